@@ -1,0 +1,123 @@
+import { spawn, type ChildProcess, type SpawnOptions } from 'node:child_process';
+import { closeSync, openSync, readFileSync } from 'node:fs';
+import { createInterface } from 'node:readline';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { CommandError } from '../workspace/command-error.js';
+
+export interface ChildOptions extends Pick<SpawnOptions, 'cwd' | 'env' | 'uid' | 'gid'> {
+  /** Names the process in errors. */
+  name: string;
+  /** A file to append the output to, or a function that gets each line. */
+  output: string | ((line: string) => void);
+  /** Sent if this process dies first. The default is SIGKILL. */
+  orphanSignal?: NodeJS.Signals;
+  /** Becomes the child's file descriptor 3. */
+  descriptor?: number;
+}
+
+const START_TIMEOUT_MS = 120_000;
+const STOP_TIMEOUT_MS = 20_000;
+const LINES_IN_ERRORS = 20;
+
+/**
+ * A process that never outlives this one. It has its own process group, so that Ctrl-C reaches
+ * only us and we can stop things in order.
+ */
+export class Child {
+  /** Resolves with how the process ended, such as "exit code 1". */
+  readonly exited: Promise<string>;
+  private readonly process: ChildProcess;
+  private readonly lastLines: string[] = [];
+  private ending?: string;
+
+  constructor(
+    command: string,
+    args: string[],
+    private readonly options: ChildOptions,
+  ) {
+    const { cwd, env, uid, gid, output, descriptor = 'ignore' } = options;
+    const sink = typeof output === 'string' ? openSync(output, 'a') : 'pipe';
+    const stdio: SpawnOptions['stdio'] = ['ignore', sink, sink, descriptor];
+    this.process = spawn(command, args, { cwd, env, uid, gid, stdio, detached: true });
+    if (sink !== 'pipe') closeSync(sink);
+    if (typeof output === 'function') this.forwardLines(output);
+
+    const guard = this.pid ? guardAgainstOrphaning(this.pid, options.orphanSignal) : undefined;
+    this.exited = new Promise<string>((resolve) => {
+      this.process.once('error', (error) => resolve(error.message));
+      this.process.once('close', (code, signal) => resolve(signal ?? `exit code ${code}`));
+    }).then((ending) => {
+      guard?.kill('SIGKILL');
+      return (this.ending = ending);
+    });
+  }
+
+  get pid(): number | undefined {
+    return this.process.pid;
+  }
+
+  get running(): boolean {
+    return this.ending === undefined;
+  }
+
+  /** Waits until `isReady`, and fails with the last output if the process ends first. */
+  async waitUntil(isReady: () => Promise<boolean>): Promise<void> {
+    const deadline = Date.now() + START_TIMEOUT_MS;
+    while (this.running && Date.now() < deadline) {
+      if (await isReady()) return;
+      await sleep(100);
+    }
+    throw this.failure(
+      this.running
+        ? `was not ready after ${START_TIMEOUT_MS / 1000} s`
+        : `ended while starting (${this.ending})`,
+    );
+  }
+
+  /** For a command that ends by itself. */
+  async succeeded(): Promise<void> {
+    if ((await this.exited) !== 'exit code 0') throw this.failure(`failed (${this.ending})`);
+  }
+
+  signal(signal: NodeJS.Signals): void {
+    this.process.kill(signal);
+  }
+
+  /** Sends `signal` and waits for the end, with SIGKILL as the last resort. */
+  async stop(signal: NodeJS.Signals = 'SIGTERM'): Promise<void> {
+    this.signal(signal);
+    this.signal('SIGCONT');
+    const timer = setTimeout(() => this.signal('SIGKILL'), STOP_TIMEOUT_MS);
+    await this.exited;
+    clearTimeout(timer);
+  }
+
+  private forwardLines(onLine: (line: string) => void): void {
+    for (const input of [this.process.stdout, this.process.stderr]) {
+      if (!input) continue;
+      createInterface({ input }).on('line', (line) => {
+        if (this.lastLines.push(line) > LINES_IN_ERRORS) this.lastLines.shift();
+        onLine(line);
+      });
+    }
+  }
+
+  private failure(what: string): CommandError {
+    const { name, output } = this.options;
+    const lines =
+      typeof output === 'string'
+        ? readFileSync(output, 'utf8').trimEnd().split('\n').slice(-LINES_IN_ERRORS)
+        : this.lastLines;
+    const heading = `${name} ${what}.${lines.length > 0 ? ' Its last output:' : ''}`;
+    return new CommandError([heading, ...lines].join('\n  '));
+  }
+}
+
+/**
+ * No handler of ours runs after SIGKILL, but the kernel still closes our pipes. So a shell waits
+ * on one, and signals the child when it closes.
+ */
+function guardAgainstOrphaning(pid: number, signal: NodeJS.Signals = 'SIGKILL'): ChildProcess {
+  const script = `read _; kill -s ${signal.slice('SIG'.length)} ${pid}; kill -s CONT ${pid}`;
+  return spawn('/bin/sh', ['-c', script], { stdio: ['pipe', 'ignore', 'ignore'], detached: true });
+}

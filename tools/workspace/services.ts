@@ -1,0 +1,54 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { z } from 'zod';
+import { CommandError } from './command-error.js';
+
+export interface Service {
+  name: string;
+  port: number;
+}
+
+export const GATEWAY: Service = { name: 'gateway', port: 4000 };
+
+/** Lower-case words joined by hyphens: valid as a folder, a host name and a Kubernetes name. */
+export const SERVICE_NAME = /^[a-z][a-z0-9]*(-[a-z0-9]+)*$/;
+
+const ServicesFile = z.record(
+  z.string().regex(SERVICE_NAME),
+  z.object({ port: z.int().min(1).max(65_535) }),
+);
+
+/** The services of the workspace at `root`, in the order of its services.json. */
+export function readServices(root = '.'): Service[] {
+  return parseServices(new TextDecoder().decode(readFileSync(join(root, 'services.json'))));
+}
+
+export function parseServices(text: string): Service[] {
+  const parsed = ServicesFile.safeParse(parseJson(text));
+  if (!parsed.success) {
+    throw new CommandError(
+      `services.json must look like { "order-desk": { "port": 4001 } }.\n` +
+        z.prettifyError(parsed.error),
+    );
+  }
+  const services = Object.entries(parsed.data).map(([name, { port }]) => ({ name, port }));
+  const earlier = [GATEWAY];
+  for (const service of services) {
+    const clash = earlier.find(({ name, port }) => name === service.name || port === service.port);
+    if (clash) {
+      throw new CommandError(
+        `services.json: "${service.name}" has the name or the port of ${clash.name} (${clash.port}).`,
+      );
+    }
+    earlier.push(service);
+  }
+  return services;
+}
+
+function parseJson(text: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch (error) {
+    throw new CommandError(`services.json is not valid JSON: ${(error as Error).message}`);
+  }
+}
