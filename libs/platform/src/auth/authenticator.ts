@@ -1,0 +1,70 @@
+import { createSecretKey } from 'node:crypto';
+import type { IncomingHttpHeaders } from 'node:http';
+import {
+  Injectable,
+  Logger,
+  ServiceUnavailableException,
+  UnauthorizedException,
+} from '@nestjs/common';
+import { createRemoteJWKSet, errors, jwtVerify, type JWTVerifyGetKey } from 'jose';
+import { AuthSettings } from './auth.settings.js';
+import { type Caller, callerFromClaims, OPEN_CALLER } from './caller.js';
+import { refuseOtherSites } from './same-site.js';
+
+const CLOCK_TOLERANCE_SECONDS = 5;
+const SECRET_ALGORITHMS = ['HS256', 'HS384', 'HS512'];
+
+/** The one place that decides who a request is from, for HTTP and WebSocket alike. */
+@Injectable()
+export class Authenticator {
+  private readonly logger = new Logger(Authenticator.name);
+  private readonly getKey: JWTVerifyGetKey;
+
+  constructor(private readonly settings: AuthSettings) {
+    const secret = createSecretKey(settings.AUTH_SECRET ?? '', 'utf8');
+    this.getKey = settings.AUTH_JWKS_URL ? this.remoteKeys(settings.AUTH_JWKS_URL) : () => secret;
+  }
+
+  /** Throws one of Nest's HTTP exceptions (401, 403 or 503) unless the request may come in. */
+  async authenticate(headers: IncomingHttpHeaders): Promise<Caller> {
+    if (this.settings.AUTH_MODE === 'open') {
+      refuseOtherSites(headers, this.settings);
+      return OPEN_CALLER;
+    }
+    const token = /^Bearer +([\w.-]+)$/i.exec(headers.authorization ?? '')?.[1];
+    if (!token) throw new UnauthorizedException('Send a token as "Authorization: Bearer <token>"');
+    try {
+      const { payload } = await jwtVerify(token, this.getKey, {
+        issuer: this.settings.AUTH_ISSUER,
+        audience: this.settings.AUTH_AUDIENCE,
+        algorithms: this.settings.AUTH_SECRET ? SECRET_ALGORITHMS : undefined,
+        requiredClaims: ['exp'],
+        clockTolerance: CLOCK_TOLERANCE_SECONDS,
+      });
+      return callerFromClaims(payload);
+    } catch (error) {
+      if (!(error instanceof errors.JOSEError)) throw error;
+      throw new UnauthorizedException(`The token was refused: ${error.message}`);
+    }
+  }
+
+  /** A key server that is down must not look like a bad token, or clients would sign users out. */
+  private remoteKeys(url: string): JWTVerifyGetKey {
+    const keys = createRemoteJWKSet(new URL(url));
+    return async (header, token) => {
+      try {
+        return await keys(header, token);
+      } catch (error) {
+        if (
+          error instanceof errors.JWKSNoMatchingKey ||
+          error instanceof errors.JWKSMultipleMatchingKeys ||
+          error instanceof errors.JOSENotSupported
+        ) {
+          throw error;
+        }
+        this.logger.error(`Cannot read the keys at AUTH_JWKS_URL: ${String(error)}`);
+        throw new ServiceUnavailableException('Tokens cannot be checked at the moment');
+      }
+    };
+  }
+}

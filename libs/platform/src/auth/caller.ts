@@ -1,0 +1,26 @@
+import { ForbiddenException } from '@nestjs/common';
+import type { JWTPayload } from 'jose';
+
+/** Who sent a request. */
+export interface Caller {
+  /** The token's `sub`; "anonymous" in open mode. */
+  readonly subject: string;
+  readonly claims: JWTPayload;
+  hasScope(scope: string): boolean;
+}
+
+export const OPEN_CALLER: Caller = { subject: 'anonymous', claims: {}, hasScope: () => true };
+
+export function callerFromClaims(claims: JWTPayload): Caller {
+  // RFC 9068 says `scope`, separated by spaces. Okta and Entra ID say `scp`, some as a list.
+  const granted = claims.scope ?? claims.scp;
+  const scopes = new Set<unknown>(
+    Array.isArray(granted) ? granted : typeof granted === 'string' ? granted.split(' ') : [],
+  );
+  return { subject: claims.sub ?? 'unknown', claims, hasScope: (scope) => scopes.has(scope) };
+}
+
+export function requireScopes(caller: Caller, scopes: readonly string[]): void {
+  const missing = scopes.find((scope) => !caller.hasScope(scope));
+  if (missing !== undefined) throw new ForbiddenException(`The token lacks the scope "${missing}"`);
+}

@@ -1,0 +1,79 @@
+import { createHash } from 'node:crypto';
+import { Injectable, type Type } from '@nestjs/common';
+import { DataSource, type EntityManager, type ObjectLiteral } from 'typeorm';
+import { Notifications } from '../database/index.js';
+import { ApiError } from './api-error.js';
+import { canonicalKey, type Column } from './loaders/column.js';
+import type { Loader, LoaderKey } from './loaders/loader.js';
+import { rowLoader } from './loaders/table-loaders.js';
+import { Watch } from './watch.js';
+
+const CHANNEL = 'waybill_changes';
+
+/** Tells subscribers on every replica that a row has changed. Rows are named by primary key. */
+@Injectable()
+export class Changes {
+  private readonly watches = new Map<string, Set<Watch<unknown>>>();
+  private readonly loaders = new Map<Type, Loader<unknown>>();
+
+  constructor(
+    private readonly dataSource: DataSource,
+    private readonly notifications: Notifications,
+  ) {
+    notifications.listen(CHANNEL, {
+      onMessage: (row) => this.wake(row),
+      // What was announced while the connection was down is gone, so any row may have changed.
+      onConnect: () => this.watches.forEach((_, row) => this.wake(row)),
+    });
+  }
+
+  /** Subscribers hear of it when `tx` commits, and not at all if it rolls back. */
+  async announce(tx: EntityManager, entity: Type, id: LoaderKey): Promise<void> {
+    await this.notifications.notify(tx, CHANNEL, this.nameRow(entity, id));
+  }
+
+  /** What a `@Subscription` returns: the row, read afresh after each announced change. */
+  watch<Row extends ObjectLiteral>(entity: Type<Row>, id: LoaderKey): AsyncIterableIterator<Row> {
+    const row = this.nameRow(entity, id);
+    const watches = this.watches.get(row) ?? new Set();
+    const watch: Watch<Row> = new Watch(
+      () => this.loaderOf(entity).load(this.dataSource.manager, id),
+      () => {
+        watches.delete(watch);
+        if (watches.size === 0) this.watches.delete(row);
+      },
+    );
+    this.watches.set(row, watches.add(watch));
+    return watch;
+  }
+
+  private wake(row: string): void {
+    for (const watch of this.watches.get(row) ?? []) watch.markChanged();
+  }
+
+  /** Shared, so that the subscribers woken by one change cost one statement. */
+  private loaderOf<Row extends ObjectLiteral>(entity: Type<Row>): Loader<Row | null> {
+    const loader = this.loaders.get(entity) ?? rowLoader(entity, this.keyOf(entity).propertyPath);
+    this.loaders.set(entity, loader);
+    return loader as Loader<Row | null>;
+  }
+
+  /** Hashed, because a notification holds under 8,000 bytes and a text key may not. */
+  private nameRow(entity: Type, id: LoaderKey): string {
+    const column = this.keyOf(entity);
+    const key = canonicalKey(this.dataSource.manager, column, id);
+    if (key === undefined)
+      throw new ApiError('BAD_USER_INPUT', 'id: not a valid id', { field: 'id' });
+    return createHash('sha256')
+      .update(`${column.entityMetadata.tablePath}:${key}`)
+      .digest('base64');
+  }
+
+  private keyOf(entity: Type): Column {
+    const [column, ...others] = this.dataSource.getMetadata(entity).primaryColumns;
+    if (!column || others.length > 0) {
+      throw new Error(`${entity.name} needs a primary key of one column to be watched`);
+    }
+    return column;
+  }
+}

@@ -1,0 +1,15 @@
+import type { EntityManager } from 'typeorm';
+import type { Caller } from '../auth/caller.js';
+
+/** What `@Context()` gives a resolver. Each operation has its own. */
+export class RequestContext {
+  /** This request's DataLoaders, by definition. Emptied whenever rows may have changed. */
+  readonly loaders = new Map<object, unknown>();
+
+  constructor(
+    readonly db: EntityManager,
+    readonly caller: Caller,
+    /** True for a subscription that the gateway moved here from another replica. */
+    readonly resumed = false,
+  ) {}
+}

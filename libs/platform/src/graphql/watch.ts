@@ -1,0 +1,47 @@
+/**
+ * One subscriber's view of one value. It holds a flag and no queue: changes that come while the
+ * subscriber is busy become one event, read when the subscriber asks for it.
+ */
+export class Watch<Value> implements AsyncIterableIterator<Value> {
+  private stale = false;
+  private ended = false;
+  private wake?: () => void;
+
+  constructor(
+    private readonly read: () => Promise<Value | null>,
+    private readonly onEnd: () => void,
+  ) {}
+
+  markChanged(): void {
+    this.stale = true;
+    this.wake?.();
+  }
+
+  async next(): Promise<IteratorResult<Value>> {
+    while (!this.ended) {
+      if (!this.stale) {
+        await new Promise<void>((resolve) => (this.wake = resolve));
+        continue;
+      }
+      this.stale = false;
+      const value = await this.read().catch(async (error: unknown) => {
+        await this.return();
+        throw error;
+      });
+      if (value !== null) return { done: false, value };
+    }
+    return { done: true, value: undefined };
+  }
+
+  // An async generator would not do: it cannot be ended while it waits for the next change.
+  return(): Promise<IteratorResult<Value>> {
+    if (!this.ended) this.onEnd();
+    this.ended = true;
+    this.wake?.();
+    return Promise.resolve({ done: true, value: undefined });
+  }
+
+  [Symbol.asyncIterator](): this {
+    return this;
+  }
+}
