@@ -1,0 +1,13 @@
+import { randomBytes } from 'node:crypto';
+import { hostname } from 'node:os';
+
+export class AppIdentity {
+  /** New at each start, so that a restarted process never passes for the one that died. */
+  readonly instanceId = `${hostname()}-${process.pid}-${randomBytes(3).toString('hex')}`;
+
+  constructor(readonly name: string) {
+    if (!/^[a-z][a-z0-9-]{0,47}$/.test(name)) {
+      throw new TypeError(`App name "${name}" must be lower-case letters, digits and "-"`);
+    }
+  }
+}

@@ -1,0 +1,58 @@
+import { Logger, type INestApplication } from '@nestjs/common';
+import { Health } from '../observability/health.js';
+import { stopTracing } from '../observability/tracing.js';
+import { SettingsError } from '../settings/define-settings.js';
+import { settlesWithin } from '../util/promises.js';
+import { AppIdentity } from './app-identity.js';
+import { AppSettings } from './app-settings.js';
+import { createApp, type AppModule } from './create-app.js';
+
+export interface RunningApp {
+  app: INestApplication;
+  close: () => Promise<void>;
+}
+
+const logger = new Logger('App');
+
+/** The whole `main.ts` of an app that has no database. */
+export function startApp(module: AppModule): Promise<void> {
+  return runProcess(async () => {
+    const app = await createApp(module, process.env);
+    await listen(app);
+    return { app, close: () => app.close() };
+  });
+}
+
+export async function listen(app: INestApplication): Promise<void> {
+  const { HOST, PORT } = app.get(AppSettings);
+  await app.listen(PORT, HOST);
+  const { name, instanceId } = app.get(AppIdentity);
+  logger.log(`${name} is listening on ${await app.getUrl()}`, { instanceId });
+}
+
+/** Ties an app to the process: a failed boot exits with 1, and a signal closes the app first. */
+export async function runProcess(boot: () => Promise<RunningApp>): Promise<void> {
+  const running = await boot().catch((error: unknown) => {
+    // Settings fail before there is a logger, and a stack would only bury the list.
+    if (error instanceof SettingsError) console.error(error.message);
+    else logger.fatal(error);
+    return process.exit(1);
+  });
+  let stopping: Promise<never> | undefined;
+  for (const signal of ['SIGINT', 'SIGTERM']) {
+    process.on(signal, () => void (stopping ??= shutDown(running)));
+  }
+}
+
+async function shutDown({ app, close }: RunningApp): Promise<never> {
+  app.get(Health).register('process', { critical: true, check: () => 'shutting down' });
+  const closed = close()
+    .then(stopTracing)
+    .catch((error: unknown) => {
+      logger.error(error);
+      process.exitCode = 1;
+    });
+  if (await settlesWithin(closed, app.get(AppSettings).SHUTDOWN_TIMEOUT)) return process.exit();
+  logger.error('Still shutting down after SHUTDOWN_TIMEOUT; exiting');
+  return process.exit(1);
+}

@@ -1,0 +1,39 @@
+import { Injectable } from '@nestjs/common';
+import { describeError } from '../util/errors.js';
+
+export interface HealthCheck {
+  /** Whether a problem should take the instance out of the load balancer. */
+  critical: boolean;
+  /** Returns the problem, if there is one. */
+  check: () => string | undefined | Promise<string | undefined>;
+}
+
+export interface HealthReport {
+  status: 'ok' | 'degraded' | 'unavailable';
+  /** `ok` or the problem, by check. */
+  checks: Record<string, string>;
+}
+
+@Injectable()
+export class Health {
+  private readonly checks = new Map<string, HealthCheck>();
+
+  register(name: string, check: HealthCheck): void {
+    this.checks.set(name, check);
+  }
+
+  async report(): Promise<HealthReport> {
+    const results = await Promise.all(
+      [...this.checks].map(async ([name, { critical, check }]) => {
+        const problem = await Promise.resolve().then(check).catch(describeError);
+        return { name, critical, problem };
+      }),
+    );
+    const failing = results.filter(({ problem }) => problem !== undefined);
+    const degraded = failing.length > 0 ? 'degraded' : 'ok';
+    return {
+      status: failing.some(({ critical }) => critical) ? 'unavailable' : degraded,
+      checks: Object.fromEntries(results.map(({ name, problem }) => [name, problem ?? 'ok'])),
+    };
+  }
+}

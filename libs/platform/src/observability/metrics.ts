@@ -1,0 +1,44 @@
+import { Injectable } from '@nestjs/common';
+import { Counter, Gauge, Histogram, Registry } from 'prom-client';
+
+const SECONDS = [0.001, 0.005, 0.025, 0.1, 0.25, 1, 2.5, 10, 30, 120];
+
+/** The app's Prometheus metrics. Names get the prefix `waybill_`. Never label by group. */
+@Injectable()
+export class Metrics {
+  readonly registry = new Registry();
+
+  counter<Label extends string>(name: string, help: string, labels: Label[] = []): Counter<Label> {
+    return this.define(name, help, labels, (config) => new Counter(config));
+  }
+
+  gauge<Label extends string>(name: string, help: string, labels: Label[] = []): Gauge<Label> {
+    return this.define(name, help, labels, (config) => new Gauge(config));
+  }
+
+  /** A histogram of seconds. */
+  timer<Label extends string>(name: string, help: string, labels: Label[] = []): Histogram<Label> {
+    return this.define(
+      name,
+      help,
+      labels,
+      (config) => new Histogram({ ...config, buckets: SECONDS }),
+    );
+  }
+
+  private define<Label extends string, Metric>(
+    shortName: string,
+    help: string,
+    labelNames: Label[],
+    create: (config: {
+      name: string;
+      help: string;
+      labelNames: Label[];
+      registers: Registry[];
+    }) => Metric,
+  ): Metric {
+    const name = `waybill_${shortName}`;
+    const existing = this.registry.getSingleMetric(name) as Metric | undefined;
+    return existing ?? create({ name, help, labelNames, registers: [this.registry] });
+  }
+}

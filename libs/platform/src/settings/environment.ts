@@ -1,0 +1,12 @@
+export type Variables = Readonly<Record<string, string | undefined>>;
+
+/** An app's raw variables: `process.env` in production, whatever a test passes otherwise. */
+export class Environment {
+  readonly values: Variables;
+
+  constructor(variables: Variables) {
+    // `NAME=` in a .env or Compose file means "not set".
+    const entries = Object.entries(variables).filter(([, value]) => value?.trim());
+    this.values = Object.fromEntries(entries);
+  }
+}

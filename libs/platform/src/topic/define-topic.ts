@@ -1,0 +1,31 @@
+import type { z } from 'zod';
+import { JsonCodec } from '../util/json-codec.js';
+
+export const DEFAULT_PARTITIONS = 100;
+
+export interface TopicOptions<T> {
+  schema: z.ZodType<T>;
+  /** Messages with the same key are handled in order. */
+  key: (message: NonNullable<T>) => string;
+  /** Fixed once the topic exists: another count would remap the keys and break their order. */
+  partitions?: number;
+}
+
+/** The contract of a topic, shared by those who publish it and those who consume it. */
+export interface Topic<T = unknown> {
+  readonly name: string;
+  readonly partitions: number;
+  readonly codec: JsonCodec<T>;
+  key(message: NonNullable<T>): string;
+}
+
+export function defineTopic<T>(name: string, options: TopicOptions<T>): Topic<T> {
+  const { schema, key, partitions = DEFAULT_PARTITIONS } = options;
+  if (!/^[a-zA-Z0-9][\w.-]{0,199}$/.test(name)) {
+    throw new TypeError(`Topic name "${name}" must be 1 to 200 letters, digits, ".", "_" or "-"`);
+  }
+  if (!Number.isInteger(partitions) || partitions < 1) {
+    throw new TypeError(`Topic "${name}" needs a whole number of partitions, not ${partitions}`);
+  }
+  return { name, partitions, key, codec: new JsonCodec(`message for topic "${name}"`, schema) };
+}

@@ -1,0 +1,65 @@
+import { z } from 'zod';
+import { describeError } from './errors.js';
+
+/** The largest job payload or message. It leaves room for headers in Kafka's default 1 MiB. */
+export const MAX_PAYLOAD_BYTES = 1_000_000;
+
+/** A value that breaks its schema, or is too large. */
+export class InvalidPayloadError extends Error {
+  override readonly name = 'InvalidPayloadError';
+}
+
+/** Turns values into JSON text and back, checking them against a schema both ways. */
+export class JsonCodec<T> {
+  /** `subject` names the values in errors, as in `message for topic "gps"`. */
+  constructor(
+    private readonly subject: string,
+    private readonly schema: z.ZodType<T>,
+  ) {
+    z.toJSONSchema(schema, { io: 'input', unrepresentable: 'any', override: this.refuseNonJson });
+  }
+
+  encode(value: T): string {
+    const text = JSON.stringify(this.unwrap(z.safeEncode(this.schema, value)) ?? null);
+    const bytes = Buffer.byteLength(text);
+    if (bytes > MAX_PAYLOAD_BYTES) {
+      throw this.invalid(`it has ${bytes} bytes, and the limit is ${MAX_PAYLOAD_BYTES}`);
+    }
+    return text;
+  }
+
+  decode(text: string): T {
+    let result: z.ZodSafeParseResult<T>;
+    try {
+      result = this.schema.safeParse(JSON.parse(text));
+    } catch (error) {
+      throw this.invalid(describeError(error));
+    }
+    return this.unwrap(result);
+  }
+
+  private unwrap<Value>(result: z.ZodSafeParseResult<Value>): Value {
+    if (result.success) return result.data;
+    const issues = result.error.issues
+      .slice(0, 10)
+      .map(({ path, message }) =>
+        path.length ? `${z.core.toDotPath(path)}: ${message}` : message,
+      );
+    throw this.invalid(issues.join('; '));
+  }
+
+  private invalid(reason: string): InvalidPayloadError {
+    return new InvalidPayloadError(`Invalid ${this.subject}: ${reason}`);
+  }
+
+  // These would pass on the way out and fail on every receipt, so they are refused at definition.
+  private readonly refuseNonJson = ({ zodSchema }: { zodSchema: z.core.$ZodTypes }): void => {
+    const { def } = zodSchema._zod;
+    if (['date', 'bigint', 'map', 'set'].includes(def.type) && !('coerce' in def && def.coerce)) {
+      throw new TypeError(
+        `The schema of a ${this.subject} uses z.${def.type}(), which JSON cannot carry. ` +
+          'Use isoDate for dates, and z.codec() for the rest.',
+      );
+    }
+  };
+}
