@@ -1,0 +1,22 @@
+import { defineJob } from '@app/platform/jobs';
+import { z } from 'zod';
+
+const schema = z.object({ transportId: z.uuid() });
+
+export type RefreshEtaPayload = z.output<typeof schema>;
+
+export const RefreshEta = defineJob('eta.refresh', {
+  schema,
+  group: (job) => job.transportId,
+  // Its own queue, so that a stuck routing call never holds the transport's positions.
+  queue: 'routing',
+  policy: {
+    keep: 'latest',
+    timeout: '5s',
+    rateLimit: { jobs: 200, per: '1s' },
+    attempts: 10,
+    backoff: { initial: '1s', max: '1m' },
+    // A missed ETA needs no operator: the next position asks again.
+    whenExhausted: 'skip',
+  },
+});

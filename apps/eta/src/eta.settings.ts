@@ -1,0 +1,9 @@
+import { defineSettings } from '@app/platform/settings';
+import { Injectable } from '@nestjs/common';
+import { z } from 'zod';
+
+@Injectable()
+export class EtaSettings extends defineSettings({
+  /** An OSRM server. Without one, driving times are estimated from great-circle distance. */
+  ROUTING_URL: z.url({ protocol: /^https?$/ }).optional(),
+}) {}

@@ -1,0 +1,20 @@
+import { Gps, Positions } from '@app/contracts';
+import { SubgraphModule } from '@app/platform/graphql';
+import { ServiceModule } from '@app/platform/service';
+import { Module } from '@nestjs/common';
+import { entities } from './entities.js';
+import { migrations } from './migrations/index.js';
+import { TelemetryHandlers } from './telemetry.handlers.js';
+import { TelemetryResolver } from './telemetry.resolver.js';
+import { TelemetryService } from './telemetry.service.js';
+import { Transport } from './transport.model.js';
+
+@Module({
+  imports: [
+    ServiceModule.forRoot({ name: 'telemetry', entities, migrations, publishes: [Gps, Positions] }),
+    SubgraphModule.forRoot({ types: [Transport] }),
+  ],
+  controllers: [TelemetryHandlers],
+  providers: [TelemetryService, TelemetryResolver],
+})
+export class AppModule {}

@@ -1,0 +1,27 @@
+import { Gps, type GpsMessage, type TransportMessage, Transports } from '@app/contracts';
+import { type BatchContext, type JobContext, OnJob } from '@app/platform/jobs';
+import { OnMessage, OnMessageBatch } from '@app/platform/kafka';
+import { Controller } from '@nestjs/common';
+import { Ctx, Payload } from '@nestjs/microservices';
+import { PruneUnmatched } from './telemetry.jobs.js';
+import { TelemetryService } from './telemetry.service.js';
+
+@Controller()
+export class TelemetryHandlers {
+  constructor(private readonly telemetry: TelemetryService) {}
+
+  @OnMessageBatch(Gps)
+  async record(@Payload() points: GpsMessage[], @Ctx() batch: BatchContext): Promise<void> {
+    await batch.transaction((tx) => this.telemetry.record(tx, points));
+  }
+
+  @OnMessage(Transports)
+  async assign(@Payload() transport: TransportMessage, @Ctx() job: JobContext): Promise<void> {
+    await job.transaction((tx) => this.telemetry.assign(tx, transport));
+  }
+
+  @OnJob(PruneUnmatched)
+  async prune(@Payload() { tick }: { tick: Date }, @Ctx() job: JobContext): Promise<void> {
+    await job.transaction((tx) => this.telemetry.pruneUnmatched(tx, tick));
+  }
+}

@@ -1,0 +1,68 @@
+import {
+  Gps,
+  type GpsMessage,
+  type PositionMessage,
+  Positions,
+  type TransportMessage,
+} from '@app/contracts';
+import { Outbox } from '@app/platform/kafka';
+import { Injectable } from '@nestjs/common';
+import ms from 'ms';
+import { DataSource, type EntityManager, IsNull, LessThan } from 'typeorm';
+import {
+  LOCK_VEHICLES,
+  MATCH_WAITING_POINTS,
+  SAVE_ASSIGNMENT,
+  STORE_POINTS,
+} from './matching.sql.js';
+import { Position } from './position.entity.js';
+
+const WINDOW_OPENS_EARLY = ms('2h');
+const KEEP_UNMATCHED = ms('7d');
+
+/**
+ * Plans are grouped by transport and points by vehicle, so the two run side by side. Each stores
+ * itself and looks for the other; without the vehicle's lock, both could look too early.
+ */
+@Injectable()
+export class TelemetryService {
+  constructor(
+    private readonly db: DataSource,
+    private readonly outbox: Outbox,
+  ) {}
+
+  /** Reported points take the same way as a device's: through the `gps` topic. */
+  async report(points: GpsMessage[]): Promise<void> {
+    await this.db.transaction(async (tx) => {
+      for (const point of points) await this.outbox.publish(tx, Gps, point);
+    });
+  }
+
+  async record(tx: EntityManager, points: GpsMessage[]): Promise<void> {
+    const vehicleIds = points.map((point) => point.vehicleId);
+    await tx.query(LOCK_VEHICLES, [vehicleIds]);
+    const matched = await tx.query<PositionMessage[]>(STORE_POINTS, [
+      vehicleIds,
+      points.map((point) => point.lat),
+      points.map((point) => point.lon),
+      points.map((point) => point.recordedAt.toISOString()),
+    ]);
+    for (const position of matched) await this.outbox.publish(tx, Positions, position);
+  }
+
+  async assign(tx: EntityManager, transport: TransportMessage): Promise<void> {
+    const { id, vehicleId, stops, createdAt, finishedAt } = transport;
+    const start = Math.min(...stops.map((stop) => stop.plannedAt.getTime()));
+    const opensAt = new Date(start - WINDOW_OPENS_EARLY);
+
+    await tx.query(LOCK_VEHICLES, [[vehicleId]]);
+    await tx.query(SAVE_ASSIGNMENT, [id, vehicleId, createdAt, opensAt, finishedAt]);
+    const matched = await tx.query<PositionMessage[]>(MATCH_WAITING_POINTS, [id]);
+    for (const position of matched) await this.outbox.publish(tx, Positions, position);
+  }
+
+  async pruneUnmatched(tx: EntityManager, now: Date): Promise<void> {
+    const cutoff = new Date(now.getTime() - KEEP_UNMATCHED);
+    await tx.delete(Position, { transportId: IsNull(), receivedAt: LessThan(cutoff) });
+  }
+}

@@ -1,0 +1,20 @@
+import { Transports } from '@app/contracts';
+import { SubgraphModule } from '@app/platform/graphql';
+import { ServiceModule } from '@app/platform/service';
+import { Module } from '@nestjs/common';
+import { entities } from './entities.js';
+import { migrations } from './migrations/index.js';
+import { StopsResolver } from './stops.resolver.js';
+import { TransportsHandlers } from './transports.handlers.js';
+import { TransportsResolver } from './transports.resolver.js';
+import { TransportsService } from './transports.service.js';
+
+@Module({
+  imports: [
+    ServiceModule.forRoot({ name: 'transports', entities, migrations, publishes: [Transports] }),
+    SubgraphModule.forRoot(),
+  ],
+  controllers: [TransportsHandlers],
+  providers: [TransportsService, TransportsResolver, StopsResolver],
+})
+export class AppModule {}

@@ -1,0 +1,16 @@
+import { Progress, type ProgressMessage } from '@app/contracts';
+import type { JobContext } from '@app/platform/jobs';
+import { OnMessage } from '@app/platform/kafka';
+import { Controller } from '@nestjs/common';
+import { Ctx, Payload } from '@nestjs/microservices';
+import { TransportsService } from './transports.service.js';
+
+@Controller()
+export class TransportsHandlers {
+  constructor(private readonly transports: TransportsService) {}
+
+  @OnMessage(Progress)
+  async follow(@Payload() progress: ProgressMessage, @Ctx() job: JobContext): Promise<void> {
+    await job.transaction((tx) => this.transports.applyProgress(tx, progress));
+  }
+}

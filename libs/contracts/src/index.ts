@@ -1,0 +1,5 @@
+export { coordinates, inputTime, label, vehicleId } from './fields.js';
+export { Gps, type GpsMessage } from './gps.js';
+export { type PositionMessage, Positions } from './positions.js';
+export { Progress, type ProgressMessage, stopProgress } from './progress.js';
+export { type TransportMessage, Transports, TransportStatus } from './transports.js';

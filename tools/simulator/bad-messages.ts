@@ -1,0 +1,20 @@
+import { Gps, type GpsMessage } from '@app/contracts';
+import { sendRaw } from '../../libs/platform/src/kafka/send-raw.js';
+
+const LOCAL_BROKER = '127.0.0.1:19092';
+
+/** Sends spoiled copies of a point under its key, so the vehicle's real points come behind them. */
+export async function sendBadMessages(point: GpsMessage): Promise<number> {
+  const values = [
+    JSON.stringify(point).slice(0, -10),
+    JSON.stringify({ ...point, lat: 594.37 }),
+    JSON.stringify({ ...point, recordedAt: 'yesterday' }),
+  ];
+  const env = { KAFKA_BROKERS: LOCAL_BROKER, ...process.env };
+  const messages = values.map((value) => ({ key: point.vehicleId, value }));
+  await sendRaw(env, Gps.name, messages).catch((cause: unknown) => {
+    const advice = 'Set KAFKA_BROKERS to the brokers that the services use.';
+    throw new Error(`Cannot send to Kafka at ${env.KAFKA_BROKERS}. ${advice}`, { cause });
+  });
+  return messages.length;
+}
