@@ -27,10 +27,8 @@ export class Authenticator {
 
   /** Throws one of Nest's HTTP exceptions (401, 403 or 503) unless the request may come in. */
   async authenticate(headers: IncomingHttpHeaders): Promise<Caller> {
-    if (this.settings.AUTH_MODE === 'open') {
-      refuseOtherSites(headers, this.settings);
-      return OPEN_CALLER;
-    }
+    this.checkSite(headers);
+    if (this.settings.AUTH_MODE === 'open') return OPEN_CALLER;
     const token = /^Bearer +([\w.-]+)$/i.exec(headers.authorization ?? '')?.[1];
     if (!token) throw new UnauthorizedException('Send a token as "Authorization: Bearer <token>"');
     try {
@@ -46,6 +44,11 @@ export class Authenticator {
       if (!(error instanceof errors.JOSEError)) throw error;
       throw new UnauthorizedException(`The token was refused: ${error.message}`);
     }
+  }
+
+  /** The part of `authenticate` that needs no token. Only open mode has to mind other sites. */
+  checkSite(headers: IncomingHttpHeaders): void {
+    if (this.settings.AUTH_MODE === 'open') refuseOtherSites(headers, this.settings);
   }
 
   /** A key server that is down must not look like a bad token, or clients would sign users out. */

@@ -32,7 +32,7 @@ export class Changes {
     await this.notifications.notify(tx, CHANNEL, this.nameRow(entity, id));
   }
 
-  /** What a `@Subscription` returns: the row, read afresh after each announced change. */
+  /** What a `@Subscription` returns: the row now, and read afresh after each announced change. */
   watch<Row extends ObjectLiteral>(entity: Type<Row>, id: LoaderKey): AsyncIterableIterator<Row> {
     const row = this.nameRow(entity, id);
     const watches = this.watches.get(row) ?? new Set();

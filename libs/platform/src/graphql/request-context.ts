@@ -9,7 +9,5 @@ export class RequestContext {
   constructor(
     readonly db: EntityManager,
     readonly caller: Caller,
-    /** True for a subscription that the gateway moved here from another replica. */
-    readonly resumed = false,
   ) {}
 }

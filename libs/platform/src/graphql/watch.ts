@@ -3,7 +3,8 @@
  * subscriber is busy become one event, read when the subscriber asks for it.
  */
 export class Watch<Value> implements AsyncIterableIterator<Value> {
-  private stale = false;
+  // The first event is the value as it stands, so nothing is missed while a client (re)connects.
+  private stale = true;
   private ended = false;
   private wake?: () => void;
 

@@ -1,0 +1,31 @@
+import { execute } from '@graphql-tools/executor';
+import { Controller, Post, Req, Res } from '@nestjs/common';
+import type { Request, Response } from 'express';
+import { type ExecutionResult, type GraphQLError, OperationTypeNode } from 'graphql';
+import { badRequest, formatErrors, formatResult, Operations } from './operations.js';
+import type { OperationContext } from './subgraph-client.js';
+
+/** Queries and mutations. Only JSON by POST, which a browser never sends to another site unasked. */
+@Controller('graphql')
+export class GraphqlController {
+  constructor(private readonly operations: Operations) {}
+
+  @Post()
+  async run(@Req() request: Request, @Res() response: Response): Promise<void> {
+    const operation = this.operations.prepare(request.body);
+    if (Array.isArray(operation)) return refuse(response, operation);
+    if (operation.type === OperationTypeNode.SUBSCRIPTION) {
+      return refuse(
+        response,
+        badRequest('Subscribe over a WebSocket, with the graphql-ws protocol'),
+      );
+    }
+    const contextValue: OperationContext = { authorization: request.headers.authorization };
+    const result = (await execute({ ...operation, contextValue })) as ExecutionResult;
+    response.status(200).json(formatResult(result));
+  }
+}
+
+function refuse(response: Response, errors: GraphQLError[]): void {
+  response.status(400).json({ errors: formatErrors(errors) });
+}

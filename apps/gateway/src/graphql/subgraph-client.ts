@@ -1,0 +1,98 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { ExecutionRequest, Executor } from '@graphql-tools/utils';
+import { Injectable } from '@nestjs/common';
+import {
+  type ExecutionResult,
+  type FormattedExecutionResult,
+  GraphQLError,
+  OperationTypeNode,
+  print,
+} from 'graphql';
+import { Replicas } from '../services/replicas.js';
+import { ServiceError } from '../services/service-error.js';
+import { ServicesSettings } from '../services/services.settings.js';
+import { subscribeAt } from './subgraph-socket.js';
+
+const RESUBSCRIBE_DELAY_MS = 250;
+
+export interface OperationContext {
+  /** The client's own header. Each service checks the token again. */
+  authorization?: string;
+  /** Aborted when the client of a subscription leaves. */
+  subscription?: AbortController;
+}
+
+type Request = ExecutionRequest<Record<string, unknown>, OperationContext>;
+
+/** Carries the parts of an operation to the services that own them. */
+@Injectable()
+export class SubgraphClient {
+  constructor(
+    private readonly replicas: Replicas,
+    private readonly settings: ServicesSettings,
+  ) {}
+
+  executorFor(service: string): Executor {
+    return ((request: Request) =>
+      request.operationType === OperationTypeNode.SUBSCRIPTION
+        ? this.subscribe(service, request)
+        : this.execute(service, request)) as Executor;
+  }
+
+  private async execute(service: string, request: Request): Promise<ExecutionResult> {
+    try {
+      const { body } = await this.replicas.send(service, {
+        method: 'POST',
+        path: '/graphql',
+        headers: {
+          'content-type': 'application/json',
+          authorization: request.context?.authorization,
+        },
+        body: JSON.stringify(payloadOf(request)),
+        repeatable: request.operationType === OperationTypeNode.QUERY,
+      });
+      return revive(JSON.parse(body) as FormattedExecutionResult);
+    } catch (error) {
+      // What is not JSON comes from a proxy that could not reach the service.
+      const unknown = request.operationType === OperationTypeNode.MUTATION;
+      return failure(
+        error instanceof ServiceError ? error : new ServiceError(service, 'unavailable', unknown),
+      );
+    }
+  }
+
+  /** Moves to another replica when one goes, and gives up when none has been up for the timeout. */
+  private async *subscribe(service: string, request: Request): AsyncGenerator<ExecutionResult> {
+    const { authorization, subscription = new AbortController() } = request.context ?? {};
+    const { signal } = subscription;
+    let deadline = Date.now() + this.settings.SERVICE_TIMEOUT;
+    while (Date.now() < deadline) {
+      for (const url of this.replicas.candidates(service)) {
+        const events = subscribeAt(url, payloadOf(request), authorization, signal);
+        let step = await events.next();
+        for (; !step.done; step = await events.next()) yield revive(step.value);
+        if (step.value === 'ended') return;
+        if (step.value === 'dropped') deadline = Date.now() + this.settings.SERVICE_TIMEOUT;
+      }
+      await sleep(RESUBSCRIBE_DELAY_MS);
+    }
+    yield failure(new ServiceError(service, 'unavailable'));
+  }
+}
+
+function payloadOf({ document, variables, operationName }: Request): object {
+  return { query: print(document), variables, operationName };
+}
+
+function revive({ data, errors }: FormattedExecutionResult): ExecutionResult {
+  return {
+    data,
+    errors: errors?.map(
+      ({ message, path, extensions }) => new GraphQLError(message, { path, extensions }),
+    ),
+  };
+}
+
+function failure({ message, extensions }: ServiceError): ExecutionResult {
+  return { errors: [new GraphQLError(message, { extensions })] };
+}

@@ -1,0 +1,73 @@
+import { on } from 'node:events';
+import type { FormattedExecutionResult } from 'graphql';
+import { CloseCode, GRAPHQL_TRANSPORT_WS_PROTOCOL, MessageType, parseMessage } from 'graphql-ws';
+import { WebSocket } from 'ws';
+import { CONNECT_TIMEOUT_MS } from '../services/replicas.js';
+
+/** A service pings every 12 seconds. */
+const MAX_SILENCE_MS = 30_000;
+const MAX_WAITING_EVENTS = 16;
+
+type Outcome = 'ended' | 'dropped' | 'unreachable';
+
+/**
+ * Runs one subscription on one replica, on a socket of its own.
+ *
+ * The client of graphql-ws reads as fast as it can and queues without bound. Here the socket is
+ * paused while events wait, so a slow client slows the service, which merges what it misses.
+ */
+export async function* subscribeAt(
+  url: string,
+  payload: object,
+  authorization: string | undefined,
+  signal: AbortSignal,
+): AsyncGenerator<FormattedExecutionResult, Outcome> {
+  if (signal.aborted) return 'ended';
+  const socket = connect(url, signal);
+  const send = (message: object): void => socket.send(JSON.stringify(message));
+  let outcome: Outcome = 'unreachable';
+  let refusal: string | undefined;
+  socket.once('open', () => send({ type: MessageType.ConnectionInit, payload: { authorization } }));
+  socket.once('close', (code: CloseCode, reason) => {
+    if (code === CloseCode.Forbidden) refusal = String(reason);
+  });
+
+  try {
+    const messages = on(socket, 'message', { close: ['close'], highWaterMark: MAX_WAITING_EVENTS });
+    for await (const [data] of messages) {
+      const message = parseMessage(String(data));
+      if (message.type === MessageType.ConnectionAck) {
+        outcome = 'dropped';
+        send({ type: MessageType.Subscribe, id: '1', payload });
+      }
+      if (message.type === MessageType.Next) yield message.payload as FormattedExecutionResult;
+      if (message.type === MessageType.Error) yield { errors: message.payload };
+      if (message.type === MessageType.Error || message.type === MessageType.Complete)
+        return 'ended';
+    }
+  } catch {
+    // A broken socket says no more than a closed one: the caller tries the next replica.
+  } finally {
+    socket.terminate();
+  }
+  if (refusal !== undefined)
+    yield { errors: [{ message: refusal, extensions: { code: 'UNAUTHENTICATED' } }] };
+  return signal.aborted || refusal !== undefined ? 'ended' : outcome;
+}
+
+function connect(url: string, signal: AbortSignal): WebSocket {
+  const socket = new WebSocket(`${url}/graphql`, GRAPHQL_TRANSPORT_WS_PROTOCOL, {
+    handshakeTimeout: CONNECT_TIMEOUT_MS,
+    perMessageDeflate: false,
+  });
+  const terminate = (): void => socket.terminate();
+  const silence = setTimeout(terminate, MAX_SILENCE_MS);
+  signal.addEventListener('abort', terminate);
+  return socket
+    .on('ping', () => silence.refresh())
+    .on('error', terminate)
+    .once('close', () => {
+      clearTimeout(silence);
+      signal.removeEventListener('abort', terminate);
+    });
+}

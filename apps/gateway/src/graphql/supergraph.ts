@@ -1,0 +1,30 @@
+import { getStitchedSchemaFromSupergraphSdl } from '@graphql-tools/federation';
+import { Injectable } from '@nestjs/common';
+import { buildSchema, type GraphQLSchema } from 'graphql';
+import { ServiceList } from '../services/service-list.js';
+import { compose } from './compose.js';
+import { SubgraphClient } from './subgraph-client.js';
+
+// A schema must have a query, even before the first service is generated.
+const EMPTY_SCHEMA = 'type Query { "Always null: no service has a schema yet." _empty: Boolean }';
+
+/** One schema over all services. It is made from committed files, so no service need be up. */
+@Injectable()
+export class Supergraph {
+  readonly schema: GraphQLSchema;
+
+  constructor(services: ServiceList, client: SubgraphClient) {
+    const subgraphs = services.all.flatMap(({ name, schema }) => (schema ? { name, schema } : []));
+    this.schema =
+      subgraphs.length === 0
+        ? buildSchema(EMPTY_SCHEMA)
+        : getStitchedSchemaFromSupergraphSdl({
+            supergraphSdl: compose(subgraphs),
+            // Its cache lasts as long as the operation, so a subscription would repeat old fields.
+            batchDelegateOptions: { cache: false },
+            onSubschemaConfig: (subschema) => {
+              subschema.executor = client.executorFor(subschema.endpoint);
+            },
+          });
+  }
+}

@@ -1,0 +1,40 @@
+import { GraphQLError } from 'graphql';
+
+export const LIMITS = {
+  body: 1024 * 1024,
+  tokens: 20_000,
+  nesting: 32,
+  depth: 20,
+  selections: 1000,
+  aliases: 100,
+  repeats: 30,
+  list: 1000,
+  cost: 100_000,
+  operations: 100,
+};
+
+type Limit = keyof typeof LIMITS;
+
+const UNITS: Record<Limit, string> = {
+  body: 'bytes',
+  tokens: 'names, values and punctuation marks in a document',
+  nesting: 'brackets inside one another',
+  depth: 'fields inside one another',
+  selections: 'fields and fragments in a document, with its fragments written out',
+  aliases: 'aliases in a document',
+  repeats: 'selections of the same field in the same place',
+  list: 'items in a list',
+  cost: 'values that the answer may hold; ask for fewer items or fields',
+  operations: 'operations at a time on one socket',
+};
+
+export function limitExceeded(limit: Limit): GraphQLError {
+  const max = LIMITS[limit];
+  return new GraphQLError(`The request is over the ${limit} limit of ${max} ${UNITS[limit]}`, {
+    extensions: { code: 'LIMIT_EXCEEDED', limit, max },
+  });
+}
+
+export function enforce(limit: Limit, value: number): void {
+  if (value > LIMITS[limit]) throw limitExceeded(limit);
+}

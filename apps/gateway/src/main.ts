@@ -1,0 +1,4 @@
+import { startApp } from '@app/platform/app';
+import { AppModule } from './app.module.js';
+
+await startApp(AppModule);

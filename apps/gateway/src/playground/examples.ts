@@ -1,0 +1,17 @@
+import { Kind, parse, print, separateOperations } from 'graphql';
+
+/** The operations of an examples file, each with the comments above it and the fragments it uses. */
+export function splitExamples(text: string): string[] {
+  const document = parse(text);
+  const separated = separateOperations(document);
+  return document.definitions.flatMap((definition, index) => {
+    if (definition.kind !== Kind.OPERATION_DEFINITION) return [];
+    const source = text
+      .slice(document.definitions[index - 1]?.loc?.end, definition.loc?.end)
+      .trim();
+    const fragments = (separated[definition.name?.value ?? '']?.definitions ?? [])
+      .filter(({ kind }) => kind === Kind.FRAGMENT_DEFINITION)
+      .map((fragment) => print(fragment));
+    return `${[source, ...fragments].join('\n\n')}\n`;
+  });
+}

@@ -1,0 +1,46 @@
+import { promisify } from 'node:util';
+import { gunzip, gzip } from 'node:zlib';
+import { Controller, Get, Redirect, Req, Res } from '@nestjs/common';
+import type { Request, Response } from 'express';
+import { ServiceList } from '../services/service-list.js';
+import { splitExamples } from './examples.js';
+
+/** GraphiQL in one page that loads nothing else. It needs no token; its operations do. */
+@Controller()
+export class PlaygroundController {
+  private readonly examples: string[];
+  private compressed?: Promise<Buffer>;
+
+  constructor(services: ServiceList) {
+    this.examples = services.all.flatMap(({ examples }) =>
+      examples ? splitExamples(examples) : [],
+    );
+  }
+
+  @Get()
+  @Redirect('/graphql')
+  home(): void {}
+
+  @Get('graphql')
+  async page(@Req() request: Request, @Res() response: Response): Promise<void> {
+    const compressed = await (this.compressed ??= this.render());
+    response.type('html').vary('Accept-Encoding');
+    response.set({ 'Cache-Control': 'no-cache', 'X-Frame-Options': 'DENY' });
+    if (request.acceptsEncodings('gzip')) response.set('Content-Encoding', 'gzip').send(compressed);
+    else response.send(await promisify(gunzip)(compressed));
+  }
+
+  /** The page is 9 MB, so it is loaded on first use and compressed once. */
+  private async render(): Promise<Buffer> {
+    const { renderGraphiQL } = await import('@graphql-yoga/render-graphiql');
+    const options = {
+      title: 'Playground',
+      subscriptionsProtocol: 'WS' as const,
+      ...(this.examples.length > 0 && { defaultTabs: this.examples.map((query) => ({ query })) }),
+    };
+    // The options go into a script as they are, where "</script>" in an example would end it.
+    const json = JSON.stringify(options);
+    const html = renderGraphiQL(options).replace(json, () => json.replaceAll('<', '\\u003c'));
+    return promisify(gzip)(html);
+  }
+}

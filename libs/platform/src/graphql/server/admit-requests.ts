@@ -1,0 +1,55 @@
+import type { IncomingMessage } from 'node:http';
+import { promisify } from 'node:util';
+import { HttpException } from '@nestjs/common';
+import express, { type RequestHandler, type Response } from 'express';
+import type { Authenticator } from '../../auth/authenticator.js';
+import type { Caller } from '../../auth/caller.js';
+import { formatError } from './format-error.js';
+
+const callers = new WeakMap<IncomingMessage, Caller>();
+
+/**
+ * Authenticates a request and only then reads its body. It stands before GraphQL and not in a
+ * guard, so it covers every field, `_entities` included, at the cost of one check.
+ */
+export function admitRequests(authenticator: Authenticator, maxBytes: number): RequestHandler {
+  const readBody = promisify(express.json({ limit: maxBytes }));
+  return async (request, response, next) => {
+    try {
+      callers.set(request, await authenticator.authenticate(request.headers));
+    } catch (error) {
+      return refuseCaller(response, error);
+    }
+    try {
+      await readBody(request, response);
+    } catch (error) {
+      return refuseBody(response, error as Error & { status?: number }, maxBytes);
+    }
+    next();
+  };
+}
+
+export function callerOf(request: IncomingMessage): Caller {
+  const caller = callers.get(request);
+  if (!caller) throw new Error('The request did not pass through admitRequests');
+  return caller;
+}
+
+function refuseCaller(response: Response, error: unknown): void {
+  const status = error instanceof HttpException ? error.getStatus() : 500;
+  if (status === 401) response.setHeader('WWW-Authenticate', 'Bearer');
+  response
+    .status(status)
+    .json({ errors: [formatError({ message: (error as Error).message }, error)] });
+}
+
+function refuseBody(response: Response, error: Error & { status?: number }, max: number): void {
+  const refusal =
+    error.status === 413
+      ? {
+          message: `The body is over the limit of ${max} bytes`,
+          extensions: { code: 'LIMIT_EXCEEDED', limit: 'body', max },
+        }
+      : { message: `The body is not JSON: ${error.message}`, extensions: { code: 'BAD_REQUEST' } };
+  response.status(error.status ?? 400).json({ errors: [refusal] });
+}

@@ -1,0 +1,77 @@
+import type { IncomingHttpHeaders, IncomingMessage } from 'node:http';
+import { HttpException } from '@nestjs/common';
+import { CloseCode, type Context } from 'graphql-ws';
+import type { Extra } from 'graphql-ws/use/ws';
+import { type ServerOptions, type WebSocket, WebSocketServer } from 'ws';
+import type { Authenticator } from '../../auth/authenticator.js';
+import type { Caller } from '../../auth/caller.js';
+
+const MAX_UNREAD_BYTES = 16 * 1024 * 1024;
+const MAX_TIMER_MS = 2 ** 31 - 1;
+const TRY_AGAIN_LATER = 1013;
+
+type Connection = Context<Record<string, unknown> | undefined, Extra>;
+
+/** A server for `/graphql` that other sites cannot open and that a deaf client cannot fill. */
+export function createSocketServer(
+  authenticator: Authenticator,
+  maxBytes: number,
+): WebSocketServer {
+  const options: ServerOptions & { closeTimeout: number } = {
+    noServer: true,
+    path: '/graphql',
+    maxPayload: maxBytes,
+    // A client that has stopped reading never confirms a close, and must not hold up a shutdown.
+    closeTimeout: 2000,
+    verifyClient: ({ req }: { req: IncomingMessage }, done) => {
+      try {
+        authenticator.checkSite(req.headers);
+      } catch (error) {
+        return done(false, 403, (error as Error).message);
+      }
+      done(true);
+    },
+  };
+  return new WebSocketServer(options).on('connection', (socket) => {
+    // Events wait for the client, but answers to its own messages would pile up.
+    const dropIfDeaf = (): void => {
+      if (socket.bufferedAmount > MAX_UNREAD_BYTES) socket.terminate();
+    };
+    socket.on('message', dropIfDeaf).on('ping', dropIfDeaf);
+  });
+}
+
+/** A browser cannot set a WebSocket's headers, so the token may come in `connection_init`. */
+export function credentialsOf({ connectionParams, extra }: Connection): IncomingHttpHeaders {
+  const given = connectionParams?.authorization ?? connectionParams?.Authorization;
+  const { headers } = extra.request;
+  return typeof given === 'string' ? { ...headers, authorization: given } : headers;
+}
+
+/** Closes the socket at once if the caller is refused, and otherwise when the token expires. */
+export async function authenticateSocket(
+  authenticator: Authenticator,
+  connection: Connection,
+): Promise<Caller | undefined> {
+  const { socket } = connection.extra;
+  try {
+    const caller = await authenticator.authenticate(credentialsOf(connection));
+    if (caller.claims.exp !== undefined) closeAt(socket, caller.claims.exp * 1000);
+    return caller;
+  } catch (error) {
+    if (!(error instanceof HttpException)) throw error;
+    // A close reason holds 123 bytes, and the message may quote the token's header.
+    const reason = error.message.replaceAll(/[^ -~]/g, '?').slice(0, 123);
+    socket.close(error.getStatus() === 503 ? TRY_AGAIN_LATER : CloseCode.Forbidden, reason);
+    return undefined;
+  }
+}
+
+function closeAt(socket: WebSocket, time: number): void {
+  if (socket.readyState !== socket.OPEN) return;
+  const timer = setTimeout(
+    () => socket.close(CloseCode.Forbidden, 'The token has expired'),
+    Math.min(time - Date.now(), MAX_TIMER_MS),
+  );
+  socket.once('close', () => clearTimeout(timer));
+}

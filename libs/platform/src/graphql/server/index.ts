@@ -1,0 +1,5 @@
+// What the gateway shares with the subgraphs. A service needs none of it.
+export { ApiError } from '../api-error.js';
+export { admitRequests, callerOf } from './admit-requests.js';
+export { authenticateSocket, createSocketServer, credentialsOf } from './admit-sockets.js';
+export { formatError } from './format-error.js';

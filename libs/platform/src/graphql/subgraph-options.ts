@@ -1,0 +1,82 @@
+import type { IncomingMessage } from 'node:http';
+import {
+  ApolloServerPluginCacheControlDisabled,
+  ApolloServerPluginInlineTraceDisabled,
+  ApolloServerPluginSchemaReportingDisabled,
+  ApolloServerPluginUsageReportingDisabled,
+} from '@apollo/server/plugin/disabled';
+import type { ApolloFederationDriverConfig } from '@nestjs/apollo';
+import type { Type } from '@nestjs/common';
+import type { DiscoveryService } from '@nestjs/core';
+import type { DataSource } from 'typeorm';
+import type { Authenticator } from '../auth/authenticator.js';
+import type { Caller } from '../auth/caller.js';
+import { findDeclarations } from './declarations.js';
+import { RequestContext } from './request-context.js';
+import { callerOf } from './server/admit-requests.js';
+import { authenticateSocket, createSocketServer } from './server/admit-sockets.js';
+import { formatError } from './server/format-error.js';
+import { wrapResolvers } from './wrap-resolvers.js';
+
+/** Above the gateway's limit, since the gateway adds the keys of the entities it asks for. */
+export const MAX_BODY_BYTES = 16 * 1024 * 1024;
+
+// Nest would link a newer version of the specification than the gateway's composer knows.
+const FEDERATION = {
+  version: 2 as const,
+  importUrl: 'https://specs.apollo.dev/federation/v2.9',
+  directives: [
+    '@key',
+    '@shareable',
+    '@external',
+    '@requires',
+    '@provides',
+    '@override',
+    '@inaccessible',
+  ],
+};
+
+type Connection = Parameters<typeof authenticateSocket>[1];
+
+export function subgraphOptions(
+  types: Type[],
+  dataSource: DataSource,
+  authenticator: Authenticator,
+  discovery: DiscoveryService,
+): ApolloFederationDriverConfig {
+  const socketCallers = new WeakMap<object, Caller | undefined>();
+  return {
+    autoSchemaFile: { federation: FEDERATION },
+    buildSchemaOptions: { orphanedTypes: types },
+    transformSchema: (schema) => wrapResolvers(schema, findDeclarations(discovery)),
+    context: (source: { req: IncomingMessage } | Connection) =>
+      new RequestContext(
+        dataSource.manager,
+        'req' in source ? callerOf(source.req) : (socketCallers.get(source) as Caller),
+      ),
+    subscriptions: {
+      'graphql-ws': {
+        server: createSocketServer(authenticator, MAX_BODY_BYTES),
+        onConnect: async (connection) => {
+          const caller = await authenticateSocket(authenticator, connection as Connection);
+          socketCallers.set(connection, caller);
+          return caller !== undefined;
+        },
+      },
+    },
+    formatError,
+    autoTransformHttpErrors: false,
+    includeStacktraceInErrorResponses: false,
+    graphiql: false,
+    persistedQueries: false,
+    // Requests in flight still need the server while the rest of the app stops.
+    stopOnApplicationShutdown: true,
+    // The first two hook into every field. Nothing here reads what any of them produce.
+    plugins: [
+      ApolloServerPluginCacheControlDisabled(),
+      ApolloServerPluginInlineTraceDisabled(),
+      ApolloServerPluginUsageReportingDisabled(),
+      ApolloServerPluginSchemaReportingDisabled(),
+    ],
+  };
+}

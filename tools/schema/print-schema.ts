@@ -1,0 +1,35 @@
+// Usage: print-schema.ts APP_MODULE OUTPUT_FILE. It writes no file for an app with no GraphQL.
+// Nest keeps GraphQL types in globals, so each app is read in a process of its own.
+import { pathToFileURL } from 'node:url';
+import { Environment } from '@app/platform/settings';
+import { Module, type Type } from '@nestjs/common';
+import { ModulesContainer, NestFactory } from '@nestjs/core';
+import {
+  type GqlModuleOptions,
+  GRAPHQL_MODULE_OPTIONS,
+  GraphQLFederationFactory,
+  GraphQLModule,
+} from '@nestjs/graphql';
+
+const [appModule = '', path] = process.argv.slice(2);
+const { AppModule } = (await import(pathToFileURL(appModule).href)) as { AppModule: Type };
+
+@Module({
+  imports: [AppModule],
+  providers: [{ provide: Environment, useValue: new Environment({}) }],
+  exports: [Environment],
+})
+class PreviewModule {}
+
+// A preview builds GraphQLModule and no other provider, so it needs no setting and no server.
+const app = await NestFactory.createApplicationContext(
+  { module: PreviewModule, global: true },
+  { preview: true, logger: false, abortOnError: false },
+);
+const modules = [...app.get(ModulesContainer).values()];
+if (modules.some(({ metatype }) => metatype === GraphQLModule)) {
+  const options = app.get<GqlModuleOptions & { autoSchemaFile: object }>(GRAPHQL_MODULE_OPTIONS);
+  await app
+    .get(GraphQLFederationFactory)
+    .generateSchema({ ...options, autoSchemaFile: { ...options.autoSchemaFile, path } });
+}

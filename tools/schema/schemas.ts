@@ -1,0 +1,79 @@
+import { existsSync } from 'node:fs';
+import { mkdtemp, readFile, rm, writeFile } from 'node:fs/promises';
+import { availableParallelism, tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { execaNode } from 'execa';
+import pLimit from 'p-limit';
+import { compose } from '../../apps/gateway/src/graphql/compose.js';
+import { CommandError } from '../workspace/command-error.js';
+import { readServices } from '../workspace/services.js';
+
+/** Rewrites the schema files that differ from the code, and returns their services' names. */
+export async function writeSchemas(names = serviceNames()): Promise<string[]> {
+  const stale = await findStale(names);
+  for (const { name, schema } of stale) {
+    await (schema === undefined ? rm(schemaPath(name)) : writeFile(schemaPath(name), schema));
+  }
+  await checkComposition();
+  return stale.map(({ name }) => name);
+}
+
+/** Throws unless the schema files match the code and compose. */
+export async function checkSchemas(): Promise<void> {
+  const stale = await findStale(serviceNames());
+  if (stale.length > 0) {
+    const paths = stale.map(({ name }) => schemaPath(name)).join(', ');
+    throw new CommandError(`Out of date: ${paths}. Run "npm run waybill -- schema".`);
+  }
+  await checkComposition();
+}
+
+async function findStale(names: string[]): Promise<{ name: string; schema?: string }[]> {
+  const stale = await pLimit(availableParallelism()).map(names, async (name) => {
+    const schema = await schemaFromCode(name);
+    return schema === (await readIfPresent(schemaPath(name))) ? [] : [{ name, schema }];
+  });
+  return stale.flat();
+}
+
+async function schemaFromCode(name: string): Promise<string | undefined> {
+  const folder = await mkdtemp(join(tmpdir(), 'waybill-schema-'));
+  const output = join(folder, 'schema.graphql');
+  try {
+    const { failed, stderr } = await execaNode(
+      'tools/bin/run.mjs',
+      ['tools/schema/print-schema.ts', `apps/${name}/src/app.module.ts`, output],
+      { reject: false, nodeOptions: [] },
+    );
+    if (failed) throw new CommandError(`Cannot read the schema of ${name}:\n${stderr}`);
+    return await readIfPresent(output);
+  } finally {
+    await rm(folder, { recursive: true });
+  }
+}
+
+async function checkComposition(): Promise<void> {
+  const subgraphs = [];
+  for (const name of serviceNames()) {
+    const schema = await readIfPresent(schemaPath(name));
+    if (schema) subgraphs.push({ name, schema });
+  }
+  try {
+    if (subgraphs.length > 0) compose(subgraphs);
+  } catch (error) {
+    throw new CommandError((error as Error).message);
+  }
+}
+
+function serviceNames(): string[] {
+  return readServices().map(({ name }) => name);
+}
+
+function schemaPath(name: string): string {
+  return `apps/${name}/schema.graphql`;
+}
+
+/** Git may have checked the file out with Windows line ends. */
+async function readIfPresent(path: string): Promise<string | undefined> {
+  return existsSync(path) ? (await readFile(path, 'utf8')).replaceAll('\r\n', '\n') : undefined;
+}
