@@ -1,3 +1,4 @@
+import { availableParallelism } from 'node:os';
 import { fileURLToPath } from 'node:url';
 import swc from 'unplugin-swc';
 import { defineConfig } from 'vitest/config';
@@ -17,6 +18,8 @@ export default defineConfig({
     ],
   },
   test: {
+    // Most tests wait on a server, so even a small machine has room for two files at a time.
+    maxWorkers: Math.min(Math.max(availableParallelism() - 1, 2), 6),
     testTimeout: 120_000,
     hookTimeout: 180_000,
     expect: { poll: { timeout: 60_000, interval: 25 } },
@@ -34,7 +37,20 @@ export default defineConfig({
         test: {
           name: 'integration',
           include: ['{apps,libs,tools}/**/*.db.spec.ts', 'test/**/*.spec.ts'],
+          exclude: ['test/e2e/**', '**/node_modules/**'],
           globalSetup: ['test/support/global-setup.ts'],
+          sequence: { groupOrder: 1 },
+        },
+      },
+      {
+        extends: true,
+        test: {
+          name: 'e2e',
+          include: ['test/e2e/**/*.spec.ts'],
+          globalSetup: ['test/support/e2e-setup.ts'],
+          // The files share one stack, and some stop a part of it.
+          fileParallelism: false,
+          sequence: { groupOrder: 2 },
         },
       },
     ],

@@ -9,15 +9,22 @@ export interface ChildOptions extends Pick<SpawnOptions, 'cwd' | 'env' | 'uid' |
   name: string;
   /** A file to append the output to, or a function that gets each line. */
   output: string | ((line: string) => void);
-  /** Sent if this process dies first. The default is SIGKILL. */
-  orphanSignal?: NodeJS.Signals;
+  /** Ends the child at once, and is sent if this process dies first. The default is SIGKILL. */
+  killSignal?: NodeJS.Signals;
   /** Becomes the child's file descriptor 3. */
   descriptor?: number;
 }
 
 const START_TIMEOUT_MS = 120_000;
-const STOP_TIMEOUT_MS = 20_000;
+const STOP_TIMEOUT_MS = 25_000;
 const LINES_IN_ERRORS = 20;
+
+const children = new Set<Child>();
+
+/** Ends whatever still runs, such as the steps of a start that was interrupted. */
+export async function killChildren(): Promise<void> {
+  while (children.size > 0) await Promise.all([...children].map((child) => child.kill()));
+}
 
 /**
  * A process that never outlives this one. It has its own process group, so that Ctrl-C reaches
@@ -42,12 +49,15 @@ export class Child {
     if (sink !== 'pipe') closeSync(sink);
     if (typeof output === 'function') this.forwardLines(output);
 
-    const guard = this.pid ? guardAgainstOrphaning(this.pid, options.orphanSignal) : undefined;
+    children.add(this);
+    const signal = (options.killSignal ?? 'SIGKILL').slice('SIG'.length);
+    const cancelGuard = this.pid ? runIfOrphaned(['kill', '-s', signal, `${this.pid}`]) : undefined;
     this.exited = new Promise<string>((resolve) => {
       this.process.once('error', (error) => resolve(error.message));
       this.process.once('close', (code, signal) => resolve(signal ?? `exit code ${code}`));
     }).then((ending) => {
-      guard?.kill('SIGKILL');
+      cancelGuard?.();
+      children.delete(this);
       return (this.ending = ending);
     });
   }
@@ -92,6 +102,10 @@ export class Child {
     clearTimeout(timer);
   }
 
+  kill(): Promise<void> {
+    return this.stop(this.options.killSignal ?? 'SIGKILL');
+  }
+
   private forwardLines(onLine: (line: string) => void): void {
     for (const input of [this.process.stdout, this.process.stderr]) {
       if (!input) continue;
@@ -114,10 +128,13 @@ export class Child {
 }
 
 /**
- * No handler of ours runs after SIGKILL, but the kernel still closes our pipes. So a shell waits
- * on one, and signals the child when it closes.
+ * Runs `command` if this process ends before the returned function is called. No handler of ours
+ * runs after SIGKILL, but the kernel still closes our pipes, so a shell waits on one.
  */
-function guardAgainstOrphaning(pid: number, signal: NodeJS.Signals = 'SIGKILL'): ChildProcess {
-  const script = `read _; kill -s ${signal.slice('SIG'.length)} ${pid}; kill -s CONT ${pid}`;
-  return spawn('/bin/sh', ['-c', script], { stdio: ['pipe', 'ignore', 'ignore'], detached: true });
+export function runIfOrphaned(command: string[]): () => void {
+  const shell = spawn('/bin/sh', ['-c', 'read _; "$@"', 'guard', ...command], {
+    stdio: ['pipe', 'ignore', 'ignore'],
+    detached: true,
+  });
+  return () => void shell.kill('SIGKILL');
 }

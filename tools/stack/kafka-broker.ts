@@ -62,7 +62,7 @@ export class KafkaBroker {
 
   /** A crash: the broker gets no chance to flush or to hand over its partitions. */
   async kill(): Promise<void> {
-    await this.child?.stop('SIGKILL');
+    await this.child?.kill();
   }
 
   private async format(classPath: string): Promise<void> {

@@ -31,15 +31,19 @@ export function freePort(): Promise<number> {
 }
 
 /** Fails with every port that is taken, and what it is needed for. */
-export async function assertPortsFree(ports: { name: string; port: number }[]): Promise<void> {
+export async function assertPortsFree(ports: { label: string; port: number }[]): Promise<void> {
   const deadline = Date.now() + RELEASE_TIMEOUT_MS;
   for (;;) {
     const listening = await Promise.all(ports.map(({ port }) => isListening(port)));
     const taken = ports.filter((_, index) => listening[index]);
     if (taken.length === 0) return;
     if (Date.now() > deadline) {
-      const lines = taken.map(({ name, port }) => `Port ${port}, for ${name}, is already in use.`);
-      const advice = `Is the stack running already? \`lsof -i :${taken[0]?.port}\` shows the process.`;
+      const lines = taken.map(
+        ({ label, port }) => `Port ${port}, for ${label}, is already in use.`,
+      );
+      const advice =
+        `Is the stack running already? \`lsof -i :${taken[0]?.port}\` shows the process. ` +
+        'Stop it, or move every port with WAYBILL_PORT_OFFSET=1000.';
       throw new CommandError([...lines, advice].join('\n'));
     }
     await sleep(100);

@@ -72,7 +72,7 @@ export class PostgresServer {
 
   /** A crash: every process quits at once, and the next start replays the write-ahead log. */
   async kill(): Promise<void> {
-    await this.child?.stop('SIGQUIT');
+    await this.child?.kill();
   }
 
   private run(command: string, data: string, args: string[], account?: Account): Child {
@@ -85,7 +85,7 @@ export class PostgresServer {
       cwd: '/',
       env: { PATH: process.env.PATH, LC_ALL: 'C' },
       output: join(this.options.directory, 'postgres.log'),
-      orphanSignal: 'SIGQUIT',
+      killSignal: 'SIGQUIT',
       descriptor,
       ...account,
     });

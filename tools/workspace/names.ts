@@ -1,10 +1,3 @@
-import { resolve } from 'node:path';
-import type { Service } from './services.js';
-
-export const KAFKA_PORT = 19_092;
-export const KAFKA_CONTROLLER_PORT = 19_093;
-export const POSTGRES_PORT = 15_432;
-
 export function databaseName(service: string): string {
   return service.replaceAll('-', '_');
 }
@@ -17,13 +10,4 @@ export function roleName(service: string): string {
 /** The variable that tells the gateway where a service is. */
 export function urlVariable(service: string): string {
   return `${databaseName(service).toUpperCase()}_URL`;
-}
-
-/** Replicas count from 0. */
-export function replicaPort(service: Service, replica: number): number {
-  return service.port + 100 * replica;
-}
-
-export function dataDirectory(env: NodeJS.ProcessEnv): string {
-  return resolve(env.WAYBILL_DATA_DIR || '.waybill');
 }

@@ -1,0 +1,61 @@
+name: CI
+
+on:
+  push:
+    branches: [main]
+  pull_request:
+
+permissions:
+  contents: read
+
+concurrency:
+  group: ${{ github.workflow }}-${{ github.ref }}
+  cancel-in-progress: true
+
+jobs:
+  test:
+    runs-on: ubuntu-24.04
+    timeout-minutes: 30
+    strategy:
+      fail-fast: false
+      matrix:
+        node: [20, 24]
+    steps:
+      - uses: actions/checkout@v5
+      - uses: actions/setup-node@v5
+        with:
+          node-version: ${{ matrix.node }}
+          cache: npm
+      - name: Keep Kafka's jars
+        uses: actions/cache@v4
+        with:
+          path: ~/.cache/waybill
+          key: waybill-${{ hashFiles('tools/stack/kafka-jars.ts') }}
+      - run: bash .ci/run
+
+  compose:
+    runs-on: ubuntu-24.04
+    timeout-minutes: 30
+    steps:
+      - uses: actions/checkout@v5
+      - uses: actions/setup-node@v5
+        with:
+          node-version: 24
+          cache: npm
+      - name: Build the images and start the stack
+        run: npm run docker:up
+      - name: Run the simulator
+        if: hashFiles('tools/simulator/main.ts') != ''
+        run: npm run simulate -- --transports 20 --seconds 20
+      - name: Run it again from its own image, with two instances of each service
+        if: hashFiles('tools/simulator/main.ts') != ''
+        run: |
+          mapfile -t scales < <(jq --raw-output 'keys[] + "=2"' services.json)
+          npm run docker:up -- --scale "${scales[@]}"
+          docker compose --file docker/compose.yaml run --build --no-deps --rm simulator \
+            --url http://gateway:4000/graphql --transports 20 --seconds 20
+      - name: Show the logs
+        if: failure()
+        run: docker compose --file docker/compose.yaml logs --tail 200
+      - if: always()
+        run: npm run docker:down -- --volumes

@@ -1,0 +1,36 @@
+# The image of any one app. From the workspace's root:
+#   docker build --file docker/Dockerfile --build-arg APP=gateway .
+ARG NODE_IMAGE=node:24-slim
+
+FROM ${NODE_IMAGE} AS packages
+WORKDIR /app
+COPY package.json package-lock.json .npmrc ./
+
+FROM packages AS production-packages
+RUN npm ci --omit=dev --omit=optional --ignore-scripts
+
+# Builds every app, so that all the images share this stage.
+FROM packages AS build
+RUN npm ci --ignore-scripts
+COPY . .
+RUN npm run build \
+  && mkdir /schemas \
+  && cp services.json /schemas \
+  && find apps -maxdepth 2 -name '*.graphql' -exec cp --parents {} /schemas \;
+
+FROM build AS simulator
+USER 1000:1000
+ENTRYPOINT ["node", "tools/bin/run.mjs", "tools/simulator/main.ts"]
+
+FROM packages AS app
+COPY --from=production-packages /app/node_modules node_modules
+# The gateway composes its API from the list of services and their schemas.
+COPY --from=build /schemas ./
+ARG APP
+RUN test -n "${APP}" || { echo 'Name the app: --build-arg APP=<name>' >&2; exit 1; }
+COPY --from=build /app/dist/apps/${APP} dist
+ENV NODE_ENV=production HOST=0.0.0.0
+# The image's `node` user, by number, which is how Kubernetes can tell that it is not root.
+USER 1000:1000
+# With no shell and no npm in between, SIGTERM reaches Node.
+CMD ["node", "--enable-source-maps", "dist/main.js"]

@@ -1,0 +1,12 @@
+# Written from services.json by `npm run waybill -- sync`.
+# Put your own changes in an overlay: see docs/deployment.md.
+apiVersion: kustomize.config.k8s.io/v1beta1
+kind: Kustomization
+labels:
+  - pairs:
+      app.kubernetes.io/part-of: waybill
+resources:
+  - apps/gateway.yaml
+  - apps/transports.yaml
+  - apps/telemetry.yaml
+  - apps/eta.yaml

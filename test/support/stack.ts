@@ -1,0 +1,150 @@
+import { symlink, writeFile } from 'node:fs/promises';
+import { join, resolve } from 'node:path';
+import { buildApps } from '../../tools/build/build.js';
+import { appInstances, type Replicas } from '../../tools/stack/layout.js';
+import { startSampleRouting } from '../../tools/stack/sample.js';
+import { chooseServers } from '../../tools/stack/servers.js';
+import { readStackSettings, serviceVariables } from '../../tools/stack/settings.js';
+import { Stack } from '../../tools/stack/stack.js';
+import { readServices } from '../../tools/workspace/services.js';
+import { discardServers, isolatedVariables } from './servers.js';
+
+export interface StackAddresses {
+  /** With no path, such as http://127.0.0.1:14000. */
+  gatewayUrl: string;
+  graphqlUrl: string;
+  /** By service, one URL for each replica. */
+  serviceUrls: Record<string, string[]>;
+  kafkaBrokers: string;
+  postgresUrl: string;
+  databaseUrls: Record<string, string>;
+  /** Variables that point a `waybill` command at this stack. */
+  env: Record<string, string>;
+}
+
+export interface StackControls {
+  stopKafka(): Promise<void>;
+  startKafka(): Promise<void>;
+  /** These three act on every replica, or on the one given, counting from 0. */
+  stopApp(app: string, replica?: number): Promise<void>;
+  killApp(app: string, replica?: number): Promise<void>;
+  startApp(app: string, replica?: number): Promise<void>;
+  /** The latest lines of all apps, each behind its label. */
+  logs(): Promise<string>;
+}
+
+export type TestStack = StackAddresses & StackControls;
+
+export interface TestStackOptions {
+  replicas?: Replicas;
+  /** Variables for the apps. */
+  env?: Record<string, string>;
+  /** With `false` it uses KAFKA_BROKERS, where topics and groups must not be another stack's. */
+  ownKafka?: boolean;
+}
+
+const LINES_KEPT = 5_000;
+
+/** The stack that all files under test/e2e share. Start again whatever you stop. */
+export async function sharedStack(): Promise<TestStack> {
+  const call = async (method: string, args: unknown[]) => {
+    const response = await fetch(`${process.env.E2E_STACK_URL}/${method}`, {
+      method: 'POST',
+      body: JSON.stringify(args),
+    });
+    const { result, error } = (await response.json()) as { result?: any; error?: string };
+    if (error) throw new Error(error);
+    return result;
+  };
+  const remote =
+    (method: keyof StackControls) =>
+    (...args: unknown[]) =>
+      call(method, args);
+  return {
+    ...((await call('addresses', [])) as StackAddresses),
+    stopKafka: remote('stopKafka'),
+    startKafka: remote('startKafka'),
+    stopApp: remote('stopApp'),
+    killApp: remote('killApp'),
+    startApp: remote('startApp'),
+    logs: remote('logs'),
+  };
+}
+
+/** A whole stack on free ports, with its own servers, data and build. */
+export async function startStack({
+  replicas = 1,
+  env = {},
+  ownKafka = true,
+}: TestStackOptions = {}): Promise<TestStack & { stop(): Promise<void> }> {
+  const services = readServices();
+  const variables = await isolatedVariables(appInstances(services, replicas, 0));
+  const settings = readStackSettings({
+    ...variables,
+    KAFKA_BROKERS: ownKafka ? undefined : process.env.KAFKA_BROKERS,
+  });
+  const { dataDirectory, kafkaBrokers, postgresUrl } = settings;
+  const servers = await chooseServers(settings);
+  const routing = await startSampleRouting(env);
+  const lines: string[] = [];
+  const record = (label: string, line: string) => {
+    if (lines.push(`${label} | ${line}`) > 2 * LINES_KEPT) lines.splice(0, LINES_KEPT);
+  };
+  const stack = new Stack({
+    services,
+    replicas,
+    settings,
+    servers,
+    env: { PATH: process.env.PATH, AUTH_MODE: 'open', ROUTING_URL: routing?.url, ...env },
+    outDirectory: dataDirectory,
+    build: (apps) => buildOutsideWorkspace(apps, dataDirectory),
+    reporter: { progress: (message) => record('waybill', message), line: record },
+    onCrash: (app, ending) =>
+      console.error(`${app.label} ended (${ending}):\n${lines.slice(-30).join('\n')}`),
+  });
+
+  const stop = async () => {
+    await Promise.all([...stack.apps.map((app) => app.kill()), routing?.close()]);
+    await discardServers(servers, dataDirectory);
+  };
+  await stack.start().catch(async (error: unknown) => {
+    await stop();
+    throw error;
+  });
+
+  const onApp = (action: 'stop' | 'kill' | 'start') => async (name: string, replica?: number) => {
+    const all = stack.apps.filter(({ app }) => app === name);
+    const chosen = typeof replica === 'number' ? all.slice(replica, replica + 1) : all;
+    if (chosen.length === 0) throw new Error(`The stack has no ${name} ${replica ?? ''}`);
+    await Promise.all(chosen.map((app) => app[action]()));
+  };
+  const onKafka = (action: 'stop' | 'start') => async () => {
+    if (!servers.kafka) throw new Error('This stack does not run its own Kafka');
+    await servers.kafka[action]();
+  };
+  const byService = <T>(value: (name: string) => T) =>
+    Object.fromEntries(services.map(({ name }) => [name, value(name)]));
+  return {
+    gatewayUrl: new URL(stack.graphqlUrl).origin,
+    graphqlUrl: stack.graphqlUrl,
+    serviceUrls: byService((name) => stack.urls(name)),
+    databaseUrls: byService((name) => serviceVariables(settings, name).DATABASE_URL),
+    kafkaBrokers,
+    postgresUrl,
+    env: { ...variables, KAFKA_BROKERS: kafkaBrokers, POSTGRES_URL: postgresUrl },
+    stopKafka: onKafka('stop'),
+    startKafka: onKafka('start'),
+    stopApp: onApp('stop'),
+    killApp: onApp('kill'),
+    startApp: onApp('start'),
+    logs: () => Promise.resolve(lines.join('\n')),
+    stop,
+  };
+}
+
+/** Leaves dist/ alone, which a developer's stack may be running from. */
+export async function buildOutsideWorkspace(apps: string[], directory: string) {
+  await symlink(resolve('node_modules'), join(directory, 'node_modules'));
+  await writeFile(join(directory, 'package.json'), '{ "type": "module" }');
+  await buildApps(apps, directory);
+}

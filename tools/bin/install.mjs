@@ -1,0 +1,43 @@
+// Installs the dependencies when they are missing or older than the lock file. Needs none itself.
+import { spawnSync } from 'node:child_process';
+import { existsSync, readFileSync } from 'node:fs';
+import { fileURLToPath } from 'node:url';
+
+const root = new URL('../../', import.meta.url);
+
+const [major, minor] = process.versions.node.split('.').map(Number);
+if (major < 20 || (major === 20 && minor < 19)) {
+  console.error(`This workspace needs Node.js 20.19 or later, and this is ${process.version}.`);
+  process.exit(1);
+}
+
+/** @returns {Record<string, { version?: string, optional?: boolean }> | undefined} */
+function readPackages(lockFile) {
+  const url = new URL(lockFile, root);
+  return existsSync(url) ? JSON.parse(readFileSync(url, 'utf8')).packages : undefined;
+}
+
+const wanted = readPackages('package-lock.json');
+// npm writes this record last, so an interrupted install leaves none.
+const installed = readPackages('node_modules/.package-lock.json');
+const isCurrent =
+  installed !== undefined &&
+  Object.entries(wanted ?? {}).every(
+    ([path, { version, optional }]) =>
+      !path.startsWith('node_modules/') ||
+      optional ||
+      (path in installed && installed[path].version === version),
+  );
+
+if (!isCurrent) {
+  console.error('Installing the dependencies...');
+  // npm writes to standard error, which keeps the output of a command such as `--json` clean.
+  const npm = spawnSync('npm', [wanted ? 'ci' : 'install', '--include=dev', '--loglevel=error'], {
+    cwd: fileURLToPath(root),
+    stdio: ['ignore', process.stderr, process.stderr],
+  });
+  if (npm.status !== 0) {
+    console.error(`npm could not install the dependencies. ${npm.error?.message ?? ''}`);
+    process.exit(npm.status ?? 1);
+  }
+}

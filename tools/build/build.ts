@@ -1,0 +1,59 @@
+import { promisify } from 'node:util';
+import { rspack, type MultiCompiler, type MultiStats } from '@rspack/core';
+import colors from 'picocolors';
+import { CommandError } from '../workspace/command-error.js';
+import { consoleBundle, hasConsole, serverBundle } from './bundles.js';
+
+export interface WatchListener {
+  /** The apps whose bundles differ from the last good build. */
+  onChange(apps: string[]): void;
+  onError(message: string): void;
+}
+
+/** Writes `<outDirectory>/apps/<app>/main.js` for each app. */
+export async function buildApps(apps: string[], outDirectory: string): Promise<void> {
+  const compiler = createCompiler(apps, outDirectory);
+  const stats = await promisify<MultiStats | undefined>(compiler.run.bind(compiler))();
+  await promisify(compiler.close.bind(compiler))();
+  if (stats?.hasErrors()) throw new CommandError(describeErrors(stats));
+}
+
+/** Builds again whenever a source file changes. Resolves after the first build that succeeds. */
+export function watchApps(
+  apps: string[],
+  outDirectory: string,
+  listener: WatchListener,
+): Promise<void> {
+  const hashes = new Map<string, string | null>();
+  const compiler = createCompiler(apps, outDirectory);
+  return new Promise((resolve) => {
+    compiler.hooks.done.tap('watch', (all) => {
+      if (all.hasErrors()) return listener.onError(describeErrors(all));
+      const changed = new Set<string>();
+      for (const { hash, compilation } of all.stats) {
+        const bundle = compilation.name ?? '';
+        if (hashes.has(bundle) && hashes.get(bundle) !== hash) changed.add(appOf(bundle));
+        hashes.set(bundle, hash);
+      }
+      if (changed.size > 0) listener.onChange([...changed]);
+      resolve();
+    });
+    compiler.watch({ aggregateTimeout: 100 }, (error) => error && listener.onError(error.message));
+  });
+}
+
+function createCompiler(apps: string[], outDirectory: string): MultiCompiler {
+  return rspack([
+    ...apps.map((app) => serverBundle(app, outDirectory)),
+    ...apps.filter(hasConsole).map((app) => consoleBundle(app, outDirectory)),
+  ]);
+}
+
+function appOf(bundle: string): string {
+  return bundle.replace(/\/console$/, '');
+}
+
+function describeErrors(stats: MultiStats): string {
+  const errors = stats.toString({ preset: 'errors-only', colors: colors.isColorSupported });
+  return `The build failed.\n${errors}`;
+}

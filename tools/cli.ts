@@ -1,0 +1,25 @@
+import { Command } from 'commander';
+import { registerBuild } from './build/commands.js';
+import { registerDocker } from './docker/commands.js';
+import { registerSchema } from './schema/commands.js';
+import { registerStack } from './stack/commands.js';
+import { CommandError } from './workspace/command-error.js';
+import { loadEnvFile } from './workspace/env-file.js';
+
+const program = new Command('waybill')
+  .description('Runs, extends and operates this workspace.')
+  .showHelpAfterError('Add --help to see the usage.');
+
+// Each area declares its commands here and imports the code behind one only when it runs.
+registerStack(program);
+registerBuild(program);
+registerSchema(program);
+registerDocker(program);
+
+try {
+  await loadEnvFile('.env', process.env);
+  await program.parseAsync();
+} catch (error) {
+  console.error(error instanceof CommandError ? error.message : error);
+  process.exit(1);
+}

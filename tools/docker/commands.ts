@@ -1,0 +1,33 @@
+import type { Command } from 'commander';
+
+export function registerDocker(program: Command): void {
+  const docker = program.command('docker').description('run the whole stack in containers');
+
+  docker
+    .command('up')
+    .description('build the images, start everything and wait until it is healthy')
+    .option('--scale <service=n...>', 'instances of a service', [])
+    .option('--profile <name...>', 'also run kafka-ui or simulator', [])
+    .action(async (options: { scale: string[]; profile: string[] }) => {
+      const { up } = await import('./up-and-down.js');
+      await up(options.scale, options.profile);
+    });
+
+  docker
+    .command('down')
+    .description('stop and remove the containers')
+    .option('--volumes', 'delete the data too', false)
+    .action(async (options: { volumes: boolean }) => {
+      const { down } = await import('./up-and-down.js');
+      await down(options.volumes);
+    });
+
+  program
+    .command('sync')
+    .description('write the Nest, Compose and Kubernetes files that follow from services.json')
+    .action(async () => {
+      const { writeDerivedFiles } = await import('../workspace/derived-files.js');
+      const changed = await writeDerivedFiles();
+      console.log(changed.length > 0 ? changed.join('\n') : 'Every file is up to date.');
+    });
+}

@@ -1,0 +1,51 @@
+import { Deployment } from 'kubernetes-models/apps/v1/Deployment';
+import { HorizontalPodAutoscaler } from 'kubernetes-models/autoscaling/v2/HorizontalPodAutoscaler';
+import { PodDisruptionBudget } from 'kubernetes-models/policy/v1/PodDisruptionBudget';
+import { Service } from 'kubernetes-models/v1/Service';
+import { expect, it } from 'vitest';
+import { parse, parseAllDocuments } from 'yaml';
+import { kubernetesFiles } from './kubernetes-files.js';
+
+const MODELS: Record<string, any> = {
+  Deployment,
+  Service,
+  HorizontalPodAutoscaler,
+  PodDisruptionBudget,
+};
+
+const files = new Map(
+  kubernetesFiles({
+    name: 'shop',
+    services: [{ name: 'order-desk', port: 4001 }],
+    hasSimulator: false,
+  }),
+);
+const manifests = (app: string) =>
+  parseAllDocuments(files.get(`docker/k8s/apps/${app}.yaml`)!).map((document) => document.toJS());
+
+it.each(['gateway', 'order-desk'])("gives %s four objects that fit the API's schemas", (app) => {
+  expect(parse(files.get('docker/k8s/kustomization.yaml')!).resources).toContain(
+    `apps/${app}.yaml`,
+  );
+  expect(manifests(app).map(({ kind }) => kind)).toEqual(Object.keys(MODELS));
+  for (const manifest of manifests(app)) {
+    expect(manifest.apiVersion).toBe(MODELS[manifest.kind].apiVersion);
+    expect(() => new MODELS[manifest.kind](manifest).validate()).not.toThrow();
+  }
+});
+
+it('points the gateway at the port that the service exposes', () => {
+  const [gateway] = manifests('gateway');
+  const [, service] = manifests('order-desk');
+  expect(gateway.spec.template.spec.containers[0].env).toContainEqual({
+    name: 'ORDER_DESK_URL',
+    value: `http://${service.metadata.name}:${service.spec.ports[0].port}`,
+  });
+});
+
+it('takes the database from a secret', () => {
+  expect(manifests('order-desk')[0].spec.template.spec.containers[0].env).toContainEqual({
+    name: 'DATABASE_URL',
+    valueFrom: { secretKeyRef: { name: 'order-desk-database', key: 'url' } },
+  });
+});

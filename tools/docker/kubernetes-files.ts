@@ -1,0 +1,190 @@
+import { urlVariable } from '../workspace/names.js';
+import { GATEWAY, type Service } from '../workspace/services.js';
+import { GENERATED_NOTICE, type Workspace } from '../workspace/workspace.js';
+
+export const KUBERNETES_APPS = 'docker/k8s/apps';
+
+const HEADER = `${GENERATED_NOTICE}
+# Put your own changes in an overlay: see docs/deployment.md.`;
+
+/** A kustomize base, with one file for each app. */
+export function kubernetesFiles(workspace: Workspace): [string, string][] {
+  const apps = [GATEWAY, ...workspace.services];
+  const kustomization = `${HEADER}
+apiVersion: kustomize.config.k8s.io/v1beta1
+kind: Kustomization
+labels:
+  - pairs:
+      app.kubernetes.io/part-of: ${workspace.name}
+resources:
+${apps.map(({ name }) => `  - apps/${name}.yaml`).join('\n')}
+`;
+  return [
+    ['docker/k8s/kustomization.yaml', kustomization],
+    ...apps.map((app): [string, string] => [
+      `${KUBERNETES_APPS}/${app.name}.yaml`,
+      `${HEADER}\n${[deployment(workspace, app), service(app), autoscaler(app), budget(app)].join('\n---\n')}\n`,
+    ]),
+  ];
+}
+
+function deployment(workspace: Workspace, app: Service): string {
+  const { name, port } = app;
+  const variables = app === GATEWAY ? serviceUrls(workspace.services) : databaseUrl(name);
+  return `apiVersion: apps/v1
+kind: Deployment
+metadata:
+  name: ${name}
+spec:
+  replicas: 3
+  # One pod at a time, and only once its successor has had time to take over its share of the jobs.
+  minReadySeconds: 10
+  strategy:
+    type: RollingUpdate
+    rollingUpdate:
+      maxSurge: 1
+      maxUnavailable: 0
+  selector:
+    matchLabels:
+      app.kubernetes.io/name: ${name}
+  template:
+    metadata:
+      labels:
+        app.kubernetes.io/name: ${name}
+      annotations:
+        prometheus.io/scrape: 'true'
+        prometheus.io/port: '${port}'
+    spec:
+      # 5 s for traffic to move away, SHUTDOWN_TIMEOUT (20 s) to hand over the leases, and a margin.
+      terminationGracePeriodSeconds: 30
+      automountServiceAccountToken: false
+      enableServiceLinks: false
+      securityContext:
+        runAsNonRoot: true
+        seccompProfile:
+          type: RuntimeDefault
+      topologySpreadConstraints:
+        - topologyKey: kubernetes.io/hostname
+          maxSkew: 1
+          whenUnsatisfiable: ScheduleAnyway
+          labelSelector:
+            matchLabels:
+              app.kubernetes.io/name: ${name}
+      containers:
+        - name: app
+          image: ${workspace.name}/${name}
+          ports:
+            - name: http
+              containerPort: ${port}
+          envFrom:
+            - secretRef:
+                name: ${workspace.name}-shared
+          env:
+            - name: PORT
+              value: '${port}'${variables}
+          resources:
+            requests:
+              cpu: 250m
+              memory: 256Mi
+            limits:
+              memory: 768Mi
+          securityContext:
+            allowPrivilegeEscalation: false
+            readOnlyRootFilesystem: true
+            capabilities:
+              drop: [ALL]
+          # Migrations run before the port opens, and get five minutes.
+          startupProbe:
+            httpGet:
+              path: /health/live
+              port: http
+            periodSeconds: 2
+            failureThreshold: 150
+          livenessProbe:
+            httpGet:
+              path: /health/live
+              port: http
+            periodSeconds: 10
+            timeoutSeconds: 5
+          # Stays ready while Kafka rebalances or is down: requests succeed, and the outbox fills.
+          readinessProbe:
+            httpGet:
+              path: /health/ready
+              port: http
+            periodSeconds: 5
+            timeoutSeconds: 5
+          lifecycle:
+            preStop:
+              exec:
+                command: [sleep, '5']`;
+}
+
+function databaseUrl(name: string): string {
+  return `
+            - name: DATABASE_URL
+              valueFrom:
+                secretKeyRef:
+                  name: ${name}-database
+                  key: url`;
+}
+
+function serviceUrls(services: Service[]): string {
+  const variable = ({ name, port }: Service): string => `
+            - name: ${urlVariable(name)}
+              value: http://${name}:${port}`;
+  return services.map(variable).join('');
+}
+
+function service({ name, port }: Service): string {
+  return `apiVersion: v1
+kind: Service
+metadata:
+  name: ${name}
+spec:
+  selector:
+    app.kubernetes.io/name: ${name}
+  ports:
+    - name: http
+      port: ${port}
+      targetPort: http`;
+}
+
+function autoscaler({ name }: Service): string {
+  return `apiVersion: autoscaling/v2
+kind: HorizontalPodAutoscaler
+metadata:
+  name: ${name}
+spec:
+  scaleTargetRef:
+    apiVersion: apps/v1
+    kind: Deployment
+    name: ${name}
+  minReplicas: 3
+  maxReplicas: 10
+  metrics:
+    - type: Resource
+      resource:
+        name: cpu
+        target:
+          type: Utilization
+          averageUtilization: 70
+  # Every change of size is a rebalance, so shrink slowly.
+  behavior:
+    scaleDown:
+      policies:
+        - type: Pods
+          value: 1
+          periodSeconds: 60`;
+}
+
+function budget({ name }: Service): string {
+  return `apiVersion: policy/v1
+kind: PodDisruptionBudget
+metadata:
+  name: ${name}
+spec:
+  maxUnavailable: 1
+  selector:
+    matchLabels:
+      app.kubernetes.io/name: ${name}`;
+}

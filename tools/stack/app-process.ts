@@ -1,0 +1,89 @@
+import { join } from 'node:path';
+import { Child } from './child.js';
+import type { Instance } from './layout.js';
+import { LOOPBACK } from './ports.js';
+
+export interface AppProcessOptions {
+  outDirectory: string;
+  env: NodeJS.ProcessEnv;
+  onLine: (line: string) => void;
+  /** The app ended, after it was ready, and nobody had asked it to. */
+  onCrash: (ending: string) => void;
+}
+
+interface HealthReport {
+  status: string;
+  checks: Record<string, string>;
+}
+
+/** How long a ready app gets to create its topics and join its groups, which readiness leaves out. */
+const SETTLE_TIMEOUT_MS = 30_000;
+
+/** One running copy of a built app. */
+export class AppProcess {
+  readonly app: string;
+  readonly label: string;
+  readonly url: string;
+  private child?: Child;
+  private stopping = false;
+
+  constructor(
+    private readonly instance: Instance,
+    private readonly options: AppProcessOptions,
+  ) {
+    this.app = instance.app;
+    this.label = instance.label;
+    this.url = `http://${LOOPBACK}:${instance.port}`;
+  }
+
+  get pid(): number | undefined {
+    return this.child?.running ? this.child.pid : undefined;
+  }
+
+  /** Resolves when the app is ready and, unless that takes long, has no failing health check. */
+  async start(): Promise<void> {
+    if (this.child?.running) return;
+    const { outDirectory, env, onLine, onCrash } = this.options;
+    const main = join(outDirectory, 'apps', this.app, 'main.js');
+    const child = new Child(process.execPath, ['--enable-source-maps', main], {
+      name: this.label,
+      env: { ...env, HOST: LOOPBACK, PORT: String(this.instance.port) },
+      output: onLine,
+    });
+    this.child = child;
+    this.stopping = false;
+
+    let readyAt: number | undefined;
+    await child.waitUntil(async () => {
+      const report = await this.health();
+      if (report === undefined) return false;
+      readyAt ??= Date.now();
+      if (report.status === 'ok') return true;
+      if (Date.now() - readyAt < SETTLE_TIMEOUT_MS) return false;
+      onLine(`Ready, but not healthy: ${JSON.stringify(report.checks)}`);
+      return true;
+    });
+    void child.exited.then((ending) => this.stopping || onCrash(ending));
+  }
+
+  async stop(): Promise<void> {
+    this.stopping = true;
+    await this.child?.stop('SIGTERM');
+  }
+
+  async kill(): Promise<void> {
+    this.stopping = true;
+    await this.child?.kill();
+  }
+
+  private async health(): Promise<HealthReport | undefined> {
+    try {
+      const signal = AbortSignal.timeout(5_000);
+      const response = await fetch(`${this.url}/health/ready`, { signal });
+      const report = (await response.json()) as HealthReport;
+      return response.ok ? report : undefined;
+    } catch {
+      return undefined;
+    }
+  }
+}

@@ -1,0 +1,59 @@
+import { CommandError } from '../workspace/command-error.js';
+import {
+  KAFKA_CONTROLLER_PORT,
+  KAFKA_PORT,
+  POSTGRES_PORT,
+  REPLICA_PORT_STEP,
+} from '../workspace/ports.js';
+import { GATEWAY, type Service } from '../workspace/services.js';
+import type { StackSettings } from './settings.js';
+
+export interface Listener {
+  /** Such as `Kafka`, `eta`, or `eta#2` for a second replica. */
+  label: string;
+  port: number;
+}
+
+export interface Instance extends Listener {
+  app: string;
+}
+
+/** One count for all services, or a count by name, with 1 for the rest. */
+export type Replicas = number | Record<string, number>;
+
+/** The gateway, and every replica of every service. */
+export function appInstances(services: Service[], replicas: Replicas, offset: number): Instance[] {
+  const instances = (app: Service, count: number): Instance[] =>
+    Array.from({ length: count }, (_, replica) => ({
+      app: app.name,
+      label: replica === 0 ? app.name : `${app.name}#${replica + 1}`,
+      port: app.port + offset + replica * REPLICA_PORT_STEP,
+    }));
+  return [
+    ...instances(GATEWAY, 1),
+    ...services.flatMap((service) =>
+      instances(service, typeof replicas === 'number' ? replicas : (replicas[service.name] ?? 1)),
+    ),
+  ];
+}
+
+/** Every port that the stack will listen on. */
+export function stackListeners(settings: StackSettings, instances: Instance[]): Listener[] {
+  const listeners: Listener[] = [...instances];
+  const add = (label: string, port: number): number =>
+    listeners.push({ label, port: port + settings.portOffset });
+  if (settings.runsPostgres) add('Postgres', POSTGRES_PORT);
+  if (settings.runsKafka) add('Kafka', KAFKA_PORT);
+  if (settings.runsKafka) add("Kafka's controller", KAFKA_CONTROLLER_PORT);
+
+  for (const listener of listeners) {
+    const first = listeners.find(({ port }) => port === listener.port);
+    if (first && first !== listener) {
+      throw new CommandError(
+        `${first.label} and ${listener.label} would both use port ${first.port}. ` +
+          'Change a port in services.json.',
+      );
+    }
+  }
+  return listeners;
+}

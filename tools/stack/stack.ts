@@ -1,0 +1,107 @@
+import { urlVariable } from '../workspace/names.js';
+import { GATEWAY, type Service } from '../workspace/services.js';
+import { AppProcess } from './app-process.js';
+import { createDatabases } from './databases.js';
+import { hasKafkaJars } from './kafka-jars.js';
+import { appInstances, stackListeners, type Instance, type Replicas } from './layout.js';
+import { assertPortsFree, LOOPBACK } from './ports.js';
+import { assertBrokerAnswers, type Servers } from './servers.js';
+import { serviceVariables, type StackSettings } from './settings.js';
+
+export interface Reporter {
+  progress(message: string): void;
+  line(label: string, line: string): void;
+}
+
+export interface StackOptions {
+  services: Service[];
+  replicas: Replicas;
+  settings: StackSettings;
+  servers: Servers;
+  /** The apps' variables. The stack adds those that connect them. */
+  env: NodeJS.ProcessEnv;
+  /** Where the built apps are, once `build` has resolved. */
+  outDirectory: string;
+  build: (apps: string[]) => Promise<void>;
+  reporter: Reporter;
+  onCrash?: (app: AppProcess, ending: string) => void;
+}
+
+/** Kafka, Postgres and every app of the workspace, as processes on this machine. */
+export class Stack {
+  readonly apps: AppProcess[];
+  private readonly instances: Instance[];
+
+  constructor(private readonly options: StackOptions) {
+    const { services, replicas, settings, outDirectory, reporter, onCrash } = options;
+    this.instances = appInstances(services, replicas, settings.portOffset);
+    this.apps = this.instances.map((instance) => {
+      const app: AppProcess = new AppProcess(instance, {
+        outDirectory,
+        env: { ...options.env, ...this.variables(instance.app) },
+        onLine: (line) => reporter.line(instance.label, line),
+        onCrash: (ending) => onCrash?.(app, ending),
+      });
+      return app;
+    });
+  }
+
+  get graphqlUrl(): string {
+    return `${this.urls(GATEWAY.name)[0]}/graphql`;
+  }
+
+  /** One for each replica. */
+  urls(app: string): string[] {
+    return this.instances
+      .filter((instance) => instance.app === app)
+      .map(({ port }) => `http://${LOOPBACK}:${port}`);
+  }
+
+  async start(): Promise<void> {
+    const { settings, services, build } = this.options;
+    await assertPortsFree(stackListeners(settings, this.instances));
+    const names = [GATEWAY, ...services].map(({ name }) => name);
+    await Promise.all([
+      this.step('Kafka is up', this.startKafka()),
+      this.step('Postgres is up, with a database for each service', this.startPostgres()),
+      this.step(`Built ${names.join(', ')}`, build(names)),
+    ]);
+    await Promise.all(this.apps.map((app) => this.step(`${app.label} is ready`, app.start())));
+  }
+
+  /** Apps go first: they need the servers to leave their groups and hand over their leases. */
+  async stop(): Promise<void> {
+    const { kafka, postgres } = this.options.servers;
+    await Promise.all(this.apps.map((app) => app.stop()));
+    await Promise.all([kafka?.stop(), postgres?.stop()]);
+  }
+
+  private async startKafka(): Promise<void> {
+    const { servers, settings, reporter } = this.options;
+    if (!servers.kafka) return assertBrokerAnswers(settings.kafkaBrokers);
+    if (!hasKafkaJars()) reporter.progress('Kafka is downloaded on first use, which takes a while');
+    await servers.kafka.start();
+  }
+
+  private async startPostgres(): Promise<void> {
+    const { servers, settings, services } = this.options;
+    await servers.postgres?.start();
+    await createDatabases(
+      settings.postgresUrl,
+      services.map(({ name }) => name),
+    );
+  }
+
+  private async step(done: string, work: Promise<void>): Promise<void> {
+    await work;
+    this.options.reporter.progress(done);
+  }
+
+  private variables(app: string): Record<string, string> {
+    const { services, settings } = this.options;
+    if (app !== GATEWAY.name) return serviceVariables(settings, app);
+    return Object.fromEntries(
+      services.map(({ name }) => [urlVariable(name), this.urls(name).join(',')]),
+    );
+  }
+}

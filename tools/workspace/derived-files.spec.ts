@@ -1,0 +1,39 @@
+import { readFileSync } from 'node:fs';
+import { mkdtemp, readdir, rm, writeFile } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { check, resolveConfig } from 'prettier';
+import { expect, it, onTestFinished } from 'vitest';
+import { derivedFiles, writeDerivedFiles } from './derived-files.js';
+import { readWorkspace } from './workspace.js';
+
+it.each([...derivedFiles(readWorkspace())])('%s follows from services.json', (path, text) => {
+  expect(readFileSync(path, 'utf8'), 'Run `npm run waybill -- sync`').toBe(text);
+});
+
+it.each([[[]], [[{ name: 'order-desk', port: 4001 }]]])(
+  'writes files that pass the format check, for the services %j',
+  async (services) => {
+    for (const [path, text] of derivedFiles({ name: 'shop', services, hasSimulator: false })) {
+      expect(await check(text, { ...(await resolveConfig(path)), filepath: path }), path).toBe(
+        true,
+      );
+    }
+  },
+);
+
+it('removes the manifest of a service that is gone, but no file that a person wrote', async () => {
+  const root = await mkdtemp(join(tmpdir(), 'waybill-test-'));
+  onTestFinished(() => rm(root, { recursive: true }));
+  await writeFile(join(root, 'package.json'), '{ "name": "@Acme/my_shop" }');
+  await writeFile(join(root, 'services.json'), '{ "billing": { "port": 4001 } }');
+  await writeDerivedFiles(root);
+  await writeFile(join(root, 'docker/k8s/apps/ingress.yaml'), 'kind: Ingress');
+
+  await writeFile(join(root, 'services.json'), '{}');
+  await writeDerivedFiles(root);
+
+  expect(await readdir(join(root, 'docker/k8s/apps'))).toEqual(['gateway.yaml', 'ingress.yaml']);
+  expect(readFileSync(join(root, 'docker/compose.yaml'), 'utf8')).toContain('name: acme-my-shop');
+  expect(await writeDerivedFiles(root)).toEqual([]);
+});

@@ -1,0 +1,38 @@
+import { existsSync } from 'node:fs';
+import { mkdir, readdir, readFile, rm, writeFile } from 'node:fs/promises';
+import { dirname, join } from 'node:path';
+import { nestFiles } from '../build/nest-files.js';
+import { COMPOSE_FILE } from '../docker/compose.js';
+import { composeFile } from '../docker/compose-file.js';
+import { KUBERNETES_APPS, kubernetesFiles } from '../docker/kubernetes-files.js';
+import { GENERATED_NOTICE, readWorkspace, type Workspace } from './workspace.js';
+
+/** The text of every file that follows from the list of services, by path. Touches no disk. */
+export function derivedFiles(workspace: Workspace): Map<string, string> {
+  return new Map([
+    ...nestFiles(workspace),
+    [COMPOSE_FILE, composeFile(workspace)],
+    ...kubernetesFiles(workspace),
+  ]);
+}
+
+/** Brings the files of the workspace at `root` up to date, and returns the paths that changed. */
+export async function writeDerivedFiles(root = '.'): Promise<string[]> {
+  const files = derivedFiles(readWorkspace(root));
+  const changed: string[] = [];
+  for (const [path, text] of files) {
+    const file = join(root, path);
+    if (existsSync(file) && (await readFile(file, 'utf8')) === text) continue;
+    await mkdir(dirname(file), { recursive: true });
+    await writeFile(file, text);
+    changed.push(path);
+  }
+  for (const name of await readdir(join(root, KUBERNETES_APPS))) {
+    const path = `${KUBERNETES_APPS}/${name}`;
+    if (files.has(path) || !(await readFile(join(root, path), 'utf8')).startsWith(GENERATED_NOTICE))
+      continue;
+    await rm(join(root, path));
+    changed.push(path);
+  }
+  return changed;
+}

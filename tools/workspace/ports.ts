@@ -1,0 +1,7 @@
+export const KAFKA_PORT = 19_092;
+export const KAFKA_CONTROLLER_PORT = 19_093;
+export const POSTGRES_PORT = 15_432;
+export const KAFKA_UI_PORT = 18_080;
+
+/** Each further replica of a service listens this far above the one before. */
+export const REPLICA_PORT_STEP = 100;

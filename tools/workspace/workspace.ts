@@ -1,0 +1,24 @@
+import { existsSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { readServices, type Service } from './services.js';
+
+/** All that the Compose, Kubernetes and Nest files depend on. */
+export interface Workspace {
+  /** The package's name, in the form that Docker and Kubernetes accept. */
+  name: string;
+  services: Service[];
+  hasSimulator: boolean;
+}
+
+export const SIMULATOR = 'tools/simulator/main.ts';
+
+export const GENERATED_NOTICE = '# Written from services.json by `npm run waybill -- sync`.';
+
+export function readWorkspace(root = '.'): Workspace {
+  const { name } = JSON.parse(readFileSync(join(root, 'package.json'), 'utf8')) as { name: string };
+  return {
+    name: (name.toLowerCase().match(/[a-z0-9]+/g) ?? []).join('-'),
+    services: readServices(root),
+    hasSimulator: existsSync(join(root, SIMULATOR)),
+  };
+}
