@@ -1,7 +1,6 @@
 import { Gps, type GpsMessage } from '@app/contracts';
 import { sendRaw } from '../../libs/platform/src/kafka/send-raw.js';
-
-const LOCAL_BROKER = '127.0.0.1:19092';
+import { readStackSettings } from '../stack/settings.js';
 
 /** Sends spoiled copies of a point under its key, so the vehicle's real points come behind them. */
 export async function sendBadMessages(point: GpsMessage): Promise<number> {
@@ -10,7 +9,7 @@ export async function sendBadMessages(point: GpsMessage): Promise<number> {
     JSON.stringify({ ...point, lat: 594.37 }),
     JSON.stringify({ ...point, recordedAt: 'yesterday' }),
   ];
-  const env = { KAFKA_BROKERS: LOCAL_BROKER, ...process.env };
+  const env = { ...process.env, KAFKA_BROKERS: readStackSettings(process.env).kafkaBrokers };
   const messages = values.map((value) => ({ key: point.vehicleId, value }));
   await sendRaw(env, Gps.name, messages).catch((cause: unknown) => {
     const advice = 'Set KAFKA_BROKERS to the brokers that the services use.';

@@ -1,5 +1,8 @@
 import { Command, InvalidArgumentError, Option } from 'commander';
 import { z } from 'zod';
+import { readStackSettings } from '../stack/settings.js';
+import { loadEnvFile } from '../workspace/env-file.js';
+import { GATEWAY } from '../workspace/services.js';
 import { Api } from './api.js';
 import { runDemo } from './demo.js';
 import { Simulation, type SimulationOptions } from './simulation.js';
@@ -13,11 +16,14 @@ function wholeNumber(min: number, max: number): (text: string) => number {
   };
 }
 
+await loadEnvFile('.env', process.env);
+const localUrl = `http://127.0.0.1:${GATEWAY.port + readStackSettings(process.env).portOffset}/graphql`;
+
 const options = new Command('npm run simulate --')
   .description('Plans a fleet, drives it and checks the outcome. Exits with 1 if it is wrong.')
   .option('--transports <n>', 'how many transports to plan', wholeNumber(1, 10_000), 10)
   .option('--seconds <s>', 'how long to drive them', wholeNumber(1, 3600), 20)
-  .option('--url <url>', "the gateway's API", 'http://127.0.0.1:4000/graphql')
+  .option('--url <url>', "the gateway's API", localUrl)
   .addOption(new Option('--token <jwt>', 'a bearer token, if the API needs one').env('API_TOKEN'))
   .option('--patience <s>', 'how long to wait for a result', wholeNumber(1, 3600), 60)
   .option('--faults', 'make routing fail for every third transport, and send bad messages', false)

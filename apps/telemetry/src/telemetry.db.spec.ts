@@ -1,6 +1,5 @@
 import { randomUUID } from 'node:crypto';
 import { Gps, Positions, Transports, TransportStatus } from '@app/contracts';
-import { Jobs } from '@app/platform/jobs';
 import { createTestApp, type TestApp } from '@app/platform/testing';
 import ms from 'ms';
 import { DataSource, type EntityManager } from 'typeorm';
@@ -150,7 +149,7 @@ it('prunes points that found no plan in seven days', async () => {
   await send(1, 9);
   const leftAfter = async (days: number) => {
     const tick = new Date(Date.now() + days * ms('1d'));
-    await db.transaction((tx) => app.get(Jobs).enqueue(tx, PruneUnmatched, { tick }));
+    await app.enqueue(PruneUnmatched, { tick });
     await app.drain();
     return db.manager.findBy(Position, { vehicleId });
   };

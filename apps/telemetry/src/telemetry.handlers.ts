@@ -1,5 +1,5 @@
 import { Gps, type GpsMessage, type TransportMessage, Transports } from '@app/contracts';
-import { type BatchContext, type JobContext, OnJob } from '@app/platform/jobs';
+import { type BatchContext, type JobContext, OnJob, type Tick } from '@app/platform/jobs';
 import { OnMessage, OnMessageBatch } from '@app/platform/kafka';
 import { Controller } from '@nestjs/common';
 import { Ctx, Payload } from '@nestjs/microservices';
@@ -21,7 +21,7 @@ export class TelemetryHandlers {
   }
 
   @OnJob(PruneUnmatched)
-  async prune(@Payload() { tick }: { tick: Date }, @Ctx() job: JobContext): Promise<void> {
+  async prune(@Payload() { tick }: Tick, @Ctx() job: JobContext): Promise<void> {
     await job.transaction((tx) => this.telemetry.pruneUnmatched(tx, tick));
   }
 }
