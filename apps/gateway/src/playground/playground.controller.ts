@@ -5,6 +5,9 @@ import type { Request, Response } from 'express';
 import { ServiceList } from '../services/service-list.js';
 import { splitExamples } from './examples.js';
 
+// GraphiQL sends its Headers pane only over HTTP, and a subscription needs the token too.
+const READ_HEADERS = `() => JSON.parse(localStorage.getItem('graphiql:headers') || '{}')`;
+
 /** GraphiQL in one page that loads nothing else. It needs no token; its operations do. */
 @Controller()
 export class PlaygroundController {
@@ -38,9 +41,9 @@ export class PlaygroundController {
       subscriptionsProtocol: 'WS' as const,
       ...(this.examples.length > 0 && { defaultTabs: this.examples.map((query) => ({ query })) }),
     };
-    // The options go into a script as they are, where "</script>" in an example would end it.
+    // The options go into a script as JSON, which holds no function and may hold "</script>".
     const json = JSON.stringify(options);
-    const html = renderGraphiQL(options).replace(json, () => json.replaceAll('<', '\\u003c'));
-    return promisify(gzip)(html);
+    const script = `{ ...${json.replaceAll('<', '\\u003c')}, connectionParams: ${READ_HEADERS} }`;
+    return promisify(gzip)(renderGraphiQL(options).replace(json, () => script));
   }
 }

@@ -1,4 +1,4 @@
-import { type DiscoveryService, MetadataScanner } from '@nestjs/core';
+import { MetadataScanner, type ModulesContainer } from '@nestjs/core';
 import {
   RESOLVER_NAME_METADATA,
   RESOLVER_REFERENCE_METADATA,
@@ -18,9 +18,9 @@ export interface Declaration {
   lookahead?: LookaheadPlan;
 }
 
-export function findDeclarations(discovery: DiscoveryService): Declaration[] {
-  return discovery
-    .getProviders()
+export function findDeclarations(modules: ModulesContainer): Declaration[] {
+  return [...modules.values()]
+    .flatMap(({ providers }) => [...providers.values()])
     .flatMap(({ instance, isAlias }: { instance: unknown; isAlias: boolean }) =>
       instance instanceof Object && !isAlias ? declarationsOf(instance) : [],
     )

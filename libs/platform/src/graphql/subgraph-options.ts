@@ -7,7 +7,7 @@ import {
 } from '@apollo/server/plugin/disabled';
 import type { ApolloFederationDriverConfig } from '@nestjs/apollo';
 import type { Type } from '@nestjs/common';
-import type { DiscoveryService } from '@nestjs/core';
+import type { ModulesContainer } from '@nestjs/core';
 import type { DataSource } from 'typeorm';
 import type { Authenticator } from '../auth/authenticator.js';
 import type { Caller } from '../auth/caller.js';
@@ -42,13 +42,13 @@ export function subgraphOptions(
   types: Type[],
   dataSource: DataSource,
   authenticator: Authenticator,
-  discovery: DiscoveryService,
+  modules: ModulesContainer,
 ): ApolloFederationDriverConfig {
   const socketCallers = new WeakMap<object, Caller | undefined>();
   return {
     autoSchemaFile: { federation: FEDERATION },
     buildSchemaOptions: { orphanedTypes: types },
-    transformSchema: (schema) => wrapResolvers(schema, findDeclarations(discovery)),
+    transformSchema: (schema) => wrapResolvers(schema, findDeclarations(modules)),
     context: (source: { req: IncomingMessage } | Connection) =>
       new RequestContext(
         dataSource.manager,

@@ -6,7 +6,7 @@ import {
   type NestModule,
   type Type,
 } from '@nestjs/common';
-import { DiscoveryModule, DiscoveryService } from '@nestjs/core';
+import { ModulesContainer } from '@nestjs/core';
 import { GraphQLModule } from '@nestjs/graphql';
 import { DataSource } from 'typeorm';
 import { AuthModule } from '../auth/auth.module.js';
@@ -28,13 +28,12 @@ export class SubgraphModule implements NestModule {
       imports: [
         GraphQLModule.forRootAsync<ApolloFederationDriverConfig>({
           driver: ApolloFederationDriver,
-          imports: [DiscoveryModule],
-          inject: [DataSource, Authenticator, DiscoveryService],
+          inject: [DataSource, Authenticator, ModulesContainer],
           useFactory: (
             dataSource: DataSource,
             authenticator: Authenticator,
-            discovery: DiscoveryService,
-          ) => subgraphOptions(types, dataSource, authenticator, discovery),
+            modules: ModulesContainer,
+          ) => subgraphOptions(types, dataSource, authenticator, modules),
         }),
       ],
     };
