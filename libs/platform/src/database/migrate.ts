@@ -62,6 +62,7 @@ function open(url: string, migrations: Migrations, schema?: string): Promise<Dat
     url,
     schema,
     migrations,
+    migrationsTableName: schema ? 'migration' : 'migrations',
     applicationName: 'waybill migrations',
     connectTimeoutMS: 10_000,
     installExtensions: false,

@@ -1,0 +1,78 @@
+import { EventPattern } from '@nestjs/microservices';
+import type { JobDefinition, Tick } from './define-job.js';
+import type { Handler } from './handlers.js';
+import { BatchContext, JobContext } from './job-context.js';
+import type { Job } from './job.js';
+import { resolvePolicy, type Policy } from './policy.js';
+
+/** Calls a controller's method through its guards, pipes and interceptors. */
+export type Invoke = (payload: unknown, context: object) => Promise<void>;
+
+/** What a decorator records, for the transport to find. */
+export interface Binding {
+  /** As in `EtaHandlers.refresh`. */
+  method: string;
+  toHandler(invoke: Invoke): Handler;
+}
+
+/** Fits only a method whose first parameter takes `Payload`. */
+export type HandlerDecorator<Payload> = <
+  Method extends (payload: Payload, ...rest: never[]) => unknown,
+>(
+  target: object,
+  key: string | symbol,
+  descriptor: TypedPropertyDescriptor<Method>,
+) => void;
+
+export interface BindingOptions {
+  type: string;
+  queue: string;
+  policy: Policy;
+  batched: boolean;
+  decode: (payload: string) => unknown;
+  recurring?: JobDefinition<Tick>;
+}
+
+/** Makes a controller's method the handler of a job type. */
+export function OnJob<T>(definition: JobDefinition<T>): HandlerDecorator<T> {
+  return bindJob(definition, false);
+}
+
+/** The same for a method that takes many payloads at once, those of each group in order. */
+export function OnJobBatch<T>(definition: JobDefinition<T>): HandlerDecorator<T[]> {
+  return bindJob(definition, true);
+}
+
+function bindJob<Payload>(definition: JobDefinition, batched: boolean): HandlerDecorator<Payload> {
+  const { type, queue, policy, codec, schedule } = definition;
+  const recurring = schedule && (definition as JobDefinition<Tick>);
+  const decode = (payload: string): unknown => codec.decode(payload);
+  return bind(`job:${type}`, { type, queue, policy, batched, decode, recurring });
+}
+
+/** An `@EventPattern` that also records how jobs become the method's arguments. */
+export function bind<Payload>(
+  pattern: string,
+  options: BindingOptions,
+  extras: object = {},
+): HandlerDecorator<Payload> {
+  const { type, queue, batched, decode, recurring } = options;
+  // Decoded anew for each attempt, so a handler that edits its payload cannot spoil a retry.
+  const payloadOf = (job: Job): unknown => decode(job.payload);
+
+  return (target, key, descriptor) => {
+    const method = `${target.constructor.name}.${String(key)}`;
+    const policy = resolvePolicy(method, options.policy, batched);
+    const toHandler = (invoke: Invoke): Handler => ({
+      type,
+      queue,
+      policy,
+      recurring,
+      run: batched
+        ? (jobs, scope) => invoke(jobs.map(payloadOf), new BatchContext(jobs, scope))
+        : ([job], scope) => invoke(payloadOf(job as Job), new JobContext(job as Job, scope)),
+    });
+    const binding: Binding = { method, toHandler };
+    EventPattern(pattern, { ...extras, binding })(target, key, descriptor as PropertyDescriptor);
+  };
+}

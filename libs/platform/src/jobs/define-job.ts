@@ -1,0 +1,64 @@
+import { Cron } from 'croner';
+import { z } from 'zod';
+import { isoDate } from '../topic/iso-date.js';
+import { JsonCodec } from '../util/json-codec.js';
+import { DEFAULT_QUEUE } from './job.js';
+import type { Policy } from './policy.js';
+
+export interface JobOptions<T> {
+  schema: z.ZodType<T>;
+  /** Jobs of one queue and group run one at a time, in order. */
+  group: (payload: T) => string;
+  /** Default `default`, which message handlers share. */
+  queue?: string;
+  policy?: Policy;
+}
+
+export interface JobDefinition<T = unknown> {
+  readonly type: string;
+  readonly queue: string;
+  readonly policy: Policy;
+  readonly codec: JsonCodec<T>;
+  readonly schedule?: Cron;
+  group(payload: T): string;
+}
+
+export function defineJob<T>(type: string, options: JobOptions<T>): JobDefinition<T> {
+  const { schema, group, queue = DEFAULT_QUEUE, policy = {} } = options;
+  return {
+    type: checkName('Job type', type),
+    queue: checkName('Queue', queue),
+    policy,
+    group,
+    codec: new JsonCodec(`payload for job "${type}"`, schema),
+  };
+}
+
+export interface Tick {
+  tick: Date;
+}
+
+/** A job that one of the service's instances runs at each tick of a cron pattern, read in UTC. */
+export function defineRecurringJob(
+  type: string,
+  { cron, policy }: { cron: string; policy?: Policy },
+): JobDefinition<Tick> {
+  const definition = defineJob(type, {
+    schema: z.object({ tick: isoDate }),
+    group: () => type,
+    queue: 'recurring',
+    // Ticks must neither pile up behind a slow run nor stop for good after a failed one.
+    policy: { keep: 'latest', whenExhausted: 'skip', ...policy },
+  });
+  try {
+    return { ...definition, schedule: new Cron(cron, { utcOffset: 0 }) };
+  } catch (cause) {
+    throw new TypeError(`Job "${type}" has an invalid cron pattern, "${cron}"`, { cause });
+  }
+}
+
+/** Names with a colon are left for the library's own types and queues. */
+export function checkName(kind: string, name: string): string {
+  if (/^[\w.-]{1,100}$/.test(name)) return name;
+  throw new TypeError(`${kind} "${name}" must be 1 to 100 letters, digits, ".", "_" or "-"`);
+}

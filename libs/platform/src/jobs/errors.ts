@@ -1,0 +1,34 @@
+import { IntrinsicException } from '@nestjs/common';
+import { toMillis, type Duration } from '../util/duration.js';
+
+// These are a handler's verdicts and not its bugs. As intrinsic exceptions, Nest logs no stack.
+
+/** Throw it when no retry can help. The policy's `whenExhausted` applies at once. */
+export class PermanentError extends IntrinsicException {
+  override readonly name: string = 'PermanentError';
+}
+
+/** Throw it to wait without using an attempt. The group waits too, and so does a whole batch. */
+export class RetryLater extends IntrinsicException {
+  override readonly name = 'RetryLater';
+  readonly delayMs: number;
+
+  constructor(delay: Duration, reason = 'The handler asked to wait') {
+    super(reason);
+    this.delayMs = toMillis(delay);
+  }
+}
+
+/** A message that breaks its contract. It is dead-lettered whatever the policy says. */
+export class UnreadableMessageError extends PermanentError {
+  override readonly name = 'UnreadableMessageError';
+}
+
+export class JobTimeoutError extends Error {
+  override readonly name = 'JobTimeoutError';
+}
+
+/** The job is no longer this instance's to finish. That is not a failure of the job. */
+export class JobLostError extends IntrinsicException {
+  override readonly name = 'JobLostError';
+}

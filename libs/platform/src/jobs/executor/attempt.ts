@@ -1,0 +1,104 @@
+import type { EntityManager } from 'typeorm';
+import { logFields } from '../../observability/logger.js';
+import { inSpans, isTracing } from '../../observability/tracing.js';
+import { formatMillis } from '../../util/duration.js';
+import { JobTimeoutError } from '../errors.js';
+import type { Handler } from '../handlers.js';
+import type { JobScope } from '../job-context.js';
+import { metaOf, type Job } from '../job.js';
+import { JobTransaction, type Connections } from './job-transaction.js';
+
+/** One call of a handler. It ends when the handler does or when it is aborted, whichever is first. */
+export class Attempt implements JobScope {
+  private jobs: Job[] = [];
+  private opened: { transaction: JobTransaction; result: Promise<unknown> } | undefined;
+  private controller: AbortController | undefined;
+  private reason: Error | undefined;
+  private interrupt: ((reason: Error) => void) | undefined;
+  private ended = false;
+
+  constructor(
+    private readonly handler: Handler,
+    private readonly connections: Connections,
+  ) {}
+
+  get transactionState(): JobTransaction['state'] | undefined {
+    return this.opened?.transaction.state;
+  }
+
+  // Made on demand, because it costs more than the rest of a simple job.
+  get signal(): AbortSignal {
+    this.controller ??= new AbortController();
+    if (this.reason) this.controller.abort(this.reason);
+    return this.controller.signal;
+  }
+
+  transaction<T>(work: (tx: EntityManager) => Promise<T>): Promise<T> {
+    if (this.reason) return Promise.reject(this.reason);
+    if (this.ended) return Promise.reject(new Error('The handler has returned: its job is over'));
+    if (this.opened) {
+      const advice = 'Enqueue what must follow the commit, within the first.';
+      return Promise.reject(new Error(`A job has one transaction, and ends in it. ${advice}`));
+    }
+    const transaction = new JobTransaction(this.connections, this.jobs);
+    const result = transaction.run(work);
+    // `call` awaits it, even if the handler forgets to.
+    result.catch(() => undefined);
+    this.opened = { transaction, result };
+    return result;
+  }
+
+  abort(reason: Error): void {
+    if (this.reason || this.ended) return;
+    this.reason = reason;
+    this.opened?.transaction.abort(reason);
+    this.interrupt?.(reason);
+    this.controller?.abort(reason);
+  }
+
+  async run(jobs: Job[]): Promise<void> {
+    if (this.reason) throw this.reason;
+    this.jobs = jobs;
+    const timer = setTimeout(timeOut, this.handler.policy.timeoutMs, this, this.handler);
+    try {
+      await new Promise<void>((resolve, reject) => {
+        this.interrupt = reject;
+        logFields.run(fieldsOf(jobs), () => this.traced()).then(resolve, reject);
+      });
+    } catch (error) {
+      // A handler that threw may have left its transaction running.
+      this.opened?.transaction.abort(new Error('The handler failed'));
+      throw error;
+    } finally {
+      this.ended = true;
+      clearTimeout(timer);
+    }
+  }
+
+  private traced(): Promise<void> {
+    if (!isTracing()) return this.call();
+    const starts = this.jobs.map((job) => ({
+      traceparent: metaOf(job).traceparent,
+      attributes: { 'waybill.job.id': job.id, 'waybill.job.group': job.group },
+    }));
+    return inSpans(this.handler.type, starts, () => this.call());
+  }
+
+  private async call(): Promise<void> {
+    await this.handler.run(this.jobs, this);
+    // A handler that catches its transaction's failure has still not done its job.
+    if (this.opened) await this.opened.result;
+  }
+}
+
+function timeOut(attempt: Attempt, { policy }: Handler): void {
+  attempt.abort(new JobTimeoutError(`Timed out after ${formatMillis(policy.timeoutMs)}`));
+}
+
+/** How log lines name the jobs of one call. */
+export function fieldsOf(jobs: Job[]): Record<string, unknown> {
+  const { type, id, group } = jobs[0] as Job;
+  return jobs.length === 1
+    ? { jobType: type, jobId: id, group }
+    : { jobType: type, jobs: jobs.length };
+}

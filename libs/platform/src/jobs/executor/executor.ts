@@ -1,0 +1,86 @@
+import { Injectable } from '@nestjs/common';
+import { DataSource } from 'typeorm';
+import { AppIdentity } from '../../app/app-identity.js';
+import { DatabaseSettings } from '../../database/database-settings.js';
+import { LibraryPool, StatementPool } from '../../database/library-pool.js';
+import { Health } from '../../observability/health.js';
+import { Metrics } from '../../observability/metrics.js';
+import { Hints } from '../enqueue/hints.js';
+import { Handlers } from '../handlers.js';
+import { JobSettings } from '../job-settings.js';
+import { LeaseKeeper } from '../leases/lease-keeper.js';
+import { LeaseTable } from '../sql/leases.js';
+import { DueJobs } from '../upkeep/due-jobs.js';
+import { Connections } from './job-transaction.js';
+import { Reporter } from './reporter.js';
+import { Runner } from './runner.js';
+import { Scheduler } from './scheduler.js';
+import { Sweeper } from './sweeper.js';
+
+/** Runs the jobs of the origins that this instance holds leases for. */
+@Injectable()
+export class Executor {
+  private parts: { leases: LeaseKeeper; sweeper: Sweeper; leasePool: StatementPool } | undefined;
+
+  constructor(
+    private readonly identity: AppIdentity,
+    private readonly settings: JobSettings,
+    private readonly database: DatabaseSettings,
+    private readonly dataSource: DataSource,
+    private readonly pool: LibraryPool,
+    private readonly handlers: Handlers,
+    private readonly hints: Hints,
+    private readonly dueJobs: DueJobs,
+    private readonly metrics: Metrics,
+    health: Health,
+  ) {
+    const owned = metrics.gauge('origins_owned', 'Origins whose jobs this instance runs');
+    Object.assign(owned, { collect: () => owned.set(this.origins().length) });
+    health.register('leases', { critical: false, check: () => this.parts?.leases.loop.problem });
+  }
+
+  origins(): number[] {
+    return this.parts?.leases.origins() ?? [];
+  }
+
+  /** `assigned` says which origins this instance should own, whenever it is asked. */
+  start(assigned: () => ReadonlySet<number>): void {
+    const { settings, database, pool } = this;
+    // A connection of its own, so that no load can delay a renewal.
+    const leasePool = new StatementPool(database, 'leases', 1, settings.JOB_LEASE_TIMEOUT >> 2);
+    const leases = new LeaseKeeper(new LeaseTable(leasePool, this.identity.instanceId), settings, {
+      assigned,
+      onAcquired: () => sweeper.sweep(),
+      vacate: (ending, graceMs): Promise<void> => scheduler.vacate(ending, graceMs),
+    });
+    const runner = new Runner(
+      new Connections(this.dataSource, pool, database.DATABASE_POOL_SIZE),
+      new Reporter(this.metrics),
+      (delayMs) => this.dueJobs.loop.wake(delayMs),
+    );
+    const scheduler = new Scheduler(pool, this.handlers, leases, runner);
+    const sweeper = new Sweeper(pool, scheduler, () => leases.origins());
+    scheduler.onRoom = () => sweeper.loop.wake();
+    this.hints.receiver = {
+      hint: (hint, changed) => scheduler.hint(hint, { changed }),
+      sweep: () => sweeper.sweep(),
+    };
+    this.parts = { leases, sweeper, leasePool };
+    leases.loop.start();
+    sweeper.loop.start();
+  }
+
+  /** Acts on a new assignment now, and not at the next renewal. */
+  reassign(): void {
+    this.parts?.leases.loop.wake();
+  }
+
+  /** Finishes or aborts what is running, then releases the leases. */
+  async stop(): Promise<void> {
+    if (!this.parts) return;
+    const { leases, sweeper, leasePool } = this.parts;
+    this.parts = undefined;
+    await Promise.all([leases.stop(), sweeper.loop.stop()]);
+    await leasePool.close();
+  }
+}

@@ -1,0 +1,119 @@
+import pLimit, { type LimitFunction } from 'p-limit';
+import type pg from 'pg';
+import type { DataSource, EntityManager, QueryRunner } from 'typeorm';
+import type { StatementPool } from '../../database/library-pool.js';
+import { JobLostError } from '../errors.js';
+import type { Job } from '../job.js';
+import { finishJobsOn } from '../sql/finish-jobs.js';
+
+const TERMINATE = { name: 'terminate', text: 'SELECT pg_terminate_backend($1)' };
+
+/** Lends the service's connections to handlers. */
+export class Connections {
+  private readonly limits = new Map<string, LimitFunction>();
+
+  constructor(
+    readonly dataSource: DataSource,
+    readonly library: StatementPool,
+    private readonly poolSize: number,
+  ) {}
+
+  /**
+   * One type gets at most half of the pool. The rest is left for other types, for requests, and
+   * for the type's own queries outside its transactions, which would otherwise deadlock.
+   */
+  limitFor(type: string): LimitFunction {
+    let limit = this.limits.get(type);
+    if (!limit) this.limits.set(type, (limit = pLimit(Math.max(1, this.poolSize >> 1))));
+    return limit;
+  }
+}
+
+/** The transaction in which a handler's writes and the end of its jobs commit together. */
+export class JobTransaction {
+  /** `committing` after a failure means that the outcome is unknown. */
+  state: 'open' | 'committing' | 'committed' = 'open';
+
+  private reason: Error | undefined;
+  private interrupt: ((reason: Error) => void) | undefined;
+
+  constructor(
+    private readonly connections: Connections,
+    private readonly jobs: Job[],
+  ) {}
+
+  run<T>(work: (tx: EntityManager) => Promise<T>): Promise<T> {
+    return this.connections.limitFor((this.jobs[0] as Job).type)(async () => {
+      if (this.reason) throw this.reason;
+      const runner = this.connections.dataSource.createQueryRunner();
+      try {
+        return await this.runOn(runner, (await runner.connect()) as pg.Client, work);
+      } finally {
+        this.interrupt = undefined;
+        await runner.release();
+      }
+    });
+  }
+
+  /** Makes sure that it never commits, and frees its connection even if the handler hangs. */
+  abort(reason: Error): void {
+    this.reason = reason;
+    this.interrupt?.(reason);
+  }
+
+  private async runOn<T>(
+    runner: QueryRunner,
+    client: pg.Client,
+    work: (tx: EntityManager) => Promise<T>,
+  ): Promise<T> {
+    if (this.reason) throw this.reason;
+    try {
+      return await new Promise<T>((resolve, reject) => {
+        this.interrupt = reject;
+        this.commitOrRollBack(runner, client, work).then(resolve, reject);
+      });
+    } finally {
+      // Still active means interrupted, or a rollback that failed or undid only a savepoint.
+      if (runner.isTransactionActive) this.destroy(client);
+    }
+  }
+
+  private async commitOrRollBack<T>(
+    runner: QueryRunner,
+    client: pg.Client,
+    work: (tx: EntityManager) => Promise<T>,
+  ): Promise<T> {
+    try {
+      await runner.startTransaction();
+      const result = await work(runner.manager);
+      if (this.reason) throw this.reason;
+      if (runner.isReleased || !runner.isTransactionActive) throw endedEarly();
+      // This also fails if the handler swallowed an SQL error. COMMIT would silently roll back.
+      if (!(await finishJobsOn(client, this.jobs))) {
+        throw new JobLostError('The job has passed to another instance, or an operator ended it');
+      }
+      this.state = 'committing';
+      await runner.commitTransaction();
+      if (runner.isTransactionActive) throw new Error('A nested transaction was left open');
+      this.state = 'committed';
+      return result;
+    } catch (error) {
+      await runner.rollbackTransaction().catch(() => undefined);
+      throw error;
+    }
+  }
+
+  private destroy(client: pg.Client): void {
+    // Closing the socket does not stop a running query, nor free the locks that it holds.
+    const { processID } = client as pg.Client & { processID: number };
+    if (this.reason) this.connections.library.run(TERMINATE, [processID]).catch(() => undefined);
+    void client.end().catch(() => undefined);
+  }
+}
+
+function endedEarly(): Error {
+  return new Error(
+    'The transaction ended before its handler did. It may have sat idle for longer than ' +
+      'DATABASE_IDLE_TRANSACTION_TIMEOUT: make slow calls before job.transaction(), not in it.',
+  );
+}

@@ -1,0 +1,84 @@
+import { createHash } from 'node:crypto';
+import { partitionOf } from '../util/partition.js';
+
+export const ORIGINS = 100;
+export const DEFAULT_QUEUE = 'default';
+
+const MAX_GROUP_BYTES = 200;
+
+/** The line a job waits in, and the origin that decides which instance serves it. */
+export interface GroupRef {
+  origin: number;
+  queue: string;
+  group: string;
+}
+
+/** Says that a group may have work, probably of this type. It is safe to lose or to repeat. */
+export interface Hint extends GroupRef {
+  type: string;
+}
+
+/** A job on its way into the table. `payload` and `meta` are JSON. */
+export interface NewJob extends Hint {
+  id: string;
+  payload: string;
+  meta: string | null;
+}
+
+/** A job as its owner has read it. */
+export interface Job extends NewJob {
+  seq: string;
+  /** The lease under which it was read, and under which alone it can end. */
+  epoch: string;
+  attempts: number;
+  starts: number;
+  createdAt: number;
+  bytes: number;
+  /** False for a large job, whose `payload` and `meta` are read only when it runs. */
+  loaded: boolean;
+}
+
+/** Text where the bytes were UTF-8. */
+export type StoredBytes = string | { base64: string };
+
+/** The message that a job was made from. */
+export interface MessageSource {
+  topic: string;
+  partition: number;
+  offset: string;
+  /** Milliseconds since 1970, as Kafka recorded them. */
+  timestamp: string;
+  key: StoredBytes | null;
+  headers: Record<string, StoredBytes | StoredBytes[] | null>;
+}
+
+export interface JobMeta {
+  traceparent?: string;
+  source?: MessageSource;
+  /** The key of an outgoing message, where the group had to be shortened. */
+  key?: string;
+}
+
+export function metaOf({ meta }: { meta: string | null }): JobMeta {
+  return meta === null ? {} : (JSON.parse(meta) as JobMeta);
+}
+
+/** Where the jobs for `key` wait. A key that the index cannot hold is stood in for by its hash. */
+export function groupRef(queue: string, key: string | Buffer): GroupRef {
+  const group = typeof key === 'string' && fitsIndex(key) ? key : hashed(key);
+  return { origin: partitionOf(group, ORIGINS), queue, group };
+}
+
+/** Unique for each group, since no queue has a space in its name. */
+export function groupId({ queue, group }: GroupRef): string {
+  return `${queue} ${group}`;
+}
+
+function fitsIndex(key: string): boolean {
+  const storable = key !== '' && key.isWellFormed() && !key.includes('\0');
+  return storable && Buffer.byteLength(key) <= MAX_GROUP_BYTES;
+}
+
+function hashed(key: string | Buffer): string {
+  return `sha256:${createHash('sha256').update(key).digest('hex')}`;
+}

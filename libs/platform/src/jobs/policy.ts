@@ -1,0 +1,76 @@
+import { z } from 'zod';
+import type { Backoff } from '../util/backoff.js';
+import { isDuration, toMillis, type Duration } from '../util/duration.js';
+
+export interface Policy {
+  /** Tries before `whenExhausted` applies. Default 10. May be `Infinity`. */
+  attempts?: number;
+  /** The wait doubles from `initial` (1s) up to `max` (5m), with jitter. */
+  backoff?: { initial?: Duration; max?: Duration };
+  /** `block` (default): the group waits for an operator. `skip`: dead-letter the job, go on. */
+  whenExhausted?: 'block' | 'skip';
+  /** Default 30s. */
+  timeout?: Duration;
+  /** With `latest`, only the newest of a group's waiting jobs of this type runs. */
+  keep?: 'all' | 'latest';
+  /** Calls of the handler at once, in one instance. Default 100, or 4 for a batch handler. */
+  concurrency?: number;
+  /** For the whole service. Each instance takes the share of the origins that it owns. */
+  rateLimit?: { jobs: number; per: Duration };
+  /** The largest batch for a batch handler. Default 500. */
+  batch?: number;
+}
+
+export interface ResolvedPolicy {
+  attempts: number;
+  backoff: Backoff;
+  whenExhausted: 'block' | 'skip';
+  timeoutMs: number;
+  keep: 'all' | 'latest';
+  concurrency: number;
+  rateLimit: { jobs: number; perMs: number } | undefined;
+  batch: number;
+}
+
+const whole = z.int().positive();
+const millis = z
+  .string()
+  .refine(isDuration, 'expected a duration such as 5s')
+  .transform(toMillis)
+  // setTimeout overflows soon after 24 days.
+  .refine((value) => value > 0 && value <= toMillis('24d'), 'expected between 1ms and 24d');
+
+const PolicySchema = z.strictObject({
+  attempts: whole.or(z.literal(Infinity)).default(10),
+  backoff: z
+    .strictObject({ initial: millis.prefault('1s'), max: millis.prefault('5m') })
+    .prefault({}),
+  whenExhausted: z.enum(['block', 'skip']).default('block'),
+  timeout: millis.prefault('30s'),
+  keep: z.enum(['all', 'latest']).default('all'),
+  concurrency: whole.optional(),
+  rateLimit: z.strictObject({ jobs: whole, per: millis }).optional(),
+  batch: whole.optional(),
+});
+
+/** Checks a policy and fills in its defaults. `handler` is named in errors. */
+export function resolvePolicy(handler: string, policy: Policy, batched: boolean): ResolvedPolicy {
+  const result = PolicySchema.safeParse(policy);
+  if (!result.success) {
+    throw new TypeError(`The policy of ${handler} is invalid:\n${z.prettifyError(result.error)}`);
+  }
+  const { backoff, timeout, concurrency, rateLimit, batch, ...rest } = result.data;
+  if (batch !== undefined && !batched) {
+    throw new TypeError(
+      `${handler} takes one payload, but its policy sets "batch". Use @OnJobBatch or @OnMessageBatch.`,
+    );
+  }
+  return {
+    ...rest,
+    backoff: { initialMs: backoff.initial, maxMs: Math.max(backoff.initial, backoff.max) },
+    timeoutMs: timeout,
+    concurrency: concurrency ?? (batched ? 4 : 100),
+    rateLimit: rateLimit && { jobs: rateLimit.jobs, perMs: rateLimit.per },
+    batch: batched ? (batch ?? 500) : 1,
+  };
+}

@@ -1,0 +1,57 @@
+import type { GroupRef, Job, NewJob } from '../job.js';
+
+// Rows travel as one array for each column: a statement takes at most 65,535 parameters.
+
+export function groupColumns(groups: GroupRef[]): unknown[][] {
+  return [
+    groups.map((it) => it.origin),
+    groups.map((it) => it.queue),
+    groups.map((it) => it.group),
+  ];
+}
+
+/** Fills `JOB_KEYS`. */
+export function keyColumns(jobs: Job[]): unknown[][] {
+  return [...groupColumns(jobs), jobs.map((job) => job.seq)];
+}
+
+/** Fills `FENCED_JOB_KEYS`. */
+export function fencedKeyColumns(jobs: Job[]): unknown[][] {
+  return [...keyColumns(jobs), jobs.map((job) => job.epoch)];
+}
+
+/** Fills the columns `NEW_JOB_COLUMNS`. */
+export function newJobColumns(jobs: Omit<NewJob, 'payload'>[], payloads: unknown[]): unknown[][] {
+  return [
+    ...groupColumns(jobs),
+    jobs.map((job) => job.id),
+    jobs.map((job) => job.type),
+    jobs.map((job) => job.meta),
+    payloads,
+  ];
+}
+
+export const NEW_JOB_COLUMNS = 'origin, queue, group_key, id, type, meta, payload';
+
+/** The parameters of `NEW_JOB_COLUMNS`, up to the payload. */
+export const NEW_JOB_ARRAYS =
+  '$1::smallint[], $2::text[], $3::text[], $4::uuid[], $5::text[], $6::text[]';
+
+export const JOB_KEYS = '$1::smallint[], $2::text[], $3::text[], $4::bigint[]';
+export const FENCED_JOB_KEYS = `${JOB_KEYS}, $5::bigint[]`;
+
+/** Joins `job` to a row of keys named `it`. */
+export const IS_IT =
+  '(job.origin, job.queue, job.group_key, job.seq) = (it.origin, it.queue, it.group_key, it.seq)';
+export const IN_ITS_GROUP =
+  '(job.origin, job.queue, job.group_key) = (it.origin, it.queue, it.group_key)';
+
+/** True while the lease of `it` holds, and keeps it so until the statement commits. */
+export const STILL_OWNED = 'it.epoch = ANY ((SELECT waybill.fence($5))::bigint[])';
+
+export const HINT_COLUMNS = 'origin, queue, group_key AS "group", type';
+
+/** Postgres refuses NUL in text, and an error can be of any length. */
+export function storableError(text: string): string {
+  return text.slice(0, 2000).replaceAll('\0', '\\0');
+}

@@ -1,0 +1,87 @@
+import type { StatementPool } from '../../database/library-pool.js';
+
+export interface LeaseRow {
+  origin: number;
+  epoch: string;
+  mine: boolean;
+  /** How long it has had no living owner, or null if it has one. */
+  freeForMs: number | null;
+  /** Whether Kafka has assigned it to another living instance. */
+  wanted: boolean;
+  probation: boolean;
+}
+
+const RENEW = {
+  name: 'renew leases',
+  text: `
+    WITH renewed AS (
+      INSERT INTO waybill.instance VALUES ($1, clock_timestamp() + $2 * interval '1 ms', $3)
+      ON CONFLICT (id) DO UPDATE SET expires_at = excluded.expires_at, assigned = excluded.assigned
+    ), others AS MATERIALIZED (
+      SELECT * FROM waybill.instance WHERE id <> $1
+    )
+    SELECT origin, epoch, owner IS NOT DISTINCT FROM $1 AS mine,
+      probation_until > now() AS probation,
+      EXISTS (SELECT FROM others WHERE expires_at > now() AND origin = ANY (assigned)) AS wanted,
+      CASE WHEN owner IS DISTINCT FROM $1 AND free.since <= now()
+        THEN date_part('epoch', now() - free.since) * 1000 END AS "freeForMs"
+    FROM waybill.lease, LATERAL (
+      SELECT coalesce((SELECT expires_at FROM others WHERE id = owner), released_at) AS since
+    ) AS free`,
+};
+
+// A job that is committing holds its lease's epoch. That lease is skipped, and tried again later.
+const ACQUIRE = {
+  name: 'acquire leases',
+  text: `
+    UPDATE waybill.lease SET owner = $1, epoch = DEFAULT,
+      probation_until = CASE WHEN owner IS NULL THEN probation_until ELSE now() + $3 * interval '1 ms' END
+    WHERE origin = ANY (ARRAY(
+      SELECT origin FROM waybill.lease
+      WHERE epoch = ANY ($2::bigint[])
+        AND NOT EXISTS (SELECT FROM waybill.instance WHERE id = owner AND expires_at > clock_timestamp())
+      FOR UPDATE SKIP LOCKED
+    ))
+    RETURNING origin`,
+};
+
+const RELEASE = {
+  name: 'release leases',
+  text: `
+    UPDATE waybill.lease SET owner = NULL, released_at = now()
+    WHERE owner = $1 AND origin = ANY ($2::smallint[])`,
+};
+
+const LEAVE = {
+  name: 'leave',
+  text: `
+    WITH released AS (UPDATE waybill.lease SET owner = NULL, released_at = now() WHERE owner = $1)
+    DELETE FROM waybill.instance WHERE id = $1 OR expires_at < now() - interval '1 hour'`,
+};
+
+/** One instance's statements on the lease table. */
+export class LeaseTable {
+  constructor(
+    private readonly pool: StatementPool,
+    private readonly instanceId: string,
+  ) {}
+
+  /** Renews all of the instance's leases, says which origins it wants, and reads every lease. */
+  renew(ttlMs: number, assigned: number[]): Promise<LeaseRow[]> {
+    return this.pool.run<LeaseRow>(RENEW, [this.instanceId, ttlMs, assigned]);
+  }
+
+  /** Takes those of the leases that are still free, and tells how many. */
+  async acquire(leases: LeaseRow[], probationMs: number): Promise<number> {
+    const epochs = leases.map((lease) => lease.epoch);
+    return (await this.pool.run(ACQUIRE, [this.instanceId, epochs, probationMs])).length;
+  }
+
+  async release(origins: number[]): Promise<void> {
+    await this.pool.run(RELEASE, [this.instanceId, origins]);
+  }
+
+  async leave(): Promise<void> {
+    await this.pool.run(LEAVE, [this.instanceId]);
+  }
+}

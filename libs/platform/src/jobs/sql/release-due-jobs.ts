@@ -1,0 +1,48 @@
+import type { StatementPool } from '../../database/library-pool.js';
+import type { Hint } from '../job.js';
+import { HINT_COLUMNS, IS_IT, NEW_JOB_COLUMNS } from './columns.js';
+
+const RELEASE = {
+  name: 'release due jobs',
+  text: `
+    WITH retried AS (
+      UPDATE waybill.job SET run_at = NULL FROM (
+        SELECT origin, queue, group_key, seq FROM waybill.job
+        WHERE error IS NOT NULL AND run_at <= now()
+        ORDER BY run_at LIMIT $1 FOR UPDATE SKIP LOCKED
+      ) AS it
+      WHERE ${IS_IT}
+      RETURNING job.origin, job.queue, job.group_key, job.type
+    ), due AS (
+      DELETE FROM waybill.delayed_job WHERE (due_at, seq) IN (
+        SELECT due_at, seq FROM waybill.delayed_job WHERE due_at <= now()
+        ORDER BY due_at, seq LIMIT $1 FOR UPDATE SKIP LOCKED
+      )
+      RETURNING *
+    ), joined AS (
+      INSERT INTO waybill.job (${NEW_JOB_COLUMNS})
+      SELECT ${NEW_JOB_COLUMNS} FROM due ORDER BY due_at, seq
+      RETURNING origin, queue, group_key, type
+    )
+    SELECT ${HINT_COLUMNS} FROM retried UNION ALL SELECT ${HINT_COLUMNS} FROM joined`,
+};
+
+const NEXT_DUE = {
+  name: 'next due job',
+  text: `
+    SELECT date_part('epoch', least(
+      (SELECT min(run_at) FROM waybill.job WHERE error IS NOT NULL),
+      (SELECT min(due_at) FROM waybill.delayed_job),
+      now() + interval '1 hour'
+    ) - now()) * 1000 AS ms`,
+};
+
+/** Ends the backoffs that are over and moves due delayed jobs to their groups' tails. */
+export function releaseDueJobs(pool: StatementPool, limit: number): Promise<Hint[]> {
+  return pool.run<Hint>(RELEASE, [limit]);
+}
+
+export async function millisUntilNextDue(pool: StatementPool): Promise<number> {
+  const [row] = await pool.run<{ ms: number }>(NEXT_DUE);
+  return row?.ms ?? 0;
+}

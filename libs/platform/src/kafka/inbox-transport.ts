@@ -1,0 +1,105 @@
+import type { ExecutionContext } from '@nestjs/common';
+import { Server, type CustomTransportStrategy, type MessageHandler } from '@nestjs/microservices';
+import { isObservable, lastValueFrom, tap, type Observable } from 'rxjs';
+import type { Binding, Invoke } from '../jobs/decorators.js';
+import type { Handlers } from '../jobs/handlers.js';
+import type { Inbox } from './inbox/inbox.js';
+import type { Subscription } from './inbox/subscription.js';
+import { stockHandler } from './stock-handler.js';
+
+export interface Lifecycle {
+  start(): void;
+  stop(): Promise<void>;
+}
+
+interface Extras {
+  binding?: Binding;
+  subscription?: Subscription;
+}
+
+/** What handlers threw, by the context of their call. */
+const failures = new WeakMap<object, unknown>();
+
+/**
+ * A pre-request hook, which wraps guards, pipes and interceptors and lies inside the filters.
+ * A filter may replace an error or turn it into a reply, and the job must fail all the same.
+ */
+export function recordFailure(
+  context: ExecutionContext,
+  next: () => Observable<unknown>,
+): Observable<unknown> {
+  return next().pipe(
+    tap({ error: (error: unknown) => failures.set(context.getArgByIndex(1), error) }),
+  );
+}
+
+/** The @nestjs/microservices transport. It hands controllers' methods to the executor. */
+export class InboxTransport extends Server implements CustomTransportStrategy {
+  override propagatesEventHandlerErrors = true;
+
+  constructor(
+    private readonly handlers: Handlers,
+    private readonly inbox: Inbox,
+    private readonly workers: Lifecycle,
+  ) {
+    super();
+  }
+
+  listen(callback: (error?: unknown) => void): void {
+    try {
+      for (const [pattern, handler] of this.messageHandlers) this.register(pattern, handler);
+      this.workers.start();
+      callback();
+    } catch (error) {
+      callback(error);
+    }
+  }
+
+  close(): Promise<void> {
+    return this.workers.stop();
+  }
+
+  on(): never {
+    throw new Error('This transport has no events. Its state is at /health/ready and /metrics.');
+  }
+
+  unwrap(): never {
+    throw new Error('This transport has no client to unwrap');
+  }
+
+  private register(pattern: string, method: MessageHandler): void {
+    if (!method.isEventHandler) {
+      throw new Error(
+        `"${pattern}" has a @MessagePattern, but a job sends no reply. Use @OnMessage.`,
+      );
+    }
+    if (method.next) {
+      const names = [method, method.next as MessageHandler].map(
+        (it) => (it.extras as Extras).binding?.method ?? 'an @EventPattern',
+      );
+      throw new Error(
+        `"${pattern}" has two handlers, ${names.join(' and ')}. Have one of them enqueue a job.`,
+      );
+    }
+    const { binding, subscription: subscribed } = method.extras as Extras;
+    const invoke = invokerOf(method);
+    const { handler, subscription } = binding
+      ? { handler: binding.toHandler(invoke), subscription: subscribed }
+      : stockHandler(pattern, invoke);
+    this.handlers.add(handler);
+    if (subscription) this.inbox.subscriptions.set(subscription.name, subscription);
+  }
+}
+
+function invokerOf(method: MessageHandler): Invoke {
+  return async (payload, context) => {
+    try {
+      const result: unknown = await method(payload, context);
+      // Nothing runs until the observable is subscribed to.
+      if (isObservable(result)) await lastValueFrom(result, { defaultValue: undefined });
+    } catch (error) {
+      if (!failures.has(context)) throw error;
+    }
+    if (failures.has(context)) throw failures.get(context);
+  };
+}

@@ -1,0 +1,55 @@
+import { Injectable, Logger } from '@nestjs/common';
+import type { Counter, Histogram } from 'prom-client';
+import { LibraryPool } from '../../database/library-pool.js';
+import { Hints } from '../../jobs/enqueue/hints.js';
+import { Metrics } from '../../observability/metrics.js';
+import { readMessage, type Message } from './read-message.js';
+import { storeEntries } from './store-entries.js';
+import type { Subscription } from './subscription.js';
+
+/** Turns messages into jobs, each at most once. */
+@Injectable()
+export class Inbox {
+  /** By topic. The transport fills it at boot. */
+  readonly subscriptions = new Map<string, Subscription>();
+
+  private readonly logger = new Logger(Inbox.name);
+  private readonly received: Counter<'topic' | 'outcome'>;
+  private readonly storeTime: Histogram<'topic'>;
+
+  constructor(
+    private readonly pool: LibraryPool,
+    private readonly hints: Hints,
+    metrics: Metrics,
+  ) {
+    this.received = metrics.counter('messages_received_total', 'Messages read', [
+      'topic',
+      'outcome',
+    ]);
+    this.storeTime = metrics.timer('inbox_store_seconds', 'Time to store one fetch', ['topic']);
+  }
+
+  /** Returns the number of new jobs. `again` goes past deduplication, for a deliberate reconsume. */
+  async store(
+    subscription: Subscription,
+    messages: Message[],
+    { again = false } = {},
+  ): Promise<number> {
+    const topic = subscription.name;
+    const stopTimer = this.storeTime.startTimer({ topic });
+    const entries = messages.map((message) => readMessage(subscription, message));
+    const stored = await storeEntries(this.pool, entries, again);
+    stopTimer();
+
+    // Duplicates too: they may be this instance's own, from a store whose reply was lost.
+    this.hints.announce(entries);
+    const errors = stored.flatMap(({ outcome }) => ('error' in outcome ? outcome.error : []));
+    if (errors[0])
+      this.logger.error(`Dead-lettered: ${errors[0]}`, { topic, messages: errors.length });
+    const jobs = stored.length - errors.length;
+    this.received.inc({ topic, outcome: 'stored' }, jobs);
+    this.received.inc({ topic, outcome: 'dead' }, errors.length);
+    this.received.inc({ topic, outcome: 'duplicate' }, messages.length - stored.length);
+    return jobs;
+  }
+}

@@ -1,0 +1,2 @@
+export { OnMessage, OnMessageBatch } from './decorators.js';
+export { Outbox } from './outbox/outbox.js';

@@ -1,0 +1,70 @@
+import { Injectable } from '@nestjs/common';
+import { existsSync } from 'node:fs';
+import { z } from 'zod';
+import { count, defineSettings, duration } from '../settings/define-settings.js';
+import { formatMillis } from '../util/duration.js';
+
+const file = z.string().refine(existsSync, 'no such file').optional();
+
+const brokers = z
+  .string()
+  .transform((list) => list.split(/[\s,]+/).filter(Boolean))
+  .refine(
+    (list) => list.length > 0 && list.every((broker) => /^[\w.-]+:\d{1,5}$/.test(broker)),
+    'expected host:port, separated by commas',
+  );
+
+@Injectable()
+export class KafkaSettings extends defineSettings(
+  {
+    KAFKA_BROKERS: brokers,
+    KAFKA_TLS: z.stringbool().default(false),
+    KAFKA_TLS_CA_FILE: file,
+    KAFKA_TLS_CERT_FILE: file,
+    KAFKA_TLS_KEY_FILE: file,
+    KAFKA_SASL_MECHANISM: z.enum(['plain', 'scram-sha-256', 'scram-sha-512']).optional(),
+    KAFKA_SASL_USERNAME: z.string().optional(),
+    KAFKA_SASL_PASSWORD: z.string().optional(),
+    KAFKA_CREATE_TOPICS: z.stringbool().default(true),
+    KAFKA_REPLICATION_FACTOR: z.coerce.number().int().positive().optional(),
+    KAFKA_HEARTBEAT_INTERVAL: duration('1s'),
+    KAFKA_SESSION_TIMEOUT: duration('10s'),
+    KAFKA_MAX_POLL_INTERVAL: duration('60s'),
+    KAFKA_MAX_POLL_RECORDS: count(5000),
+    INBOX_BACKLOG_LIMIT: count(100_000),
+    INBOX_STORAGE_LIMIT: count(5_000_000),
+    INBOX_RETENTION: duration('7d'),
+  },
+  (it) => {
+    const heartbeat = formatMillis(it.KAFKA_HEARTBEAT_INTERVAL);
+    const session = formatMillis(it.KAFKA_SESSION_TIMEOUT);
+    const sasl = [it.KAFKA_SASL_MECHANISM, it.KAFKA_SASL_USERNAME, it.KAFKA_SASL_PASSWORD];
+    const rules: [broken: unknown, problem: string][] = [
+      [
+        it.KAFKA_HEARTBEAT_INTERVAL * 3 > it.KAFKA_SESSION_TIMEOUT,
+        `KAFKA_HEARTBEAT_INTERVAL ${heartbeat} exceeds a third of KAFKA_SESSION_TIMEOUT ${session}`,
+      ],
+      [
+        it.KAFKA_MAX_POLL_INTERVAL < it.KAFKA_SESSION_TIMEOUT,
+        `KAFKA_MAX_POLL_INTERVAL is shorter than KAFKA_SESSION_TIMEOUT ${session}`,
+      ],
+      [
+        sasl.some(Boolean) && !sasl.every(Boolean),
+        'KAFKA_SASL_MECHANISM, KAFKA_SASL_USERNAME and KAFKA_SASL_PASSWORD must be set together',
+      ],
+      [
+        !it.KAFKA_TLS && (it.KAFKA_TLS_CA_FILE ?? it.KAFKA_TLS_CERT_FILE),
+        'KAFKA_TLS_CA_FILE and KAFKA_TLS_CERT_FILE have no effect without KAFKA_TLS=true',
+      ],
+      [
+        !it.KAFKA_TLS_CERT_FILE !== !it.KAFKA_TLS_KEY_FILE,
+        'KAFKA_TLS_CERT_FILE and KAFKA_TLS_KEY_FILE must be set together',
+      ],
+      [
+        it.INBOX_STORAGE_LIMIT < it.INBOX_BACKLOG_LIMIT,
+        'INBOX_STORAGE_LIMIT is lower than INBOX_BACKLOG_LIMIT',
+      ],
+    ];
+    return rules.filter(([broken]) => broken).map(([, problem]) => problem);
+  },
+) {}

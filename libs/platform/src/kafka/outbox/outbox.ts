@@ -1,0 +1,62 @@
+import { Inject, Injectable } from '@nestjs/common';
+import { randomUUID } from 'node:crypto';
+import type { EntityManager } from 'typeorm';
+import { TransactionBuffers } from '../../jobs/enqueue/transaction-buffers.js';
+import { groupRef } from '../../jobs/job.js';
+import { currentTraceparent } from '../../observability/tracing.js';
+import type { Topic } from '../../topic/define-topic.js';
+
+export const PUBLISHED_TOPICS = Symbol('PUBLISHED_TOPICS');
+
+const MAX_KEY_BYTES = 10_000;
+
+/** Names both the type and the queue, so each topic's messages wait apart. */
+export function publishJobType(topic: string): string {
+  return `publish:${topic}`;
+}
+
+/** Publishing is a job, so a message goes out if and only if its transaction commits. */
+@Injectable()
+export class Outbox {
+  private readonly declared: Set<string>;
+
+  constructor(
+    private readonly buffers: TransactionBuffers,
+    @Inject(PUBLISHED_TOPICS) topics: Topic[],
+  ) {
+    this.declared = new Set(topics.map(({ name }) => name));
+  }
+
+  /** Returns the message's `ce_id`. */
+  async publish<T>(
+    tx: EntityManager,
+    topic: Topic<T>,
+    message: NoInfer<NonNullable<T>>,
+  ): Promise<string> {
+    const payload = topic.codec.encode(message);
+    return this.add(tx, topic, topic.key(message), payload);
+  }
+
+  /** Publishes a null value for `key`. The topic's schema must be nullable. */
+  async tombstone<T>(tx: EntityManager, topic: Topic<T | null>, key: string): Promise<string> {
+    return this.add(tx, topic, key, topic.codec.encode(null));
+  }
+
+  private add(tx: EntityManager, { name }: Topic, key: unknown, payload: string): string {
+    if (!this.declared.has(name)) {
+      throw new Error(
+        `Add topic "${name}" to "publishes" in ServiceModule.forRoot() to publish it`,
+      );
+    }
+    if (typeof key !== 'string' || key === '' || Buffer.byteLength(key) > MAX_KEY_BYTES) {
+      throw new TypeError(`A key for topic "${name}" must be text of 1 to ${MAX_KEY_BYTES} bytes`);
+    }
+    const id = randomUUID();
+    const type = publishJobType(name);
+    const ref = groupRef(type, key);
+    const meta = { traceparent: currentTraceparent(), key: key === ref.group ? undefined : key };
+    const metaText = (meta.traceparent ?? meta.key) ? JSON.stringify(meta) : null;
+    this.buffers.add(tx, { ...ref, id, type, payload, meta: metaText, delayMs: 0 });
+    return id;
+  }
+}

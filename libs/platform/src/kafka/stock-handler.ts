@@ -1,0 +1,57 @@
+import { KafkaContext, KafkaParser } from '@nestjs/microservices';
+import type { Invoke } from '../jobs/decorators.js';
+import type { Handler } from '../jobs/handlers.js';
+import { DEFAULT_QUEUE, metaOf, type Job, type MessageSource } from '../jobs/job.js';
+import { resolvePolicy } from '../jobs/policy.js';
+import { toBytes } from './inbox/read-message.js';
+import { messageJobType, type Subscription } from './inbox/subscription.js';
+
+type ContextArgs = ConstructorParameters<typeof KafkaContext>[0];
+
+const parser = new KafkaParser();
+
+/** A `KafkaContext` with no client behind it: by the time a handler runs, Kafka's part is done. */
+class StoredKafkaContext extends KafkaContext {
+  override getConsumer(): never {
+    throw new Error('There is no consumer here: offsets are committed when a message is stored');
+  }
+
+  override getProducer(): never {
+    throw new Error('There is no producer here: publish through the Outbox');
+  }
+}
+
+/** Serves a plain `@EventPattern('topic')` with the arguments that Nest's own transport gives it. */
+export function stockHandler(
+  topic: string,
+  invoke: Invoke,
+): { handler: Handler; subscription: Subscription } {
+  const type = messageJobType(topic);
+  const queue = DEFAULT_QUEUE;
+  const run = ([job]: Job[]): Promise<void> => {
+    const message = parseMessage(job as Job);
+    const heartbeat = (): Promise<void> => Promise.resolve();
+    const args = [message, message.partition, topic, undefined, heartbeat, undefined];
+    return invoke(message.value, new StoredKafkaContext(args as unknown as ContextArgs));
+  };
+  return {
+    handler: { type, queue, policy: resolvePolicy(topic, {}, false), run },
+    // With no contract the value need not be JSON, so the payload is its text as a JSON string.
+    subscription: { name: topic, type, queue, admit: (value) => JSON.stringify(value) },
+  };
+}
+
+function parseMessage(job: Job): { partition: number; value: unknown } {
+  const { key, headers, ...position } = metaOf(job).source as MessageSource;
+  const value = JSON.parse(job.payload) as string | null;
+  const rawHeaders = Object.entries(headers).map(([name, stored]) => [
+    name,
+    Array.isArray(stored) ? stored.map(toBytes) : stored && toBytes(stored),
+  ]);
+  return parser.parse({
+    ...position,
+    key: key && toBytes(key),
+    value: value === null ? null : Buffer.from(value),
+    headers: Object.fromEntries(rawHeaders) as unknown,
+  });
+}

@@ -1,0 +1,123 @@
+import { Injectable, Logger } from '@nestjs/common';
+import type { Admin } from 'kafkajs';
+import { Health } from '../observability/health.js';
+import { DEFAULT_PARTITIONS } from '../topic/define-topic.js';
+import { describeError } from '../util/errors.js';
+import { Loop } from '../util/loop.js';
+import { withAdmin } from './client/kafka-connection.js';
+import { KafkaSettings } from './kafka-settings.js';
+
+const RECHECK_MS = 60_000;
+
+export interface TopicSpec {
+  name: string;
+  /** Unknown for a topic that has no contract. */
+  partitions?: number;
+}
+
+/** Makes sure that the service's topics exist. It never changes one that does. */
+@Injectable()
+export class Topics {
+  private readonly logger = new Logger(Topics.name);
+  private readonly loop = new Loop(Topics.name, () => this.step());
+  private readonly stopped = new AbortController();
+  private readonly counts = new Map<string, number>();
+  private specs: TopicSpec[] = [];
+  private onReady: (topic: string) => void = () => undefined;
+
+  constructor(
+    private readonly settings: KafkaSettings,
+    private readonly health: Health,
+  ) {}
+
+  /** Calls `onReady` once for each topic, when it can be used. */
+  start(specs: TopicSpec[], onReady: (topic: string) => void): void {
+    this.specs = specs;
+    this.onReady = onReady;
+    this.health.register('topics', { critical: false, check: () => this.problem() });
+    this.loop.start();
+  }
+
+  async stop(): Promise<void> {
+    const stopping = this.loop.stop();
+    this.stopped.abort();
+    await stopping;
+  }
+
+  partitionsOf(topic: string): number {
+    const partitions = this.counts.get(topic);
+    if (partitions === undefined)
+      throw new Error(this.loop.problem ?? `"${topic}" is not ready yet`);
+    return partitions;
+  }
+
+  private problem(): string | undefined {
+    if (this.pending().length > 0) return this.loop.problem ?? 'connecting';
+    return this.specs.flatMap((spec) => this.mismatch(spec) ?? []).join('; ') || undefined;
+  }
+
+  private pending(): TopicSpec[] {
+    return this.specs.filter(({ name }) => !this.counts.has(name));
+  }
+
+  private async step(): Promise<number> {
+    if (this.pending().length === 0) return RECHECK_MS;
+    await withAdmin(this.settings, (admin) => this.ensure(admin), this.stopped.signal);
+    return this.pending().length > 0 ? 200 : RECHECK_MS;
+  }
+
+  private async ensure(admin: Admin): Promise<void> {
+    const { topics: found } = await admin.fetchTopicMetadata();
+    const missing: TopicSpec[] = [];
+    for (const spec of this.pending()) {
+      const partitions = found.find(({ name }) => name === spec.name)?.partitions;
+      if (!partitions) missing.push(spec);
+      else if (partitions.every(({ leader }) => leader >= 0)) this.accept(spec, partitions.length);
+    }
+    if (missing.length > 0) await this.create(admin, missing);
+  }
+
+  private accept(spec: TopicSpec, partitions: number): void {
+    if (this.counts.has(spec.name) || this.stopped.signal.aborted) return;
+    this.counts.set(spec.name, partitions);
+    const mismatch = this.mismatch(spec);
+    if (mismatch) this.logger.error(`${mismatch}. Changing it would reorder keys, so it stays.`);
+    this.onReady(spec.name);
+  }
+
+  private mismatch({ name, partitions }: TopicSpec): string | undefined {
+    const actual = this.counts.get(name);
+    if (partitions === undefined || actual === partitions) return undefined;
+    return `Topic "${name}" has ${actual} partitions, but its contract says ${partitions}`;
+  }
+
+  private async create(admin: Admin, specs: TopicSpec[]): Promise<void> {
+    const { KAFKA_CREATE_TOPICS, KAFKA_REPLICATION_FACTOR, KAFKA_BROKERS } = this.settings;
+    const names = specs.map(
+      ({ name, partitions = DEFAULT_PARTITIONS }) => `${name} (${partitions} partitions)`,
+    );
+    const lacking = `Kafka lacks the topics ${names.join(', ')}`;
+    if (!KAFKA_CREATE_TOPICS) throw new Error(`${lacking}, and KAFKA_CREATE_TOPICS is off`);
+
+    // The settings count too: a broker that is down today must not cost a topic a replica for good.
+    const brokers = Math.max((await admin.describeCluster()).brokers.length, KAFKA_BROKERS.length);
+    const replicationFactor = KAFKA_REPLICATION_FACTOR ?? Math.min(3, brokers);
+    const configEntries = [
+      { name: 'min.insync.replicas', value: replicationFactor >= 3 ? '2' : '1' },
+    ];
+    const topics = specs.map(({ name, partitions = DEFAULT_PARTITIONS }) => ({
+      topic: name,
+      numPartitions: partitions,
+      replicationFactor,
+      configEntries,
+    }));
+    try {
+      await admin.createTopics({ topics, waitForLeaders: false });
+    } catch (error) {
+      const [reason] = (error as { errors?: unknown[] }).errors ?? [error];
+      throw new Error(`${lacking}, and refuses to create them: ${describeError(reason)}`, {
+        cause: error,
+      });
+    }
+  }
+}

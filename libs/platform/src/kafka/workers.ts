@@ -1,0 +1,86 @@
+import { Inject, Injectable } from '@nestjs/common';
+import { AppIdentity } from '../app/app-identity.js';
+import { LibraryPool } from '../database/library-pool.js';
+import { Executor } from '../jobs/executor/executor.js';
+import { Handlers } from '../jobs/handlers.js';
+import { ORIGINS } from '../jobs/job.js';
+import { Backlog } from '../jobs/upkeep/backlog.js';
+import { pruner } from '../jobs/upkeep/pruner.js';
+import { Upkeep } from '../jobs/upkeep/upkeep.js';
+import { Health } from '../observability/health.js';
+import { Metrics } from '../observability/metrics.js';
+import type { Topic } from '../topic/define-topic.js';
+import type { Loop } from '../util/loop.js';
+import { GroupMember } from './groups/group-member.js';
+import type { Lifecycle } from './inbox-transport.js';
+import { Inbox } from './inbox/inbox.js';
+import { TopicConsumer } from './inbox/topic-consumer.js';
+import { KafkaSettings } from './kafka-settings.js';
+import { PUBLISHED_TOPICS } from './outbox/outbox.js';
+import { Relay } from './outbox/relay.js';
+import { Topics } from './topics.js';
+
+/** Holds no messages. Its partitions are the origins, and a service's group shares them out. */
+export const ORIGINS_TOPIC = { name: 'job-origins', partitions: ORIGINS };
+
+/** Everything that works in a service's background, started and stopped in the right order. */
+@Injectable()
+export class Workers implements Lifecycle {
+  private readonly members = new Map<string, GroupMember | TopicConsumer>();
+  private readonly inboxPruner: Loop;
+  private stopping: Promise<void> | undefined;
+
+  constructor(
+    @Inject(PUBLISHED_TOPICS) private readonly published: Topic[],
+    private readonly settings: KafkaSettings,
+    private readonly identity: AppIdentity,
+    private readonly metrics: Metrics,
+    private readonly health: Health,
+    private readonly topics: Topics,
+    private readonly inbox: Inbox,
+    private readonly relay: Relay,
+    private readonly handlers: Handlers,
+    private readonly executor: Executor,
+    private readonly backlog: Backlog,
+    private readonly upkeep: Upkeep,
+    pool: LibraryPool,
+  ) {
+    const keepMs = settings.INBOX_RETENTION;
+    this.inboxPruner = pruner(pool, { table: 'inbox', key: 'key', since: 'received_at', keepMs });
+  }
+
+  /** Waits for nothing: with Kafka down, the API and the jobs still work. */
+  start(): void {
+    const { settings, identity, metrics } = this;
+    const shared = { settings, identity, metrics };
+    const onJoin = (): void => this.executor.reassign();
+    const origins = new GroupMember({ ...shared, topic: ORIGINS_TOPIC.name, onJoin });
+    this.members.set(ORIGINS_TOPIC.name, origins);
+    for (const [topic, subscription] of this.inbox.subscriptions) {
+      this.members.set(topic, new TopicConsumer(subscription, this.inbox, this.backlog, shared));
+    }
+    for (const [topic, member] of this.members) {
+      this.health.register(`consumer ${topic}`, { critical: false, check: () => member.problem() });
+    }
+    for (const { name } of this.published) this.handlers.add(this.relay.handlerFor(name));
+
+    const specs = [ORIGINS_TOPIC, ...this.inbox.subscriptions.values(), ...this.published];
+    const distinct = new Map(specs.map((spec) => [spec.name, spec]));
+    this.topics.start([...distinct.values()], (topic) => this.members.get(topic)?.start());
+    this.executor.start(() => origins.assigned());
+    this.upkeep.start();
+    this.inboxPruner.start();
+  }
+
+  stop(): Promise<void> {
+    return (this.stopping ??= this.stopInOrder());
+  }
+
+  private async stopInOrder(): Promise<void> {
+    await this.topics.stop();
+    // Jobs go on while the groups are left, so the rebalance is under way when the leases go.
+    await Promise.all([...this.members.values()].map((member) => member.stop()));
+    await Promise.all([this.executor.stop(), this.upkeep.stop(), this.inboxPruner.stop()]);
+    this.relay.close();
+  }
+}

@@ -1,0 +1,31 @@
+import { Module, type DynamicModule } from '@nestjs/common';
+import { AppBaseModule } from '../app/app-base.module.js';
+import { AuthModule } from '../auth/auth.module.js';
+import { DatabaseModule, type DatabaseOptions } from '../database/database.module.js';
+import { JobsModule } from '../jobs/jobs.module.js';
+import { KafkaModule } from '../kafka/kafka.module.js';
+import type { Topic } from '../topic/define-topic.js';
+
+export interface ServiceOptions extends DatabaseOptions {
+  /** Names the service's consumer groups, so changing it makes the service read everything again. */
+  name: string;
+  /** The topics that it may publish. Those that it consumes follow from its handlers. */
+  publishes?: Topic[];
+}
+
+/** Makes an app a service: a database, jobs, the inbox and the outbox, injectable everywhere. */
+@Module({})
+export class ServiceModule {
+  static forRoot({ name, publishes = [], ...database }: ServiceOptions): DynamicModule {
+    return {
+      module: ServiceModule,
+      imports: [
+        AppBaseModule.forRoot({ name }),
+        AuthModule,
+        DatabaseModule.forRoot(database),
+        JobsModule,
+        KafkaModule.forRoot(publishes),
+      ],
+    };
+  }
+}
