@@ -182,7 +182,7 @@ services:
 
   kafka-ui:
     profiles: [kafka-ui]
-    image: ghcr.io/kafbat/kafka-ui:v1.3.0
+    image: ghcr.io/kafbat/kafka-ui:v1.5.0
     ports:
       - 127.0.0.1:${KAFKA_UI_HOST_PORT:-18080}:8080
     environment:

@@ -162,7 +162,7 @@ function appContainer(workspace: string, { name, port }: Service): string {
 function kafkaUi(): string {
   return `  kafka-ui:
     profiles: [kafka-ui]
-    image: ghcr.io/kafbat/kafka-ui:v1.3.0
+    image: ghcr.io/kafbat/kafka-ui:v1.5.0
     ports:
       - 127.0.0.1:\${KAFKA_UI_HOST_PORT:-${KAFKA_UI_PORT}}:8080
     environment:

@@ -16,7 +16,6 @@ interface HealthReport {
   checks: Record<string, string>;
 }
 
-/** How long a ready app gets to create its topics and join its groups, which readiness leaves out. */
 const SETTLE_TIMEOUT_MS = 30_000;
 
 /** One running copy of a built app. */
@@ -40,7 +39,7 @@ export class AppProcess {
     return this.child?.running ? this.child.pid : undefined;
   }
 
-  /** Resolves when the app is ready and, unless that takes long, has no failing health check. */
+  /** Resolves when the app takes requests. */
   async start(): Promise<void> {
     if (this.child?.running) return;
     const { outDirectory, env, onLine, onCrash } = this.options;
@@ -53,17 +52,20 @@ export class AppProcess {
     this.child = child;
     this.stopping = false;
 
-    let readyAt: number | undefined;
-    await child.waitUntil(async () => {
+    await child.waitUntil(async () => (await this.health()) !== undefined);
+    void child.exited.then((ending) => this.stopping || onCrash(ending));
+  }
+
+  /** Waits for what readiness leaves out, such as creating topics and joining groups. */
+  async settle(): Promise<void> {
+    const deadline = Date.now() + SETTLE_TIMEOUT_MS;
+    await this.child?.waitUntil(async () => {
       const report = await this.health();
-      if (report === undefined) return false;
-      readyAt ??= Date.now();
-      if (report.status === 'ok') return true;
-      if (Date.now() - readyAt < SETTLE_TIMEOUT_MS) return false;
-      onLine(`Ready, but not healthy: ${JSON.stringify(report.checks)}`);
+      if (report?.status === 'ok') return true;
+      if (Date.now() < deadline) return false;
+      this.options.onLine(`Running, but not healthy: ${JSON.stringify(report?.checks)}`);
       return true;
     });
-    void child.exited.then((ending) => this.stopping || onCrash(ending));
   }
 
   async stop(): Promise<void> {

@@ -16,6 +16,7 @@ export interface ChildOptions extends Pick<SpawnOptions, 'cwd' | 'env' | 'uid' |
 }
 
 const START_TIMEOUT_MS = 120_000;
+const POLL_INTERVAL_MS = 200;
 const STOP_TIMEOUT_MS = 25_000;
 const LINES_IN_ERRORS = 20;
 
@@ -75,7 +76,7 @@ export class Child {
     const deadline = Date.now() + START_TIMEOUT_MS;
     while (this.running && Date.now() < deadline) {
       if (await isReady()) return;
-      await sleep(100);
+      await sleep(POLL_INTERVAL_MS);
     }
     throw this.failure(
       this.running

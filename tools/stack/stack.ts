@@ -66,7 +66,12 @@ export class Stack {
       this.step('Postgres is up, with a database for each service', this.startPostgres()),
       this.step(`Built ${names.join(', ')}`, build(names)),
     ]);
-    await Promise.all(this.apps.map((app) => this.step(`${app.label} is ready`, app.start())));
+    // The gateway would run without its services, but would begin by reporting them down.
+    await Promise.all(
+      this.apps.filter(({ app }) => app !== GATEWAY.name).map((app) => app.start()),
+    );
+    await this.apps.find(({ app }) => app === GATEWAY.name)?.start();
+    await Promise.all(this.apps.map((app) => this.step(`${app.label} is ready`, app.settle())));
   }
 
   /** Apps go first: they need the servers to leave their groups and hand over their leases. */
