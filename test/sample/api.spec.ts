@@ -30,6 +30,7 @@ beforeAll(async () => {
   telemetry = await start('telemetry');
   eta = await start('eta');
   gateway = await createApp(GatewayModule, {
+    PORT: '0',
     AUTH_MODE: 'open',
     LOG_LEVEL: 'error',
     TRANSPORTS_URL: transports.url,

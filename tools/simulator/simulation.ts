@@ -1,7 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import pLimit from 'p-limit';
 import type { Api, TransportView } from './api.js';
-import { sendBadMessages } from './bad-messages.js';
 import { type Check, checkCompleted, checkUnderway } from './checks.js';
 import { createFleet, type FleetJourney, type FleetOptions } from './fleet.js';
 
@@ -33,6 +32,8 @@ export class Simulation {
 
     const faulty = fleet.filter((journey) => journey.routingFails);
     if (faulty[0]?.points[0]) {
+      // Loaded only here, since the Kafka client is slow to load and nothing else needs it.
+      const { sendBadMessages } = await import('./bad-messages.js');
       console.log(`Routing will fail for ${faulty.length} of them`);
       console.log(`Sent ${await sendBadMessages(faulty[0].points[0])} bad messages to gps`);
     }
