@@ -1,0 +1,20 @@
+import { rspack } from '@rspack/core';
+import { symlink, writeFile } from 'node:fs/promises';
+import { join, resolve } from 'node:path';
+import { promisify } from 'node:util';
+import { serverBundle } from '../../tools/build/bundles.js';
+
+/** Builds each entry as an app is built, into `<directory>/<name>.js`. */
+export async function bundle(entries: Record<string, string>, directory: string) {
+  await symlink(resolve('node_modules'), join(directory, 'node_modules'));
+  await writeFile(join(directory, 'package.json'), '{ "type": "module" }');
+  const app = serverBundle('fixture', directory);
+  const compiler = rspack({
+    ...app,
+    entry: entries,
+    output: { ...app.output, path: directory, filename: '[name].js' },
+  });
+  const stats = await promisify(compiler.run.bind(compiler))();
+  await promisify(compiler.close.bind(compiler))();
+  if (stats?.hasErrors()) throw new Error(stats.toString('errors-only'));
+}
