@@ -4,6 +4,7 @@ import { AuthModule } from '../auth/auth.module.js';
 import { DatabaseModule, type DatabaseOptions } from '../database/database.module.js';
 import { JobsModule } from '../jobs/jobs.module.js';
 import { KafkaModule } from '../kafka/kafka.module.js';
+import { OpsModule } from '../ops/ops.module.js';
 import type { Topic } from '../topic/define-topic.js';
 
 export interface ServiceOptions extends DatabaseOptions {
@@ -25,6 +26,7 @@ export class ServiceModule {
         DatabaseModule.forRoot(database),
         JobsModule,
         KafkaModule.forRoot(publishes),
+        OpsModule,
       ],
     };
   }

@@ -1,0 +1,109 @@
+import { Injectable, Logger } from '@nestjs/common';
+import { DataSource, type EntityManager } from 'typeorm';
+import { Hints } from '../jobs/enqueue/hints.js';
+import type { Hint } from '../jobs/job.js';
+import { DueJobs } from '../jobs/upkeep/due-jobs.js';
+import { Inbox } from '../kafka/inbox/inbox.js';
+import { admit } from '../kafka/inbox/read-message.js';
+import type { Action, ActionResult, Selection } from './api/index.js';
+import { retryJobs, skipJobs } from './sql/change-failing.js';
+import {
+  lockDeadLetters,
+  newestDeadLetter,
+  restateErrors,
+  revive,
+  type DeadLetter,
+} from './sql/replay-dead.js';
+
+/** What a person on call can do to failed jobs, from any instance. `caller` goes in the log. */
+@Injectable()
+export class Operator {
+  private readonly logger = new Logger(Operator.name);
+
+  constructor(
+    private readonly dataSource: DataSource,
+    private readonly hints: Hints,
+    private readonly dueJobs: DueJobs,
+    private readonly inbox: Inbox,
+  ) {}
+
+  /** Runs retrying or blocked jobs now, with all their attempts ahead of them. */
+  retry(selection: Selection, caller: string): Promise<ActionResult> {
+    return this.logged('retry', selection, caller, async (result) => {
+      this.announce(await retryJobs(this.dataSource, selection), result);
+      this.dueJobs.loop.wake();
+    });
+  }
+
+  /** Turns retrying or blocked jobs into dead letters, so that their groups go on. */
+  skip(selection: Selection, caller: string): Promise<ActionResult> {
+    return this.logged('skip', selection, caller, async (result) => {
+      this.announce(await skipJobs(this.dataSource, selection), result);
+    });
+  }
+
+  /** Moves dead letters to the tails of their groups, in the order they died. */
+  replay(selection: Selection, caller: string): Promise<ActionResult> {
+    return this.logged('replay', selection, caller, async (result) => {
+      // Without an end, a job that dies again at once would be replayed for ever.
+      const upTo = await newestDeadLetter(this.dataSource);
+      for (let after: string | undefined = '0'; after !== undefined;) {
+        const range = { after, upTo };
+        const page: ReplayedPage = await this.dataSource.transaction(async (tx) =>
+          this.replayPage(tx, await lockDeadLetters(tx, selection, range)),
+        );
+        this.announce(page.revived, result);
+        result.refused += page.reasons.length;
+        if (page.reasons[0]) result.reason ??= page.reasons[0];
+        after = page.last;
+      }
+    });
+  }
+
+  private async replayPage(tx: EntityManager, letters: DeadLetter[]): Promise<ReplayedPage> {
+    const outcomes = letters.map((letter) => ({ seq: letter.seq, ...this.readmit(letter) }));
+    const admitted = outcomes.filter((it) => 'payload' in it);
+    const refused = outcomes.filter((it) => 'error' in it);
+    if (refused.length > 0) await restateErrors(tx, refused);
+    const revived = admitted.length > 0 ? await revive(tx, admitted) : [];
+    return { revived, reasons: refused.map((it) => it.error), last: letters.at(-1)?.seq };
+  }
+
+  private readmit(letter: DeadLetter): { payload: string } | { error: string } {
+    if (!letter.refusedOnArrival) return { payload: String(letter.payload) };
+    const subscription = [...this.inbox.subscriptions.values()].find(
+      ({ type }) => type === letter.type,
+    );
+    if (!subscription) return { error: `This release has no handler for "${letter.type}"` };
+    return admit(subscription, letter.payload);
+  }
+
+  private announce(groups: Hint[], result: ActionResult): void {
+    this.hints.announce(groups, { changed: true });
+    result.changed += groups.length;
+  }
+
+  /** Logs also when `work` fails, since a replay may have committed some pages by then. */
+  private async logged(
+    action: Action,
+    selection: Selection,
+    caller: string,
+    work: (result: ActionResult) => Promise<void>,
+  ): Promise<ActionResult> {
+    const result: ActionResult = { changed: 0, refused: 0 };
+    try {
+      await work(result);
+      return result;
+    } finally {
+      const { changed, refused } = result;
+      this.logger.warn(`Operator action: ${action}`, { caller, selection, changed, refused });
+    }
+  }
+}
+
+interface ReplayedPage {
+  revived: Hint[];
+  reasons: string[];
+  /** Undefined when there was nothing left. */
+  last: string | undefined;
+}

@@ -1,0 +1,16 @@
+import type { Selection } from '../api/index.js';
+
+/** The state of a row of `waybill.job`. */
+export const JOB_STATE = `
+  CASE WHEN error IS NULL THEN 'waiting' WHEN run_at = 'infinity' THEN 'blocked' ELSE 'retrying' END`;
+
+/** True for the rows that `selectionValues` names, given the SQL for a row's state. */
+export function isSelected(state: string): string {
+  return `($1::uuid IS NULL OR id = $1) AND ($2::text IS NULL OR error = $2)
+    AND ($3::text IS NULL OR type = $3) AND ($4::text IS NULL OR ${state} = $4)`;
+}
+
+export function selectionValues(selection: Selection): (string | null)[] {
+  if ('id' in selection) return [selection.id, null, null, null];
+  return [null, selection.error, selection.type ?? null, selection.state ?? null];
+}

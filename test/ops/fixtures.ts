@@ -1,0 +1,57 @@
+import { defineJob, OnJob, PermanentError, RetryLater } from '@app/platform/jobs';
+import { OnMessage } from '@app/platform/kafka';
+import { ServiceModule } from '@app/platform/service';
+import { createTestApp } from '@app/platform/testing';
+import { defineTopic } from '@app/platform/topic';
+import { Controller, Module } from '@nestjs/common';
+import { EventPattern, Payload } from '@nestjs/microservices';
+import { z } from 'zod';
+
+/** What the handlers below do, for a test to change and to read. */
+export const world = { broken: true, maxWeight: 10, handled: [] as unknown[] };
+
+const schema = z.object({ group: z.string(), n: z.number(), error: z.string().optional() });
+
+export const Work = defineJob('work', {
+  schema,
+  group: (job) => job.group,
+  policy: { attempts: 2, backoff: { initial: '1h', max: '1h' } },
+});
+
+export const Parcels = defineTopic('parcels', {
+  schema: z.object({ weight: z.number().refine((it) => it <= world.maxWeight, 'too heavy') }),
+  key: () => 'parcel',
+});
+
+@Controller()
+export class WorkHandler {
+  @OnJob(Work)
+  async work(@Payload() { group, n, error }: z.output<typeof schema>) {
+    if (error && world.broken) {
+      throw error.startsWith('flaky') ? new Error(error) : new PermanentError(error);
+    }
+    world.handled.push(`${group}${n}`);
+  }
+}
+
+@Controller()
+class MessageHandlers {
+  @OnMessage(Parcels)
+  async parcel(@Payload() parcel: { weight: number }) {
+    world.handled.push(parcel);
+  }
+
+  @EventPattern('notes')
+  async note(@Payload() note: unknown) {
+    if (world.broken) throw new RetryLater('1h', 'not now');
+    world.handled.push(note);
+  }
+}
+
+@Module({
+  imports: [ServiceModule.forRoot({ name: 'desk' })],
+  controllers: [WorkHandler, MessageHandlers],
+})
+class DeskModule {}
+
+export const createDesk = (env = {}) => createTestApp(DeskModule, { env });
