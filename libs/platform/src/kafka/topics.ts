@@ -72,7 +72,7 @@ export class Topics {
     for (const spec of this.pending()) {
       const partitions = found.find(({ name }) => name === spec.name)?.partitions;
       if (!partitions) missing.push(spec);
-      else if (partitions.every(({ leader }) => leader >= 0)) this.accept(spec, partitions.length);
+      else if (await isServed(admin, spec.name)) this.accept(spec, partitions.length);
     }
     if (missing.length > 0) await this.create(admin, missing);
   }
@@ -119,5 +119,16 @@ export class Topics {
         cause: error,
       });
     }
+  }
+}
+
+/** A new topic is in the metadata some time before its leaders have opened their logs. */
+async function isServed(admin: Admin, topic: string): Promise<boolean> {
+  try {
+    await admin.fetchTopicOffsets(topic);
+    return true;
+  } catch (error) {
+    if ((error as { retriable?: boolean }).retriable) return false;
+    throw error;
   }
 }

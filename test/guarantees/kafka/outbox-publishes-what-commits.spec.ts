@@ -1,0 +1,117 @@
+// Atomic: a message goes out if and only if its transaction commits, in order for its key.
+import { defineTopic } from '@app/platform/topic';
+import { expect, test } from 'vitest';
+import { unique } from '../../support/service.js';
+import {
+  countRows,
+  firstOccurrences,
+  outsider,
+  range,
+  startReady,
+  Step,
+  stepTopic,
+  testService,
+} from './support.js';
+
+const kafka = outsider();
+
+test('only what commits is published, as plain JSON with CloudEvents headers', async () => {
+  const topic = defineTopic(unique('steps'), {
+    schema: Step.nullable(),
+    key: (it) => it.key,
+    partitions: 1,
+  });
+  const service = await testService({ publishes: [topic] });
+  const { dataSource, outbox } = await startReady(service);
+  const longKey = 'k'.repeat(5000);
+
+  const rolledBack = dataSource.transaction(async (tx) => {
+    await outbox.publish(tx, topic, { key: longKey, n: 0 });
+    throw new Error('changed my mind');
+  });
+  await expect(rolledBack).rejects.toThrow('changed my mind');
+  const id = await dataSource.transaction(async (tx) => {
+    const published = await outbox.publish(tx, topic, {
+      key: longKey,
+      n: 1,
+      secret: 'not in the contract',
+    });
+    await outbox.tombstone(tx, topic, longKey);
+    return published;
+  });
+
+  const messages = await kafka.read(topic.name);
+  await expect.poll(() => messages.at(-1)?.value).toBeNull();
+  const own = messages.filter(({ value }) => value !== null);
+  expect(firstOccurrences(own, longKey)).toEqual([1]);
+  expect(JSON.parse(own[0].value)).toEqual({ key: longKey, n: 1 });
+  expect(
+    Object.fromEntries(
+      Object.entries(own[0].headers).map(([name, it]) => [name, `${it as string}`]),
+    ),
+  ).toEqual({
+    ce_specversion: '1.0',
+    ce_id: id,
+    ce_source: service.name,
+    ce_type: topic.name,
+    ce_time: expect.stringMatching(/^\d{4}-.*Z$/),
+    'content-type': 'application/json',
+  });
+});
+
+test('publish refuses at once what Kafka or a consumer would refuse later', async () => {
+  const topic = stepTopic();
+  const { dataSource, outbox } = await (await testService({ publishes: [topic] })).start();
+  const publish = (to, message) => dataSource.transaction((tx) => outbox.publish(tx, to, message));
+
+  await expect(publish(topic, { key: 'a', n: 1, note: 'x'.repeat(1_000_000) })).rejects.toThrow(
+    'it has 1000027 bytes, and the limit is 1000000',
+  );
+  await expect(publish(topic, { key: 'a', n: '1' })).rejects.toThrow(/n: .*expected number/);
+  await expect(publish(topic, { key: '', n: 1 })).rejects.toThrow(/must be text of 1 to/);
+  await expect(publish(stepTopic(), { key: 'a', n: 1 })).rejects.toThrow(
+    /Add topic .* to "publishes"/,
+  );
+  await expect(outbox.publish(dataSource.manager, topic, { key: 'a', n: 1 })).rejects.toThrow(
+    /needs an open transaction/,
+  );
+});
+
+test('messages that together pass the size limit of a request go out in order', async () => {
+  const topic = stepTopic(1);
+  const { dataSource, outbox } = await startReady(await testService({ publishes: [topic] }));
+
+  await dataSource.transaction(async (tx) => {
+    for (const n of range(8)) {
+      await outbox.publish(tx, topic, {
+        key: 'a',
+        n,
+        note: 'x'.repeat(n === 4 ? 999_970 : 400_000),
+      });
+    }
+  });
+
+  const messages = await kafka.read(topic.name);
+  await expect.poll(() => firstOccurrences(messages, 'a')).toEqual(range(8));
+});
+
+test('a message that the broker refuses holds up its own key alone, and is kept', async () => {
+  const topic = stepTopic(1);
+  await kafka.createTopic(topic.name, 1, { 'max.message.bytes': '5000' });
+  const instance = await startReady(await testService({ publishes: [topic] }));
+
+  await instance.dataSource.transaction(async (tx) => {
+    await instance.outbox.publish(tx, topic, { key: 'big', n: 0, note: 'x'.repeat(10_000) });
+    await instance.outbox.publish(tx, topic, { key: 'big', n: 1 });
+    for (const n of range(5)) await instance.outbox.publish(tx, topic, { key: 'small', n });
+  });
+
+  const messages = await kafka.read(topic.name);
+  await expect.poll(() => firstOccurrences(messages, 'small')).toEqual(range(5));
+  await expect.poll(() => countRows(instance, 'job')).toBe(2);
+  const errors = () => instance.dataSource.query('SELECT error FROM waybill.job ORDER BY seq');
+  await expect
+    .poll(errors)
+    .toEqual([{ error: expect.stringMatching(/larger than the max/) }, { error: null }]);
+  expect(firstOccurrences(messages, 'big')).toEqual([]);
+});
