@@ -1,0 +1,154 @@
+import { setTimeout } from 'node:timers/promises';
+import { until } from '../support/until.js';
+import type { Random } from './random.js';
+import { REPLICAS, SERVICES, type Service, type System } from './system.js';
+
+/** It undoes itself before it resolves. `seconds` is roughly how long that takes. */
+export interface Fault {
+  seconds: number;
+  inject(system: System, random: Random): Promise<unknown>;
+}
+
+const sleep = (seconds: number) => setTimeout(seconds * 1000);
+
+export const anyReplica = (system: System, random: Random, service = random.pick(SERVICES)) =>
+  system.replicas[service][random.below(REPLICAS)]!;
+
+export async function rollingRestart(system: System, service: Service, patienceMs: number) {
+  for (const replica of system.replicas[service].slice(0, REPLICAS)) {
+    await replica.end('SIGTERM');
+    await replica.start();
+    await until(() => replica.isHealthy(), patienceMs);
+  }
+}
+
+export const INSTANCE_FAULTS: Record<string, Fault> = {
+  kill: {
+    seconds: 5,
+    async inject(system, random) {
+      const replica = anyReplica(system, random);
+      await replica.end('SIGKILL');
+      await replica.start();
+    },
+  },
+  freeze: {
+    seconds: 13,
+    async inject(system, random) {
+      const replica = anyReplica(system, random);
+      replica.freeze();
+      await sleep(13);
+      replica.thaw();
+    },
+  },
+  'freeze-in-commit': {
+    seconds: 12,
+    async inject(system, random) {
+      const replica = anyReplica(system, random, 'second');
+      replica.freezeInCommit();
+      await sleep(12);
+      replica.thaw();
+    },
+  },
+  'scale-up': {
+    seconds: 11,
+    async inject(system, random) {
+      const spare = system.replicas[random.pick(SERVICES)][REPLICAS]!;
+      await spare.start();
+      await sleep(5);
+      await spare.end('SIGTERM');
+    },
+  },
+  'scale-down': {
+    seconds: 11,
+    async inject(system, random) {
+      const regulars = system.replicas[random.pick(SERVICES)].slice(0, REPLICAS);
+      const leaving = random.shuffled(regulars).slice(1);
+      await Promise.all(leaving.map((replica) => replica.end('SIGTERM')));
+      await sleep(3);
+      await Promise.all(leaving.map((replica) => replica.start()));
+    },
+  },
+  'rolling-restart': {
+    seconds: 20,
+    inject: (system, random) => rollingRestart(system, random.pick(SERVICES), 2000),
+  },
+};
+
+export const NETWORK_FAULTS: Record<string, Fault> = {
+  'kafka-cut-off': {
+    seconds: 15,
+    async inject({ kafkaProxies }, random) {
+      const how = random.pick(['cut', 'stall'] as const);
+      for (const proxy of kafkaProxies) proxy[how]();
+      await sleep(15);
+      for (const proxy of kafkaProxies) proxy.restore();
+    },
+  },
+  'kafka-replies-lost': {
+    seconds: 3,
+    async inject({ kafkaProxies }) {
+      for (const proxy of kafkaProxies) proxy.dropReplies();
+      await sleep(3);
+      for (const proxy of kafkaProxies) proxy.restore();
+    },
+  },
+  'postgres-replies-lost': {
+    seconds: 3,
+    async inject({ postgresProxy }) {
+      postgresProxy.dropReplies();
+      await sleep(3);
+      postgresProxy.restore();
+    },
+  },
+  'commit-replies-lost': {
+    seconds: 2,
+    async inject({ postgresProxy }) {
+      for (let n = 0; n < 20; n++) {
+        void postgresProxy.dropReplyTo((request) => request.includes('COMMIT'));
+        await sleep(0.1);
+      }
+    },
+  },
+};
+
+export const SERVER_FAULTS: Record<string, Fault> = {
+  'broker-kill': {
+    seconds: 20,
+    async inject({ kafka }, random) {
+      const broker = random.pick(kafka.brokers);
+      await broker.kill();
+      await sleep(8);
+      await broker.start();
+    },
+  },
+  'kafka-down': {
+    seconds: 35,
+    async inject({ kafka }) {
+      await kafka.kill();
+      await sleep(3);
+      await kafka.start();
+    },
+  },
+  'postgres-crash': {
+    seconds: 6,
+    async inject({ postgres }, random) {
+      await postgres.kill();
+      await sleep(random.below(5));
+      await postgres.start();
+    },
+  },
+  'outside-failing': {
+    seconds: 8,
+    async inject({ outside }) {
+      outside.broken = true;
+      await sleep(8);
+      outside.broken = false;
+    },
+  },
+  poison: {
+    seconds: 1,
+    inject: async ({ load }) => load.poison(40),
+  },
+};
+
+export const FAULTS = { ...INSTANCE_FAULTS, ...NETWORK_FAULTS, ...SERVER_FAULTS };

@@ -1,0 +1,72 @@
+import { until } from '../support/until.js';
+import { compare, compareInOrder, type Findings } from './checker.js';
+import type { Sent } from './load.js';
+import { SERVICES, type Service, type System } from './system.js';
+
+/** Longer than any one timeout that a fault can leave running. */
+const STALLED_MS = 75_000;
+const LONGEST_DRAIN_MS = 300_000;
+
+const PROGRESS = `
+  SELECT (SELECT count(*)::int FROM applied) + (SELECT count(*)::int FROM waybill.dead_job) AS done,
+    EXISTS (SELECT FROM waybill.job WHERE type <> 'pulse') AS busy`;
+
+/** Where each acknowledged message must end up. */
+function expectations(sent: Sent[]) {
+  const first = sent.filter(({ poison }) => !poison || poison === 'second');
+  const second = first.filter(({ poison }) => !poison);
+  const dead = {
+    first: sent.filter(({ poison }) => poison && poison !== 'second'),
+    second: first.filter(({ poison }) => poison),
+  };
+  return { first, second, call: second.filter(({ call }) => call), dead };
+}
+
+/** Waits until the services have done as much as they should, or have stopped getting further. */
+export async function drain({ load, query }: System) {
+  const { first, second, call, dead } = expectations(load.acknowledged);
+  const total = [first, second, call, dead.first, dead.second].flat().length;
+  let last = { done: -1, at: 0 };
+  const finished = async () => {
+    const states = (await Promise.all(SERVICES.map((service) => query(service, PROGRESS)))).flat();
+    const done = states.reduce((sum, state) => sum + state.done, 0);
+    if (done > last.done) last = { done, at: performance.now() };
+    if (performance.now() - last.at > STALLED_MS) return true;
+    return done >= total && !states.some(({ busy }) => busy);
+  };
+  await until(finished, LONGEST_DRAIN_MS, 500);
+}
+
+/** The checker's findings for each place where messages end up. */
+export async function check({ load, outside, query }: System): Promise<Record<string, Findings>> {
+  const { first, second, call, dead } = expectations(load.acknowledged);
+  const applied = (service: Service, stage: string) =>
+    query(service, 'SELECT key, n FROM applied WHERE stage = $1 ORDER BY position', [stage]);
+  const compareDead = async (service: Service) => {
+    const rows = await query(service, 'SELECT payload FROM waybill.dead_job');
+    return compare(
+      dead[service].map(({ value }) => value.toString('latin1')),
+      rows.map(({ payload }) => payload?.toString('latin1')),
+    );
+  };
+  return {
+    'batch handler': compareInOrder(first, await applied('first', 'first')),
+    'one-message handler': compareInOrder(second, await applied('second', 'second')),
+    'outside server': compareInOrder(call, outside.applied),
+    'job after its call': compareInOrder(call, await applied('second', 'call')),
+    'dead letters of first': await compareDead('first'),
+    'dead letters of second': await compareDead('second'),
+  };
+}
+
+/** The longest that a message took from Kafka's acknowledgement to the end of the chain. */
+export async function slowestMessage({ load, query }: System) {
+  const rows = await query('second', `SELECT n, at FROM applied WHERE stage = 'second'`);
+  let slowest = { seconds: 0, sentAt: new Date(0) };
+  for (const { n, at } of rows) {
+    const sentAt = load.acknowledged[n]?.acknowledgedAt ?? at;
+    const seconds = (at - sentAt) / 1000;
+    if (seconds > slowest.seconds) slowest = { seconds, sentAt: new Date(sentAt) };
+  }
+  return slowest;
+}

@@ -1,0 +1,23 @@
+import { expect, test } from 'vitest';
+import { FAULTS } from './faults.js';
+import { planFaults } from './plan.js';
+
+test('a seed always gives the same plan, and another seed gives another', () => {
+  expect(planFaults(1, 200)).toEqual(planFaults(1, 200));
+  expect(planFaults(1, 200)).not.toEqual(planFaults(2, 200));
+});
+
+// A run of 300 s measures handovers first, which leaves 220 s.
+test('a plan of 220 s has at least 20 faults, of every kind, all ending in time', () => {
+  for (let seed = 0; seed < 200; seed++) {
+    const steps = planFaults(seed, 220).flat();
+    expect(steps.length).toBeGreaterThanOrEqual(20);
+    expect(new Set(steps.map(({ kind }) => kind))).toEqual(new Set(Object.keys(FAULTS)));
+    expect(steps.filter(({ kind, at }) => at + FAULTS[kind]!.seconds > 220)).toEqual([]);
+  }
+});
+
+test('faults that are asked for by name all come, even if the run is too short for them', () => {
+  const steps = planFaults(1, 10, ['kafka-down', 'broker-kill', 'freeze']).flat();
+  expect(steps.map(({ kind }) => kind).toSorted()).toEqual(['broker-kill', 'freeze', 'kafka-down']);
+});

@@ -1,0 +1,28 @@
+/**
+ * Takes a safeguard out of the services' databases, to show that the checker notices. `faults` are
+ * those that the safeguard is there for.
+ */
+export const SABOTAGE = {
+  dedup: {
+    faults: ['kafka-replies-lost', 'kill'],
+    sql: `
+    CREATE FUNCTION forget_messages() RETURNS trigger LANGUAGE plpgsql AS $$
+    BEGIN DELETE FROM waybill.inbox; RETURN NULL; END $$;
+    CREATE TRIGGER forget_messages AFTER INSERT ON waybill.inbox EXECUTE FUNCTION forget_messages()`,
+  },
+
+  // Checks neither the lease's epoch nor that the job's row was still there.
+  fence: {
+    faults: ['freeze-in-commit'],
+    sql: `
+    DROP FUNCTION waybill.finish;
+    CREATE FUNCTION waybill.finish(
+      origins smallint[], queues text[], groups text[], seqs bigint[], epochs bigint[]
+    ) RETURNS bigint[] LANGUAGE sql AS $$
+      DELETE FROM waybill.job WHERE (origin, queue, group_key, seq) IN (
+        SELECT * FROM unnest(origins, queues, groups, seqs)
+      );
+      SELECT '{}'::bigint[]
+    $$`,
+  },
+};

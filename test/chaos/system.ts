@@ -1,0 +1,98 @@
+import { join } from 'node:path';
+import pg from 'pg';
+import { createDatabases, databaseUrl } from '../../tools/stack/databases.js';
+import { freeKafkaNodes, KafkaCluster } from '../../tools/stack/kafka-cluster.js';
+import { freePort } from '../../tools/stack/ports.js';
+import { PostgresServer } from '../../tools/stack/postgres-server.js';
+import { bundle } from '../support/bundle.js';
+import { TcpProxy } from '../support/tcp-proxy.js';
+import { until } from '../support/until.js';
+import { Load } from './load.js';
+import { OutsideServer } from './outside-server.js';
+import { Replica } from './replica.js';
+
+export const SERVICES = ['first', 'second'] as const;
+export type Service = (typeof SERVICES)[number];
+export type System = Awaited<ReturnType<typeof startSystem>>;
+
+export const REPLICAS = 3;
+
+/**
+ * `first` runs on default settings. In `second` a lease ends well before Postgres drops an idle
+ * transaction, so that only the fence stands between a frozen instance and a second commit.
+ */
+const SETTINGS = {
+  first: {},
+  second: { JOB_LEASE_TIMEOUT: '4s', DATABASE_IDLE_TRANSACTION_TIMEOUT: '20s' },
+};
+
+/** Three brokers, Postgres, the outside server and both services, all healthy. */
+export async function startSystem(directory: string, seed: number) {
+  const { kafka, kafkaProxies } = await createKafka(join(directory, 'kafka'));
+  const port = await freePort();
+  const postgres = new PostgresServer({ directory: join(directory, 'postgres'), port });
+  const postgresProxy = await TcpProxy.start(port);
+  const outside = new OutsideServer(seed);
+  const outsideUrl = await outside.listen();
+
+  const createReplica = async (service: Service, index: number) => {
+    const database = databaseUrl(postgres.address, service);
+    const proxiedBrokers = kafkaProxies.map((proxy) => `127.0.0.1:${proxy.port}`).join();
+    const env = {
+      DATABASE_URL: index === 1 ? postgresProxy.route(database) : database,
+      KAFKA_BROKERS: service === 'first' && index === 0 ? proxiedBrokers : kafka.address,
+      OUTSIDE_URL: outsideUrl,
+      ...SETTINGS[service],
+    };
+    return new Replica({ service, index, port: await freePort(), directory, env });
+  };
+  // The last is a spare, for scaling up.
+  const createReplicas = (service: Service) =>
+    Promise.all(Array.from({ length: REPLICAS + 1 }, (_, index) => createReplica(service, index)));
+  const replicas = { first: await createReplicas('first'), second: await createReplicas('second') };
+  const regulars = SERVICES.flatMap((service) => replicas[service].slice(0, REPLICAS));
+
+  const startServices = async () => {
+    const entries = SERVICES.map((name) => [name, `./test/chaos/fixture/${name}.ts`]);
+    await Promise.all([bundle(Object.fromEntries(entries), directory), postgres.start()]);
+    await createDatabases(postgres.address, [...SERVICES]);
+    await Promise.all(regulars.map((replica) => replica.start()));
+  };
+  await Promise.all([kafka.start(), startServices()]);
+  for (const replica of regulars) {
+    const healthy = await until(() => replica.isHealthy(), 120_000, 500);
+    if (!healthy) throw new Error(`${replica.name} did not become healthy`);
+  }
+
+  /** On a connection of its own, which no crash of Postgres has broken. */
+  async function query(service: Service, text: string, values?: unknown[]) {
+    const client = new pg.Client({
+      connectionString: databaseUrl(postgres.address, service),
+      statement_timeout: 60_000,
+    });
+    await client.connect();
+    const { rows } = await client.query(text, values).finally(() => client.end());
+    return rows;
+  }
+
+  const load = new Load(kafka.address.split(','), seed);
+  return { kafka, kafkaProxies, postgres, postgresProxy, outside, load, replicas, query };
+}
+
+/** A client is told the addresses of the listener that it came in by, so proxies need their own. */
+async function createKafka(directory: string) {
+  const nodes = await freeKafkaNodes(3);
+  const ports = await Promise.all(nodes.map(() => freePort()));
+  const kafkaProxies = await Promise.all(ports.map((port) => TcpProxy.start(port)));
+  const kafka = new KafkaCluster({
+    directory,
+    nodes,
+    configure: (defaults, index) => ({
+      ...defaults,
+      listeners: `${defaults.listeners},PROXIED://127.0.0.1:${ports[index]}`,
+      'advertised.listeners': `${defaults['advertised.listeners']},PROXIED://127.0.0.1:${kafkaProxies[index]?.port}`,
+      'listener.security.protocol.map': `${defaults['listener.security.protocol.map']},PROXIED:PLAINTEXT`,
+    }),
+  });
+  return { kafka, kafkaProxies };
+}
