@@ -5,6 +5,8 @@ ARG NODE_IMAGE=node:24-slim
 FROM ${NODE_IMAGE} AS packages
 WORKDIR /app
 COPY package.json package-lock.json .npmrc ./
+# The lock file links to this package.
+COPY tools/schematics/package.json tools/schematics/
 
 FROM packages AS production-packages
 RUN npm ci --omit=dev --omit=optional --ignore-scripts

@@ -1,6 +1,8 @@
 import { Command } from 'commander';
 import { registerBuild } from './build/commands.js';
 import { registerDocker } from './docker/commands.js';
+import { registerGenerate } from './generate/commands.js';
+import { registerMigration } from './migration/commands.js';
 import { registerSchema } from './schema/commands.js';
 import { registerStack } from './stack/commands.js';
 import { CommandError } from './workspace/command-error.js';
@@ -13,6 +15,8 @@ const program = new Command('waybill')
 // Each area declares its commands here and imports the code behind one only when it runs.
 registerStack(program);
 registerBuild(program);
+registerGenerate(program);
+registerMigration(program);
 registerSchema(program);
 registerDocker(program);
 

@@ -25,7 +25,7 @@ export function nestFiles({ services }: Workspace): [string, string][] {
   });
   const nestCli = {
     $schema: 'https://json.schemastore.org/nest-cli',
-    collection: '@nestjs/schematics',
+    collection: '@app/schematics',
     monorepo: true,
     root: `apps/${GATEWAY.name}`,
     sourceRoot: `apps/${GATEWAY.name}/src`,

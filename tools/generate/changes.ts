@@ -1,0 +1,74 @@
+import { existsSync, readFileSync } from 'node:fs';
+import { mkdir, writeFile } from 'node:fs/promises';
+import { dirname } from 'node:path';
+import { createPatch } from 'diff';
+import { format, getFileInfo, resolveConfig } from 'prettier';
+import { CommandError } from '../workspace/command-error.js';
+
+export interface Change {
+  path: string;
+  /** Undefined for a new file. */
+  before?: string;
+  after: string;
+}
+
+/** Files to write, held in memory so that a refusal, however late, leaves the disk untouched. */
+export class Changes {
+  private readonly texts = new Map<string, string>();
+
+  create(path: string, text: string): void {
+    if (existsSync(path)) throw new CommandError(`${path} exists already. Choose another name.`);
+    this.set(path, text);
+  }
+
+  set(path: string, text: string): void {
+    this.texts.set(path, text);
+  }
+
+  /** The file as it will be. */
+  read(path: string): string {
+    const text = this.texts.get(path) ?? readIfPresent(path);
+    if (text === undefined)
+      throw new CommandError(`${path} is missing, and this command needs it.`);
+    return text;
+  }
+
+  /** The files that differ from the disk once formatted, the new ones first. */
+  async list(): Promise<Change[]> {
+    const changes: Change[] = [];
+    for (const [path, text] of this.texts) {
+      const before = readIfPresent(path);
+      const after = await formatted(path, text);
+      if (after !== before) changes.push({ path, before, after });
+    }
+    const isUpdate = ({ before }: Change): number => Number(before !== undefined);
+    return changes.sort((a, b) => isUpdate(a) - isUpdate(b) || a.path.localeCompare(b.path));
+  }
+
+  async describe({ diffs = false } = {}): Promise<string> {
+    const lines = (await this.list()).map(({ path, before, after }) => {
+      if (before === undefined) return `CREATE ${path}`;
+      if (!diffs) return `UPDATE ${path}`;
+      const patch = createPatch(path, before, after, undefined, undefined, { context: 1 });
+      return `UPDATE ${path}\n${patch.slice(patch.indexOf('@@')).trimEnd()}`;
+    });
+    return lines.join('\n');
+  }
+
+  async write(): Promise<void> {
+    for (const { path, after } of await this.list()) {
+      await mkdir(dirname(path), { recursive: true });
+      await writeFile(path, after);
+    }
+  }
+}
+
+/** Where a line breaks depends on how long the names are, so no template can know. */
+async function formatted(path: string, text: string): Promise<string> {
+  const { ignored } = await getFileInfo(path, { ignorePath: '.prettierignore' });
+  return ignored ? text : format(text, { ...(await resolveConfig(path)), filepath: path });
+}
+
+function readIfPresent(path: string): string | undefined {
+  return existsSync(path) ? readFileSync(path, 'utf8') : undefined;
+}

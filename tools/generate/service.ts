@@ -1,0 +1,110 @@
+import { existsSync, readFileSync } from 'node:fs';
+import { isTypeDefinitionNode, Kind, parse } from 'graphql';
+import { CommandError } from '../workspace/command-error.js';
+import { derivedFiles } from '../workspace/derived-files.js';
+import { databaseName } from '../workspace/names.js';
+import { REPLICA_PORT_STEP } from '../workspace/ports.js';
+import { GATEWAY, type Service } from '../workspace/services.js';
+import { readWorkspace } from '../workspace/workspace.js';
+import type { Changes } from './changes.js';
+import { CONTRACTS, exportContract } from './contracts.js';
+import { camelCase, checkName, pascalCase } from './names.js';
+import { addTemplates } from './templates.js';
+
+const RESERVED: [RegExp, string][] = [
+  [/^(gateway|contracts|platform)$/, 'the workspace has a project of that name'],
+  [/^(kafka|kafka-ui|postgres|create-databases|simulator)$/, 'Compose has a service of that name'],
+  [/^(template[01]|pg|pg-.*)$/, 'Postgres keeps that name for its own databases or roles'],
+  [/^(database|auth-jwks)$/, 'its <NAME>_URL variable means something else'],
+  [/^(localhost|kubernetes)$/, 'it is the name of another host'],
+  [/^(y|n|yes|no|on|off|true|false|null)$/, 'Kubernetes would not read it as text in YAML'],
+  [/^dist$/, 'Git ignores folders of that name'],
+];
+
+/** Every service may define these. */
+const SHARED_TYPES = new Set(['PageInfo', 'DateTime']);
+const ROOT_TYPES = new Set(['Query', 'Mutation', 'Subscription']);
+
+export async function generateService(changes: Changes, name: string): Promise<string> {
+  const workspace = readWorkspace();
+  checkServiceName(name, workspace.services);
+  const port = nextPort(workspace.services);
+  const topic = `${name}-items`;
+  const values = {
+    name,
+    Name: pascalCase(name),
+    camelName: camelCase(name),
+    table: `${databaseName(name)}_item`,
+    timestamp: String(Date.now()),
+  };
+
+  addTemplates(changes, 'service', `apps/${name}`, values);
+  checkGraphqlNames(name, changes.read(schemaPath(name)), workspace.services);
+  await exportContract(changes, topic, topic);
+  addTemplates(changes, 'service-contract', CONTRACTS, values);
+
+  const listed = JSON.parse(changes.read('services.json').trim()) as object;
+  const entries = Object.entries({ ...listed, [name]: { port } }).map(
+    ([key, value]) => `"${key}": ${JSON.stringify(value)}`,
+  );
+  changes.set('services.json', `{\n${entries.join(',\n')}}`);
+  const services = [...workspace.services, { name, port }];
+  for (const [path, text] of derivedFiles({ ...workspace, services })) changes.set(path, text);
+
+  return [
+    `Start the stack, or start it again, and ${name} runs on port ${port}: npm run dev`,
+    `Its operations are tabs in the playground. Its tests: npm test -- apps/${name}`,
+  ].join('\n');
+}
+
+function checkServiceName(name: string, services: Service[]): void {
+  checkName('service', name, 'order-desk');
+  const reason = RESERVED.find(([pattern]) => pattern.test(name))?.[1];
+  if (reason) throw new CommandError(`"${name}" is reserved: ${reason}.`);
+  if (services.some((service) => service.name === name)) {
+    throw new CommandError(`"${name}" is taken: services.json lists it already.`);
+  }
+  if (existsSync(`apps/${name}`))
+    throw new CommandError(`"${name}" is taken: apps/${name} exists.`);
+}
+
+/** The first that no other app, and no replica of one, listens on. */
+function nextPort(services: Service[]): number {
+  const taken = new Set(services.map(({ port }) => port % REPLICA_PORT_STEP));
+  for (let port = GATEWAY.port + 1; port < GATEWAY.port + REPLICA_PORT_STEP; port++) {
+    if (!taken.has(port % REPLICA_PORT_STEP)) return port;
+  }
+  throw new CommandError(`No port is left: replicas allow ${REPLICA_PORT_STEP - 1} services.`);
+}
+
+/** Composition is no test of this: it would merge two unrelated types of one name. */
+function checkGraphqlNames(name: string, schema: string, services: Service[]): void {
+  const wanted = graphqlNames(schema);
+  for (const { name: other } of services) {
+    if (!existsSync(schemaPath(other))) continue;
+    const taken = graphqlNames(readFileSync(schemaPath(other), 'utf8'));
+    const clashes = wanted.filter((it) => taken.includes(it));
+    if (clashes.length > 0) {
+      throw new CommandError(
+        `"${name}" is taken: its API would have ${clashes.join(', ')}, as that of ${other} does.`,
+      );
+    }
+  }
+}
+
+/** The types and root fields that a schema claims. */
+function graphqlNames(schema: string): string[] {
+  return parse(schema)
+    .definitions.filter(isTypeDefinitionNode)
+    .flatMap((type) => {
+      const name = type.name.value;
+      if (type.kind === Kind.OBJECT_TYPE_DEFINITION && ROOT_TYPES.has(name)) {
+        return (type.fields ?? []).map((field) => `${name}.${field.name.value}`);
+      }
+      return SHARED_TYPES.has(name) ? [] : name;
+    });
+}
+
+function schemaPath(service: string): string {
+  return `apps/${service}/schema.graphql`;
+}

@@ -1,0 +1,30 @@
+import type { Changes } from './changes.js';
+import { CONTRACTS, exportContract } from './contracts.js';
+import { checkName, sourceFolder } from './names.js';
+import { addToOption } from './source-edits.js';
+import { addTemplates } from './templates.js';
+
+export async function generateTopic(
+  changes: Changes,
+  topic: string,
+  publisher?: string,
+): Promise<string> {
+  // Many teams' topics have dots or underscores between their words.
+  const file = topic.replaceAll(/[._]/g, '-');
+  checkName('topic', file, 'order-placed');
+  const { constant } = await exportContract(changes, topic, file);
+  addTemplates(changes, 'topic', CONTRACTS, { topic, file, Topic: constant });
+
+  if (publisher !== undefined) {
+    const path = `${sourceFolder(publisher)}/app.module.ts`;
+    const addition = { path, name: constant, from: '@app/contracts' };
+    addToOption(changes, addition, 'ServiceModule.forRoot', 'publishes');
+  }
+  return [
+    `Describe the message in ${CONTRACTS}/${file}.ts.`,
+    publisher === undefined
+      ? `To publish it, list ${constant} under "publishes" in a service's app.module.ts.`
+      : `To publish it: await this.outbox.publish(tx, ${constant}, message)`,
+    `To handle it: npm run waybill -- generate handler ${topic} --service <name>`,
+  ].join('\n');
+}

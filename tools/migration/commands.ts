@@ -1,0 +1,34 @@
+import type { Command } from 'commander';
+
+export function registerMigration(program: Command): void {
+  const migration = program.command('migration').description("change a service's tables");
+
+  migration
+    .command('generate')
+    .description('write the migration that brings the tables in line with the entities')
+    .argument('<service>')
+    .argument('[name]', 'what it does, such as add-due-date', 'update-tables')
+    .option('--empty', 'write one with no statements, to fill in by hand', false)
+    .action(async (service: string, name: string, { empty }: { empty: boolean }) => {
+      const { generateMigration } = await import('./generate.js');
+      console.log(await generateMigration(service, name, { empty }));
+    });
+
+  migration
+    .command('run')
+    .description("run the pending migrations on DATABASE_URL, or else the local stack's database")
+    .argument('<service>')
+    .action(async (service: string) => {
+      const { runMigrations } = await import('./run-and-revert.js');
+      console.log(await runMigrations(service));
+    });
+
+  migration
+    .command('revert')
+    .description('undo the last migration that ran there')
+    .argument('<service>')
+    .action(async (service: string) => {
+      const { revertMigration } = await import('./run-and-revert.js');
+      console.log(await revertMigration(service));
+    });
+}

@@ -1,0 +1,88 @@
+import { Logger, type Type } from '@nestjs/common';
+import { DataSource } from 'typeorm';
+import { migrate, type Migrations } from '../../libs/platform/src/database/migrate.js';
+import { Changes } from '../generate/changes.js';
+import { checkName, pascalCase, sourceFolder } from '../generate/names.js';
+import { addToConstant } from '../generate/source-edits.js';
+import { addTemplates } from '../generate/templates.js';
+import { withScratchDatabase } from './databases.js';
+import { explain } from './failure.js';
+import { loadEntities, loadMigrations } from './service-files.js';
+import { asCode, warnings, type Statement } from './statements.js';
+
+interface Difference {
+  up: Statement[];
+  down: Statement[];
+}
+
+/** Writes a migration and lists it. Returns what to tell the user. */
+export async function generateMigration(
+  service: string,
+  name: string,
+  { empty }: { empty: boolean },
+): Promise<string> {
+  checkName('migration', name, 'add-due-date');
+  const folder = sourceFolder(service);
+  const migrations = await loadMigrations(service);
+  const { up, down } = empty ? { up: [], down: [] } : await compare(service, migrations);
+  if (!empty && up.length === 0) {
+    return `Nothing to do: the migrations of ${service} match the entities in ${folder}/entities.ts.`;
+  }
+
+  const timestamp = nextTimestamp(migrations);
+  const Migration = `${pascalCase(name)}${timestamp}`;
+  const changes = new Changes();
+  addTemplates(changes, 'migration', `${folder}/migrations`, {
+    name,
+    timestamp,
+    Migration,
+    runner: empty ? '_runner' : 'runner',
+    up: asCode(up),
+    down: asCode(down),
+  });
+  const path = `${folder}/migrations/index.ts`;
+  addToConstant(
+    changes,
+    { path, name: Migration, from: `./${timestamp}-${name}.js` },
+    'migrations',
+  );
+  const description = await changes.describe();
+  await changes.write();
+  const next = `Read it before ${service} next starts, which runs it.`;
+  return [description, ...warnings(up), next].join('\n\n');
+}
+
+/** Against what the migrations build from nothing, so that no database's own state creeps in. */
+async function compare(service: string, migrations: Migrations): Promise<Difference> {
+  const entities = await loadEntities(service);
+  Logger.overrideLogger(false);
+  return withScratchDatabase(async (url) => {
+    await migrate(url, migrations).catch(explain('The existing migrations fail'));
+    return difference(url, entities);
+  }).catch(explain(`Could not compare the entities of ${service} with its migrations`));
+}
+
+async function difference(url: string, entities: Type[]): Promise<Difference> {
+  const dataSource = await new DataSource({
+    type: 'postgres',
+    url,
+    entities,
+    // As in a running service, whose role may not install extensions.
+    uuidExtension: 'pgcrypto',
+    installExtensions: false,
+  }).initialize();
+  try {
+    const { upQueries, downQueries } = await dataSource.driver.createSchemaBuilder().log();
+    return { up: upQueries, down: downQueries.toReversed() };
+  } finally {
+    await dataSource.destroy();
+  }
+}
+
+/** TypeORM orders migrations by the 13 digits that end their names, whatever this clock says. */
+function nextTimestamp(migrations: Migrations): string {
+  const earlier = migrations.map((Migration) =>
+    (new Migration().name ?? Migration.name).slice(-13),
+  );
+  return String(Math.max(Date.now(), ...earlier.map((digits) => (Number(digits) || 0) + 1)));
+}

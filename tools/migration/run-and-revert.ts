@@ -1,0 +1,39 @@
+import { Logger } from '@nestjs/common';
+import { migrate, withMigrationLock } from '../../libs/platform/src/database/migrate.js';
+import { withServiceDatabase } from './databases.js';
+import { explain } from './failure.js';
+import { loadMigrations } from './service-files.js';
+
+export async function runMigrations(service: string): Promise<string> {
+  const migrations = await loadMigrations(service);
+  Logger.overrideLogger(false);
+  return withServiceDatabase(service, async (url) => {
+    const ran = await migrate(url, migrations).catch(explain(`Could not migrate ${place(url)}`));
+    return ran.length > 0
+      ? ran.map((name) => `Ran ${name} on ${place(url)}.`).join('\n')
+      : `Nothing to run: ${place(url)} is up to date.`;
+  });
+}
+
+/** Only the service's own migrations: the library's tables hold its jobs. */
+export async function revertMigration(service: string): Promise<string> {
+  const migrations = await loadMigrations(service);
+  return withServiceDatabase(service, (url) =>
+    withMigrationLock(url, migrations, async (executor) => {
+      const [last] = await executor.getExecutedMigrations();
+      if (!last) return `Nothing to revert: no migration of ${service} has run on ${place(url)}.`;
+      await executor.undoLastMigration();
+      return (
+        `Reverted ${last.name} on ${place(url)}.\n` +
+        `${service} runs it again when it next starts, unless you take it out of migrations/index.ts.`
+      );
+    }).catch(explain(`Could not revert on ${place(url)}`)),
+  );
+}
+
+/** Which database, without the password. */
+function place(url: string): string {
+  if (!URL.canParse(url)) return 'DATABASE_URL';
+  const { host, pathname } = new URL(url);
+  return host + pathname;
+}

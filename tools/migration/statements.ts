@@ -1,0 +1,35 @@
+export interface Statement {
+  query: string;
+  parameters?: unknown;
+}
+
+const RISKS: [RegExp, string][] = [
+  [
+    /\bDROP (COLUMN|TABLE)\b/,
+    'This deletes data, and fails any instance of the previous release that still reads it. ' +
+      'To rename a column or change its type, write RENAME COLUMN or ALTER COLUMN instead:',
+  ],
+  [/\bRENAME COLUMN\b/, 'This is a guess, and fails any instance of the previous release:'],
+  [
+    /^ALTER TABLE (?!.*\b(DEFAULT|GENERATED|SERIAL|BIGSERIAL)\b).* (ADD ".*|SET) NOT NULL/,
+    'This fails if the table has rows with no value for the column. Give it a default, or fill it first:',
+  ],
+];
+
+/** The body of a migration's `up` or `down`. */
+export function asCode(statements: Statement[]): string {
+  const calls = statements.map(({ query, parameters }) => {
+    // A default value or a comment can hold anything, and must stay text in the template literal.
+    const sql = query.replaceAll(/\\|`|\$\{/g, '\\$&');
+    return `await runner.query(\`${sql}\`${parameters ? `, ${JSON.stringify(parameters)}` : ''});`;
+  });
+  return calls.join('\n');
+}
+
+/** What passes on an empty database, and loses data or fails on a real one. */
+export function warnings(statements: Statement[]): string[] {
+  return RISKS.flatMap(([pattern, warning]) => {
+    const found = statements.map(({ query }) => query).filter((query) => pattern.test(query));
+    return found.length > 0 ? [`Warning. ${warning}`, ...found].join('\n  ') : [];
+  });
+}

@@ -1,0 +1,52 @@
+// Reads the template: the checkout, or the installed package, that this file is in.
+import { existsSync, readdirSync, readFileSync, statSync } from 'node:fs';
+import { join } from 'node:path';
+import { fileURLToPath } from 'node:url';
+
+/** @typedef {Map<string, { content: Buffer | string, mode?: number }>} Files By path, with `/`. */
+
+export const TEMPLATE = fileURLToPath(new URL('../../', import.meta.url));
+export const PACKED = join(TEMPLATE, 'tools/new/packed');
+export const LEFT_OUT_BY_NPM = ['.gitignore', '.npmrc', 'package-lock.json'];
+
+const FOLDERS = ['.ci', '.github', 'apps', 'docker', 'docs', 'libs', 'test', 'tools'];
+/** What a checkout gathers in use. */
+const LOCAL = /^(node_modules|dist|\.git|\.env(?!\.example$).*|.*\.(tgz|cpuprofile|log))$/;
+
+export class Refusal extends Error {}
+
+/** @returns {string} Where a package holds the file, under a name that npm leaves alone. */
+export function packedCopy(name) {
+  return join(PACKED, `${name.replace(/^\./, '')}.txt`);
+}
+
+/** @returns {Files} */
+export function readTemplate() {
+  const files = new Map(readFolder(''));
+  for (const name of LEFT_OUT_BY_NPM.filter((name) => !files.has(name))) {
+    if (!existsSync(packedCopy(name))) {
+      throw new Refusal(
+        `This package lacks its ${name}, because npm packed it without running its "prepare" ` +
+          'script. Pack or install it without --ignore-scripts, or run this command in a clone.',
+      );
+    }
+    files.set(name, { content: readFileSync(packedCopy(name)) });
+  }
+  return files;
+}
+
+function readFolder(folder) {
+  return readdirSync(join(TEMPLATE, folder), { withFileTypes: true }).flatMap((entry) => {
+    const path = folder + entry.name;
+    if (LOCAL.test(entry.name)) return [];
+    if (entry.isDirectory()) return folder || FOLDERS.includes(path) ? readFolder(`${path}/`) : [];
+    if (!entry.isFile()) return [];
+    const file = join(TEMPLATE, path);
+    return [[path, { content: readFileSync(file), mode: statSync(file).mode }]];
+  });
+}
+
+/** @returns {string} */
+export function textOf(files, path) {
+  return String(files.get(path).content);
+}

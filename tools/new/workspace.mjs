@@ -1,0 +1,26 @@
+import { workspacePage, workspaceReadme } from './docs.mjs';
+import { workspaceManifest } from './manifest.mjs';
+import { selectFiles } from './select.mjs';
+import { textOf } from './template.mjs';
+
+const OWN_FILES = 'tools/new/files';
+
+/** @returns {import('./template.mjs').Files} All but what follows from services.json. */
+export function workspaceFiles(template, { name, bare }) {
+  const own = (file) => textOf(template, `${OWN_FILES}/${file}.template`);
+  const files = selectFiles(template, { bare });
+  const set = (path, content) => files.set(path, { ...files.get(path), content });
+
+  set('package.json', workspaceManifest(name, template, files));
+  set('test/support/global-setup.ts', own('global-setup.ts'));
+  set('LICENSE-waybill', textOf(template, 'LICENSE'));
+  // Only the template's own tests need these programs.
+  set('.ci/run', textOf(files, '.ci/run').replaceAll(/^has (?!java|mvn).*\n/gm, ''));
+  if (bare) {
+    set('services.json', '{}\n');
+    set('libs/contracts/src/index.ts', 'export {};\n');
+  }
+  set('README.md', workspaceReadme(name, own('README.md'), files));
+  for (const path of files.keys()) if (path.endsWith('.md')) set(path, workspacePage(files, path));
+  return files;
+}

@@ -1,0 +1,24 @@
+// Lets `nest generate` run the generators of tools/generate. Nest loads a schematic with require().
+const { resolve } = require('node:path');
+const { pathToFileURL } = require('node:url');
+
+function rule(generator, name, service) {
+  return async (tree, { logger }) => {
+    await import('@swc-node/register/esm-register');
+    const { plan } = await import(pathToFileURL(resolve('tools/generate/generators.ts')).href);
+    const { changes, next } = await plan(generator, String(name ?? ''), service);
+    for (const { path, before, after } of await changes.list()) {
+      if (before === undefined) tree.create(path, after);
+      else tree.overwrite(path, after);
+    }
+    logger.info(next);
+  };
+}
+
+/** Nest passes the answer to "Which project?" only as a folder: apps/<project>/src. */
+const chosen = ({ project, sourceRoot }) => project ?? sourceRoot?.split('/')[1];
+
+exports.service = (options) => rule('service', options.name);
+exports.topic = (options) => rule('topic', options.name, options.project);
+exports.handler = (options) => rule('handler', options.name, chosen(options));
+exports.job = (options) => rule('job', options.name, chosen(options));
