@@ -1,0 +1,50 @@
+// The manual cannot drift from the code: its examples are excerpts, and its links lead somewhere.
+import { existsSync, readdirSync, readFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { describe, expect, test } from 'vitest';
+
+const markdownIn = (folder: string) =>
+  readdirSync(folder)
+    .filter((name) => name.endsWith('.md'))
+    .map((name) => join(folder, name));
+
+const FENCE = /(?:^ *<!-- from: (\S+) -->\n+)?^ *```(\w*)\n(.*?)^ *```$/gms;
+
+const read = (path: string) => readFileSync(path, 'utf8');
+const prose = (path: string) => read(path).replaceAll(FENCE, '');
+const unindent = (code: string) => code.replaceAll(/^ +/gm, '').trim();
+
+/** As GitHub names them. */
+function anchorsOf(path: string) {
+  const headings = prose(path).match(/(?<=^#+ ).*/gm) ?? [];
+  return headings.map((text) =>
+    text
+      .toLowerCase()
+      .replaceAll(/[^\w -]/g, '')
+      .replaceAll(' ', '-'),
+  );
+}
+
+describe.each([...markdownIn('.'), ...markdownIn('docs')])('%s', (page) => {
+  test('takes its TypeScript from tested files', () => {
+    const strays = [...read(page).matchAll(FENCE)].flatMap(([, source, language, code]) => {
+      if (!source) return /^(ts|tsx|typescript)$/.test(language) ? [`No source: ${code}`] : [];
+      const original = unindent(read(source));
+      const parts = code.split(/^ *\/\/ \.\.\.$/m).map(unindent);
+      return parts
+        .filter((part) => !original.includes(part))
+        .map((it) => `Not in ${source}: ${it}`);
+    });
+    expect(strays).toEqual([]);
+  });
+
+  test('has no broken link', () => {
+    const links = prose(page).match(/(?<=\]\()(?!https?:)[^)\s]+/g) ?? [];
+    const broken = links.filter((link) => {
+      const [file, anchor] = link.split('#');
+      const target = file ? join(dirname(page), file) : page;
+      return !existsSync(target) || (anchor && !anchorsOf(target).includes(anchor));
+    });
+    expect(broken).toEqual([]);
+  });
+});
