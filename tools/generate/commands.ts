@@ -1,5 +1,6 @@
 import type { Command } from 'commander';
 import type { Generator } from './generators.js';
+import type { GeneratorOptions } from './options.js';
 
 export function registerGenerate(program: Command): void {
   const generate = program.command('generate').description('write new code, and wire it in');
@@ -10,7 +11,10 @@ export function registerGenerate(program: Command): void {
       .option('--dry-run', 'show the changes, and make none')
       .action((name: string, options: Options) => run(generator, name, options));
 
-  add('service', '<name>', 'a service with a database, a topic, a job, an API and tests');
+  add('service', '<name>', 'a service with a database, a topic, a job, an API and tests').option(
+    '--bare',
+    'leave out the example',
+  );
   add('topic', '<name>', "a topic's contract").option(
     '--service <name>',
     'the service that publishes it',
@@ -23,16 +27,19 @@ export function registerGenerate(program: Command): void {
     '--service <name>',
     'the service that runs it',
   );
+  add('entity', '<name>', 'a TypeORM entity').requiredOption(
+    '--service <name>',
+    'the service that owns its table',
+  );
 }
 
-interface Options {
-  service?: string;
+interface Options extends GeneratorOptions {
   dryRun?: boolean;
 }
 
 async function run(generator: Generator, name: string, options: Options): Promise<void> {
   const { plan } = await import('./generators.js');
-  const { changes, next } = await plan(generator, name, options.service);
+  const { changes, next } = await plan(generator, name, options);
   if (options.dryRun) {
     console.log(`${await changes.describe({ diffs: true })}\n\nA dry run: no file was changed.`);
   } else {

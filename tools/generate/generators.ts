@@ -1,6 +1,8 @@
 import { Changes } from './changes.js';
+import { generateEntity } from './entity.js';
 import { generateHandler } from './handler.js';
 import { generateJob } from './job.js';
+import type { GeneratorOptions } from './options.js';
 import { generateService } from './service.js';
 import { generateTopic } from './topic.js';
 
@@ -9,6 +11,7 @@ const generators = {
   topic: generateTopic,
   handler: generateHandler,
   job: generateJob,
+  entity: generateEntity,
 };
 
 export type Generator = keyof typeof generators;
@@ -20,7 +23,11 @@ export interface Plan {
 }
 
 /** Works out a generator's changes to the workspace in the working directory, and makes none. */
-export async function plan(generator: Generator, name: string, service?: string): Promise<Plan> {
+export async function plan(
+  generator: Generator,
+  name: string,
+  options: GeneratorOptions,
+): Promise<Plan> {
   const changes = new Changes();
-  return { changes, next: await generators[generator](changes, name, service) };
+  return { changes, next: await generators[generator](changes, name, options) };
 }

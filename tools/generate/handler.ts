@@ -3,13 +3,14 @@ import type { Changes } from './changes.js';
 import { CONTRACTS_INDEX, readContracts, type Contract } from './contracts.js';
 import { addController, findSource } from './controllers.js';
 import { sourceFolder } from './names.js';
+import type { GeneratorOptions } from './options.js';
 import { reexports } from './source-edits.js';
 import { addTemplates } from './templates.js';
 
 export async function generateHandler(
   changes: Changes,
   name: string,
-  service?: string,
+  { service }: GeneratorOptions,
 ): Promise<string> {
   const folder = sourceFolder(service);
   const { topic, constant } = await findContract(name);
@@ -41,7 +42,7 @@ async function findContract(name: string): Promise<Contract> {
   const contracts = await readContracts();
   const contract = contracts.find(({ topic, constant }) => name === topic || name === constant);
   if (contract) return contract;
-  const topics = contracts.map(({ topic }) => topic).join(', ');
+  const topics = contracts.map(({ topic }) => topic).join(', ') || 'none';
   throw new CommandError(
     `There is no topic ${JSON.stringify(name)} in ${CONTRACTS_INDEX}, which has ${topics}. ` +
       'Create one: npm run waybill -- generate topic <name>',

@@ -2,9 +2,10 @@ import { CommandError } from '../workspace/command-error.js';
 import type { Changes } from './changes.js';
 import { addController, findSource } from './controllers.js';
 import { checkName, constantName, sourceFolder } from './names.js';
+import type { GeneratorOptions } from './options.js';
 import { addTemplates } from './templates.js';
 
-export function generateJob(changes: Changes, name: string, service?: string): string {
+export function generateJob(changes: Changes, name: string, { service }: GeneratorOptions): string {
   checkName('job', name, 'send-invoice');
   const folder = sourceFolder(service);
   const constant = constantName(name);

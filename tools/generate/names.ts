@@ -13,7 +13,7 @@ const LIBRARY_NAMES = new Set(
 export function checkName(kind: string, name: string, example: string): void {
   if (SERVICE_NAME.test(name) && name.length <= MAX_LENGTH) return;
   throw new CommandError(
-    `${JSON.stringify(name)} cannot name a ${kind}. Use lower-case words joined by hyphens, such as ` +
+    `${JSON.stringify(name)} is not a valid ${kind} name. Use lower-case words joined by hyphens, such as ` +
       `${example}: a letter first, then letters and digits, and at most ${MAX_LENGTH} characters.`,
   );
 }

@@ -9,6 +9,7 @@ import { readWorkspace } from '../workspace/workspace.js';
 import type { Changes } from './changes.js';
 import { CONTRACTS, exportContract } from './contracts.js';
 import { camelCase, checkName, pascalCase } from './names.js';
+import type { GeneratorOptions } from './options.js';
 import { addTemplates } from './templates.js';
 
 const RESERVED: [RegExp, string][] = [
@@ -25,24 +26,19 @@ const RESERVED: [RegExp, string][] = [
 const SHARED_TYPES = new Set(['PageInfo', 'DateTime']);
 const ROOT_TYPES = new Set(['Query', 'Mutation', 'Subscription']);
 
-export async function generateService(changes: Changes, name: string): Promise<string> {
+export async function generateService(
+  changes: Changes,
+  name: string,
+  { bare }: GeneratorOptions,
+): Promise<string> {
   const workspace = readWorkspace();
   checkServiceName(name, workspace.services);
   const port = nextPort(workspace.services);
-  const topic = `${name}-items`;
-  const values = {
-    name,
-    Name: pascalCase(name),
-    camelName: camelCase(name),
-    table: `${databaseName(name)}_item`,
-    timestamp: String(Date.now()),
-  };
 
-  addTemplates(changes, 'service', `apps/${name}`, values);
-  checkGraphqlNames(name, changes.read(schemaPath(name)), workspace.services);
-  await exportContract(changes, topic, topic);
-  addTemplates(changes, 'service-contract', CONTRACTS, values);
+  if (bare) addTemplates(changes, 'service-bare', `apps/${name}`, { name });
+  else await addExample(changes, name, workspace.services);
 
+  // One line for each service, which Prettier then keeps.
   const listed = JSON.parse(changes.read('services.json').trim()) as object;
   const entries = Object.entries({ ...listed, [name]: { port } }).map(
     ([key, value]) => `"${key}": ${JSON.stringify(value)}`,
@@ -53,8 +49,22 @@ export async function generateService(changes: Changes, name: string): Promise<s
 
   return [
     `Start the stack, or start it again, and ${name} runs on port ${port}: npm run dev`,
-    `Its operations are tabs in the playground. Its tests: npm test -- apps/${name}`,
+    `Run its tests: npm test -- apps/${name}`,
   ].join('\n');
+}
+
+async function addExample(changes: Changes, name: string, others: Service[]): Promise<void> {
+  const values = {
+    name,
+    Name: pascalCase(name),
+    camelName: camelCase(name),
+    table: `${databaseName(name)}_item`,
+    timestamp: String(Date.now()),
+  };
+  addTemplates(changes, 'service', `apps/${name}`, values);
+  checkGraphqlNames(name, changes.read(schemaPath(name)), others);
+  await exportContract(changes, `${name}-items`, `${name}-items`);
+  addTemplates(changes, 'service-contract', CONTRACTS, values);
 }
 
 function checkServiceName(name: string, services: Service[]): void {

@@ -87,7 +87,8 @@ function addStatement(
   const rank = (module: string): string => module.replace(/^node:/, ' ').replace(/^\./, '~');
   const previous = siblings.findLast((it) => rank(moduleOf(it)) <= rank(from));
   if (previous) insert(changes, file, file.getLineEndOfPosition(previous.end), `\n${statement}`);
-  else insert(changes, file, file.getStart(), `${statement}\n`);
+  else if (siblings[0]) insert(changes, file, siblings[0].getStart(), `${statement}\n`);
+  else insert(changes, file, 0, `${statement}\n\n`);
 }
 
 function append(

@@ -1,13 +1,14 @@
 import type { Changes } from './changes.js';
 import { CONTRACTS, exportContract } from './contracts.js';
 import { checkName, sourceFolder } from './names.js';
+import type { GeneratorOptions } from './options.js';
 import { addToOption } from './source-edits.js';
 import { addTemplates } from './templates.js';
 
 export async function generateTopic(
   changes: Changes,
   topic: string,
-  publisher?: string,
+  { service: publisher }: GeneratorOptions,
 ): Promise<string> {
   // Many teams' topics have dots or underscores between their words.
   const file = topic.replaceAll(/[._]/g, '-');

@@ -37,7 +37,8 @@ export async function generateMigration(
     timestamp,
     Migration,
     runner: empty ? '_runner' : 'runner',
-    up: asCode(up),
+    // Under `npm run dev` an empty migration would run at once, and so never again once written.
+    up: empty ? `throw new Error('The migration ${Migration} is not written yet');` : asCode(up),
     down: asCode(down),
   });
   const path = `${folder}/migrations/index.ts`;
@@ -48,7 +49,10 @@ export async function generateMigration(
   );
   const description = await changes.describe();
   await changes.write();
-  const next = `Read it before ${service} next starts, which runs it.`;
+  const next = empty
+    ? `Write its statements. Until then, ${service} does not start.`
+    : `${service} runs it when it next starts, which under npm run dev is now.\n` +
+      `To edit it after that, first: npm run waybill -- migration revert ${service}`;
   return [description, ...warnings(up), next].join('\n\n');
 }
 

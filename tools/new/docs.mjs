@@ -1,17 +1,25 @@
 import { posix } from 'node:path';
-import { textOf } from './template.mjs';
+import { holds, textOf } from './template.mjs';
 
 const TEMPLATE_PASSAGE = /<!-- template -->.*?<!-- \/template -->\n*/gs;
+const EXCERPT_MARK = /^ *<!-- from: (.+?) -->\n+/gm;
+const RELATIVE_LINK = /\[([^\]]+)\]\(([\w./-]+?)\/?(#[^)]*)?\)/g;
+const TABLE_ROW = /^\|.*\n/gm;
 
-/** @returns {string} A page without the template's own passages and its pointers to missing files. */
+/** @returns {string} A page without the template's own passages, and what points to missing things. */
 export function workspacePage(files, path) {
-  const exists = (target) => [...files.keys()].some((file) => `${file}/`.startsWith(`${target}/`));
+  const { scripts } = JSON.parse(textOf(files, 'package.json'));
+  const runsMissingScript = (text) =>
+    [...text.matchAll(/npm run ([\w:]+)/g)].some(([, script]) => !(script in scripts));
   return textOf(files, path)
     .replaceAll(TEMPLATE_PASSAGE, '')
-    .replaceAll(/^ *<!-- from: (.+?) -->\n/gm, (line, source) => (exists(source) ? line : ''))
-    .replaceAll(/\[([^\]]+)\]\(([\w./-]+?)\/?(#[^)]*)?\)/g, (link, label, target) =>
-      exists(posix.join(posix.dirname(path), target)) ? link : label,
-    );
+    .replaceAll(TABLE_ROW, (row) => (runsMissingScript(row) ? '' : row))
+    .replaceAll(EXCERPT_MARK, (line, source) => (holds(files, source) ? line : ''))
+    .replaceAll(RELATIVE_LINK, (link, label, relative) => {
+      const target = posix.join(posix.dirname(path), relative);
+      // The workspace's README is another text than the template's.
+      return holds(files, target) && target !== 'README.md' ? link : label;
+    });
 }
 
 /** @returns {string} The README, with a list of the pages under docs/. */

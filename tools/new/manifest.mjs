@@ -1,4 +1,4 @@
-import { textOf } from './template.mjs';
+import { holds, textOf } from './template.mjs';
 
 /** @returns {string} package.json under the new name, without what only the missing files need. */
 export function workspaceManifest(name, template, kept) {
@@ -7,7 +7,8 @@ export function workspaceManifest(name, template, kept) {
   const { optionalDependencies, overrides, allowScripts } = manifest;
   const missing = [...template.keys()].filter((path) => !kept.has(path));
 
-  const runsMissingFile = (script = '') => script.split(' ').some((word) => missing.includes(word));
+  const runsMissingFile = (script = '') =>
+    script.split(' ').some((word) => /^(test|tools)\//.test(word) && !holds(kept, word));
   const isScriptKept = (key) =>
     !runsMissingFile(scripts[key]) && !runsMissingFile(scripts[key.replace(/^(pre|post)/, '')]);
 

@@ -50,3 +50,8 @@ function readFolder(folder) {
 export function textOf(files, path) {
   return String(files.get(path).content);
 }
+
+/** @returns {boolean} Whether the path is one of the files, or a folder above one. */
+export function holds(files, path) {
+  return [...files.keys()].some((file) => `${file}/`.startsWith(`${path}/`));
+}

@@ -1,12 +1,13 @@
 // Lets `nest generate` run the generators of tools/generate. Nest loads a schematic with require().
 const { resolve } = require('node:path');
 const { pathToFileURL } = require('node:url');
+const { of } = require('rxjs');
 
 function rule(generator, name, service) {
   return async (tree, { logger }) => {
     await import('@swc-node/register/esm-register');
     const { plan } = await import(pathToFileURL(resolve('tools/generate/generators.ts')).href);
-    const { changes, next } = await plan(generator, String(name ?? ''), service);
+    const { changes, next } = await plan(generator, String(name ?? ''), { service });
     for (const { path, before, after } of await changes.list()) {
       if (before === undefined) tree.create(path, after);
       else tree.overwrite(path, after);
@@ -18,7 +19,16 @@ function rule(generator, name, service) {
 /** Nest passes the answer to "Which project?" only as a folder: apps/<project>/src. */
 const chosen = ({ project, sourceRoot }) => project ?? sourceRoot?.split('/')[1];
 
-exports.service = (options) => rule('service', options.name);
+/** Inside a project, "service" keeps Nest's own meaning: an injectable class. */
+const provider = (options) => (tree, context) =>
+  context.engine
+    .createCollection('@nestjs/schematics')
+    .createSchematic('service')
+    .call(options, of(tree), context);
+
+exports.service = (options) =>
+  options.project ? provider(options) : rule('service', options.name);
 exports.topic = (options) => rule('topic', options.name, options.project);
 exports.handler = (options) => rule('handler', options.name, chosen(options));
 exports.job = (options) => rule('job', options.name, chosen(options));
+exports.entity = (options) => rule('entity', options.name, chosen(options));
