@@ -11,6 +11,8 @@ const INDEX_PROBES_ONLY = ['seqscan', 'bitmapscan', 'hashjoin', 'mergejoin']
   .concat('-c jit=off', '-c plan_cache_mode=force_generic_plan')
   .join(' ');
 
+export const LIBRARY_STATEMENT_TIMEOUT_MS = 15_000;
+
 /** A statement that is prepared once for each connection. */
 export interface Statement {
   name: string;
@@ -19,7 +21,7 @@ export interface Statement {
 
 /** Connections for the library's own statements. */
 export class StatementPool {
-  private readonly pool: pg.Pool;
+  readonly pool: pg.Pool;
 
   constructor(settings: DatabaseSettings, purpose: string, size: number, timeoutMs: number) {
     this.pool = new pg.Pool({
@@ -48,7 +50,7 @@ export class StatementPool {
 @Injectable()
 export class LibraryPool extends StatementPool implements OnApplicationShutdown {
   constructor(settings: DatabaseSettings) {
-    super(settings, 'library', 6, 15_000);
+    super(settings, 'library', 6, LIBRARY_STATEMENT_TIMEOUT_MS);
   }
 
   onApplicationShutdown(): Promise<void> {

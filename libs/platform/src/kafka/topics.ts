@@ -44,6 +44,10 @@ export class Topics {
     await stopping;
   }
 
+  isReady(topic: string): boolean {
+    return this.counts.has(topic);
+  }
+
   partitionsOf(topic: string): number {
     const partitions = this.counts.get(topic);
     if (partitions === undefined)

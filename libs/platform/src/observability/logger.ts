@@ -40,8 +40,10 @@ export class AppLogger extends ConsoleLogger {
   ): void {
     if (level === 'log' && BOOT_NARRATORS.test(context) && !this.isLevelEnabled('debug')) return;
     const traceId = trace.getActiveSpan()?.spanContext().traceId;
-    const fields = { ...(traceId && { traceId }), ...logFields.getStore(), ...params };
-    const shown = Object.keys(fields).length > 0 ? fields : undefined;
+    const fields = Object.entries({ traceId, ...logFields.getStore(), ...params }).filter(
+      ([, value]) => value !== undefined,
+    );
+    const shown = fields.length > 0 ? Object.fromEntries(fields) : undefined;
     super.printMessages(messages, context, level, stream, stack, shown);
   }
 

@@ -45,12 +45,19 @@ export function currentTraceparent(): string | undefined {
   return carrier.traceparent;
 }
 
+export function traceIdOf(traceparent: string | undefined): string | undefined {
+  return /^[\da-f]{2}-([\da-f]{32})-/.exec(traceparent ?? '')?.[1];
+}
+
 export interface SpanStart {
   traceparent: string | undefined;
   attributes: Attributes;
 }
 
-/** Runs `work` with a span in each of the traces it continues. What it enqueues joins the first. */
+/**
+ * Runs `work` with a span in each of the traces it continues. What a batch enqueues can join only
+ * one of them, so that span and the others link to each other.
+ */
 export async function inSpans(
   name: string,
   starts: SpanStart[],
@@ -60,8 +67,15 @@ export async function inSpans(
     const parent = propagation.extract(ROOT_CONTEXT, { traceparent });
     return tracer.startSpan(name, { kind: SpanKind.CONSUMER, attributes }, parent);
   });
+  const lead =
+    spans.find((span, index) => span.isRecording() && starts[index]?.traceparent) ??
+    (spans[0] as Span);
+  for (const span of spans.filter((it) => it !== lead)) {
+    span.addLink({ context: lead.spanContext() });
+    lead.addLink({ context: span.spanContext() });
+  }
   try {
-    await context.with(trace.setSpan(ROOT_CONTEXT, spans[0] as Span), work);
+    await context.with(trace.setSpan(ROOT_CONTEXT, lead), work);
   } catch (error) {
     for (const span of spans)
       span.setStatus({ code: SpanStatusCode.ERROR, message: String(error) });
@@ -81,6 +95,7 @@ export function traceRequests(request: Request, response: Response, next: NextFu
     parent,
   );
   response.once('close', () => {
+    if (response.statusCode >= 500) span.setStatus({ code: SpanStatusCode.ERROR });
     span.setAttribute('http.response.status_code', response.statusCode).end();
   });
   context.with(trace.setSpan(parent, span), next);

@@ -1,8 +1,9 @@
 import { Logger } from '@nestjs/common';
 import type { Counter, Histogram } from 'prom-client';
 import type { Metrics } from '../../observability/metrics.js';
+import { traceIdOf } from '../../observability/tracing.js';
 import { describeError } from '../../util/errors.js';
-import type { Job } from '../job.js';
+import { metaOf, type Job } from '../job.js';
 import type { Failure } from '../sql/fail-jobs.js';
 import { fieldsOf } from './attempt.js';
 import { outcomeOf, type Outcome } from './verdict.js';
@@ -33,7 +34,8 @@ export class Reporter {
     const { job, error, attempts, next } = failure;
     const outcome = outcomeOf(failure);
     this.count(job.type, outcome, 1);
-    const fields = fieldsOf([job]);
+    // The job's span has ended by now, so its trace is named here.
+    const fields = { ...fieldsOf([job]), traceId: traceIdOf(metaOf(job).traceparent) };
     if (outcome === 'blocked') this.logger.error(`Group blocked: ${error}`, fields);
     else if (outcome === 'dead') this.logger.error(`Dead-lettered: ${error}`, fields);
     else if (outcome === 'retried') {

@@ -3,6 +3,7 @@ import type { Counter, Histogram } from 'prom-client';
 import { LibraryPool } from '../../database/library-pool.js';
 import { Hints } from '../../jobs/enqueue/hints.js';
 import { Metrics } from '../../observability/metrics.js';
+import { StoreTimes } from '../admin/store-times.js';
 import { readMessage, type Message } from './read-message.js';
 import { storeEntries } from './store-entries.js';
 import type { Subscription } from './subscription.js';
@@ -12,6 +13,7 @@ import type { Subscription } from './subscription.js';
 export class Inbox {
   /** By topic. The transport fills it at boot. */
   readonly subscriptions = new Map<string, Subscription>();
+  readonly times = new StoreTimes();
 
   private readonly logger = new Logger(Inbox.name);
   private readonly received: Counter<'topic' | 'outcome'>;
@@ -39,7 +41,7 @@ export class Inbox {
     const stopTimer = this.storeTime.startTimer({ topic });
     const entries = messages.map((message) => readMessage(subscription, message));
     const stored = await storeEntries(this.pool, entries, again);
-    stopTimer();
+    this.times.add(topic, messages.length, stopTimer() * 1000);
 
     // Duplicates too: they may be this instance's own, from a store whose reply was lost.
     this.hints.announce(entries);

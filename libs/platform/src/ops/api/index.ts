@@ -7,6 +7,15 @@ export type Action = 'retry' | 'skip' | 'replay';
 /** One job, or all whose error is exactly this one. */
 export type Selection = { id: string } | { error: string; type?: string; state?: FailedState };
 
+export interface JobFilter {
+  state?: JobState;
+  type?: string;
+  group?: string;
+  /** The whole error, exactly. */
+  error?: string;
+  limit: number;
+}
+
 export interface ActionResult {
   changed: number;
   /** Dead letters that stay dead, because their topic's schema still refuses them. */
@@ -106,8 +115,19 @@ export interface ConsumerTiming {
   maxPollIntervalMs: number;
   maxPollRecords: number;
   sessionTimeoutMs: number;
+  /** Postgres cancels a store that takes longer, whatever the poll interval. */
+  storeTimeoutMs: number;
   consumers: number;
   topics: { topic: string; partitions: number; records: number; p95Ms: number | null }[];
+}
+
+export interface ReconsumeRequest {
+  topic: string;
+  /** Milliseconds since 1970. */
+  from: number;
+  to?: number;
+  /** Only counts. */
+  dryRun?: boolean;
 }
 
 /** One line of the answer to a reconsume. The last has `done` or `error`. */

@@ -1,0 +1,55 @@
+import { Injectable } from '@nestjs/common';
+import { setTimeout } from 'node:timers/promises';
+import { AppIdentity } from '../../app/app-identity.js';
+import { Backlog } from '../../jobs/upkeep/backlog.js';
+import { chunkBy } from '../../util/chunk.js';
+import { withAdmin } from '../client/kafka-connection.js';
+import { consumerGroupOf } from '../groups/group-member.js';
+import { Backpressure } from '../inbox/backpressure.js';
+import { Inbox } from '../inbox/inbox.js';
+import type { Message } from '../inbox/read-message.js';
+import type { Subscription } from '../inbox/subscription.js';
+import { KafkaSettings } from '../kafka-settings.js';
+import { readRanges, type OffsetRange } from './offsets.js';
+import { readAgain } from './read-again.js';
+
+const LIMIT_CHECK_MS = 500;
+
+/** Makes jobs of old messages again, beside the live consumer, whose offsets it never moves. */
+@Injectable()
+export class Reconsumer {
+  constructor(
+    private readonly settings: KafkaSettings,
+    private readonly identity: AppIdentity,
+    private readonly inbox: Inbox,
+    private readonly backlog: Backlog,
+  ) {}
+
+  /** Leaves out what the service has not read yet: its live consumer will. */
+  plan(topic: string, times: { from: number; to?: number }): Promise<OffsetRange[]> {
+    const group = consumerGroupOf(this.identity.name, topic);
+    return withAdmin(this.settings, (admin) => readRanges(admin, group, topic, times));
+  }
+
+  /** Keeps to the same backlog limits as the live consumer. */
+  run(
+    subscription: Subscription,
+    ranges: OffsetRange[],
+    signal: AbortSignal,
+    onStored: (messages: number, jobs: number) => void,
+  ): Promise<void> {
+    const { settings } = this;
+    const backpressure = new Backpressure(settings, () => this.backlog.of(subscription.type));
+    const onMessages = async (messages: Message[]): Promise<void> => {
+      for (const chunk of chunkBy(messages, settings.KAFKA_MAX_POLL_RECORDS, () => 1)) {
+        while (backpressure.check(0)) await setTimeout(LIMIT_CHECK_MS, undefined, { signal });
+        signal.throwIfAborted();
+        const jobs = await this.inbox.store(subscription, chunk, { again: true });
+        backpressure.check(jobs);
+        onStored(chunk.length, jobs);
+      }
+    };
+    const service = this.identity.name;
+    return readAgain(settings, { service, topic: subscription.name, ranges, signal, onMessages });
+  }
+}

@@ -1,0 +1,72 @@
+import { Body, Logger, NotFoundException, Post, Res, type OnModuleDestroy } from '@nestjs/common';
+import type { Response } from 'express';
+import type { Caller } from '../../auth/caller.js';
+import { CurrentCaller } from '../../auth/scopes.js';
+import { countOffsets } from '../../kafka/admin/offsets.js';
+import { Reconsumer } from '../../kafka/admin/reconsumer.js';
+import { Inbox } from '../../kafka/inbox/inbox.js';
+import type { Subscription } from '../../kafka/inbox/subscription.js';
+import { describeError } from '../../util/errors.js';
+import type { ReconsumeProgress } from '../api/index.js';
+import { OpsRoutes, whileConnected } from './ops-routes.js';
+import { parse, Requests } from './requests.js';
+
+const PROGRESS_MS = 1000;
+
+/** Answers with a line of JSON each second. The reconsume stops when the caller goes away. */
+@OpsRoutes()
+export class ReconsumeController implements OnModuleDestroy {
+  private readonly logger = new Logger('Operator');
+  private readonly running = new Set<AbortController>();
+
+  constructor(
+    private readonly inbox: Inbox,
+    private readonly reconsumer: Reconsumer,
+  ) {}
+
+  @Post('reconsume')
+  async reconsume(
+    @Body() body: unknown,
+    @CurrentCaller() { subject: caller }: Caller,
+    @Res() response: Response,
+  ): Promise<void> {
+    const { topic, dryRun, ...times } = parse(Requests.reconsume, body);
+    const subscription = this.subscriptionTo(topic);
+    const ranges = await this.reconsumer.plan(topic, times);
+    const progress: ReconsumeProgress = { total: countOffsets(ranges), read: 0, jobs: 0 };
+    const line = (end?: object): string => `${JSON.stringify({ ...progress, ...end })}\n`;
+    response.status(200).type('application/x-ndjson');
+    if (dryRun) return void response.end(line({ done: true }));
+
+    const shutdown = new AbortController();
+    const signal = AbortSignal.any([whileConnected(response), shutdown.signal]);
+    const ticker = setInterval(() => response.write(line()), PROGRESS_MS);
+    this.running.add(shutdown);
+    this.logger.warn('Operator action: reconsume', { caller, topic, ...times, ...progress });
+    try {
+      await this.reconsumer.run(subscription, ranges, signal, (messages, jobs) => {
+        progress.read += messages;
+        progress.jobs += jobs;
+      });
+      progress.done = true;
+    } catch (error) {
+      progress.error = describeError(error);
+    }
+    clearInterval(ticker);
+    this.running.delete(shutdown);
+    this.logger.warn('The reconsume has ended', { caller, topic, ...progress });
+    response.end(line());
+  }
+
+  onModuleDestroy(): void {
+    for (const shutdown of this.running) shutdown.abort(new Error('The instance is shutting down'));
+  }
+
+  private subscriptionTo(topic: string): Subscription {
+    const { subscriptions } = this.inbox;
+    const subscription = subscriptions.get(topic);
+    if (subscription) return subscription;
+    const known = [...subscriptions.keys()].join(', ') || 'none';
+    throw new NotFoundException(`This service does not consume "${topic}". Its topics: ${known}.`);
+  }
+}

@@ -1,0 +1,46 @@
+import { BadRequestException } from '@nestjs/common';
+import { z } from 'zod';
+
+const MAX_JOBS_LISTED = 10_001;
+const MAX_PROFILE_SECONDS = 120;
+
+// Postgres would fail on NUL, and no stored type or error has one. A group may: it is hashed.
+const text = z.string().refine((it) => !it.includes('\0'), 'expected text without NUL');
+const group = z.string().min(1);
+const time = z.int().nonnegative();
+
+export const Requests = {
+  action: z.enum(['retry', 'skip', 'replay']),
+  job: z.object({ id: z.guid(), group: group.optional() }),
+  group: z.object({ key: group }),
+  filter: z.strictObject({
+    state: z.enum(['waiting', 'delayed', 'retrying', 'blocked', 'dead']).optional(),
+    type: text.optional(),
+    group: group.optional(),
+    error: text.optional(),
+    limit: z.int().min(1).max(MAX_JOBS_LISTED),
+  }),
+  // Strict, because a misspelt field that is dropped would select more jobs than was meant.
+  selection: z.union(
+    [
+      z.strictObject({ id: z.guid() }),
+      z.strictObject({
+        error: text,
+        type: text.optional(),
+        state: z.enum(['retrying', 'blocked', 'dead']).optional(),
+      }),
+    ],
+    'expected JSON with a job\'s "id", or with an "error" and optionally a "type" and a "state"',
+  ),
+  reconsume: z
+    .strictObject({ topic: text, from: time, to: time.optional(), dryRun: z.boolean().optional() })
+    .refine(({ from, to = Infinity }) => from < to, '"from" must be before "to"'),
+  profile: z.strictObject({ seconds: z.number().positive().max(MAX_PROFILE_SECONDS) }),
+};
+
+export function parse<T>(schema: z.ZodType<T>, value: unknown): T {
+  const result = schema.safeParse(value);
+  if (result.success) return result.data;
+  const problems = result.error.issues.map(({ path, message }) => [...path, message].join(': '));
+  throw new BadRequestException(problems.join('; '));
+}

@@ -1,0 +1,73 @@
+import { Inject, Injectable } from '@nestjs/common';
+import { LIBRARY_STATEMENT_TIMEOUT_MS } from '../../database/library-pool.js';
+import { Backlog } from '../../jobs/upkeep/backlog.js';
+import { Lag } from '../../kafka/admin/lag.js';
+import { Inbox } from '../../kafka/inbox/inbox.js';
+import { KafkaSettings } from '../../kafka/kafka-settings.js';
+import { PUBLISHED_TOPICS, publishJobType } from '../../kafka/outbox/outbox.js';
+import { Topics } from '../../kafka/topics.js';
+import { Health } from '../../observability/health.js';
+import type { Topic } from '../../topic/define-topic.js';
+import type { ConsumerTiming, Overview } from '../api/index.js';
+import { OpsPool } from '../ops-pool.js';
+import { readOwnership } from '../sql/read-ownership.js';
+import { History } from './history.js';
+import { Rates } from './rates.js';
+
+/** The service as a whole. It reads no job: the counts are the ones that `Backlog` keeps. */
+@Injectable()
+export class ServiceReports {
+  constructor(
+    @Inject(PUBLISHED_TOPICS) private readonly published: Topic[],
+    private readonly settings: KafkaSettings,
+    private readonly pool: OpsPool,
+    private readonly health: Health,
+    private readonly backlog: Backlog,
+    private readonly inbox: Inbox,
+    private readonly topics: Topics,
+    private readonly lag: Lag,
+    private readonly rates: Rates,
+    private readonly history: History,
+  ) {}
+
+  async overview(): Promise<Overview> {
+    const { backlog, rates } = this;
+    const [ownership, lags, { checks }] = await Promise.all([
+      readOwnership(this.pool),
+      this.lag.read(),
+      this.health.report(),
+    ]);
+    return {
+      ...ownership,
+      problems: Object.entries(checks)
+        .filter(([, result]) => result !== 'ok')
+        .map(([name, problem]) => `${name}: ${problem}`),
+      types: backlog.all().map(({ total, runnable: _, ...counts }) => {
+        return { ...counts, waiting: total, rate: rates.of('done', counts.type) };
+      }),
+      consumes: [...this.inbox.subscriptions.keys()].map((topic) => {
+        return { topic, rate: rates.of('read', topic), lag: lags.get(topic) ?? null };
+      }),
+      publishes: this.published.map(({ name: topic }) => {
+        const type = publishJobType(topic);
+        return { topic, rate: rates.of('done', type), waiting: backlog.of(type)?.total ?? 0 };
+      }),
+      history: this.history.points,
+    };
+  }
+
+  /** The times are those of the instance that answers. */
+  async timing(): Promise<ConsumerTiming> {
+    const { settings, inbox, topics } = this;
+    return {
+      maxPollIntervalMs: settings.KAFKA_MAX_POLL_INTERVAL,
+      maxPollRecords: settings.KAFKA_MAX_POLL_RECORDS,
+      sessionTimeoutMs: settings.KAFKA_SESSION_TIMEOUT,
+      storeTimeoutMs: LIBRARY_STATEMENT_TIMEOUT_MS,
+      consumers: Math.max(1, (await readOwnership(this.pool)).instances.length),
+      topics: [...inbox.subscriptions.keys()].map((topic) => {
+        return { topic, partitions: topics.partitionsOf(topic), ...inbox.times.summary(topic) };
+      }),
+    };
+  }
+}

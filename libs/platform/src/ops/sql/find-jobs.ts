@@ -1,0 +1,61 @@
+import { isUtf8 } from 'node:buffer';
+import { DEFAULT_QUEUE, groupRef, metaOf } from '../../jobs/job.js';
+import { traceIdOf } from '../../observability/tracing.js';
+import type { JobDetail, JobFilter, JobState, JobSummary } from '../api/index.js';
+import type { OpsPool } from '../ops-pool.js';
+import { BY_STATE, DEAD, DELAYED, FAILING, QUEUED, SUMMARY } from './job-views.js';
+
+const IN_GROUP = '($1::smallint IS NULL OR (origin, group_key) = ($1, $2))';
+
+// Postgres stops at the first hit, so only a job that is merely waiting costs a scan.
+const READ_JOB = `
+  SELECT ${SUMMARY}, origin, meta, payload
+  FROM (${[FAILING, DEAD, QUEUED, DELAYED].join(' UNION ALL ')}) AS job
+  WHERE ${IN_GROUP} AND id = $3 LIMIT 1`;
+
+/** Without a state in the filter, the failed jobs come first. */
+export async function listJobs(pool: OpsPool, filter: JobFilter): Promise<JobSummary[]> {
+  const { group, type, error, limit } = filter;
+  const jobs: JobSummary[] = [];
+  for (const state of filter.state ? [filter.state] : (Object.keys(BY_STATE) as JobState[])) {
+    const { view, order } = BY_STATE[state];
+    const text = `
+      SELECT ${SUMMARY} FROM (${view}) AS job
+      WHERE ${IN_GROUP} AND state = $3
+        AND ($4::text IS NULL OR type = $4) AND ($5::text IS NULL OR error = $5)
+      ORDER BY ${order} LIMIT $6`;
+    const values = [...groupValues(group), state, type, error, limit - jobs.length];
+    jobs.push(...(await pool.query<JobSummary>(text, values)));
+  }
+  return jobs;
+}
+
+/** `group` only makes it quicker. */
+export async function readJob(
+  pool: OpsPool,
+  id: string,
+  group?: string,
+): Promise<JobDetail | undefined> {
+  type Row = JobSummary & { origin: number; meta: string | null; payload: Buffer | null };
+  const [row] = await pool.query<Row>(READ_JOB, [...groupValues(group), id]);
+  if (!row) return undefined;
+  const { meta, payload, ...summary } = row;
+  const { source, traceparent } = metaOf({ meta });
+  const encoding = payload === null || isUtf8(payload) ? 'utf8' : 'base64';
+  return {
+    ...summary,
+    payload: payload?.toString(encoding) ?? null,
+    encoding,
+    source: source
+      ? { topic: source.topic, partition: source.partition, offset: source.offset }
+      : null,
+    traceId: traceIdOf(traceparent) ?? null,
+  };
+}
+
+/** A key as the tables hold it: its origin, and its hash if it is too long. */
+function groupValues(key: string | undefined): [number, string] | [null, null] {
+  if (key === undefined) return [null, null];
+  const { origin, group } = groupRef(DEFAULT_QUEUE, key);
+  return [origin, group];
+}

@@ -1,0 +1,38 @@
+import type { JobState } from '../api/index.js';
+import { JOB_STATE } from './states.js';
+
+/** The columns of a `JobSummary`, from any of the views below. */
+export const SUMMARY = `id, state, type, queue, group_key AS "group", attempts, error,
+  to_json(since) AS since, to_json(run_at) AS "runAt"`;
+
+const SHARED = 'seq, id, origin, queue, group_key, type, meta';
+const PAYLOAD_BYTES = "convert_to(payload, 'UTF8') AS payload";
+
+// The three tables that hold jobs, under the same column names.
+
+export const QUEUED = `
+  SELECT ${SHARED}, ${JOB_STATE} AS state, attempts, error, created_at AS since,
+    nullif(run_at, 'infinity') AS run_at, ${PAYLOAD_BYTES}
+  FROM waybill.job`;
+
+/** The part of `QUEUED` that has an index of its own, however many jobs wait behind it. */
+export const FAILING = `${QUEUED} WHERE error IS NOT NULL`;
+
+export const DELAYED = `
+  SELECT ${SHARED}, 'delayed' AS state, 0 AS attempts, NULL AS error, NULL::timestamptz AS since,
+    due_at AS run_at, ${PAYLOAD_BYTES}
+  FROM waybill.delayed_job`;
+
+export const DEAD = `
+  SELECT ${SHARED}, 'dead' AS state, attempts, error, died_at AS since,
+    NULL::timestamptz AS run_at, payload
+  FROM waybill.dead_job`;
+
+/** Where each state's jobs are, and an order in which an index gives the first few at once. */
+export const BY_STATE: Record<JobState, { view: string; order: string }> = {
+  blocked: { view: FAILING, order: 'seq' },
+  retrying: { view: FAILING, order: 'seq' },
+  dead: { view: DEAD, order: 'seq DESC' },
+  waiting: { view: QUEUED, order: 'origin, queue, group_key, seq' },
+  delayed: { view: DELAYED, order: 'run_at, seq' },
+};

@@ -1,0 +1,33 @@
+import { DEFAULT_QUEUE, groupRef } from '../../jobs/job.js';
+import type { GroupReport, JobSummary } from '../api/index.js';
+import type { OpsPool } from '../ops-pool.js';
+import { listJobs } from './find-jobs.js';
+import { QUEUED, SUMMARY } from './job-views.js';
+import { readOwnership } from './read-ownership.js';
+
+const JOBS_SHOWN = 10;
+
+const QUEUES = `
+  SELECT queue, count(*)::int AS length FROM waybill.job
+  WHERE (origin, group_key) = ($1, $2) GROUP BY queue ORDER BY queue`;
+
+const FIRST_JOBS = `
+  SELECT ${SUMMARY} FROM (${QUEUED}) AS job
+  WHERE (origin, group_key, queue) = ($1, $2, $3) ORDER BY seq LIMIT ${JOBS_SHOWN}`;
+
+export async function readGroup(pool: OpsPool, key: string): Promise<GroupReport> {
+  const { origin, group } = groupRef(DEFAULT_QUEUE, key);
+  const lengths = await pool.query<{ queue: string; length: number }>(QUEUES, [origin, group]);
+  const queues: GroupReport['queues'] = [];
+  for (const { queue, length } of lengths) {
+    const jobs = await pool.query<JobSummary>(FIRST_JOBS, [origin, group, queue]);
+    if (jobs.length > 0) queues.push({ queue, length, jobs });
+  }
+  return {
+    origin,
+    owner: (await readOwnership(pool)).owners[origin] ?? null,
+    queues,
+    delayed: await listJobs(pool, { state: 'delayed', group, limit: JOBS_SHOWN }),
+    dead: await listJobs(pool, { state: 'dead', group, limit: JOBS_SHOWN }),
+  };
+}
