@@ -1,0 +1,125 @@
+// A service as a user would write it. It sets no policy and no setting.
+import {
+  type BatchContext,
+  defineJob,
+  type JobContext,
+  Jobs,
+  OnJob,
+  OnJobBatch,
+} from '@app/platform/jobs';
+import { OnMessage, OnMessageBatch, Outbox } from '@app/platform/kafka';
+import { ServiceModule } from '@app/platform/service';
+import { defineTopic } from '@app/platform/topic';
+import { Controller, Module } from '@nestjs/common';
+import { Ctx, Payload } from '@nestjs/microservices';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { DataSource } from 'typeorm';
+import { z } from 'zod';
+import { Executor } from '../../../libs/platform/src/jobs/executor/executor.js';
+import { type Job, UPDATE_ROW, UPDATE_ROWS } from '../work.js';
+import { bootService } from './nest-service.js';
+import { compete, record, settings, wasSlow } from './shared.js';
+
+const { handler = 'noop', waitMs, input = 'unused', output = 'unused' } = settings;
+
+const schema = z.object({
+  id: z.int(),
+  group: z.string(),
+  place: z.int(),
+  fault: z.enum(['fail', 'slow']).optional(),
+  padding: z.string(),
+});
+const Work = defineJob('work', { schema, group: (job) => job.group });
+const Input = defineTopic(input, { schema, key: (job) => job.group });
+const Output = defineTopic(output, { schema, key: (job) => job.group });
+
+@Controller()
+class Noop {
+  @OnJob(Work)
+  handle(@Payload() job: Job) {
+    record(job);
+  }
+}
+
+@Controller()
+class Wait {
+  @OnJob(Work)
+  async handle(@Payload() job: Job) {
+    record(job);
+    await sleep(waitMs);
+  }
+}
+
+@Controller()
+class Update {
+  @OnJob(Work)
+  async handle(@Payload() job: Job, @Ctx() context: JobContext) {
+    record(job);
+    await context.transaction((tx) => tx.query(UPDATE_ROW, [job.id]));
+  }
+}
+
+@Controller()
+class UpdateBatch {
+  @OnJobBatch(Work)
+  async handle(@Payload() jobs: Job[], @Ctx() context: BatchContext) {
+    jobs.forEach(record);
+    await context.transaction((tx) => tx.query(UPDATE_ROWS, [jobs.map(({ id }) => id)]));
+  }
+}
+
+@Controller()
+class Forward {
+  constructor(private readonly outbox: Outbox) {}
+
+  @OnMessage(Input)
+  async handle(@Payload() job: Job, @Ctx() context: JobContext) {
+    if (await wasSlow(job)) return;
+    record(job);
+    await context.transaction(async (tx) => {
+      await tx.query(UPDATE_ROW, [job.id]);
+      await this.outbox.publish(tx, Output, job);
+    });
+  }
+}
+
+@Controller()
+class ForwardBatch {
+  constructor(private readonly outbox: Outbox) {}
+
+  @OnMessageBatch(Input)
+  async handle(@Payload() jobs: Job[], @Ctx() context: BatchContext) {
+    jobs.forEach(record);
+    await context.transaction(async (tx) => {
+      await tx.query(UPDATE_ROWS, [jobs.map(({ id }) => id)]);
+      for (const job of jobs) await this.outbox.publish(tx, Output, job);
+    });
+  }
+}
+
+const controllers = {
+  noop: Noop,
+  wait: Wait,
+  update: Update,
+  updateBatch: UpdateBatch,
+  forward: Forward,
+  forwardBatch: ForwardBatch,
+};
+
+@Module({
+  imports: [ServiceModule.forRoot({ name: 'bench', publishes: settings.output ? [Output] : [] })],
+  controllers: [controllers[handler as keyof typeof controllers]],
+})
+class AppModule {}
+
+const { app, start } = await bootService(AppModule);
+const [dataSource, queue] = [app.get(DataSource), app.get(Jobs)];
+
+compete({
+  start,
+  enqueue: (jobs) =>
+    dataSource.transaction(async (tx) => {
+      for (const job of jobs) await queue.enqueue(tx, Work, job);
+    }),
+  origins: () => app.get(Executor).origins().length,
+});

@@ -1,0 +1,87 @@
+import kafkajs, { type Admin, type Kafka, type Message, type Producer } from 'kafkajs';
+import { patchKafkajs } from '../../../libs/platform/src/kafka/client/patch-kafkajs.js';
+import { ORIGINS_TOPIC } from '../../../libs/platform/src/kafka/workers.js';
+import { until } from '../../support/until.js';
+
+const TIMEOUT_MS = 120_000;
+
+/** The harness's own use of Kafka: it makes the topics, feeds them and reads the outcome. */
+export class Topics {
+  private readonly kafka: Kafka;
+  private readonly admin: Admin;
+  private producer!: Producer;
+
+  constructor(
+    brokers: string,
+    private readonly defer: (cleanup: () => unknown) => void,
+  ) {
+    // Unpatched, its idle connections would take CPU time from the contestants.
+    patchKafkajs();
+    this.kafka = new kafkajs.Kafka({
+      brokers: brokers.split(','),
+      connectionTimeout: 10_000,
+      logLevel: kafkajs.logLevel.NOTHING,
+    });
+    this.admin = this.kafka.admin();
+  }
+
+  async connect() {
+    await this.admin.connect();
+    await this.ensure([ORIGINS_TOPIC.name]);
+  }
+
+  /** Topics of 100 partitions, which last as long as the run. */
+  async create(topics: string[]) {
+    this.defer(() => this.admin.deleteTopics({ topics, timeout: TIMEOUT_MS }));
+    await this.ensure(topics);
+    // A new one, because a producer goes on asking for topics that have been deleted.
+    const producer = this.kafka.producer({
+      allowAutoTopicCreation: false,
+      createPartitioner: kafkajs.Partitioners.DefaultPartitioner,
+    });
+    this.defer(() => producer.disconnect());
+    await producer.connect();
+    this.producer = producer;
+  }
+
+  async send(topic: string, messages: Message[]) {
+    await this.producer.send({ topic, messages });
+  }
+
+  /** How many messages the topic holds. */
+  async size(topic: string) {
+    const partitions = await this.admin.fetchTopicOffsets(topic);
+    return partitions.reduce((sum, { high }) => sum + Number(high), 0);
+  }
+
+  async isConsuming(service: string, topic: string) {
+    const { groups } = await this.admin.describeGroups([`${service}-${topic}-consumer-group`]);
+    return groups[0]?.state === 'Stable';
+  }
+
+  /** Every value, those of each partition in order. */
+  async read(topic: string) {
+    const size = await this.size(topic);
+    const values: any[] = [];
+    const consumer = this.kafka.consumer({ groupId: `${topic}-check`, maxWaitTimeInMs: 100 });
+    this.defer(() => consumer.disconnect());
+    await consumer.subscribe({ topic, fromBeginning: true });
+    await consumer.run({
+      autoCommit: false,
+      eachBatch: async ({ batch }) => {
+        for (const { value } of batch.messages) values.push(JSON.parse(String(value)));
+      },
+    });
+    if (await until(() => values.length >= size, TIMEOUT_MS, 50)) return values;
+    throw new Error(`Could not read ${topic}`);
+  }
+
+  private async ensure(names: string[]) {
+    const topics = names.map((topic) => ({ topic, numPartitions: 100 }));
+    await this.admin.createTopics({ topics, waitForLeaders: false, timeout: TIMEOUT_MS });
+    for (const topic of names) {
+      const isServed = async () => (await this.size(topic).catch(() => -1)) >= 0;
+      if (!(await until(isServed, TIMEOUT_MS))) throw new Error(`Kafka does not serve ${topic}`);
+    }
+  }
+}
