@@ -9,6 +9,8 @@ describe('a gps message from an outside producer', () => {
   it.each([
     ['as documented', {}],
     ['with an offset', { recordedAt: '2026-03-01T10:00:00+02:00' }],
+    ['as strftime writes an offset', { recordedAt: '2026-03-01T02:30:00-0530' }],
+    ['as Postgres writes a time', { recordedAt: '2026-03-01 10:00:00+02' }],
     ['with nanoseconds', { recordedAt: '2026-03-01T08:00:00.000000123Z' }],
     ['with fields of its own', { speed: 71, heading: null }],
     ['with a padded vehicle id', { vehicleId: ' tõuk-7\r' }],
@@ -19,6 +21,7 @@ describe('a gps message from an outside producer', () => {
 
   it.each([
     ['recordedAt', '2026-03-01T08:00:00'],
+    ['recordedAt', '2026-03-01'],
     ['recordedAt', '2026-02-30T08:00:00Z'],
     ['recordedAt', '1980-01-06T00:00:00Z'],
     ['recordedAt', 1772352000],

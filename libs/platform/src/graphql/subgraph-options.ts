@@ -11,6 +11,7 @@ import type { ModulesContainer } from '@nestjs/core';
 import type { DataSource } from 'typeorm';
 import type { Authenticator } from '../auth/authenticator.js';
 import type { Caller } from '../auth/caller.js';
+import { parseDatesStrictly } from './date-time.js';
 import { findDeclarations } from './declarations.js';
 import { RequestContext } from './request-context.js';
 import { callerOf } from './server/admit-requests.js';
@@ -48,7 +49,8 @@ export function subgraphOptions(
   return {
     autoSchemaFile: { federation: FEDERATION },
     buildSchemaOptions: { orphanedTypes: types },
-    transformSchema: (schema) => wrapResolvers(schema, findDeclarations(modules)),
+    transformSchema: (schema) =>
+      wrapResolvers(parseDatesStrictly(schema), findDeclarations(modules)),
     context: (source: { req: IncomingMessage } | Connection) =>
       new RequestContext(
         dataSource.manager,

@@ -1,11 +1,20 @@
 import { z } from 'zod';
 
+/** Python and Postgres print a space for the "T", and `strftime` an offset with no colon. */
+const toRfc3339 = (text: string): string =>
+  text
+    .replace(/^(.{10}) /, '$1T')
+    .replace(/([+-]\d\d)$/, '$1:00')
+    .replace(/([+-]\d\d)(\d\d)$/, '$1:$2');
+
+const error = 'expected an ISO 8601 time with a zone, such as 2026-03-01T08:00:00Z';
+const isoText = z
+  .string({ error })
+  .overwrite(toRfc3339)
+  .check(z.iso.datetime({ offset: true, error }));
+
 /** A `Date` in code and ISO 8601 text in JSON. A time with no zone is ambiguous, so it fails. */
-export const isoDate = z.codec(
-  z.iso.datetime({
-    offset: true,
-    error: 'expected an ISO 8601 time with a zone, such as 2026-03-01T08:00:00Z',
-  }),
-  z.date(),
-  { decode: (text) => new Date(text), encode: (date) => date.toISOString() },
-);
+export const isoDate = z.codec(isoText, z.date(), {
+  decode: (text) => new Date(text),
+  encode: (date) => date.toISOString(),
+});
