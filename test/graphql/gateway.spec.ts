@@ -95,6 +95,52 @@ describe('errors', () => {
     ]);
   });
 
+  test.each([
+    ['title: 7', 'input.title'],
+    ['title: "x", tags: ["ok", 7]', 'input.tags[1]'],
+    ['tags: []', 'input'],
+  ])('a literal with %s names %s', async (fields, field) => {
+    const { errors } = await ask(`mutation { rename(input: { id: 1, ${fields} }) { id } }`);
+    expect(errors).toMatchObject([
+      { message: expect.stringContaining(`${field}: `), extensions: { field } },
+    ]);
+  });
+
+  test("an error in another service's field has the path of its item", async () => {
+    const down = await library.startGateway({
+      REVIEWS_URL: `http://127.0.0.1:${await freePort()}`,
+    });
+    for (const { url } of [gateway, down]) {
+      const { errors } = await post(
+        url,
+        '{ books(first: 2) { nodes { reviews(last: -1) { number } } } }',
+      );
+      expect(errors.map(({ path }: any) => path)).toEqual(
+        [0, 1].map((index) => ['books', 'nodes', index, 'reviews']),
+      );
+    }
+  });
+
+  test.each(['2026-02-30T08:00:00Z', '2026-03-01T08:00:00', 1])(
+    '%j is no DateTime, as a variable or a literal',
+    async (at) => {
+      const answers = [
+        await ask(RENAME, { input: { id, title: 'x', at } }),
+        await ask(
+          `mutation { rename(input: { id: "${id}", title: "x", at: ${JSON.stringify(at)} }) { id } }`,
+        ),
+      ];
+      for (const { errors } of answers) {
+        expect(errors).toMatchObject([
+          {
+            message: expect.stringMatching(/input\.at.*ISO 8601/),
+            extensions: { code: 'BAD_USER_INPUT' },
+          },
+        ]);
+      }
+    },
+  );
+
   test("a resolver's ApiError arrives whole", async () => {
     const { errors } = await ask(RENAME, { input: { id: randomUUID(), title: 'x' } });
     expect(errors).toMatchObject([
@@ -183,6 +229,7 @@ describe('limits', () => {
       expect(status).toBe(limit === 'body' ? 413 : 400);
       expect(errors).toMatchObject([{ extensions: { code: 'LIMIT_EXCEEDED', limit } }]);
       expect(errors[0].message).toMatch(new RegExp(`${limit}.* ${errors[0].extensions.max} `));
+      if (limit === 'list') expect(errors[0].message).toMatch(/^"(tags|reviews)"/);
       expect(library.books.statements).toEqual([]);
     },
   );

@@ -16,6 +16,7 @@ import { z } from 'zod';
 import { checkCost } from '../limits/cost.js';
 import { checkSelections } from '../limits/selections.js';
 import { checkText, checkVariables } from '../limits/sizes.js';
+import { nameInputs } from './name-inputs.js';
 import { Supergraph } from './supergraph.js';
 
 const CACHED_DOCUMENTS = 200;
@@ -85,7 +86,10 @@ export class Operations {
     const document = parse(query);
     checkSelections(document);
     const errors = validate(this.supergraph.schema, document, undefined, { maxErrors: 10 });
-    if (errors.length > 0) return withCode('GRAPHQL_VALIDATION_FAILED', errors);
+    if (errors.length > 0) {
+      nameInputs(document, errors);
+      return withCode('GRAPHQL_VALIDATION_FAILED', errors);
+    }
 
     if (this.documents.size === CACHED_DOCUMENTS) this.documents.clear();
     if (query.length <= MAX_CACHED_LENGTH) this.documents.set(query, document);

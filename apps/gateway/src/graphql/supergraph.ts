@@ -3,6 +3,7 @@ import { Injectable } from '@nestjs/common';
 import { buildSchema, type GraphQLSchema } from 'graphql';
 import { ServiceList } from '../services/service-list.js';
 import { compose } from './compose.js';
+import { locateErrors } from './locate-errors.js';
 import { SubgraphClient } from './subgraph-client.js';
 
 // A schema must have a query, even before the first service is generated.
@@ -26,5 +27,6 @@ export class Supergraph {
               subschema.executor = client.executorFor(subschema.endpoint);
             },
           });
+    locateErrors(this.schema);
   }
 }

@@ -83,6 +83,6 @@ function sizeAskedFor(
     .filter((size) => typeof size === 'number');
   if (sizes.length === 0) return undefined;
   const size = Math.max(1, ...sizes);
-  enforce('list', size);
+  enforce('list', size, `"${field.name}"`);
   return size;
 }

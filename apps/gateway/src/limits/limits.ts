@@ -28,13 +28,13 @@ const UNITS: Record<Limit, string> = {
   operations: 'operations at a time on one socket',
 };
 
-export function limitExceeded(limit: Limit): GraphQLError {
+export function limitExceeded(limit: Limit, subject = 'The request'): GraphQLError {
   const max = LIMITS[limit];
-  return new GraphQLError(`The request is over the ${limit} limit of ${max} ${UNITS[limit]}`, {
+  return new GraphQLError(`${subject} is over the ${limit} limit of ${max} ${UNITS[limit]}`, {
     extensions: { code: 'LIMIT_EXCEEDED', limit, max },
   });
 }
 
-export function enforce(limit: Limit, value: number): void {
-  if (value > LIMITS[limit]) throw limitExceeded(limit);
+export function enforce(limit: Limit, value: number, subject?: string): void {
+  if (value > LIMITS[limit]) throw limitExceeded(limit, subject);
 }

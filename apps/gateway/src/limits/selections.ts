@@ -58,7 +58,12 @@ export function checkSelections(document: DocumentNode): void {
   for (const { selectionSet } of [...operations, ...definitions]) {
     if (!walked.has(selectionSet)) walk(selectionSet, { repeats: 0, children: new Map() }, 1);
   }
-  visit(document, { ListValue: ({ values }) => enforce('list', values.length) });
+  visit(document, {
+    ListValue({ values }, _key, parent) {
+      const name = parent && 'name' in parent ? parent.name?.value : undefined;
+      enforce('list', values.length, name && `"${name}"`);
+    },
+  });
 }
 
 function childOf({ children }: Place, name: string): Place {

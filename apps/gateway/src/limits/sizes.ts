@@ -16,10 +16,9 @@ export function checkText(query: string): void {
   }
 }
 
-export function checkVariables(value: unknown, nesting = 0): void {
+export function checkVariables(value: unknown, name = 'variables', nesting = 0): void {
   if (typeof value !== 'object' || value === null) return;
   enforce('nesting', nesting);
-  const items = Object.values(value);
-  enforce('list', items.length);
-  for (const item of items) checkVariables(item, nesting + 1);
+  enforce('list', Object.keys(value).length, `"${name}"`);
+  for (const [key, item] of Object.entries(value)) checkVariables(item, key, nesting + 1);
 }
