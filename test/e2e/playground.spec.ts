@@ -9,10 +9,16 @@ import { sharedStack, type TestStack } from '../support/stack.js';
 
 let stack: TestStack;
 let browser: Awaited<ReturnType<typeof openBrowser>>;
+// The result pane draws only the lines in view, and errors come last.
+const answers = new Map<string, Promise<object>>();
 
 beforeAll(async () => {
   stack = await sharedStack();
   browser = await openBrowser();
+  browser.page.on('response', (response) => {
+    const name = response.request().postDataJSON()?.operationName;
+    if (name) answers.set(name, response.json().catch(String));
+  });
   await browser.page.goto(stack.graphqlUrl);
 });
 afterAll(() => browser.close());
@@ -24,14 +30,15 @@ test('it opens with no network, and every example runs', async () => {
     .flatMap((text) => text.match(/(?<=^(query|mutation|subscription) )\w+/gm) ?? []);
   await expect.poll(() => page.getByRole('tab').allInnerTexts()).toEqual(names);
 
-  const failures: unknown[] = [];
-  page.on('response', async (response) => failures.push(...((await response.json()).errors ?? [])));
   for (const name of names) {
     await runExample(page, name);
     await expect.poll(() => resultOf(page)).toMatch(/^\{ "(data|errors)"/);
     expect(await resultOf(page), name).not.toContain('"errors"');
   }
-  expect([...failures, ...problems]).toEqual([]);
+  for (const [name, answer] of answers)
+    expect(await answer, name).toEqual({ data: expect.anything() });
+  expect([...answers.keys()]).toEqual(expect.arrayContaining(['IntrospectionQuery', 'Fleet']));
+  expect(problems).toEqual([]);
 });
 
 test('it shows a change as it happens', async () => {

@@ -7,6 +7,8 @@ import { splitExamples } from './examples.js';
 
 // GraphiQL sends its Headers pane only over HTTP, and a subscription needs the token too.
 const READ_HEADERS = `() => JSON.parse(localStorage.getItem('graphiql:headers') || '{}')`;
+// A tab may keep an offset from an animation, and would jump from under the pointer when pressed.
+const STEADY_TABS = '.graphiql-tab { transform: none !important }';
 
 /** GraphiQL in one page that loads nothing else. It needs no token; its operations do. */
 @Controller()
@@ -44,6 +46,9 @@ export class PlaygroundController {
     // The options go into a script as JSON, which holds no function and may hold "</script>".
     const json = JSON.stringify(options);
     const script = `{ ...${json.replaceAll('<', '\\u003c')}, connectionParams: ${READ_HEADERS} }`;
-    return promisify(gzip)(renderGraphiQL(options).replace(json, () => script));
+    const page = renderGraphiQL(options)
+      .replace(json, () => script)
+      .replace('<style>', `<style>${STEADY_TABS}</style><style>`);
+    return promisify(gzip)(page);
   }
 }
