@@ -11,9 +11,15 @@ export function workspacePage(files, path) {
   const { scripts } = JSON.parse(textOf(files, 'package.json'));
   const runsMissingScript = (text) =>
     [...text.matchAll(/npm run ([\w:]+)/g)].some(([, script]) => !(script in scripts));
+  const describesMissingTests = (row) => {
+    const folder = /^\| `(test\/[\w/]+?)\/?`/.exec(row)?.[1];
+    return folder !== undefined && !holds(files, folder);
+  };
   return textOf(files, path)
     .replaceAll(TEMPLATE_PASSAGE, '')
-    .replaceAll(TABLE_ROW, (row) => (runsMissingScript(row) ? '' : row))
+    .replaceAll(TABLE_ROW, (row) =>
+      runsMissingScript(row) || describesMissingTests(row) ? '' : row,
+    )
     .replaceAll(EXCERPT_MARK, (line, source) => (holds(files, source) ? line : ''))
     .replaceAll(RELATIVE_LINK, (link, label, relative) => {
       const target = posix.join(posix.dirname(path), relative);

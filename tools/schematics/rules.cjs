@@ -1,12 +1,11 @@
 // Lets `nest generate` run the generators of tools/generate. Nest loads a schematic with require().
-const { resolve } = require('node:path');
 const { pathToFileURL } = require('node:url');
 const { of } = require('rxjs');
 
 function rule(generator, name, service) {
   return async (tree, { logger }) => {
     await import('@swc-node/register/esm-register');
-    const { plan } = await import(pathToFileURL(resolve('tools/generate/generators.ts')).href);
+    const { plan } = await import(pathToFileURL('tools/generate/generators.ts').href);
     const { changes, next } = await plan(generator, String(name ?? ''), { service });
     for (const { path, before, after } of await changes.list()) {
       if (before === undefined) tree.create(path, after);
