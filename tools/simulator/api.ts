@@ -75,7 +75,7 @@ export class Api {
         cause,
       });
     });
-    const body = await response.json().catch(() => ({}));
+    const body: unknown = await response.json().catch(() => ({}));
     const { data, errors } = body as { data?: Data; errors?: { message: string }[] };
     if (data && !errors) return data;
     throw new Error(`${this.url} answered: ${errors?.[0]?.message ?? `HTTP ${response.status}`}`);

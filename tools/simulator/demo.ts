@@ -59,7 +59,8 @@ async function drive(api: Api, cargo: string, places: Place[]): Promise<void> {
   for (const [index, point] of points.entries()) {
     await sleep(Math.max(0, point.recordedAt.getTime() - Date.now()));
     // Up to 50 m astray, like a real receiver. On a perfect course the ETA would never change.
-    await persist(() => api.report([{ ...point, lon: point.lon + Math.sin(index * 2) / 1500 }]));
+    const lon = Number((point.lon + Math.sin(index * 2) / 1500).toFixed(6));
+    await persist(() => api.report([{ ...point, lon }]));
   }
 }
 

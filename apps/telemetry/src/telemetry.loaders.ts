@@ -4,7 +4,7 @@ import { Position } from './position.entity.js';
 
 export const lastPositions = lastLoader(Position, 'transportId', { orderBy: 'recordedAt' });
 
-export const positionCounts = defineLoader(z.uuid().toLowerCase(), async (db, transportIds) => {
+export const positionCounts = defineLoader(z.guid().toLowerCase(), async (db, transportIds) => {
   const rows = await db.query<{ id: string; count: number }[]>(
     `SELECT transport_id AS id, count(*)::integer FROM position
      WHERE transport_id = ANY($1) GROUP BY transport_id`,

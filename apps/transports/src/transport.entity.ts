@@ -28,8 +28,7 @@ export class Transport {
   @Column('text')
   status!: TransportStatus;
 
-  /** Milliseconds, as in a Date, so that a page's cursor holds it exactly. */
-  @Column('timestamptz', { name: 'created_at', precision: 3, default: () => 'now()' })
+  @Column('timestamptz', { name: 'created_at', default: () => 'now()' })
   createdAt!: Date;
 
   @Column('timestamptz', { name: 'finished_at', nullable: true })

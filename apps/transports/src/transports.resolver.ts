@@ -86,7 +86,7 @@ export class TransportsResolver {
   }
 
   @Subscription(() => Transport, {
-    description: 'After each change of status, arrival, departure or ETA.',
+    description: 'At once, and after each change of status, arrival, departure or ETA.',
   })
   transportUpdated(@Args('id', { type: () => ID }) id: string): AsyncIterable<Transport> {
     return this.changes.watch(Transport, id);

@@ -10,7 +10,7 @@ export class CreateTables1798200000000 implements MigrationInterface {
         reference text NOT NULL,
         vehicle_id text NOT NULL,
         status text NOT NULL,
-        created_at timestamptz(3) NOT NULL DEFAULT now(),
+        created_at timestamptz NOT NULL DEFAULT now(),
         finished_at timestamptz,
         progress_revision integer NOT NULL DEFAULT 0
       );
