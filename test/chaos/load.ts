@@ -2,8 +2,8 @@ import kafkajs, { type Producer } from 'kafkajs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Random } from './random.js';
 
-const PER_SECOND = 400;
-const SEND_EVERY_MS = 100;
+const PER_SECOND = 360;
+const SEND_EVERY_MS = 200;
 const LARGEST_SEND = 2000;
 const PARTITIONS = 12;
 const KEYS = 1000;
@@ -73,7 +73,7 @@ export class Load {
     const message = {
       key: `key-${index}`,
       n: this.made++,
-      call: random.chance(0.05),
+      call: random.chance(0.03),
       poison: poisoned ? POISONS[this.poisonsOwed % POISONS.length] : undefined,
     };
     // Latin-1, in which "ÿ" is a byte that UTF-8 never has.

@@ -50,8 +50,8 @@ export async function check({ load, outside, query }: System): Promise<Record<st
     );
   };
   return {
-    'batch handler': compareInOrder(first, await applied('first', 'first')),
-    'one-message handler': compareInOrder(second, await applied('second', 'second')),
+    'first service': compareInOrder(first, await applied('first', 'first')),
+    'second service': compareInOrder(second, await applied('second', 'second')),
     'outside server': compareInOrder(call, outside.applied),
     'job after its call': compareInOrder(call, await applied('second', 'call')),
     'dead letters of first': await compareDead('first'),

@@ -38,22 +38,24 @@ export function printReport(report: Report) {
   console.log(
     `The slowest message took ${slowest.seconds.toFixed(1)} s, from ${clock(slowest.sentAt)}.`,
   );
-  if (handover) {
-    const line = (label: string, seconds: number, limit?: number) => {
-      const verdict = limit ? `(within ${limit} s: ${seconds <= limit ? 'yes' : 'NO'})` : '';
-      console.log(`${label.padEnd(54)}${seconds.toFixed(1).padStart(5)} s ${verdict}`);
-    };
-    line('Longest gap between pulses with no fault', handover.calmPause);
-    line('Rolling restart, longest gap on origins that stay put', handover.stayingPause);
-    line('Rolling restart, longest gap on origins that move', handover.movingPause, 3);
-    line('From kill -9 until all of its origins run again', handover.afterKill, 15);
-    line('From a freeze until all of its origins run again', handover.afterFreeze, 15);
-  }
+  if (handover) printHandover(handover);
   console.log(
     `${sent} messages through ${faults} faults: ${lost} lost, ${duplicated} applied twice, ` +
       `${reordered} out of order, ${unexpected} unexpected.`,
   );
   for (const problem of report.problems) console.log(`WRONG: ${problem}`);
+}
+
+function printHandover(handover: NonNullable<Run['handover']>) {
+  const line = (label: string, seconds: number, limit?: number) => {
+    const verdict = limit ? `(within ${limit} s: ${seconds <= limit ? 'yes' : 'NO'})` : '';
+    console.log(`${label.padEnd(54)}${seconds.toFixed(1).padStart(5)} s ${verdict}`);
+  };
+  line('Longest gap between pulses with no fault', handover.calmPause);
+  line('Rolling restart, longest gap on origins that stay put', handover.stayingPause);
+  line('Rolling restart, longest gap on origins that move', handover.movingPause, 3);
+  line('From kill -9 until all of its origins run again', handover.afterKill, 15);
+  line('From a freeze until all of its origins run again', handover.afterFreeze, 15);
 }
 
 function examples(items: string[]) {
