@@ -5,6 +5,7 @@ import { unique } from '../../support/service.js';
 import {
   countRows,
   firstOccurrences,
+  metric,
   outsider,
   range,
   startReady,
@@ -79,7 +80,8 @@ test('publish refuses at once what Kafka or a consumer would refuse later', asyn
 
 test('messages that together pass the size limit of a request go out in order', async () => {
   const topic = stepTopic(1);
-  const { dataSource, outbox } = await startReady(await testService({ publishes: [topic] }));
+  const instance = await startReady(await testService({ publishes: [topic] }));
+  const { dataSource, outbox } = instance;
 
   await dataSource.transaction(async (tx) => {
     for (const n of range(8)) {
@@ -93,6 +95,8 @@ test('messages that together pass the size limit of a request go out in order', 
 
   const messages = await kafka.read(topic.name);
   await expect.poll(() => firstOccurrences(messages, 'a')).toEqual(range(8));
+  // A batch is split only after the broker has refused it.
+  expect(await metric(instance, 'waybill_jobs_total', { outcome: 'split' })).toBe(0);
 });
 
 test('a message that the broker refuses holds up its own key alone, and is kept', async () => {
