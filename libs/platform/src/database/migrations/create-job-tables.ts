@@ -112,7 +112,8 @@ const LEASES = `
     WITH deleted AS (
       DELETE FROM waybill.job
       USING unnest(origins, queues, groups, seqs, epochs) AS it (origin, queue, group_key, seq, epoch)
-      WHERE (job.origin, job.queue, job.group_key, job.seq) = (it.origin, it.queue, it.group_key, it.seq)
+      WHERE job.origin = ANY (ARRAY[it.origin]) -- not "=": see JOINS_ITS_GROUP
+        AND (job.queue, job.group_key, job.seq) = (it.queue, it.group_key, it.seq)
         AND it.epoch = ANY (held)
       RETURNING job.seq
     )

@@ -40,9 +40,18 @@ export const NEW_JOB_ARRAYS =
 export const JOB_KEYS = '$1::smallint[], $2::text[], $3::text[], $4::bigint[]';
 export const FENCED_JOB_KEYS = `${JOB_KEYS}, $5::bigint[]`;
 
-/** Joins `job` to a row of keys named `it`. */
-export const IS_IT =
-  '(job.origin, job.queue, job.group_key, job.seq) = (it.origin, it.queue, it.group_key, it.seq)';
+/**
+ * Joins `job` to rows of keys named `it`, by one index probe for each.
+ *
+ * A queue is often empty when it is analysed. Given a plain `=` on the index's first column,
+ * Postgres then plans to walk the whole index, and keeps that plan while a backlog builds up.
+ * `= ANY` leaves it no such plan.
+ */
+export const JOINS_ITS_GROUP =
+  'job.origin = ANY (ARRAY[it.origin]) AND (job.queue, job.group_key) = (it.queue, it.group_key)';
+export const IS_IT = `${JOINS_ITS_GROUP} AND job.seq = it.seq`;
+
+/** For a subquery that reads one group in order, which `= ANY` would make it sort. */
 export const IN_ITS_GROUP =
   '(job.origin, job.queue, job.group_key) = (it.origin, it.queue, it.group_key)';
 

@@ -14,10 +14,10 @@ const RELEASE = {
       WHERE ${IS_IT}
       RETURNING job.origin, job.queue, job.group_key, job.type
     ), due AS (
-      DELETE FROM waybill.delayed_job WHERE (due_at, seq) IN (
-        SELECT due_at, seq FROM waybill.delayed_job WHERE due_at <= now()
+      DELETE FROM waybill.delayed_job WHERE ctid = ANY (ARRAY(
+        SELECT ctid FROM waybill.delayed_job WHERE due_at <= now()
         ORDER BY due_at, seq LIMIT $1 FOR UPDATE SKIP LOCKED
-      )
+      ))
       RETURNING *
     ), joined AS (
       INSERT INTO waybill.job (${NEW_JOB_COLUMNS})
@@ -27,12 +27,13 @@ const RELEASE = {
     SELECT ${HINT_COLUMNS} FROM retried UNION ALL SELECT ${HINT_COLUMNS} FROM joined`,
 };
 
+// Not min(): planned for an empty table, that reads every row.
 const NEXT_DUE = {
   name: 'next due job',
   text: `
     SELECT date_part('epoch', least(
-      (SELECT min(run_at) FROM waybill.job WHERE error IS NOT NULL),
-      (SELECT min(due_at) FROM waybill.delayed_job),
+      (SELECT run_at FROM waybill.job WHERE error IS NOT NULL ORDER BY run_at LIMIT 1),
+      (SELECT due_at FROM waybill.delayed_job ORDER BY due_at LIMIT 1),
       now() + interval '1 hour'
     ) - now()) * 1000 AS ms`,
 };

@@ -1,28 +1,37 @@
 import type { StatementPool } from '../../database/library-pool.js';
 import type { Job } from '../job.js';
-import { FENCED_JOB_KEYS, fencedKeyColumns, IN_ITS_GROUP, STILL_OWNED } from './columns.js';
+import {
+  FENCED_JOB_KEYS,
+  fencedKeyColumns,
+  IN_ITS_GROUP,
+  JOINS_ITS_GROUP,
+  STILL_OWNED,
+} from './columns.js';
 
 const SUPERSEDE = {
   name: 'supersede jobs',
   text: `
     WITH it AS MATERIALIZED (
       SELECT it.*, (
-        SELECT seq FROM waybill.job WHERE ${IN_ITS_GROUP} AND type = $7 ORDER BY seq DESC LIMIT 1
+        SELECT seq FROM waybill.job WHERE ${IN_ITS_GROUP} AND type = $8 ORDER BY seq DESC LIMIT 1
       ) AS newest
-      FROM unnest(${FENCED_JOB_KEYS}, $6::int[]) AS it (origin, queue, group_key, seq, epoch, attempts)
+      FROM unnest(${FENCED_JOB_KEYS}, $6::int[], $7::smallint[])
+        AS it (origin, queue, group_key, seq, epoch, attempts, starts)
       WHERE ${STILL_OWNED}
     ), inherited AS (
-      UPDATE waybill.job SET attempts = it.attempts FROM it
-      WHERE ${IN_ITS_GROUP} AND job.seq = it.newest AND job.attempts < it.attempts
+      UPDATE waybill.job SET attempts = it.attempts, starts = it.starts FROM it
+      WHERE ${JOINS_ITS_GROUP} AND job.seq = it.newest
+        AND (job.attempts, job.starts) < (it.attempts, it.starts)
     )
-    DELETE FROM waybill.job USING it WHERE ${IN_ITS_GROUP} AND type = $7 AND job.seq < it.newest`,
+    DELETE FROM waybill.job USING it WHERE ${JOINS_ITS_GROUP} AND type = $8 AND job.seq < it.newest`,
 };
 
-/** Leaves each head's group with only its newest job of `type`, which inherits the attempts. */
+/** Leaves each head's group with only its newest job of `type`, which inherits the head's record. */
 export async function supersedeJobs(
   pool: StatementPool,
   type: string,
   heads: Job[],
 ): Promise<void> {
-  await pool.run(SUPERSEDE, [...fencedKeyColumns(heads), heads.map((job) => job.attempts), type]);
+  const record = [heads.map((job) => job.attempts), heads.map((job) => job.starts)];
+  await pool.run(SUPERSEDE, [...fencedKeyColumns(heads), ...record, type]);
 }
