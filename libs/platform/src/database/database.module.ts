@@ -6,6 +6,7 @@ import { connectionConfig, DatabaseSettings } from './database-settings.js';
 import { LibraryPool } from './library-pool.js';
 import { migrate, type Migrations } from './migrate.js';
 import { Notifications } from './notifications.js';
+import { RollbackGuard } from './rollback-guard.js';
 
 export interface DatabaseOptions {
   entities?: Type[];
@@ -32,7 +33,7 @@ export class DatabaseModule implements OnModuleInit {
         return new DataSource(postgres).initialize();
       },
     });
-    const providers = [DatabaseSettings, LibraryPool, Notifications];
+    const providers = [DatabaseSettings, LibraryPool, Notifications, RollbackGuard];
     return {
       module: DatabaseModule,
       global: true,
