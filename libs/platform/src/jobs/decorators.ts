@@ -33,6 +33,13 @@ export interface BindingOptions {
   recurring?: JobDefinition<Tick>;
 }
 
+const bound = new WeakMap<object, (string | symbol)[]>();
+
+/** The names of a class's methods that are handlers. */
+export function boundMethods(Class: object): (string | symbol)[] {
+  return bound.get(Class) ?? [];
+}
+
 /** Makes a controller's method the handler of a job type. */
 export function OnJob<T>(definition: JobDefinition<T>): HandlerDecorator<T> {
   return bindJob(definition, false);
@@ -62,6 +69,11 @@ export function bind<Payload>(
 
   return (target, key, descriptor) => {
     const method = `${target.constructor.name}.${String(key)}`;
+    const others = boundMethods(target.constructor);
+    // Nest keeps one pattern for each method, so the first would be left without a handler.
+    if (others.includes(key))
+      throw new TypeError(`${method} can handle only one job type or topic`);
+    bound.set(target.constructor, [...others, key]);
     const policy = resolvePolicy(method, options.policy, batched);
     const toHandler = (invoke: Invoke): Handler => ({
       type,

@@ -5,6 +5,7 @@ import { TransactionBuffers } from './enqueue/transaction-buffers.js';
 import { Executor } from './executor/executor.js';
 import { Handlers } from './handlers.js';
 import { JobSettings } from './job-settings.js';
+import { PlacementCheck } from './placement-check.js';
 import { Backlog } from './upkeep/backlog.js';
 import { DueJobs } from './upkeep/due-jobs.js';
 import { RecurringJobs } from './upkeep/recurring-jobs.js';
@@ -16,6 +17,7 @@ const providers = [
   TransactionBuffers,
   Hints,
   Handlers,
+  PlacementCheck,
   Executor,
   DueJobs,
   RecurringJobs,

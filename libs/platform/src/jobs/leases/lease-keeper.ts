@@ -31,6 +31,8 @@ export class LeaseKeeper {
   private readonly held = new Map<number, Lease>();
   /** Origins being handed over, and whether their jobs have stopped. */
   private readonly leaving = new Map<number, boolean>();
+  /** Settles when nothing runs any more under the leases that have ended so far. */
+  private vacated: Promise<void> = Promise.resolve();
   private validUntil = 0;
   private stopping = false;
 
@@ -52,7 +54,8 @@ export class LeaseKeeper {
 
   async stop(): Promise<void> {
     this.stopping = true;
-    await this.end([...this.held.values()], this.settings.JOB_HANDOVER_TIMEOUT);
+    void this.end([...this.held.values()], this.settings.JOB_HANDOVER_TIMEOUT);
+    await this.vacated;
     await this.loop.stop();
     // If this fails, the leases expire.
     await this.table.leave().catch(() => undefined);
@@ -122,7 +125,9 @@ export class LeaseKeeper {
 
   private end(leases: Lease[], graceMs: number): Promise<void> {
     for (const { origin } of leases) this.held.delete(origin);
-    return this.holder.vacate(leases, graceMs);
+    const vacated = this.holder.vacate(leases, graceMs);
+    this.vacated = this.vacated.then(() => vacated);
+    return vacated;
   }
 
   private async releaseVacated(): Promise<void> {

@@ -1,0 +1,23 @@
+import { expect, test } from 'vitest';
+import { PermanentError, RetryLater, UnreadableMessageError } from '../errors.js';
+import type { Job } from '../job.js';
+import { resolvePolicy } from '../policy.js';
+import { judge, outcomeOf } from './verdict.js';
+
+test.for([
+  [new Error('early'), 1, 'block', 2, 'retried'],
+  [new Error('last'), 2, 'block', 3, 'blocked'],
+  [new Error('last'), 2, 'skip', 3, 'dead'],
+  [new PermanentError('never'), 0, 'block', 1, 'blocked'],
+  [new PermanentError('never'), 0, 'skip', 1, 'dead'],
+  [new UnreadableMessageError('garbage'), 0, 'block', 1, 'dead'],
+  [new RetryLater('5s'), 2, 'skip', 2, 'postponed'],
+] as const)(
+  '%s after %d of 3 attempts, with %s',
+  ([error, used, whenExhausted, attempts, outcome]) => {
+    const policy = resolvePolicy('A.b', { attempts: 3, whenExhausted }, false);
+    const failure = judge({ attempts: used } as Job, error, policy);
+    expect(failure).toMatchObject({ attempts, error: error.message });
+    expect(outcomeOf(failure)).toBe(outcome);
+  },
+);

@@ -1,0 +1,28 @@
+import { expect, test } from 'vitest';
+import { ADOPT_AFTER_MS, planLeases } from './lease-plan.js';
+
+const HELD = {
+  origin: 7,
+  epoch: '1',
+  mine: false,
+  freeForMs: null,
+  wanted: false,
+  probation: false,
+};
+
+test.for([
+  ['takes a free origin that it is assigned', { freeForMs: 0 }, true, 'acquire'],
+  ['waits for the owner of one that it is assigned', {}, true, 'nothing'],
+  ['leaves a newly free origin for its assignee', { freeForMs: 0 }, false, 'nothing'],
+  ['adopts one that nobody comes for', { freeForMs: ADOPT_AFTER_MS }, false, 'acquire'],
+  ['does not adopt one that another wants', { freeForMs: 1e6, wanted: true }, false, 'nothing'],
+  ['keeps one that nobody wants', { mine: true }, false, 'nothing'],
+  ['gives up one that only another is assigned', { mine: true, wanted: true }, false, 'giveUp'],
+  ['keeps one that both are assigned', { mine: true, wanted: true }, true, 'nothing'],
+] as const)('an instance %s', ([, fields, assigned, action]) => {
+  const lease = { ...HELD, ...fields };
+  expect(planLeases([lease], new Set(assigned ? [7] : []))).toEqual({
+    acquire: action === 'acquire' ? [lease] : [],
+    giveUp: action === 'giveUp' ? [lease] : [],
+  });
+});
