@@ -1,0 +1,73 @@
+// Instances can start together, and a misuse stops the boot with an error that names its place.
+import { Controller } from '@nestjs/common';
+import { MessagePattern } from '@nestjs/microservices';
+import { OnJob } from '@app/platform/jobs';
+import { expect, test } from 'vitest';
+import { on, range, stepJob, testDatabase } from './support.js';
+
+const Step = stepJob();
+
+test('five instances start on an empty database, and each migration runs once', async () => {
+  class CountRuns1800000000000 {
+    async up(runner) {
+      await runner.query(`INSERT INTO applied (key, n) VALUES ('migration', 1)`);
+    }
+  }
+  class IndexWithoutLocking1800000000001 {
+    transaction = false;
+    async up(runner) {
+      await runner.query('CREATE INDEX CONCURRENTLY applied_key ON applied (key)');
+    }
+  }
+  const migrations = [CountRuns1800000000000, IndexWithoutLocking1800000000001];
+  const db = await testDatabase();
+
+  const starts = await Promise.allSettled(range(5).map(() => db.start({ migrations })));
+
+  expect(starts).toMatchObject(Array(5).fill({ status: 'fulfilled' }));
+  expect(await db.applied('migration')).toEqual([1]);
+  expect(await db.count('waybill.migration')).toBe(1);
+});
+
+test('a migration that fails stops the boot, and leaves nothing half done', async () => {
+  class Broken1800000000000 {
+    async up(runner) {
+      await runner.query(`INSERT INTO applied (key, n) VALUES ('migration', 1)`);
+      await runner.query('ALTER TABLE missing ADD n int');
+    }
+  }
+  const db = await testDatabase();
+
+  await expect(db.start({ migrations: [Broken1800000000000] })).rejects.toThrow('"missing"');
+  expect(await db.applied('migration')).toEqual([]);
+});
+
+test('a handler that would never be called stops the boot', async () => {
+  @Controller()
+  class Replies {
+    @MessagePattern('question')
+    answer() {}
+  }
+  const db = await testDatabase();
+
+  await expect(db.start({ controllers: [on(Step), on(Step)] })).rejects.toThrow(
+    '"job:step" has two handlers, Steps.handle and Steps.handle',
+  );
+  await expect(db.start({ providers: [on(Step)] })).rejects.toThrow(
+    'Steps.handle is a handler, but its class is among the providers of AppModule',
+  );
+  await expect(db.start({ controllers: [Replies] })).rejects.toThrow('a job sends no reply');
+});
+
+test('a wrong decorator or policy throws as its class is loaded', () => {
+  expect(() => on(stepJob({ batch: 5 }))).toThrow(/Steps.handle takes one payload.*@OnJobBatch/);
+  expect(() => on(stepJob({ attempts: 0 }))).toThrow(/policy of Steps.handle .*attempts/s);
+  expect(() => {
+    class Greedy {
+      @OnJob(Step)
+      @OnJob(stepJob({}, 'other'))
+      handle() {}
+    }
+    return Greedy;
+  }).toThrow('Greedy.handle can handle only one job type or topic');
+});
