@@ -1,7 +1,10 @@
 import { AppBaseModule } from '@app/platform/app';
 import { AuthModule } from '@app/platform/auth';
 import { Module } from '@nestjs/common';
+import { ConsoleModule } from './console/console.module.js';
 import { GraphqlModule } from './graphql/graphql.module.js';
 
-@Module({ imports: [AppBaseModule.forRoot({ name: 'gateway' }), AuthModule, GraphqlModule] })
+@Module({
+  imports: [AppBaseModule.forRoot({ name: 'gateway' }), AuthModule, GraphqlModule, ConsoleModule],
+})
 export class AppModule {}

@@ -125,6 +125,6 @@ export class Replicas implements OnApplicationBootstrap, OnApplicationShutdown {
   }
 }
 
-function mayHaveBeenSent({ syscall, code }: NodeJS.ErrnoException): boolean {
+export function mayHaveBeenSent({ syscall, code }: NodeJS.ErrnoException): boolean {
   return syscall !== 'connect' && !NOT_SENT.has(code ?? '');
 }

@@ -1,0 +1,71 @@
+import type { Overview } from '@app/platform/ops/api';
+import type { JSX } from 'preact';
+import type { ByService, Live } from '../data/live.js';
+import { sum } from '../data/overviews.js';
+import { rate, short } from '../parts/format.js';
+import { colour } from '../parts/palette.js';
+import { BOX_HEIGHT, layOutFlow, type Edge } from './flow-layout.js';
+
+export function Flow({ overviews }: { overviews: ByService<Overview> }): JSX.Element {
+  const { width, height, lanes, columns } = layOutFlow(overviews);
+  return (
+    <div class="scroll" tabIndex={0}>
+      <svg
+        class="flow"
+        viewBox={`0 -1 ${width} ${height}`}
+        style={{ minWidth: `${width * 0.85}px`, maxWidth: `${width * 1.15}px` }}
+      >
+        {lanes.map(({ topic, x, y }) => (
+          <g key={topic} class="lane">
+            <line x1={x} x2={width} y1={y} y2={y} />
+            <rect x={1} y={y - 13} width={x} height={26} rx={13} />
+            <text x={x / 2} y={y + 4}>
+              {topic}
+            </text>
+          </g>
+        ))}
+        {overviews.map(({ service, ...live }, index) => {
+          const { x = 0, width: boxWidth, edges = [] } = columns[index] ?? {};
+          return (
+            <g key={service} class={live.error ? 'service down' : 'service'}>
+              {edges.map((edge) => (
+                <Arrow key={edge.kind + edge.topic} service={service} edge={edge} />
+              ))}
+              <rect x={x} width={boxWidth} height={BOX_HEIGHT} rx={9} />
+              <circle cx={x + 18} cy={19} r={4.5} fill={colour(index)} />
+              <text class="name" x={x + 30} y={24}>
+                {service}
+              </text>
+              <text x={x + 14} y={43}>
+                {summary(live)}
+              </text>
+            </g>
+          );
+        })}
+      </svg>
+    </div>
+  );
+}
+
+function Arrow({ service, edge }: { service: string; edge: Edge }): JSX.Element {
+  const { kind, topic, label, tone, x, y, labelY } = edge;
+  const head =
+    kind === 'publishes' ? `M${x} ${y - 2}l-5-10h10z` : `M${x} ${BOX_HEIGHT + 1}l-5 10h10z`;
+  const [top, bottom] = kind === 'publishes' ? [BOX_HEIGHT, y - 10] : [BOX_HEIGHT + 10, y];
+  return (
+    <g class={`edge ${tone}`} role="img" aria-label={`${service} ${kind} ${topic}: ${label}`}>
+      <line x1={x} x2={x} y1={top} y2={bottom} />
+      <path d={head} />
+      {kind === 'consumes' && <circle cx={x} cy={y} r={4.5} />}
+      <text x={x + 11} y={labelY}>
+        {label}
+      </text>
+    </g>
+  );
+}
+
+function summary({ data, error }: Live<Overview>): string {
+  if (error) return 'No answer';
+  if (!data) return 'Loading…';
+  return `${rate(sum(data.types, 'rate'))} done · ${short(sum(data.types, 'waiting'))} waiting`;
+}

@@ -1,0 +1,58 @@
+import type { Ownership } from '@app/platform/ops/api';
+import type { JSX } from 'preact';
+import { useRef } from 'preact/hooks';
+import { plural } from '../parts/format.js';
+import { colour } from '../parts/palette.js';
+import { Swatch } from '../parts/parts.js';
+
+interface Props {
+  service: string;
+  /** Undefined while the service does not answer. */
+  ownership: Ownership | undefined;
+}
+
+export function Origins({ service, ownership }: Props): JSX.Element {
+  const { instances = [], owners = Array<null>(100).fill(null) } = ownership ?? {};
+  const colourOf = useStableColours(instances);
+  const owned = (instance: string | null): number => owners.filter((it) => it === instance).length;
+  const unowned = ownership ? owned(null) : 0;
+  return (
+    <section class="origins" aria-label={`Origins of ${service}`}>
+      <h3>
+        {service}
+        <span class="muted">{ownership ? plural(instances.length, 'instance') : 'unknown'}</span>
+        {unowned > 0 && <span class="badge retrying">{unowned} without an owner</span>}
+      </h3>
+      <div class="grid" aria-hidden="true">
+        {owners.map((owner, origin) => (
+          <i
+            key={origin}
+            title={`Origin ${origin}: ${owner ?? 'no owner'}`}
+            style={{ background: owner === null ? '' : colourOf(owner) }}
+          />
+        ))}
+      </div>
+      <ul>
+        {instances.map((instance) => (
+          <li key={instance}>
+            <Swatch colour={colourOf(instance)} />
+            {instance} <strong>{owned(instance)}</strong>
+          </li>
+        ))}
+      </ul>
+    </section>
+  );
+}
+
+/** An instance keeps its colour while it lives, so that only the origins that move change theirs. */
+function useStableColours(instances: string[]): (instance: string) => string {
+  const { current: places } = useRef(new Map<string, number>());
+  for (const instance of instances.filter((it) => !places.has(it))) {
+    const taken = new Set(places.values());
+    let place = 0;
+    while (taken.has(place)) place++;
+    places.set(instance, place);
+  }
+  for (const instance of places.keys()) if (!instances.includes(instance)) places.delete(instance);
+  return (instance) => colour(places.get(instance) ?? 0);
+}

@@ -1,0 +1,91 @@
+import { Scopes } from '@app/platform/auth';
+import {
+  BadGatewayException,
+  Controller,
+  Get,
+  NotFoundException,
+  Param,
+  Post,
+  Req,
+  Res,
+  UnsupportedMediaTypeException,
+} from '@nestjs/common';
+import type { Request, Response } from 'express';
+import { Replicas, type ServiceRequest } from '../services/replicas.js';
+import { ServiceError } from '../services/service-error.js';
+import { ServiceList } from '../services/service-list.js';
+import { LongRequests } from './long-requests.js';
+
+const under = (routes: string[]): string[] => routes.map((route) => `:service/${route}`);
+
+/** Passes `/console/api/<service>/<route>` on to the service's `/ops/<route>`, with the caller's token. */
+@Controller('console/api')
+@Scopes('ops')
+export class ConsoleApiController {
+  constructor(
+    private readonly services: ServiceList,
+    private readonly replicas: Replicas,
+    private readonly longRequests: LongRequests,
+  ) {}
+
+  @Get('services')
+  names(): string[] {
+    return this.services.all.map(({ name }) => name);
+  }
+
+  @Get(under(['overview', 'failures', 'group', 'job', 'timing']))
+  async read(
+    @Param('service') service: string,
+    @Req() request: Request,
+    @Res() response: Response,
+  ): Promise<void> {
+    const { status, body } = await this.replicas
+      .send(service, { ...this.passedOn(service, request), repeatable: true })
+      .catch(asBadGateway);
+    response.status(status).type('json').set('Cache-Control', 'no-store').send(body);
+  }
+
+  @Post(under(['search']))
+  search(
+    @Param('service') service: string,
+    @Req() request: Request,
+    @Res() response: Response,
+  ): Promise<void> {
+    return this.read(service, request, response);
+  }
+
+  @Post(under(['actions/retry', 'actions/skip', 'actions/replay', 'reconsume', 'profile']))
+  async act(
+    @Param('service') service: string,
+    @Req() request: Request,
+    @Res() response: Response,
+  ): Promise<void> {
+    await this.longRequests
+      .pipe(service, this.passedOn(service, request), response)
+      .catch(asBadGateway);
+  }
+
+  private passedOn(service: string, request: Request): Omit<ServiceRequest, 'repeatable'> {
+    const names = this.names();
+    if (!names.includes(service)) {
+      const known = names.join(', ') || 'none';
+      throw new NotFoundException(`There is no service "${service}". The services: ${known}.`);
+    }
+    const method = request.method === 'POST' ? 'POST' : 'GET';
+    // Another site's form can post anything but JSON.
+    if (method === 'POST' && request.body === undefined) {
+      throw new UnsupportedMediaTypeException('Send a body of type application/json');
+    }
+    const { pathname, search } = new URL(request.originalUrl, 'http://gateway');
+    return {
+      method,
+      path: `/ops/${pathname.split('/').slice(4).join('/')}${search}`,
+      headers: { authorization: request.headers.authorization, 'content-type': 'application/json' },
+      body: method === 'POST' ? JSON.stringify(request.body) : undefined,
+    };
+  }
+}
+
+function asBadGateway(error: unknown): never {
+  throw error instanceof ServiceError ? new BadGatewayException(error.message) : error;
+}
