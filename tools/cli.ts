@@ -3,6 +3,7 @@ import { registerBuild } from './build/commands.js';
 import { registerDocker } from './docker/commands.js';
 import { registerGenerate } from './generate/commands.js';
 import { registerMigration } from './migration/commands.js';
+import { registerOps } from './ops/commands.js';
 import { registerSchema } from './schema/commands.js';
 import { registerStack } from './stack/commands.js';
 import { CommandError } from './workspace/command-error.js';
@@ -19,6 +20,7 @@ registerGenerate(program);
 registerMigration(program);
 registerSchema(program);
 registerDocker(program);
+registerOps(program);
 
 try {
   await loadEnvFile('.env', process.env);

@@ -1,0 +1,30 @@
+import { InvalidArgumentError } from 'commander';
+import { z } from 'zod';
+import { isDuration, toMillis } from '../../libs/platform/src/util/duration.js';
+
+export function wholeNumber(min: number, max: number): (text: string) => number {
+  return (text) => {
+    if (/^\d+$/.test(text) && Number(text) >= min && Number(text) <= max) return Number(text);
+    throw new InvalidArgumentError(`Give a whole number from ${min} to ${max}.`);
+  };
+}
+
+export function parseId(text: string): string {
+  if (z.guid().safeParse(text).success) return text;
+  throw new InvalidArgumentError('Give a UUID, as `jobs list` shows it.');
+}
+
+export function parseDuration(text: string): number {
+  if (isDuration(text) && toMillis(text) > 0) return toMillis(text);
+  throw new InvalidArgumentError('Give a duration with its unit, such as 0.5ms or 30s.');
+}
+
+/** A time needs its zone: this machine's is not always the one that the logs were read in. */
+export function parseTime(text: string): number {
+  if (isDuration(text)) return Math.max(0, Math.round(Date.now() - toMillis(text)));
+  if (z.iso.datetime({ offset: true }).safeParse(text).success)
+    return Math.max(0, Date.parse(text));
+  throw new InvalidArgumentError(
+    'Give a time with its zone, such as 2026-03-01T08:00:00Z, or how long ago, such as 2h.',
+  );
+}

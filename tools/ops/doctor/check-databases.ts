@@ -1,0 +1,77 @@
+import pg from 'pg';
+import {
+  LIBRARY_MIGRATIONS,
+  type Migrations,
+} from '../../../libs/platform/src/database/migrate.js';
+import { describeError } from '../../../libs/platform/src/util/errors.js';
+import { loadMigrations } from '../../migration/service-files.js';
+import { serviceVariables, type StackSettings } from '../../stack/settings.js';
+import { plural } from '../output.js';
+import { failed, ok, warning, type Finding } from './finding.js';
+
+export async function checkDatabases(
+  settings: StackSettings,
+  services: string[],
+): Promise<Finding[]> {
+  const server = await inspect('Postgres', settings.postgresUrl, checkServer);
+  if (server.status === 'failed') return [server];
+  const databases = services.map((service) => {
+    const check = `database ${service}`;
+    return inspect(check, serviceVariables(settings, service).DATABASE_URL, async (client) => {
+      const pending = [
+        ...(await notRun(client, 'waybill.migration', LIBRARY_MIGRATIONS)),
+        ...(await notRun(client, 'migrations', await loadMigrations(service))),
+      ];
+      if (pending.length === 0) return ok(check, 'no pending migrations');
+      const count = plural(pending.length, 'pending migration');
+      return failed(check, `${count}: ${pending.join(', ')}. Restart the service to migrate.`);
+    });
+  });
+  return [server, ...(await Promise.all(databases))];
+}
+
+async function checkServer(client: pg.Client): Promise<Finding> {
+  const { rows } = await client.query<{ version: string; durable: boolean }>(`
+    SELECT split_part(current_setting('server_version'), ' ', 1) AS version,
+      current_setting('fsync') = 'on' AND current_setting('synchronous_commit') <> 'off' AS durable`);
+  const server = `${rows[0]?.version} at ${client.host}:${client.port}`;
+  return rows[0]?.durable
+    ? ok('Postgres', server)
+    : warning(
+        'Postgres',
+        `${server}. With fsync or synchronous_commit off, a crash loses commits.`,
+      );
+}
+
+/** Reads the table itself, because TypeORM would create it. */
+async function notRun(client: pg.Client, table: string, all: Migrations): Promise<string[]> {
+  const exists = await client.query('SELECT WHERE to_regclass($1) IS NOT NULL', [table]);
+  const { rows } = exists.rowCount
+    ? await client.query<{ name: string }>(`SELECT name FROM ${table}`)
+    : { rows: [] };
+  return all
+    .map((Migration) => new Migration().name ?? Migration.name)
+    .filter((name) => !rows.some((row) => row.name === name));
+}
+
+async function inspect(
+  check: string,
+  connectionString: string,
+  work: (client: pg.Client) => Promise<Finding>,
+): Promise<Finding> {
+  const client = new pg.Client({
+    connectionString,
+    connectionTimeoutMillis: 10_000,
+    query_timeout: 10_000,
+  });
+  // A lost connection also fails the query that is running.
+  client.on('error', () => undefined);
+  try {
+    await client.connect();
+    return await work(client);
+  } catch (error) {
+    return failed(check, `${describeError(error)}. Run \`npm start\`, or check POSTGRES_URL.`);
+  } finally {
+    await client.end();
+  }
+}

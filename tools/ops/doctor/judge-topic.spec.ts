@@ -1,0 +1,20 @@
+import { expect, test } from 'vitest';
+import { judgeTopic } from './judge-topic.js';
+
+const sound = { name: 'a', partitions: 100, replicas: 3, minInSync: 2, underReplicated: 0 };
+
+test.each([
+  [3, {}, 'ok', '100 partitions, 3 replicas'],
+  [3, { name: 'b' }, 'warning', 'missing'],
+  [3, { partitions: 12 }, 'failed', '12 partitions, but its contract says 100'],
+  [3, { underReplicated: 4 }, 'failed', 'behind in 4 partitions'],
+  [3, { minInSync: 1 }, 'failed', 'can lose messages'],
+  [3, { replicas: 2 }, 'failed', 'can lose messages'],
+  [1, { replicas: 1, minInSync: 1 }, 'warning', 'development only'],
+])('on %i brokers, %o is %s', (brokers, change, status, detail) => {
+  const cluster = { brokers, topics: [{ ...sound, ...change }] };
+  expect(judgeTopic({ name: 'a', partitions: 100 }, cluster)).toMatchObject({
+    status,
+    detail: expect.stringContaining(detail),
+  });
+});
