@@ -21,7 +21,7 @@ export class KafkaConnection {
     patchKafkajs();
     this.kafka = new kafkajs.Kafka({
       clientId,
-      brokers: settings.KAFKA_BROKERS,
+      brokers: startingAnywhere(settings.KAFKA_BROKERS),
       ssl: settings.KAFKA_TLS && {
         ca: read(settings.KAFKA_TLS_CA_FILE),
         cert: read(settings.KAFKA_TLS_CERT_FILE),
@@ -82,6 +82,15 @@ export async function withAdmin<T>(
     signal?.removeEventListener('abort', destroy);
     destroy();
   }
+}
+
+/**
+ * kafkajs starts at the first broker, and moves on only if that one refuses to connect. One that
+ * accepts and then hangs up or stays silent, as behind a proxy, would fail every new connection.
+ */
+function startingAnywhere(brokers: string[]): string[] {
+  const first = Math.floor(Math.random() * brokers.length);
+  return [...brokers.slice(first), ...brokers.slice(0, first)];
 }
 
 function read(path: string | undefined): Buffer | undefined {
