@@ -8,7 +8,7 @@ type Import = Type | DynamicModule | ForwardReference<() => Type> | Promise<Dyna
 export async function checkSettings(root: Import, environment: Environment): Promise<void> {
   const problems = [...(await providersUnder(root))].filter(isSettingsClass).flatMap((Class) => {
     try {
-      void new Class(environment);
+      new Class(environment);
       return [];
     } catch (error) {
       if (error instanceof SettingsError) return error.problems;
