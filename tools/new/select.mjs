@@ -8,7 +8,7 @@ const TEMPLATE_ONLY = [
   /^tools\/new\//,
   /^[^/]+\.md$/,
   /^LICENSE$/,
-  /^(docs|\.github|\.ci)\/.*(bench|chaos|fault|performance)/,
+  /^(docs|\.github|\.ci)\/.*\b(bench|chaos|fault|performance)/,
   // The template's tests of its own parts, except the one that checks the user's services.json.
   /^(apps\/gateway|libs\/platform|tools)\/(?!workspace\/derived-files\.spec).*\.spec\.tsx?$/,
 ];

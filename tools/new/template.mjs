@@ -3,7 +3,7 @@ import { existsSync, readdirSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 
-/** @typedef {Map<string, { content: Buffer | string, mode?: number }>} Files By path, with `/`. */
+/** @typedef {Map<string, { content: Uint8Array | string, mode?: number }>} Files By path, with `/`. */
 
 export const TEMPLATE = fileURLToPath(new URL('../../', import.meta.url));
 export const PACKED = join(TEMPLATE, 'tools/new/packed');
