@@ -11,7 +11,7 @@ const LEAST_SECONDS = 60;
 // A canvas cannot follow the style sheet, so these read on both the light and the dark ground.
 const AXIS: uPlot.Axis = {
   stroke: '#808798',
-  font: '11px system-ui, sans-serif',
+  font: '11px Helvetica, Arial, sans-serif',
   grid: { stroke: '#80879826', width: 1 },
   ticks: { show: false },
 };
@@ -75,7 +75,7 @@ function options(services: string[], format: Props['format'], width: number): uP
   return {
     width,
     height: HEIGHT,
-    padding: [8, 24, 0, 0],
+    padding: [8, 26, 0, 0],
     cursor: { y: false, drag: { x: false }, sync: { key: 'history' } },
     scales: {
       x: { range: (_, min, max) => [Math.min(min, max - LEAST_SECONDS), max] },

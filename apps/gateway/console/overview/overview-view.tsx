@@ -12,6 +12,7 @@ import { Totals } from './totals.js';
 
 export function OverviewView({ overviews }: { overviews: ByService<Overview> }): JSX.Element {
   if (overviews.every(({ data, error }) => !data && !error)) return <Loading />;
+  const types = typesOf(overviews);
   const problems = overviews.flatMap(({ service, data, error }) =>
     (data && !error ? data.problems : []).map((problem) => (
       <Alert key={service + problem}>
@@ -26,7 +27,7 @@ export function OverviewView({ overviews }: { overviews: ByService<Overview> }):
       {problems}
       <Totals overviews={overviews} />
       <div class="flow-and-origins">
-        <Card title="Flow" note="Down: published, with the outbox. Up: consumed, with the lag.">
+        <Card title="Flow" note="Services publish down to a topic, and consume up from it">
           <Flow overviews={overviews} />
         </Card>
         <Card title="Origins" note="Which instance runs which jobs">
@@ -40,7 +41,7 @@ export function OverviewView({ overviews }: { overviews: ByService<Overview> }):
         <Chart title="Backlog" field="waiting" format={short} overviews={overviews} />
         <Chart title="Oldest job" field="oldestSeconds" format={age} overviews={overviews} />
       </div>
-      <JobTypes types={typesOf(overviews)} />
+      {types.length > 0 && <JobTypes types={types} />}
     </>
   );
 }

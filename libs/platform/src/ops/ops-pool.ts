@@ -11,7 +11,8 @@ export class OpsPool implements OnApplicationShutdown {
     this.pool = new pg.Pool({
       ...connectionConfig(settings, 'ops'),
       max: 2,
-      options: '-c jit=off -c max_parallel_workers_per_gather=0',
+      // A backlog builds up faster than its statistics, which would then favour reading it all.
+      options: '-c enable_seqscan=off -c enable_bitmapscan=off -c jit=off',
       statement_timeout: 8000,
       query_timeout: 9000,
     });
