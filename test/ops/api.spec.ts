@@ -1,0 +1,162 @@
+import { Logger } from '@nestjs/common';
+import kafkajs from 'kafkajs';
+import { readFileSync } from 'node:fs';
+import { setTimeout } from 'node:timers/promises';
+import { beforeAll, beforeEach, expect, onTestFinished, test, vi } from 'vitest';
+import { parse } from 'yaml';
+import { unique } from '../support/service.js';
+import { world } from './fixtures.js';
+import { JWT, startDesk, tokenFor, type Desk } from './workspace.js';
+
+let desk: Desk;
+
+const post = (path: string, body: unknown, init: RequestInit = {}, url = desk.url) =>
+  fetch(`${url}/ops/${path}`, {
+    method: 'POST',
+    headers: { 'content-type': 'application/json' },
+    body: JSON.stringify(body),
+    ...init,
+  });
+const get = async (path: string): Promise<any> => (await fetch(`${desk.url}/ops/${path}`)).json();
+const metrics = async () => (await fetch(`${desk.url}/metrics`)).text();
+const caughtUp = () =>
+  expect.poll(() => get('overview'), { interval: 200 }).toMatchObject({ consumes: [{ lag: 0 }] });
+
+/** A time that is later than every message so far, and earlier than the next. */
+async function timeBetween() {
+  await setTimeout(2);
+  return Date.now();
+}
+
+async function reconsume(times: object) {
+  const response = await post('reconsume', { topic: desk.topic.name, ...times });
+  return JSON.parse((await response.text()).trim().split('\n').at(-1)!);
+}
+
+beforeAll(async () => void (desk = await startDesk()));
+beforeEach(() => desk.reset());
+
+test('a request that is malformed or from another site changes nothing', async () => {
+  await desk.enqueue({ group: 'a', n: 1, error: 'boom' });
+  const boom = { error: 'boom' };
+  const json = { 'content-type': 'application/json' };
+  const responses = await Promise.all([
+    post('actions/skip', {}),
+    post('actions/skip', { ...boom, typ: 'other' }),
+    post('actions/skip', { error: 'a\0' }),
+    post('actions/skip', { id: "1' OR '1" }),
+    post('actions/constructor', boom),
+    post('actions/skip', boom, { body: '{' }),
+    post('actions/skip', boom, { headers: { 'content-type': 'text/plain' } }),
+    post('profile', { seconds: 121 }),
+    post('reconsume', { topic: desk.topic.name, from: 2, to: 1 }),
+    post('actions/skip', boom, { headers: { ...json, origin: 'https://other.example' } }),
+  ]);
+  expect(responses.map(({ status }) => status)).toEqual([...Array(9).fill(400), 403]);
+  expect(await get('failures')).toMatchObject({ sets: [{ state: 'blocked', jobs: 1 }], more: 0 });
+});
+
+test('a group is found by a key too long to index, and bytes that are not text come as base64', async () => {
+  const key = 'k'.repeat(300);
+  await desk.send(key, Buffer.from([0xff, 0]));
+  await expect.poll(async () => (await get(`group?key=${key}`)).dead).toHaveLength(1);
+  const [{ id, group }] = (await get(`group?key=${key}`)).dead;
+  expect(await get(`job?id=${id}&group=${group}`)).toMatchObject({
+    payload: '/wA=',
+    encoding: 'base64',
+    source: { topic: desk.topic.name, offset: expect.any(String) },
+  });
+});
+
+test('reconsume keeps to its times and to the order of each key, past transaction markers', async () => {
+  const kafka = new kafkajs.Kafka({ brokers: process.env.KAFKA_BROKERS!.split(','), logLevel: 0 });
+  const producer = kafka.producer({ transactionalId: unique('tx'), retry: { retries: 20 } });
+  onTestFinished(() => producer.disconnect());
+  await producer.connect();
+  const inTransaction = async (n: number, end: 'commit' | 'abort') => {
+    const tx = await producer.transaction();
+    const messages = [{ key: 'a', value: JSON.stringify({ key: 'a', n }) }];
+    await tx.send({ topic: desk.topic.name, messages });
+    await tx[end]();
+  };
+
+  await desk.send('a', { key: 'a', n: 0 });
+  const from = await timeBetween();
+  await desk.send('a', { key: 'a', n: 1 }, { key: 'a', n: 2 });
+  const to = await timeBetween();
+  await inTransaction(3, 'abort');
+  await inTransaction(4, 'commit');
+  await expect.poll(() => world.handled).toEqual(['a0', 'a1', 'a2', 'a4']);
+  await caughtUp();
+
+  world.handled = [];
+  expect(await reconsume({ from, to, dryRun: true })).toMatchObject({ total: 2, read: 0 });
+  expect(await reconsume({ from, to })).toEqual({ total: 2, read: 2, jobs: 2, done: true });
+  expect(await reconsume({ from: to })).toMatchObject({ read: 1, jobs: 1, done: true });
+  await expect.poll(() => world.handled).toEqual(['a1', 'a2', 'a4']);
+});
+
+test('reconsume waits at the backlog limits, and stops when its caller goes away', async () => {
+  const from = await timeBetween();
+  await desk.send('a', { key: 'a', n: 1 });
+  await expect.poll(() => world.handled).toEqual(['a1']);
+  await caughtUp();
+  await desk.sql(`
+    INSERT INTO waybill.job (id, origin, queue, group_key, type, payload, run_at, error) VALUES
+    (gen_random_uuid(), 0, 'default', 'z', 'message:${desk.topic.name}', '{}', 'infinity', 'boom')`);
+  const full = await desk.start({ INBOX_BACKLOG_LIMIT: '1', INBOX_STORAGE_LIMIT: '1' });
+  onTestFinished(full.stop);
+  const url = await full.app.getUrl();
+  await expect.poll(async () => (await fetch(`${url}/health/ready`)).text()).toContain('paused');
+
+  const warn = vi.spyOn(Logger.prototype, 'warn');
+  const response = await post('reconsume', { topic: desk.topic.name, from }, {}, url);
+  // Leaving the loop closes the connection.
+  for await (const _ of response.body!) break;
+  await expect
+    .poll(() => warn.mock.calls)
+    .toContainEqual([
+      'The reconsume has ended',
+      expect.objectContaining({ total: 1, read: 0, error: 'The caller went away' }),
+    ]);
+});
+
+test('lag and pool use are measured, and the alert rules name only metrics that exist', async () => {
+  await caughtUp();
+  const lock = desk.first.dataSource.createQueryRunner();
+  await lock.query('BEGIN; SET LOCAL idle_in_transaction_session_timeout = 0; LOCK waybill.inbox');
+  await desk.send('a', { key: 'a', n: 1 }, { key: 'a', n: 2 });
+  await expect.poll(metrics, { interval: 200 }).toMatch(/^waybill_consumer_lag\{.*\} 2$/m);
+  expect(await metrics()).toMatch(/^waybill_pool_in_use\{pool="service".*\} [1-9]/m);
+  await lock.query('COMMIT').finally(() => lock.release());
+  await caughtUp();
+
+  const text = await metrics();
+  const { rules } = parse(readFileSync('docker/prometheus/alerts.yaml', 'utf8')).groups[0];
+  const names = new Set<string>(rules.flatMap(({ expr }) => expr.match(/waybill_\w+/g)));
+  // That counter appears with the first gap.
+  const absent = [...names].filter((name) => !text.includes(`# TYPE ${name} `));
+  expect(absent).toEqual(['waybill_offset_gaps_total']);
+  expect(text).not.toMatch(/[{,]group=/);
+});
+
+test('a service checks the ops scope itself, and its rates count the work of every instance', async () => {
+  const second = await desk.start(JWT);
+  onTestFinished(second.stop);
+  const overview = async (scope?: string) =>
+    fetch(`${await second.app.getUrl()}/ops/overview`, {
+      headers: scope ? { authorization: `Bearer ${await tokenFor(scope)}` } : {},
+    });
+  const statuses = await Promise.all([overview(), overview('read'), overview('ops')]);
+  expect(statuses.map(({ status }) => status)).toEqual([401, 403, 200]);
+
+  // Only the second instance runs these jobs, and the first is asked.
+  await expect.poll(() => second.origins().length).toBe(50);
+  const rate = async () => {
+    await desk.sql(`
+      INSERT INTO waybill.delayed_job (id, due_at, origin, queue, group_key, type, payload) VALUES
+      (gen_random_uuid(), now(), ${second.origins()[0]}, 'default', 'z', 'work', '{"group":"z","n":1}')`);
+    return (await get('overview')).types.find(({ type }) => type === 'work').rate;
+  };
+  await expect.poll(rate, { interval: 200 }).toBeGreaterThan(0);
+});

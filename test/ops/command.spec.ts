@@ -1,0 +1,131 @@
+import { execaNode } from 'execa';
+import { randomUUID } from 'node:crypto';
+import { mkdtemp, readFile, rm } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { beforeAll, beforeEach, expect, onTestFinished, test } from 'vitest';
+import { world } from './fixtures.js';
+import { buildGateway, JWT, startDesk, tokenFor, type Desk } from './workspace.js';
+
+let desk: Desk;
+let gateway: { url: string };
+let token: string;
+
+const waybill = (line: string, env = {}) =>
+  execaNode('tools/bin/run.mjs', ['tools/cli.ts', ...line.split(' ')], {
+    env: { GATEWAY_URL: gateway.url, API_TOKEN: token, NO_COLOR: '1', ...env },
+    nodeOptions: [],
+    reject: false,
+  });
+
+async function json(line: string) {
+  const { exitCode, stdout, stderr } = await waybill(`${line} --json`);
+  expect(exitCode, stderr).toBe(0);
+  return JSON.parse(stdout);
+}
+
+const failure = (exitCode: number, text: string) => ({
+  exitCode,
+  stderr: expect.stringContaining(text),
+});
+
+beforeAll(async () => {
+  const [started, startGateway] = await Promise.all([startDesk(JWT), buildGateway()]);
+  const stopped = await started.start();
+  const stoppedUrl = await stopped.app.getUrl();
+  desk = started;
+  gateway = await startGateway({ desk: desk.url, stopped: stoppedUrl }, JWT);
+  await stopped.stop();
+  token = await tokenFor('ops');
+});
+beforeEach(() => desk.reset());
+
+test('jobs are listed, skipped and replayed, and all with one error only when confirmed', async () => {
+  const error = 'boom \u001B[2J';
+  await desk.enqueue(
+    { group: 'a', n: 1, error },
+    { group: 'b', n: 1, error },
+    { group: 'a', n: 2 },
+  );
+  const blocked = await json('jobs list --service desk --state blocked');
+  expect(blocked).toMatchObject(
+    ['a', 'b'].map((group) => ({
+      id: expect.any(String),
+      type: 'work',
+      group,
+      attempts: 1,
+      error,
+    })),
+  );
+  const { id } = blocked[0];
+  const [shown, unconfirmed] = await Promise.all([
+    waybill(`jobs show ${id}`),
+    waybill(`jobs skip ${id} --same-error`),
+  ]);
+  expect(shown.stdout).toMatch(/^error +boom \\x1b\[2J$.*"group":"a"/ms);
+  expect(unconfirmed).toMatchObject(failure(1, 'Add --yes'));
+  expect(world.handled).toEqual([]);
+
+  expect(await json(`jobs skip ${id} --same-error --yes`)).toEqual({ changed: 2, refused: 0 });
+  await expect.poll(() => world.handled).toEqual(['a2']);
+  expect(await waybill(`jobs retry ${id}`)).toMatchObject(failure(2, 'is dead'));
+  world.broken = false;
+  expect((await waybill(`jobs replay ${id}`)).stdout).toBe('Replayed 1 job of desk.');
+  await expect.poll(() => world.handled).toEqual(['a2', 'a1']);
+});
+
+test('each kind of failure has its message and its exit code', async () => {
+  await desk.enqueue({ group: 'a', n: 1, error: 'boom' });
+  const results = await Promise.all([
+    waybill('jobs list'),
+    waybill('jobs list', { API_TOKEN: '' }),
+    waybill(`jobs show ${randomUUID()} --service desk`),
+    waybill('reconsume desk other --from 1h'),
+    waybill('reconsume desk other --from 2026-03-01T08:00:00'),
+  ]);
+  expect(results).toMatchObject([
+    {
+      ...failure(3, 'The stopped service is unavailable'),
+      stdout: expect.stringMatching(/^SERVICE .*\ndesk +\S+ +blocked +work +a +1 +boom$/),
+    },
+    failure(1, 'API_TOKEN'),
+    failure(2, 'There is no job'),
+    failure(1, `Its topics: ${desk.topic.name}`),
+    failure(1, 'a time with its zone'),
+  ]);
+});
+
+test('reconsume handles messages again, and tune works from the time they took to store', async () => {
+  await desk.send('k', { key: 'k', n: 1 }, { key: 'k', n: 2 });
+  const headers = { authorization: `Bearer ${token}` };
+  await expect
+    .poll(async () => (await fetch(`${desk.url}/ops/overview`, { headers })).json())
+    .toMatchObject({ consumes: [{ lag: 0 }] });
+  await expect.poll(() => world.handled).toEqual(['k1', 'k2']);
+
+  const result = await json(`reconsume desk ${desk.topic.name} --from 1h`);
+  expect(result).toEqual({ total: 2, read: 2, jobs: 2, done: true });
+  await expect.poll(() => world.handled).toEqual(['k1', 'k2', 'k1', 'k2']);
+
+  const [[measured], supposed] = await Promise.all([
+    json('tune desk'),
+    waybill('tune desk --p95 10ms --consumers 5'),
+  ]);
+  expect(measured).toMatchObject({ records: 4, partitions: 3, consumers: 1 });
+  expect(measured.consumerRecords).toBe(Math.floor(48_000 / measured.p95Ms));
+  expect(supposed.stdout).toMatch(/10ms +5 +14400 +4800\n.*would take too long.*at most 1200/s);
+});
+
+test('profile saves a profile, and names the function that keeps the instance busy', async () => {
+  const directory = await mkdtemp(join(tmpdir(), 'waybill-profile-'));
+  const busy = setInterval(function burnCpu() {
+    for (let n = 0, sum = 0; n < 3e6 || sum < 0; n++) sum += Math.sqrt(n);
+  }, 20);
+  onTestFinished(() => {
+    clearInterval(busy);
+    return rm(directory, { recursive: true });
+  });
+  const { file, hottest } = await json(`profile desk --seconds 1 --out ${directory}/a.cpuprofile`);
+  expect(hottest.map(({ name }) => name)).toContain('burnCpu');
+  expect(JSON.parse(await readFile(file, 'utf8')).samples.length).toBeGreaterThan(0);
+});
