@@ -11,7 +11,8 @@ import type { KafkaSettings } from '../kafka-settings.js';
 import { rendezvousAssigner } from './assigner.js';
 
 const AFTER_CRASH = { initialMs: 250, maxMs: 3000 };
-const LEAVE_MS = 2000;
+/** Long enough to sit out a rebalance that is under way, during which kafkajs cannot leave. */
+const LEAVE_MS = 5000;
 const FETCH_WAIT_MS = 500;
 const FETCH_BYTES = 4_000_000;
 const NOTHING: ReadonlySet<number> = new Set();
