@@ -7,7 +7,7 @@ import { expect, onTestFinished, test } from 'vitest';
 import { bundle } from '../../support/bundle.js';
 import { groupRef } from '../../../libs/platform/src/jobs/job.js';
 import { migrate } from '../../../libs/platform/src/database/migrate.js';
-import { groups, testDatabase } from './support.js';
+import { groups, hang, on, record, startService, stepJob, testDatabase } from './support.js';
 
 test('the fatal job blocks its group after five crashes, and its neighbours finish', async () => {
   const directory = await mkdtemp(join(tmpdir(), 'waybill-fatal-'));
@@ -30,7 +30,10 @@ test('the fatal job blocks its group after five crashes, and its neighbours fini
       env: { DATABASE_URL: db.url },
       reject: false,
     });
-    onTestFinished(async () => void (child.kill('SIGKILL'), await child));
+    onTestFinished(async () => {
+      child.kill('SIGKILL');
+      await child;
+    });
     let ended;
     void child.then((result) => (ended = result));
     await expect.poll(async () => ended ?? (await settled())).toBeTruthy();
@@ -45,3 +48,40 @@ test('the fatal job blocks its group after five crashes, and its neighbours fini
   const error = 'The process died 2 times with only this job running';
   expect(await db.failing()).toEqual([{ key: 'fatal', attempts: 1, error, blocked: true }]);
 }, 240_000);
+
+/** An instance that counts starts, as after a crash. */
+async function startOnProbation(handler) {
+  const Step = stepJob({ attempts: 1, timeout: '1h' });
+  const { db, enqueue, origins } = await startService([on(Step, handler)]);
+  await expect.poll(origins).toHaveLength(100);
+  // A job that has one unfinished start is watched, whatever its lease says.
+  await db.sql('ALTER TABLE waybill.job ALTER starts SET DEFAULT 1');
+  return { db, enqueue: () => enqueue(Step, { key: 'a', n: 0 }) };
+}
+
+test('outages that keep the outcome from being stored are not counted as crashes', async () => {
+  let calls = 0;
+  const { db, enqueue } = await startOnProbation((step, job) =>
+    ++calls < 5 ? Promise.reject(new Error('Postgres is down')) : record(step, job),
+  );
+  await db.sql(`
+    CREATE FUNCTION outage() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN RAISE 'down'; END $$;
+    CREATE TRIGGER outage BEFORE UPDATE ON waybill.job FOR EACH ROW
+      WHEN (new.starts < old.starts) EXECUTE FUNCTION outage()`);
+
+  await enqueue();
+
+  await expect.poll(() => db.applied('a')).toEqual([0]);
+});
+
+test('a lost lease is not counted as a crash', async () => {
+  const { db, enqueue } = await startOnProbation(hang);
+  const starts = () => db.sql('SELECT starts FROM waybill.job');
+  await enqueue();
+  await expect.poll(starts).toEqual([{ starts: 2 }]);
+
+  await db.sql(`INSERT INTO waybill.instance VALUES ('other', 'infinity', '{}')`);
+  await db.sql(`UPDATE waybill.lease SET owner = 'other', epoch = DEFAULT`);
+
+  await expect.poll(starts).toEqual([{ starts: 1 }]);
+});

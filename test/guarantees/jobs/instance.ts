@@ -76,8 +76,13 @@ export async function startInstance(databaseUrl: string, options) {
   const dataSource = app.get(DataSource);
   let assigned = new Set<number>(origins);
   const workers = {
-    start: () => (executor.start(() => assigned), upkeep.start()),
-    stop: async () => void (await Promise.all([executor.stop(), upkeep.stop()])),
+    start() {
+      executor.start(() => assigned);
+      upkeep.start();
+    },
+    async stop() {
+      await Promise.all([executor.stop(), upkeep.stop()]);
+    },
   };
   let stopping: Promise<void> | undefined;
   const stop = () => (stopping ??= workers.stop().then(() => app.close()));

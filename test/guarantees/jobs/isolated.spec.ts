@@ -48,12 +48,14 @@ test('a group that hangs holds one slot, however many jobs it has', async () => 
 test('groups take turns, so a long one does not keep a short one waiting', async () => {
   const Step = stepJob({ concurrency: 1 });
   const order = [];
-  const { db, enqueue } = await startService([on(Step, ({ key }) => void order.push(key))]);
+  const { db, enqueue } = await startService([
+    on(Step, (step, job) => (order.push(step.key), record(step, job))),
+  ]);
 
-  await enqueue(Step, [...steps('long', 100), ...groups('short', 50)]);
+  await enqueue(Step, [...groups('before', 25), ...steps('long', 100), ...groups('after', 25)]);
 
   await db.drained();
-  expect(order.slice(-50)).toEqual(Array(50).fill('long'));
+  expect(order.slice(51)).toEqual(Array(99).fill('long'));
 });
 
 test('the same key in another queue is another group', async () => {

@@ -6,6 +6,7 @@ import {
   gate,
   LONG_WAIT,
   on,
+  onBatch,
   record,
   startService,
   stepJob,
@@ -87,34 +88,40 @@ test('a job ends at its commit: a second transaction is refused, and it does not
   expect(await db.count('waybill.job')).toBe(0);
 });
 
-test('a COMMIT that lands but loses its reply is neither run again nor dead-lettered', async () => {
-  const Once = stepJob({ attempts: 1, whenExhausted: 'skip' });
-  const db = await testDatabase();
-  const via = await db.proxy();
-  const calls = [];
-  let dropped;
-  const handler = on(Once, (payload, job) =>
-    job.transaction(async (tx) => {
-      calls.push(payload.n);
-      await apply(tx, payload);
-      if (payload.n > 0) return;
-      await jobs.enqueue(tx, Once, { key: 'a', n: 2 });
-      // Marked, so that no other connection's COMMIT is taken for it.
-      const query = tx.queryRunner.query.bind(tx.queryRunner);
-      tx.queryRunner.query = (text, ...rest) =>
-        query(text === 'COMMIT' ? 'COMMIT -- doomed' : text, ...rest);
-      dropped = via.dropReplyTo((request) => request.includes('COMMIT -- doomed'));
-    }),
-  );
-  const { jobs, enqueue } = await db.start({ controllers: [handler], via });
+test.for([
+  ['a job', on],
+  ['a batch', onBatch],
+] as const)(
+  '%s whose COMMIT loses its reply is not run again or dead-lettered',
+  async ([, handle]) => {
+    const Once = stepJob({ attempts: 1, whenExhausted: 'skip' });
+    const db = await testDatabase();
+    const via = await db.proxy();
+    const dropped = via.dropReplyTo((request) => request.includes('COMMIT -- doomed'));
+    const calls = [];
+    const handler = handle(Once, (payload, job) =>
+      job.transaction(async (tx) => {
+        const isFirst = calls.length === 0;
+        calls.push(...[payload].flat().map(({ n }) => n));
+        await apply(tx, payload);
+        if (!isFirst) return;
+        await jobs.enqueue(tx, Once, { key: 'a', n: 2 });
+        // Marked, so that no other connection's COMMIT is taken for it.
+        const query = tx.queryRunner.query.bind(tx.queryRunner);
+        tx.queryRunner.query = (text, ...rest) =>
+          query(text === 'COMMIT' ? 'COMMIT -- doomed' : text, ...rest);
+      }),
+    );
+    const { jobs, enqueue } = await db.start({ controllers: [handler], via });
 
-  await enqueue(Once, steps('a', 2));
+    await enqueue(Once, steps('a', 2));
 
-  await expect.poll(() => db.applied('a')).toEqual([0, 1, 2]);
-  await dropped;
-  expect(calls).toEqual([0, 1, 2]);
-  expect(await db.dead()).toEqual([]);
-});
+    await dropped;
+    await expect.poll(() => db.applied('a')).toEqual([0, 1, 2]);
+    expect(calls).toEqual([0, 1, 2]);
+    expect(await db.dead()).toEqual([]);
+  },
+);
 
 test('a handler that outlives its timeout cannot commit, before or within its transaction', async () => {
   const Brief = stepJob({ ...LONG_WAIT, timeout: '1s' });

@@ -63,6 +63,8 @@ test('transactions that take the same lock are ordered by commit, not by call', 
   const { dataSource, jobs } = await db.start({ controllers: [on(Step)] });
   const [enqueued, overtaken] = [gate(), gate()];
   const lock = (tx) => tx.query('SELECT pg_advisory_xact_lock(1)');
+  // Not due yet, so that both jobs are in the table before either runs.
+  await db.sql(`ALTER TABLE waybill.job ALTER run_at SET DEFAULT 'infinity'`);
 
   const slow = dataSource.transaction(async (tx) => {
     await jobs.enqueue(tx, Step, { key: 'a', n: 1 });
@@ -71,8 +73,6 @@ test('transactions that take the same lock are ordered by commit, not by call', 
     await lock(tx);
   });
   await enqueued.opened;
-  // Not due yet, so that both jobs are in the table before either runs.
-  await db.sql(`ALTER TABLE waybill.job ALTER run_at SET DEFAULT 'infinity'`);
   await dataSource.transaction(async (tx) => {
     await lock(tx);
     await jobs.enqueue(tx, Step, { key: 'a', n: 0 });

@@ -7,7 +7,7 @@ import { migrate } from '../../../libs/platform/src/database/migrate.js';
 import { failJobs } from '../../../libs/platform/src/jobs/sql/fail-jobs.js';
 import { finishJobs, jobExists } from '../../../libs/platform/src/jobs/sql/finish-jobs.js';
 import { loadJobs, readGroups } from '../../../libs/platform/src/jobs/sql/read-groups.js';
-import { recordStarts } from '../../../libs/platform/src/jobs/sql/record-starts.js';
+import { recordStarts, takeBackStarts } from '../../../libs/platform/src/jobs/sql/record-starts.js';
 import {
   millisUntilNextDue,
   releaseDueJobs,
@@ -63,6 +63,7 @@ const STATEMENTS = {
       jobs.map((job) => ({ job, error: '', attempts: 1, next: 'skip' })),
     ),
   starts: (pool) => recordStarts(pool, jobs),
+  survival: (pool) => takeBackStarts(pool, jobs),
   supersede: (pool) => supersedeJobs(pool, 'step', jobs.slice(1)),
   scan: (pool) => scanHeads(pool, [3, 7, 9], ref('g997'), 6),
   release: (pool) => releaseDueJobs(pool, 1000),

@@ -1,7 +1,7 @@
 import type { StatementPool } from '../../database/library-pool.js';
 import { Batcher } from '../../util/batcher.js';
 import type { Job } from '../job.js';
-import { recordStarts } from '../sql/record-starts.js';
+import { recordStarts, takeBackStarts } from '../sql/record-starts.js';
 import type { Batch } from './group.js';
 
 /*
@@ -22,22 +22,37 @@ export function killsItsProcess(job: Job): boolean {
 }
 
 export class CrashGuard {
-  private readonly writer: Batcher<Job[], void>;
+  private readonly starts: Batcher<Job[], void>;
+  private readonly survivals: Batcher<Job[], void>;
+  /** By `seq`, the count that this process stored for jobs whose outcome it has not stored. */
+  private readonly unsettled = new Map<string, number>();
 
   constructor(pool: StatementPool) {
-    this.writer = new Batcher((batches) => recordStarts(pool, batches.flat()));
+    this.starts = new Batcher((batches) => recordStarts(pool, batches.flat()));
+    this.survivals = new Batcher((batches) => takeBackStarts(pool, batches.flat()));
   }
 
   watches(batch: Batch): boolean {
     return batch.some(({ group, jobs }) => group.lease.probation || jobs[0]?.starts !== 0);
   }
 
-  recordStart(jobs: Job[]): Promise<void> {
-    return this.writer.add(jobs.map((job) => ({ ...job, starts: job.starts + 1 })));
+  /** A start of this process's own was cut short by an outage of Postgres, and not by a crash. */
+  discountOwnStarts(jobs: Job[]): void {
+    for (const job of jobs) if (this.unsettled.get(job.seq) === job.starts) job.starts--;
+  }
+
+  /** Counts a start before `work`, which runs the jobs and stores their outcome. */
+  async watch<T>(jobs: Job[], work: () => Promise<T>): Promise<T> {
+    const started = jobs.map((job) => ({ ...job, starts: job.starts + 1 }));
+    for (const { seq, starts } of started) this.unsettled.set(seq, starts);
+    await this.starts.add(started);
+    const result = await work();
+    for (const { seq } of jobs) this.unsettled.delete(seq);
+    return result;
   }
 
   /** Takes a start back: the jobs did not finish, but the process lives. */
   recordSurvival(jobs: Job[]): Promise<void> {
-    return this.writer.add(jobs);
+    return this.survivals.add(jobs);
   }
 }

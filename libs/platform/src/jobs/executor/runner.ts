@@ -50,19 +50,23 @@ export class Runner {
 
   /** Returns the parts to try instead, if the batch failed. Throws only if Postgres does. */
   async run(run: Run): Promise<Batch[] | undefined> {
-    const { handler, batch, attempt } = run;
+    const { handler, batch } = run;
     if (handler.policy.keep === 'latest') await this.skipToLatest(run);
-    let jobs: Job[] | undefined = jobsOf(batch);
-    if (jobs.some((job) => !job.loaded)) jobs = await loadJobs(this.pool, jobs);
+    const read = jobsOf(batch);
+    const watched = !handler.builtIn && this.guard.watches(batch);
+    if (watched) this.guard.discountOwnStarts(read);
+    const jobs = read.every((job) => job.loaded) ? read : await loadJobs(this.pool, read);
     if (!jobs?.[0]) return markStale(batch);
 
-    const watched = !handler.builtIn && this.guard.watches(batch);
-    if (watched && killsItsProcess(jobs[0])) {
-      const error = `The process died ${CRASHES_ALONE} times with only this job running`;
-      return this.fail(run, jobs, new PermanentError(error));
-    }
-    if (watched) await this.guard.recordStart(jobs);
+    if (!watched) return this.call(run, jobs, watched);
+    if (!killsItsProcess(jobs[0]))
+      return this.guard.watch(jobs, () => this.call(run, jobs, watched));
+    const error = `The process died ${CRASHES_ALONE} times with only this job running`;
+    return this.fail(run, jobs, new PermanentError(error));
+  }
 
+  private async call(run: Run, jobs: Job[], watched: boolean): Promise<Batch[] | undefined> {
+    const { handler, batch, attempt } = run;
     const startedAt = performance.now();
     let failure: { error: unknown } | undefined;
     try {
@@ -78,7 +82,10 @@ export class Runner {
       return this.advance(run);
     }
     if (!failure) return this.advance(run, await this.finisher.add(jobs));
-    if (attempt.transactionState === 'committing' && !(await jobExists(this.pool, jobs[0]))) {
+    if (
+      attempt.transactionState === 'committing' &&
+      !(await jobExists(this.pool, jobs[0] as Job))
+    ) {
       return markStale(batch);
     }
     if (watched) await this.guard.recordSurvival(jobs);
