@@ -9,6 +9,11 @@ export interface Fault {
   inject(system: System, random: Random): Promise<unknown>;
 }
 
+const LOCK_WAITS = `
+  SELECT FROM pg_stat_activity
+  WHERE datname = current_database() AND wait_event = 'transactionid'
+    AND query_start < now() - interval '500 ms' AND query NOT LIKE '%waybill.inbox%'`;
+
 const sleep = (seconds: number) => setTimeout(seconds * 1000);
 
 export const anyReplica = (system: System, random: Random, service = random.pick(SERVICES)) =>
@@ -45,7 +50,10 @@ export const INSTANCE_FAULTS: Record<string, Fault> = {
     async inject(system, random) {
       const replica = anyReplica(system, random, 'second');
       replica.freezeInCommit();
-      await sleep(12);
+      // The worst moment to wake is when a successor has started the same job, and waits for its row.
+      const overtaken = async () =>
+        (await system.query('second', LOCK_WAITS).catch(() => [])).length > 0;
+      await until(overtaken, 12_000, 500);
       replica.thaw();
     },
   },

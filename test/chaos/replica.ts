@@ -10,7 +10,7 @@ export interface ReplicaOptions {
   env: Record<string, string>;
 }
 
-const START_ATTEMPTS = 5;
+const START_ATTEMPTS = 10;
 
 /** One place in a service's deployment, filled by one process after another. */
 export class Replica {

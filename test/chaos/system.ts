@@ -70,7 +70,8 @@ export async function startSystem(directory: string, seed: number) {
       connectionString: databaseUrl(postgres.address, service),
       statement_timeout: 60_000,
     });
-    await client.connect();
+    // A crash of Postgres also fails the query, which is where the caller hears of it.
+    await client.on('error', () => undefined).connect();
     const { rows } = await client.query(text, values).finally(() => client.end());
     return rows;
   }
