@@ -4,6 +4,7 @@ import type { AddressInfo } from 'node:net';
 import { json } from 'node:stream/consumers';
 import { readServices } from '../../tools/workspace/services.js';
 import { startStack, type StackControls } from './stack.js';
+import { startTraceReceiver } from './trace-receiver.js';
 
 /**
  * Holds the stack behind `sharedStack()`, which test files call from processes of their own. It
@@ -11,11 +12,17 @@ import { startStack, type StackControls } from './stack.js';
  */
 export async function setup() {
   const [first] = readServices();
+  const traces = await startTraceReceiver();
+  process.env.E2E_TRACES_URL = traces.url;
+  const env = { OTEL_EXPORTER_OTLP_ENDPOINT: traces.url, OTEL_BSP_SCHEDULE_DELAY: '500' };
   let starting: ReturnType<typeof startStack> | undefined;
 
   const answer = async (request: IncomingMessage) => {
     const args = (await json(request)) as [string, number];
-    const stack = await (starting ??= startStack({ replicas: first ? { [first.name]: 2 } : 1 }));
+    const stack = await (starting ??= startStack({
+      env,
+      replicas: first ? { [first.name]: 2 } : 1,
+    }));
     const method = request.url!.slice(1) as keyof StackControls | 'addresses';
     return method === 'addresses' ? stack : stack[method](...args);
   };
@@ -33,5 +40,6 @@ export async function setup() {
   return async () => {
     server.close();
     await (await starting?.catch(() => undefined))?.stop();
+    traces.close();
   };
 }
