@@ -111,7 +111,7 @@ test('reconsume handles messages again, and tune works from the time they took t
     json('tune desk'),
     waybill('tune desk --p95 10ms --consumers 5'),
   ]);
-  expect(measured).toMatchObject({ records: 4, partitions: 3, consumers: 1 });
+  expect(measured).toMatchObject({ records: 4, partitions: 3, consumers: 1, lightLoad: true });
   expect(measured.consumerRecords).toBe(Math.floor(48_000 / measured.p95Ms));
   expect(supposed.stdout).toMatch(/10ms +5 +14400 +4800\n.*would take too long.*at most 1200/s);
 });

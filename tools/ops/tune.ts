@@ -11,7 +11,15 @@ export interface TuneOptions extends CommonOptions {
   consumers?: number;
 }
 
-type Advice = { service: string; topic: string; records: number } & PollInputs & PollLimits;
+interface Advice extends PollInputs, PollLimits {
+  service: string;
+  topic: string;
+  records: number;
+  /** The p95 comes from a small store, whose commit costs more than its records do. */
+  lightLoad: boolean;
+}
+
+const SMALL_STORE = 100;
 
 const HEAD = ['SERVICE', 'TOPIC', 'MEASURED', 'P95', 'CONSUMERS', 'PER GROUP', 'PER CONSUMER'];
 
@@ -48,7 +56,7 @@ export async function tune(chosen: string | undefined, options: TuneOptions): Pr
 
 function advise(service: string, timing: ConsumerTiming, options: TuneOptions): Advice[] {
   const { topics, ...settings } = timing;
-  return topics.flatMap(({ topic, records, partitions, p95Ms: measured }) => {
+  return topics.flatMap(({ topic, records, partitions, storeSize, p95Ms: measured }) => {
     const p95Ms = options.p95 ?? measured;
     if (p95Ms === null) {
       console.error(`${service} has stored nothing of ${topic} yet.`);
@@ -61,7 +69,8 @@ function advise(service: string, timing: ConsumerTiming, options: TuneOptions): 
       consumers: options.consumers ?? settings.consumers,
       maxPollIntervalMs: options.interval ?? settings.maxPollIntervalMs,
     };
-    return { service, topic, records, ...inputs, ...pollLimits(inputs) };
+    const lightLoad = options.p95 === undefined && storeSize < SMALL_STORE;
+    return { service, topic, records, lightLoad, ...inputs, ...pollLimits(inputs) };
   });
 }
 
@@ -71,8 +80,11 @@ function verdict(it: Advice): string {
     it.mostRecords < it.consumerRecords
       ? `, as one store may take ${formatMillis(it.storeTimeoutMs)}`
       : '';
+  const doubt = it.lightLoad
+    ? 'the load is too light to tell. Measure under load before following these figures'
+    : 'a full batch would take too long';
   return [
-    `${it.service}: ${it.fits ? 'the settings fit' : 'a full batch would take too long'}, going by ${it.topic}.`,
+    `${it.service}: going by ${it.topic}, ${it.fits ? 'the settings fit' : doubt}.`,
     `  KAFKA_MAX_POLL_RECORDS is ${it.maxPollRecords}; keep it at most ${Math.max(1, it.mostRecords)}${capped}.`,
     `  KAFKA_MAX_POLL_INTERVAL is ${interval}; ${it.maxPollRecords} records need ${formatMillis(it.leastIntervalMs)}.`,
   ].join('\n');

@@ -17,13 +17,13 @@ export class StoreTimes {
   }
 
   /** The time per record that 95% of the records stayed within. Null before the first. */
-  summary(topic: string): { records: number; p95Ms: number | null } {
+  summary(topic: string): { records: number; p95Ms: number | null; storeSize: number } {
     const stores = (this.byTopic.get(topic) ?? []).toSorted(
       (a, b) => a.msPerRecord - b.msPerRecord,
     );
     const records = stores.reduce((sum, store) => sum + store.records, 0);
     let seen = 0;
     const p95 = stores.find((store) => (seen += store.records) >= 0.95 * records);
-    return { records, p95Ms: p95?.msPerRecord ?? null };
+    return { records, p95Ms: p95?.msPerRecord ?? null, storeSize: p95?.records ?? 0 };
   }
 }

@@ -118,7 +118,14 @@ export interface ConsumerTiming {
   /** Postgres cancels a store that takes longer, whatever the poll interval. */
   storeTimeoutMs: number;
   consumers: number;
-  topics: { topic: string; partitions: number; records: number; p95Ms: number | null }[];
+  topics: {
+    topic: string;
+    partitions: number;
+    records: number;
+    p95Ms: number | null;
+    /** The records in the store that `p95Ms` comes from. */
+    storeSize: number;
+  }[];
 }
 
 export interface ReconsumeRequest {
