@@ -1,10 +1,9 @@
-import type { ExecutionContext } from '@nestjs/common';
 import { Server, type CustomTransportStrategy, type MessageHandler } from '@nestjs/microservices';
-import { isObservable, lastValueFrom, tap, type Observable } from 'rxjs';
-import type { Binding, Invoke } from '../jobs/decorators.js';
+import type { Binding } from '../jobs/decorators.js';
 import type { Handlers } from '../jobs/handlers.js';
 import type { Inbox } from './inbox/inbox.js';
 import type { Subscription } from './inbox/subscription.js';
+import { invokerOf } from './invoke-handler.js';
 import { stockHandler } from './stock-handler.js';
 
 export interface Lifecycle {
@@ -15,22 +14,6 @@ export interface Lifecycle {
 interface Extras {
   binding?: Binding;
   subscription?: Subscription;
-}
-
-/** What handlers threw, by the context of their call. */
-const failures = new WeakMap<object, unknown>();
-
-/**
- * A pre-request hook, which wraps guards, pipes and interceptors and lies inside the filters.
- * A filter may replace an error or turn it into a reply, and the job must fail all the same.
- */
-export function recordFailure(
-  context: ExecutionContext,
-  next: () => Observable<unknown>,
-): Observable<unknown> {
-  return next().pipe(
-    tap({ error: (error: unknown) => failures.set(context.getArgByIndex(1), error) }),
-  );
 }
 
 /** The @nestjs/microservices transport. It hands controllers' methods to the executor. */
@@ -89,17 +72,4 @@ export class InboxTransport extends Server implements CustomTransportStrategy {
     this.handlers.add(handler);
     if (subscription) this.inbox.subscriptions.set(subscription.name, subscription);
   }
-}
-
-function invokerOf(method: MessageHandler): Invoke {
-  return async (payload, context) => {
-    try {
-      const result: unknown = await method(payload, context);
-      // Nothing runs until the observable is subscribed to.
-      if (isObservable(result)) await lastValueFrom(result, { defaultValue: undefined });
-    } catch (error) {
-      if (!failures.has(context)) throw error;
-    }
-    if (failures.has(context)) throw failures.get(context);
-  };
 }

@@ -11,7 +11,7 @@ type ContextArgs = ConstructorParameters<typeof KafkaContext>[0];
 const parser = new KafkaParser();
 
 /** A `KafkaContext` with no client behind it: by the time a handler runs, Kafka's part is done. */
-class StoredKafkaContext extends KafkaContext {
+export class StoredKafkaContext extends KafkaContext {
   override getConsumer(): never {
     throw new Error('There is no consumer here: offsets are committed when a message is stored');
   }

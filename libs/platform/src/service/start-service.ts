@@ -1,9 +1,8 @@
 import type { INestApplication } from '@nestjs/common';
-import { ApplicationConfig } from '@nestjs/core';
 import { createApp, type AppModule } from '../app/create-app.js';
 import { listen, runProcess, type RunningApp } from '../app/start-app.js';
 import { Handlers } from '../jobs/handlers.js';
-import { InboxTransport, recordFailure, type Lifecycle } from '../kafka/inbox-transport.js';
+import { InboxTransport, type Lifecycle } from '../kafka/inbox-transport.js';
 import { Inbox } from '../kafka/inbox/inbox.js';
 import { Workers } from '../kafka/workers.js';
 import type { Variables } from '../settings/environment.js';
@@ -34,7 +33,6 @@ export async function launchService(module: AppModule, variables: Variables): Pr
 /** Starts the transport, which finds the handlers and starts `workers`, and then the HTTP server. */
 export async function serve(app: INestApplication, workers: Lifecycle): Promise<void> {
   const strategy = new InboxTransport(app.get(Handlers), app.get(Inbox), workers);
-  app.get(ApplicationConfig).registerPreRequestHook(recordFailure);
   app.connectMicroservice({ strategy }, { inheritAppConfig: true });
   await app.init();
   await app.startAllMicroservices();
