@@ -1,4 +1,5 @@
 import { join } from 'node:path';
+import { NODE_FLAGS } from '../build/node-flags.js';
 import { Child } from './child.js';
 import type { Instance } from './layout.js';
 import { LOOPBACK } from './ports.js';
@@ -44,7 +45,7 @@ export class AppProcess {
     if (this.child?.running) return;
     const { outDirectory, env, onLine, onCrash } = this.options;
     const main = join(outDirectory, 'apps', this.app, 'main.js');
-    const child = new Child(process.execPath, ['--enable-source-maps', main], {
+    const child = new Child(process.execPath, [...NODE_FLAGS, main], {
       name: this.label,
       env: { ...env, HOST: LOOPBACK, PORT: String(this.instance.port) },
       output: onLine,
