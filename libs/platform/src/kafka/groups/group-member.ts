@@ -13,7 +13,10 @@ import { rendezvousAssigner } from './assigner.js';
 const AFTER_CRASH = { initialMs: 250, maxMs: 3000 };
 /** Long enough to sit out a rebalance that is under way, during which kafkajs cannot leave. */
 const LEAVE_MS = 5000;
-const FETCH_WAIT_MS = 500;
+/** An empty fetch of 100 partitions is most of what an idle service does. */
+const FETCH_WAIT_MS = 1000;
+/** A member that reads nothing only sleeps, and can afford to notice a rebalance sooner. */
+const IDLE_WAIT_MS = 500;
 const FETCH_BYTES = 4_000_000;
 const NOTHING: ReadonlySet<number> = new Set();
 
@@ -131,7 +134,8 @@ export class GroupMember {
   }
 
   private createConsumer({ kafka }: KafkaConnection, incarnation: number): Consumer {
-    const { topic, settings, identity } = this.options;
+    const { topic, settings, identity, eachBatch } = this.options;
+    const waitMs = eachBatch ? FETCH_WAIT_MS : IDLE_WAIT_MS;
     return kafka.consumer({
       groupId: consumerGroupOf(identity.name, topic),
       partitionAssigners: [rendezvousAssigner({ instanceId: identity.instanceId, incarnation })],
@@ -139,7 +143,7 @@ export class GroupMember {
       sessionTimeout: settings.KAFKA_SESSION_TIMEOUT,
       rebalanceTimeout: settings.KAFKA_MAX_POLL_INTERVAL,
       // Heartbeats go out between fetches, so a fetch must not outlast their interval.
-      maxWaitTimeInMs: Math.min(FETCH_WAIT_MS, settings.KAFKA_HEARTBEAT_INTERVAL),
+      maxWaitTimeInMs: Math.min(waitMs, settings.KAFKA_HEARTBEAT_INTERVAL),
       maxBytes: FETCH_BYTES,
       allowAutoTopicCreation: false,
       retry: { retries: 5, restartOnFailure: () => Promise.resolve(false) },
