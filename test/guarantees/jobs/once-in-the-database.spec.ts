@@ -223,3 +223,16 @@ test('a frozen instance loses its job to another, and commits nothing when it wa
   await frozen.stop();
   expect(await db.applied('a')).toEqual([0, 1, 2]);
 });
+
+test('a group that looks like SQL is only text to the statement that ends its job', async () => {
+  const keys = ["'); DELETE FROM applied; --", "\\'", '$$ "{,}" $1', 'NULL'];
+  const { db, enqueue } = await startService([onBatch(Step)]);
+
+  await enqueue(
+    Step,
+    keys.map((key) => ({ key, n: 0 })),
+  );
+
+  await db.drained();
+  expect(await Promise.all(keys.map(db.applied))).toEqual(keys.map(() => [0]));
+});

@@ -1,15 +1,12 @@
-import { IntrinsicException } from '@nestjs/common';
 import { toMillis, type Duration } from '../util/duration.js';
 
-// These are a handler's verdicts and not its bugs. As intrinsic exceptions, Nest logs no stack.
-
 /** Throw it when no retry can help. The policy's `whenExhausted` applies at once. */
-export class PermanentError extends IntrinsicException {
+export class PermanentError extends Error {
   override readonly name: string = 'PermanentError';
 }
 
 /** Throw it to wait without using an attempt. The group waits too, and so does a whole batch. */
-export class RetryLater extends IntrinsicException {
+export class RetryLater extends Error {
   override readonly name = 'RetryLater';
   readonly delayMs: number;
 
@@ -29,6 +26,6 @@ export class JobTimeoutError extends Error {
 }
 
 /** The job is no longer this instance's to finish. That is not a failure of the job. */
-export class JobLostError extends IntrinsicException {
+export class JobLostError extends Error {
   override readonly name = 'JobLostError';
 }

@@ -24,3 +24,22 @@ test('items gather while a write is under way, and a failed write fails only its
     [3, 4, 5],
   ]);
 });
+
+test('a full batch goes beside the write under way, and `written` waits for both', async () => {
+  const writes: { items: number[]; end: () => void }[] = [];
+  const batcher = new Batcher(
+    (items: number[]) => new Promise<void>((end) => writes.push({ items, end })),
+    2,
+  );
+
+  for (const item of [1, 2, 3, 4]) void batcher.add(item);
+  await expect.poll(() => writes).toMatchObject([{ items: [1, 2] }, { items: [3, 4] }]);
+
+  let written = false;
+  void batcher.written().then(() => (written = true));
+  writes[1].end();
+  await new Promise(setImmediate);
+  expect(written).toBe(false);
+  writes[0].end();
+  await expect.poll(() => written).toBe(true);
+});

@@ -120,6 +120,16 @@ const LEASES = `
     SELECT array_agg(seq) INTO ended FROM deleted;
     IF cardinality(ended) = cardinality(seqs) THEN RETURN '{}'; END IF;
     RETURN ARRAY(SELECT unnest(seqs) EXCEPT SELECT unnest(ended));
+  END $$;
+
+  -- Ends all of the jobs or fails, so that a COMMIT can follow it unseen.
+  CREATE PROCEDURE waybill.finish_all(
+    origins smallint[], queues text[], groups text[], seqs bigint[], epochs bigint[]
+  ) LANGUAGE plpgsql AS $$
+  BEGIN
+    IF waybill.finish(origins, queues, groups, seqs, epochs) <> '{}' THEN
+      RAISE 'The jobs are no longer ours' USING ERRCODE = 'WB001';
+    END IF;
   END $$;`;
 
 export class CreateJobTables1798156800000 implements MigrationInterface {
@@ -132,7 +142,7 @@ export class CreateJobTables1798156800000 implements MigrationInterface {
 
   async down(runner: QueryRunner): Promise<void> {
     await runner.query(`
-      DROP FUNCTION waybill.finish, waybill.fence;
+      DROP ROUTINE waybill.finish_all, waybill.finish, waybill.fence;
       DROP TABLE waybill.job, waybill.delayed_job, waybill.recurring_job, waybill.dead_job,
         waybill.inbox, waybill.lease, waybill.instance;
       DROP SEQUENCE waybill.lease_epoch`);

@@ -8,13 +8,19 @@ import type { JobScope } from '../job-context.js';
 import { metaOf, type Job } from '../job.js';
 import { JobTransaction, type Connections } from './job-transaction.js';
 
+/** Wrapped, because anything can be thrown, even `undefined`. */
+interface Failed {
+  error: unknown;
+}
+
 /** One call of a handler. It ends when the handler does or when it is aborted, whichever is first. */
 export class Attempt implements JobScope {
   private jobs: Job[] = [];
   private opened: { transaction: JobTransaction; result: Promise<unknown> } | undefined;
   private controller: AbortController | undefined;
   private reason: Error | undefined;
-  private interrupt: ((reason: Error) => void) | undefined;
+  private resolve: ((failure: Failed | undefined) => void) | undefined;
+  private timer: NodeJS.Timeout | undefined;
   private ended = false;
 
   constructor(
@@ -52,42 +58,46 @@ export class Attempt implements JobScope {
     if (this.reason || this.ended) return;
     this.reason = reason;
     this.opened?.transaction.abort(reason);
-    this.interrupt?.(reason);
+    this.end({ error: reason });
     this.controller?.abort(reason);
   }
 
-  async run(jobs: Job[]): Promise<void> {
-    if (this.reason) throw this.reason;
+  /** Resolves with the failure, if there was one. */
+  run(jobs: Job[]): Promise<Failed | undefined> {
+    if (this.reason) return Promise.resolve({ error: this.reason });
     this.jobs = jobs;
-    const timer = setTimeout(timeOut, this.handler.policy.timeoutMs, this, this.handler);
+    this.timer = setTimeout(timeOut, this.handler.policy.timeoutMs, this, this.handler);
+    return new Promise((resolve) => {
+      this.resolve = resolve;
+      logFields.run(fieldsOf(jobs), () => void this.call());
+    });
+  }
+
+  private async call(): Promise<void> {
     try {
-      await new Promise<void>((resolve, reject) => {
-        this.interrupt = reject;
-        logFields.run(fieldsOf(jobs), () => this.traced()).then(resolve, reject);
-      });
+      await (isTracing() ? this.traced() : this.handler.run(this.jobs, this));
+      // A handler that catches its transaction's failure has still not done its job.
+      if (this.opened) await this.opened.result;
+      this.end();
     } catch (error) {
       // A handler that threw may have left its transaction running.
-      this.opened?.transaction.abort(new Error('The handler failed'));
-      throw error;
-    } finally {
-      this.ended = true;
-      clearTimeout(timer);
+      if (!this.ended) this.opened?.transaction.abort(new Error('The handler failed'));
+      this.end({ error });
     }
   }
 
+  private end(failure?: Failed): void {
+    this.ended = true;
+    clearTimeout(this.timer);
+    this.resolve?.(failure);
+  }
+
   private traced(): Promise<void> {
-    if (!isTracing()) return this.call();
     const starts = this.jobs.map((job) => ({
       traceparent: metaOf(job).traceparent,
       attributes: { 'waybill.job.id': job.id, 'waybill.job.group': job.group },
     }));
-    return inSpans(this.handler.type, starts, () => this.call());
-  }
-
-  private async call(): Promise<void> {
-    await this.handler.run(this.jobs, this);
-    // A handler that catches its transaction's failure has still not done its job.
-    if (this.opened) await this.opened.result;
+    return inSpans(this.handler.type, starts, () => this.handler.run(this.jobs, this));
   }
 }
 

@@ -41,14 +41,15 @@ export class CrashGuard {
     for (const job of jobs) if (this.unsettled.get(job.seq) === job.starts) job.starts--;
   }
 
-  /** Counts a start before `work`, which runs the jobs and stores their outcome. */
-  async watch<T>(jobs: Job[], work: () => Promise<T>): Promise<T> {
+  recordStart(jobs: Job[]): Promise<void> {
     const started = jobs.map((job) => ({ ...job, starts: job.starts + 1 }));
     for (const { seq, starts } of started) this.unsettled.set(seq, starts);
-    await this.starts.add(started);
-    const result = await work();
-    for (const { seq } of jobs) this.unsettled.delete(seq);
-    return result;
+    return this.starts.add(started);
+  }
+
+  /** Called once the jobs' outcome is stored. */
+  settle(jobs: Job[]): void {
+    if (this.unsettled.size > 0) for (const { seq } of jobs) this.unsettled.delete(seq);
   }
 
   /** Takes a start back: the jobs did not finish, but the process lives. */

@@ -1,13 +1,20 @@
+import { Batcher } from '../../util/batcher.js';
 import { settlesWithin } from '../../util/promises.js';
 import { JobLostError } from '../errors.js';
 import type { Lease } from '../leases/lease-keeper.js';
 import { isSuspect } from './crash-guard.js';
-import type { Batch, Group } from './group.js';
+import { jobsOf, type Batch, type Group } from './group.js';
 import type { Lane } from './lane.js';
-import type { Run, Runner } from './runner.js';
+import type { Remainder, Run, Runner } from './runner.js';
 
 /** How long a handover waits for outcomes to be stored. The fence makes it safe to go on. */
 const STORE_OUTCOME_MS = 1000;
+/** Enough runs to be worth a commit of their own. */
+const FULL_FINISH = 250;
+
+interface Running extends Run {
+  ended: Promise<void> | undefined;
+}
 
 export interface DispatchHooks {
   mayRun(group: Group): boolean;
@@ -19,10 +26,12 @@ export interface DispatchHooks {
 
 /** Decides which batches start now: by free slots, by rate limit, and a suspect only alone. */
 export class Dispatcher {
-  private readonly runs = new Map<Run, Promise<void>>();
+  // Not a Set: one that turns over this fast keeps all that passed through it from young collection.
+  private readonly runs: Running[] = [];
   /** While there are any, nothing else starts. The first runs once all else has ended. */
   private readonly suspects: { lane: Lane; batch: Batch }[] = [];
   private readonly throttled = new Set<Lane>();
+  private readonly finisher = new Batcher<Batch, void>((all) => this.finish(all), FULL_FINISH);
   private suspectRunning = false;
 
   constructor(
@@ -40,24 +49,26 @@ export class Dispatcher {
       if (head && isSuspect(head)) this.suspects.push({ lane, batch });
       else this.start(lane, batch);
     }
-    while (this.runs.size === 0 && this.suspects[0]) {
+    while (this.runs.length === 0 && this.suspects[0]) {
       const suspect = this.suspects[0];
       this.suspects.shift();
       this.start(suspect.lane, suspect.batch);
-      this.suspectRunning = this.runs.size > 0;
+      this.suspectRunning = this.runs.length > 0;
     }
   }
 
   /** Resolves once nothing runs under the leases, aborting what is left after `graceMs`. */
   async vacate(leases: Lease[], graceMs: number): Promise<void> {
     const ending = new Set(leases);
-    const affected = [...this.runs].filter(([{ batch }]) =>
+    const affected = this.runs.filter(({ batch }) =>
       batch.some(({ group }) => ending.has(group.lease)),
     );
-    const ended = Promise.all(affected.map(([, end]) => end));
+    const ended = Promise.all(affected.flatMap((run) => run.ended ?? [])).then(() =>
+      this.finisher.written(),
+    );
     if (await settlesWithin(ended, graceMs)) return;
     const reason = new JobLostError('This instance has given up the job; its next owner runs it');
-    for (const [{ attempt }] of affected) attempt.abort(reason);
+    for (const { attempt } of affected) attempt.abort(reason);
     await settlesWithin(ended, STORE_OUTCOME_MS);
   }
 
@@ -75,33 +86,45 @@ export class Dispatcher {
     });
     if (batch.length === 0) return this.hooks.wake();
 
-    lane.limiter?.spend(batch.reduce((sum, slice) => sum + slice.jobs.length, 0));
+    lane.limiter?.spend(jobsOf(batch).length);
     lane.running++;
-    let holdsSlot = true;
-    const freeSlot = (): void => {
-      if (holdsSlot) lane.running--;
-      holdsSlot = false;
-      this.hooks.wake();
-    };
     const { handler } = lane;
-    const run = { handler, batch, attempt: this.runner.newAttempt(handler), freeSlot };
-    this.runs.set(run, this.settle(lane, run));
+    const attempt = this.runner.newAttempt(handler);
+    const run: Running = { handler, batch, attempt, ended: undefined };
+    this.runs.push(run);
+    run.ended = this.runner.run(run).then(
+      (remainder) => this.end(lane, run, remainder),
+      (error: unknown) => this.end(lane, run, this.forget(batch, error)),
+    );
   }
 
-  private async settle(lane: Lane, run: Run): Promise<void> {
-    let splits: Batch[] | undefined;
-    try {
-      splits = await this.runner.run(run);
-    } catch (error) {
-      // No outcome was stored, so no attempt was used. The rows say what is left to do.
-      for (const { group } of run.batch) group.stale = true;
-      this.hooks.onDatabaseError(error);
-    }
-    this.runs.delete(run);
+  private end(lane: Lane, run: Running, remainder: Remainder): void {
+    this.runs.splice(this.runs.indexOf(run), 1);
     this.suspectRunning = false;
-    run.freeSlot();
-    if (splits) lane.queueSplits(splits);
-    else for (const { group } of run.batch) this.hooks.place(group);
+    lane.running--;
+    // The slot is free at once. The group's next job waits for the commit.
+    if (remainder === 'handled') void this.finisher.add(run.batch);
+    else if (remainder === 'stored') this.giveBack(run.batch);
+    else lane.queueSplits(remainder);
+    this.hooks.wake();
+  }
+
+  private async finish(batches: Batch[]): Promise<void> {
+    const batch = batches.flat();
+    await this.runner.finish(batch).catch((error: unknown) => this.forget(batch, error));
+    this.giveBack(batch);
+    this.hooks.wake();
+  }
+
+  private giveBack(batch: Batch): void {
+    for (const { group } of batch) this.hooks.place(group);
+  }
+
+  /** No outcome was stored, so no attempt was used. The rows say what is left to do. */
+  private forget(batch: Batch, error: unknown): 'stored' {
+    for (const { group } of batch) group.stale = true;
+    this.hooks.onDatabaseError(error);
+    return 'stored';
   }
 
   private throttle(lane: Lane): void {

@@ -4,7 +4,7 @@ import type { DataSource, EntityManager, QueryRunner } from 'typeorm';
 import type { StatementPool } from '../../database/library-pool.js';
 import { JobLostError } from '../errors.js';
 import type { Job } from '../job.js';
-import { finishJobsOn } from '../sql/finish-jobs.js';
+import { finishAllSql, isNotOurs } from '../sql/finish-jobs.js';
 
 const TERMINATE = { name: 'terminate', text: 'SELECT pg_terminate_backend($1)' };
 
@@ -70,7 +70,7 @@ export class JobTransaction {
     try {
       return await new Promise<T>((resolve, reject) => {
         this.interrupt = reject;
-        this.commitOrRollBack(runner, client, work).then(resolve, reject);
+        this.commitOrRollBack(runner, work).then(resolve, reject);
       });
     } finally {
       // Still active means interrupted, or a rollback that failed or undid only a savepoint.
@@ -80,27 +80,38 @@ export class JobTransaction {
 
   private async commitOrRollBack<T>(
     runner: QueryRunner,
-    client: pg.Client,
     work: (tx: EntityManager) => Promise<T>,
   ): Promise<T> {
+    this.finishOnCommit(runner);
     try {
       await runner.startTransaction();
       const result = await work(runner.manager);
       if (this.reason) throw this.reason;
       if (runner.isReleased || !runner.isTransactionActive) throw endedEarly();
-      // This also fails if the handler swallowed an SQL error. COMMIT would silently roll back.
-      if (!(await finishJobsOn(client, this.jobs))) {
-        throw new JobLostError('The job has passed to another instance, or an operator ended it');
-      }
-      this.state = 'committing';
       await runner.commitTransaction();
       if (runner.isTransactionActive) throw new Error('A nested transaction was left open');
       this.state = 'committed';
       return result;
     } catch (error) {
       await runner.rollbackTransaction().catch(() => undefined);
-      throw error;
+      if (!isNotOurs(error)) throw error;
+      throw new JobLostError('The job has passed to another instance, or an operator ended it');
     }
+  }
+
+  /**
+   * Sends the end of the jobs in one request with the COMMIT. That saves a round trip, and leaves
+   * no moment between the two at which a frozen process could hold up its lease's takeover. It also
+   * fails if the handler swallowed an SQL error, where a bare COMMIT would silently roll back.
+   */
+  private finishOnCommit(runner: QueryRunner): void {
+    const query = runner.query.bind(runner);
+    runner.query = ((sql: string, ...rest: []) => {
+      if (!sql.startsWith('COMMIT')) return query(sql, ...rest);
+      if (this.reason) return Promise.reject(this.reason);
+      this.state = 'committing';
+      return query(`${finishAllSql(this.jobs)}; ${sql}`);
+    }) as QueryRunner['query'];
   }
 
   private destroy(client: pg.Client): void {

@@ -3,6 +3,7 @@ import type { Counter, Histogram } from 'prom-client';
 import type { Metrics } from '../../observability/metrics.js';
 import { traceIdOf } from '../../observability/tracing.js';
 import { describeError } from '../../util/errors.js';
+import { JobTimeoutError, PermanentError } from '../errors.js';
 import { metaOf, type Job } from '../job.js';
 import type { Failure } from '../sql/fail-jobs.js';
 import { fieldsOf } from './attempt.js';
@@ -30,16 +31,18 @@ export class Reporter {
     this.outcomes.inc({ type, outcome }, jobs);
   }
 
-  failed(failure: Failure): void {
+  failed(failure: Failure, thrown: unknown): void {
     const { job, error, attempts, next } = failure;
     const outcome = outcomeOf(failure);
     this.count(job.type, outcome, 1);
     // The job's span has ended by now, so its trace is named here.
     const fields = { ...fieldsOf([job]), traceId: traceIdOf(metaOf(job).traceparent) };
-    if (outcome === 'blocked') this.logger.error(`Group blocked: ${error}`, fields);
-    else if (outcome === 'dead') this.logger.error(`Dead-lettered: ${error}`, fields);
+    const frames = framesOf(thrown);
+    if (outcome === 'blocked') this.logger.error(`Group blocked: ${error}${frames}`, fields);
+    else if (outcome === 'dead') this.logger.error(`Dead-lettered: ${error}${frames}`, fields);
     else if (outcome === 'retried') {
-      this.logger.warn(`Attempt ${attempts} failed, retrying in ${next} ms: ${error}`, fields);
+      const cause = attempts === 1 ? error + frames : error;
+      this.logger.warn(`Attempt ${attempts} failed, retrying in ${next} ms: ${cause}`, fields);
     } else if (performance.now() - (this.lastPostponed.get(job.type) ?? -Infinity) > 10_000) {
       // In an outage every group of a type waits for the same reason, over and over.
       this.lastPostponed.set(job.type, performance.now());
@@ -51,4 +54,11 @@ export class Reporter {
     const message = `The job is done, but its handler failed after the commit`;
     this.logger.error(`${message}: ${describeError(error)}`, fieldsOf(jobs));
   }
+}
+
+/** Where an unforeseen error was thrown, as lines to follow its message. */
+function framesOf(thrown: unknown): string {
+  if (thrown instanceof PermanentError || thrown instanceof JobTimeoutError) return '';
+  const stack = thrown instanceof Error ? String(thrown.stack) : '';
+  return stack.match(/\n {4}at .*/g)?.join('') ?? '';
 }

@@ -9,19 +9,25 @@ import { loadJobs, readGroups } from '../sql/read-groups.js';
 import { supersedeJobs } from '../sql/supersede-jobs.js';
 import { Attempt } from './attempt.js';
 import { CrashGuard, CRASHES_ALONE, killsItsProcess } from './crash-guard.js';
-import { jobsOf, splitBatch, type Batch } from './group.js';
+import { jobsOf, splitBatch, type Batch, type Slice } from './group.js';
 import type { Connections } from './job-transaction.js';
 import type { Reporter } from './reporter.js';
 import { judge } from './verdict.js';
 
-/** A batch from the moment it gets a slot until its outcome is stored. */
+const NONE: ReadonlySet<string> = new Set();
+
+/** One call of a handler, and the jobs that it covers. */
 export interface Run {
   readonly handler: Handler;
   readonly batch: Batch;
   readonly attempt: Attempt;
-  /** Called when the handler is out of the way, which is before the outcome is stored. */
-  freeSlot(): void;
 }
+
+/**
+ * What is left to do after a run. `stored`: nothing. `handled`: the handler succeeded without a
+ * transaction, so its jobs are still to be finished. Otherwise, the parts to try in its place.
+ */
+export type Remainder = 'stored' | 'handled' | Batch[];
 
 /**
  * Runs a batch and stores the outcome. Afterwards each group has either lost the jobs that
@@ -30,7 +36,6 @@ export interface Run {
 export class Runner {
   private readonly pool: StatementPool;
   private readonly guard: CrashGuard;
-  private readonly finisher: Batcher<Job[], Set<string>>;
   private readonly failures: Batcher<Failure[], void>;
 
   constructor(
@@ -40,7 +45,6 @@ export class Runner {
   ) {
     this.pool = connections.library;
     this.guard = new CrashGuard(this.pool);
-    this.finisher = new Batcher((batches) => finishJobs(this.pool, batches.flat()));
     this.failures = new Batcher((batches) => failJobs(this.pool, batches.flat()));
   }
 
@@ -48,8 +52,23 @@ export class Runner {
     return new Attempt(handler, this.connections);
   }
 
-  /** Returns the parts to try instead, if the batch failed. Throws only if Postgres does. */
-  async run(run: Run): Promise<Batch[] | undefined> {
+  /** Rejects only if Postgres fails. */
+  run(run: Run): Promise<Remainder> {
+    const { handler, batch } = run;
+    const watched = !handler.builtIn && this.guard.watches(batch);
+    const jobs = jobsOf(batch);
+    const isReady = !watched && handler.policy.keep === 'all' && jobs.every((job) => job.loaded);
+    return isReady ? this.call(run, jobs, false) : this.prepareAndCall(run);
+  }
+
+  /** Ends the jobs of runs that were `handled`, in one commit. */
+  async finish(slices: Slice[]): Promise<void> {
+    const jobs = jobsOf(slices);
+    this.advance(slices, await finishJobs(this.pool, jobs));
+    this.guard.settle(jobs);
+  }
+
+  private async prepareAndCall(run: Run): Promise<Remainder> {
     const { handler, batch } = run;
     if (handler.policy.keep === 'latest') await this.skipToLatest(run);
     const read = jobsOf(batch);
@@ -57,57 +76,49 @@ export class Runner {
     if (watched) this.guard.discountOwnStarts(read);
     const jobs = read.every((job) => job.loaded) ? read : await loadJobs(this.pool, read);
     if (!jobs?.[0]) return markStale(batch);
-
     if (!watched) return this.call(run, jobs, watched);
-    if (!killsItsProcess(jobs[0]))
-      return this.guard.watch(jobs, () => this.call(run, jobs, watched));
-    const error = `The process died ${CRASHES_ALONE} times with only this job running`;
-    return this.fail(run, jobs, new PermanentError(error));
+
+    if (killsItsProcess(jobs[0])) {
+      const error = `The process died ${CRASHES_ALONE} times with only this job running`;
+      return this.fail(run, jobs, new PermanentError(error));
+    }
+    await this.guard.recordStart(jobs);
+    const remainder = await this.call(run, jobs, watched);
+    if (remainder !== 'handled') this.guard.settle(jobs);
+    return remainder;
   }
 
-  private async call(run: Run, jobs: Job[], watched: boolean): Promise<Batch[] | undefined> {
+  private async call(run: Run, jobs: Job[], watched: boolean): Promise<Remainder> {
     const { handler, batch, attempt } = run;
     const startedAt = performance.now();
-    let failure: { error: unknown } | undefined;
-    try {
-      await attempt.run(jobs);
-    } catch (error) {
-      failure = { error };
-    }
+    const failure = await attempt.run(jobs);
     this.reporter.called(handler.type, performance.now() - startedAt);
-    run.freeSlot();
 
-    if (attempt.transactionState === 'committed') {
+    const state = attempt.transactionState;
+    if (state === 'committed') {
       if (failure) this.reporter.failedAfterCommit(jobs, failure.error);
-      return this.advance(run);
+      this.advance(batch);
+      return 'stored';
     }
-    if (!failure) return this.advance(run, await this.finisher.add(jobs));
-    if (
-      attempt.transactionState === 'committing' &&
-      !(await jobExists(this.pool, jobs[0] as Job))
-    ) {
+    if (!failure) return 'handled';
+    if (state === 'committing' && !(await jobExists(this.pool, jobs[0] as Job))) {
       return markStale(batch);
     }
     if (watched) await this.guard.recordSurvival(jobs);
     return this.fail(run, jobs, failure.error);
   }
 
-  private advance({ handler, batch }: Run, missed?: Set<string>): undefined {
-    for (const { group, jobs } of batch) {
-      const lost =
-        missed !== undefined && missed.size > 0 && jobs.some((job) => missed.has(job.seq));
+  /** Moves each group past its finished jobs. `missed` are those that were not ours to end. */
+  private advance(slices: Slice[], missed = NONE): void {
+    for (const { group, jobs } of slices) {
+      const lost = missed.size > 0 && jobs.some((job) => missed.has(job.seq));
       if (lost) group.stale = true;
       else group.jobs.splice(0, jobs.length);
-      this.reporter.count(handler.type, lost ? 'lost' : 'done', jobs.length);
+      this.reporter.count(group.type, lost ? 'lost' : 'done', jobs.length);
     }
-    return undefined;
   }
 
-  private async fail(
-    { handler, batch }: Run,
-    jobs: Job[],
-    error: unknown,
-  ): Promise<Batch[] | undefined> {
+  private async fail({ handler, batch }: Run, jobs: Job[], error: unknown): Promise<Remainder> {
     if (error instanceof JobLostError) {
       this.reporter.count(handler.type, 'lost', jobs.length);
       return markStale(batch);
@@ -120,7 +131,7 @@ export class Runner {
     const failures = heads.map((head) => judge(head, error, handler.policy));
     await this.failures.add(failures);
     for (const failure of failures) {
-      this.reporter.failed(failure);
+      this.reporter.failed(failure, error);
       if (typeof failure.next === 'number') this.onBackoff(failure.next);
     }
     return markStale(batch);
@@ -142,7 +153,7 @@ export class Runner {
   }
 }
 
-function markStale(batch: Batch): undefined {
+function markStale(batch: Batch): 'stored' {
   for (const { group } of batch) group.stale = true;
-  return undefined;
+  return 'stored';
 }

@@ -1,33 +1,37 @@
+import { plainArray, textArray } from '../../database/arrays.js';
 import type { GroupRef, Job, NewJob } from '../job.js';
 
 // Rows travel as one array for each column: a statement takes at most 65,535 parameters.
 
-export function groupColumns(groups: GroupRef[]): unknown[][] {
+export function groupColumns(groups: GroupRef[]): unknown[] {
   return [
-    groups.map((it) => it.origin),
-    groups.map((it) => it.queue),
-    groups.map((it) => it.group),
+    plainArray(groups.map((it) => it.origin)),
+    textArray(groups.map((it) => it.queue)),
+    textArray(groups.map((it) => it.group)),
   ];
 }
 
 /** Fills `JOB_KEYS`. */
-export function keyColumns(jobs: Job[]): unknown[][] {
-  return [...groupColumns(jobs), jobs.map((job) => job.seq)];
+export function keyColumns(jobs: Job[]): unknown[] {
+  return [...groupColumns(jobs), plainArray(jobs.map((job) => job.seq))];
 }
 
 /** Fills `FENCED_JOB_KEYS`. */
-export function fencedKeyColumns(jobs: Job[]): unknown[][] {
-  return [...keyColumns(jobs), jobs.map((job) => job.epoch)];
+export function fencedKeyColumns(jobs: Job[]): unknown[] {
+  return [...keyColumns(jobs), plainArray(jobs.map((job) => job.epoch))];
 }
 
 /** Fills the columns `NEW_JOB_COLUMNS`. */
-export function newJobColumns(jobs: Omit<NewJob, 'payload'>[], payloads: unknown[]): unknown[][] {
+export function newJobColumns(
+  jobs: Omit<NewJob, 'payload'>[],
+  payloads: (string | null)[],
+): unknown[] {
   return [
     ...groupColumns(jobs),
-    jobs.map((job) => job.id),
-    jobs.map((job) => job.type),
-    jobs.map((job) => job.meta),
-    payloads,
+    plainArray(jobs.map((job) => job.id)),
+    textArray(jobs.map((job) => job.type)),
+    textArray(jobs.map((job) => job.meta)),
+    textArray(payloads),
   ];
 }
 

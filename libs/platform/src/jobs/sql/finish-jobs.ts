@@ -1,4 +1,5 @@
-import type pg from 'pg';
+import pg from 'pg';
+import { plainArray } from '../../database/arrays.js';
 import type { StatementPool } from '../../database/library-pool.js';
 import type { Job } from '../job.js';
 import { FENCED_JOB_KEYS, fencedKeyColumns } from './columns.js';
@@ -22,10 +23,22 @@ export async function finishJobs(pool: StatementPool, jobs: Job[]): Promise<Set<
   return new Set(row?.missed);
 }
 
-/** Ends jobs within a handler's transaction. Tells whether all of them were ours to end. */
-export async function finishJobsOn(client: pg.ClientBase, jobs: Job[]): Promise<boolean> {
-  const { rows } = await client.query<Row>({ ...FINISH, values: fencedKeyColumns(jobs) });
-  return rows[0]?.missed.length === 0;
+/**
+ * Ends jobs within a handler's transaction, or fails it. It is text with no parameters, because
+ * only such a statement can share a round trip with the COMMIT.
+ */
+export function finishAllSql(jobs: Job[]): string {
+  const numbers = (field: 'origin' | 'seq' | 'epoch'): string =>
+    `'${plainArray(jobs.map((job) => job[field]))}'`;
+  const texts = (field: 'queue' | 'group'): string =>
+    `ARRAY[${jobs.map((job) => pg.escapeLiteral(job[field])).join()}]`;
+  const keys = [numbers('origin'), texts('queue'), texts('group'), numbers('seq')];
+  return `CALL waybill.finish_all(${keys.join()}, ${numbers('epoch')})`;
+}
+
+/** Whether `finishAllSql` failed because a job was not ours to end. */
+export function isNotOurs(error: unknown): boolean {
+  return error instanceof Error && 'code' in error && error.code === 'WB001';
 }
 
 export async function jobExists(pool: StatementPool, job: Job): Promise<boolean> {

@@ -28,7 +28,7 @@ export async function insertJobs(tx: EntityManager, jobs: PendingJob[]): Promise
   }
 }
 
-function columnsOf(jobs: NewJob[]): unknown[][] {
+function columnsOf(jobs: NewJob[]): unknown[] {
   return newJobColumns(
     jobs,
     jobs.map((job) => job.payload),

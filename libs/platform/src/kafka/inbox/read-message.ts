@@ -1,5 +1,5 @@
 import { isUtf8 } from 'node:buffer';
-import { createHash, randomUUID } from 'node:crypto';
+import { hash, randomUUID } from 'node:crypto';
 import {
   groupRef,
   type JobMeta,
@@ -48,7 +48,7 @@ export function readMessage(subscription: Subscription, message: Message): Inbox
     id: randomUUID(),
     type,
     meta: JSON.stringify(meta),
-    identity: createHash('sha256').update(JSON.stringify(identity)).digest('hex').slice(0, 32),
+    identity: hash('sha256', JSON.stringify(identity)).slice(0, 32),
     outcome: admit(subscription, message.value),
   };
 }

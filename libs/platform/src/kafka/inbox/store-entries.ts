@@ -1,3 +1,4 @@
+import { textArray } from '../../database/arrays.js';
 import type { StatementPool } from '../../database/library-pool.js';
 import {
   NEW_JOB_ARRAYS,
@@ -46,7 +47,7 @@ export async function storeEntries(
       firsts,
       outcomes.map((it) => ('payload' in it ? it.payload : null)),
     ),
-    firsts.map((entry) => entry.identity),
+    textArray(firsts.map((entry) => entry.identity)),
     outcomes.map((it) => ('error' in it ? storableError(it.error) : null)),
     outcomes.map((it) => ('error' in it ? it.value : null)),
     again,

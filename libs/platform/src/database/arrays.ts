@@ -1,0 +1,26 @@
+// Array parameters, ready for the wire. pg would quote and escape each element for Postgres to
+// parse again, which for JSON costs more than storing it.
+
+const TEXT_OID = 25;
+
+/** For a parameter cast to an array of numbers or UUIDs, whose elements need no quotes. */
+export function plainArray(values: (number | string)[]): string {
+  return `{${values.join()}}`;
+}
+
+/** For a parameter cast to `text[]`, in the binary form that `array_recv` reads. */
+export function textArray(values: (string | null)[]): Buffer {
+  const header = [1, Number(values.includes(null)), TEXT_OID, values.length, 1];
+  let size = 4 * (header.length + values.length);
+  for (const value of values) if (value !== null) size += Buffer.byteLength(value);
+
+  const buffer = Buffer.allocUnsafe(size);
+  let at = 0;
+  // Dimensions, whether there are nulls, the elements' type, their number and the first index.
+  for (const field of header) at = buffer.writeInt32BE(field, at);
+  for (const value of values) {
+    const length = value === null ? -1 : buffer.write(value, at + 4);
+    at = buffer.writeInt32BE(length, at) + Math.max(0, length);
+  }
+  return buffer;
+}
