@@ -1,15 +1,27 @@
-import { AppIdentity, createApp } from '@app/platform/app';
+import { AppIdentity, createApp, Health } from '@app/platform/app';
 import type { Type } from '@nestjs/common';
+import { Executor } from '../../../libs/platform/src/jobs/executor/executor.js';
 import { Workers } from '../../../libs/platform/src/kafka/workers.js';
 import { serve } from '../../../libs/platform/src/service/start-service.js';
+import { until } from '../../support/until.js';
 import { settings } from './shared.js';
 
-/** What `startService` does, except that jobs and consumers wait for `start`. */
+/** What `startService` does, except that consumers wait for `join`, and jobs for `start`. */
 export async function bootService(module: Type) {
   const app = await createApp(module, process.env);
   // The name decides the consumer groups, which no two runs may share.
   Object.assign(app.get(AppIdentity), { name: settings.name });
-  const workers = app.get(Workers);
+  const [workers, executor] = [app.get(Workers), app.get(Executor)];
   await serve(app, { start: () => undefined, stop: () => workers.stop() });
-  return { app, start: () => workers.start() };
+
+  const startExecutor = executor.start.bind(executor);
+  let assigned: () => ReadonlySet<number>;
+  executor.start = (given) => void (assigned = given);
+
+  async function join() {
+    workers.start();
+    const joined = async () => (await app.get(Health).report()).status === 'ok';
+    if (!(await until(joined, 120_000, 50))) throw new Error('Could not join the consumer groups');
+  }
+  return { app, join, start: () => startExecutor(assigned) };
 }

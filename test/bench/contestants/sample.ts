@@ -41,5 +41,6 @@ if (app === 'gateway') {
   await startApp(AppModule);
   compete({ start: () => undefined });
 } else {
-  compete({ start: (await bootService(AppModule)).start });
+  const { join, start } = await bootService(AppModule);
+  compete({ join, start });
 }

@@ -22,6 +22,8 @@ export const wasSlow = (job: Job) => job.fault === 'slow' && sleep(1000, true);
 interface Contestant {
   /** Commits the jobs. It works before `start`. */
   enqueue?(jobs: Job[]): Promise<unknown>;
+  /** What comes before the clock starts: joining consumer groups. */
+  join?(): unknown;
   start(): unknown;
   [command: string]: ((...args: any[]) => unknown) | undefined;
 }
@@ -29,6 +31,7 @@ interface Contestant {
 export function compete(contestant: Contestant) {
   const inspector = new Session();
   const commands: Contestant = {
+    join: () => undefined,
     ...contestant,
     /** Returns the time of the last commit. */
     async add(plan: Plan) {

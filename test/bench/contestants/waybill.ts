@@ -112,10 +112,11 @@ const controllers = {
 })
 class AppModule {}
 
-const { app, start } = await bootService(AppModule);
+const { app, join, start } = await bootService(AppModule);
 const [dataSource, queue] = [app.get(DataSource), app.get(Jobs)];
 
 compete({
+  join,
   start,
   enqueue: (jobs) =>
     dataSource.transaction(async (tx) => {

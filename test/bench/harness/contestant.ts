@@ -7,6 +7,7 @@ export const NODE = resolve('test/bench/node_modules/node/bin/node');
 
 export interface Launch {
   script: string;
+  flags: string[];
   settings: object;
   env: NodeJS.ProcessEnv;
   logFile: string;
@@ -24,11 +25,11 @@ export class Contestant {
   private profiling = false;
 
   constructor(private readonly launch: Launch) {
-    const { script, settings, env, logFile } = launch;
+    const { script, flags, settings, env, logFile } = launch;
     const log = openSync(logFile, 'w');
     this.process = fork(script, [JSON.stringify(settings)], {
       execPath: NODE,
-      execArgv: ['--enable-source-maps'],
+      execArgv: flags,
       env,
       stdio: ['ignore', log, log, 'ipc'],
     });
@@ -56,6 +57,7 @@ export class Contestant {
 
   /** Sets it to work. Returns the time at which it was told to. */
   async start() {
+    await this.call('join');
     this.profiling = this.launch.profileFile !== undefined;
     if (this.profiling) await this.call('startProfile');
     const startedAt = performance.now();

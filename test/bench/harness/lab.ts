@@ -1,6 +1,7 @@
 import { randomBytes } from 'node:crypto';
 import { join } from 'node:path';
 import pg from 'pg';
+import { NODE_FLAGS } from '../../../tools/build/node-flags.js';
 import { until } from '../../support/until.js';
 import { Contestant } from './contestant.js';
 import { Topics } from './topics.js';
@@ -65,6 +66,8 @@ export class Lab {
     const isOurs = ['waybill', 'sample'].includes(script);
     const contestant = new Contestant({
       script: join(this.directory, 'build', `${script}.js`),
+      // Ours trade speed for memory, so the peers are spared them.
+      flags: isOurs ? NODE_FLAGS : [],
       settings: { name: unique(), ...settings },
       env: {
         NODE_ENV: 'production',
