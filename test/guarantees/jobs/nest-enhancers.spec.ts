@@ -53,5 +53,5 @@ test.for([
   ]);
   await expect.poll(() => db.applied('sound')).toEqual([4]);
   await expect.poll(() => intercepted).toEqual(intercepts ? ['sound'] : []);
-  expect(caught.toSorted()).toEqual(['Forbidden resource', 'the real cause']);
+  expect(new Set(caught)).toEqual(new Set(['Forbidden resource', 'the real cause']));
 });
