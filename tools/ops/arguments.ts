@@ -2,13 +2,6 @@ import { InvalidArgumentError } from 'commander';
 import { z } from 'zod';
 import { isDuration, toMillis } from '../../libs/platform/src/util/duration.js';
 
-export function wholeNumber(min: number, max: number): (text: string) => number {
-  return (text) => {
-    if (/^\d+$/.test(text) && Number(text) >= min && Number(text) <= max) return Number(text);
-    throw new InvalidArgumentError(`Give a whole number from ${min} to ${max}.`);
-  };
-}
-
 export function parseId(text: string): string {
   if (z.guid().safeParse(text).success) return text;
   throw new InvalidArgumentError('Give a UUID, as `jobs list` shows it.');

@@ -1,5 +1,6 @@
 import { Option, type Command } from 'commander';
-import { parseDuration, parseId, parseTime, wholeNumber } from './arguments.js';
+import { wholeNumber } from '../workspace/whole-number.js';
+import { parseDuration, parseId, parseTime } from './arguments.js';
 import { EXIT_CODES, withExitCode } from './exit-codes.js';
 import type { ActOptions, ListOptions, ShowOptions } from './jobs.js';
 import type { CommonOptions } from './ops-client.js';

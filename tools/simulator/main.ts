@@ -1,20 +1,11 @@
-import { Command, InvalidArgumentError, Option } from 'commander';
-import { z } from 'zod';
+import { Command, Option } from 'commander';
 import { readStackSettings } from '../stack/settings.js';
 import { loadEnvFile } from '../workspace/env-file.js';
 import { GATEWAY } from '../workspace/services.js';
+import { wholeNumber } from '../workspace/whole-number.js';
 import { Api } from './api.js';
 import { runDemo } from './demo.js';
 import { Simulation, type SimulationOptions } from './simulation.js';
-
-function wholeNumber(min: number, max: number): (text: string) => number {
-  return (text) => {
-    const { data } = z.coerce.number().int().min(min).max(max).safeParse(text);
-    if (data === undefined)
-      throw new InvalidArgumentError(`Give a whole number from ${min} to ${max}.`);
-    return data;
-  };
-}
 
 await loadEnvFile('.env', process.env);
 const localUrl = `http://127.0.0.1:${GATEWAY.port + readStackSettings(process.env).portOffset}/graphql`;
