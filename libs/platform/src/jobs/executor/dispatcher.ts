@@ -26,12 +26,14 @@ export interface DispatchHooks {
 
 /** Decides which batches start now: by free slots, by rate limit, and a suspect only alone. */
 export class Dispatcher {
-  // Not a Set: one that turns over this fast keeps all that passed through it from young collection.
+  // Not a Set: one that turns over this fast keeps deleted entries alive into V8's old generation.
   private readonly runs: Running[] = [];
   /** While there are any, nothing else starts. The first runs once all else has ended. */
   private readonly suspects: { lane: Lane; batch: Batch }[] = [];
   private readonly throttled = new Set<Lane>();
   private readonly finisher = new Batcher<Batch, void>((all) => this.finish(all), FULL_FINISH);
+  /** How many runs are with the finisher. */
+  private finishing = 0;
   private suspectRunning = false;
 
   constructor(
@@ -40,6 +42,7 @@ export class Dispatcher {
   ) {}
 
   dispatch(lane: Lane): void {
+    this.suspectRunning &&= this.busy();
     const { concurrency } = lane.handler.policy;
     while (lane.hasWork && lane.running < concurrency && !this.isolating()) {
       const allowed = lane.limiter?.available(performance.now()) ?? Infinity;
@@ -49,11 +52,11 @@ export class Dispatcher {
       if (head && isSuspect(head)) this.suspects.push({ lane, batch });
       else this.start(lane, batch);
     }
-    while (this.runs.length === 0 && this.suspects[0]) {
+    while (this.suspects[0] && !this.busy()) {
       const suspect = this.suspects[0];
       this.suspects.shift();
       this.start(suspect.lane, suspect.batch);
-      this.suspectRunning = this.runs.length > 0;
+      this.suspectRunning = this.busy();
     }
   }
 
@@ -70,6 +73,11 @@ export class Dispatcher {
     const reason = new JobLostError('This instance has given up the job; its next owner runs it');
     for (const { attempt } of affected) attempt.abort(reason);
     await settlesWithin(ended, STORE_OUTCOME_MS);
+  }
+
+  /** Until a job's end is stored, a crash would count against it as if it were still running. */
+  private busy(): boolean {
+    return this.runs.length > 0 || this.finishing > 0;
   }
 
   private isolating(): boolean {
@@ -100,18 +108,23 @@ export class Dispatcher {
 
   private end(lane: Lane, run: Running, remainder: Remainder): void {
     this.runs.splice(this.runs.indexOf(run), 1);
-    this.suspectRunning = false;
     lane.running--;
     // The slot is free at once. The group's next job waits for the commit.
-    if (remainder === 'handled') void this.finisher.add(run.batch);
+    if (remainder === 'handled') this.finishSoon(run.batch);
     else if (remainder === 'stored') this.giveBack(run.batch);
     else lane.queueSplits(remainder);
     this.hooks.wake();
   }
 
+  private finishSoon(batch: Batch): void {
+    this.finishing++;
+    void this.finisher.add(batch);
+  }
+
   private async finish(batches: Batch[]): Promise<void> {
     const batch = batches.flat();
     await this.runner.finish(batch).catch((error: unknown) => this.forget(batch, error));
+    this.finishing -= batches.length;
     this.giveBack(batch);
     this.hooks.wake();
   }
