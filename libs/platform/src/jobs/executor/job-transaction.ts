@@ -95,6 +95,8 @@ export class JobTransaction {
     } catch (error) {
       await runner.rollbackTransaction().catch(() => undefined);
       if (!isNotOurs(error)) throw error;
+      // Postgres refused before it came to the COMMIT, so the outcome is known.
+      this.state = 'open';
       throw new JobLostError('The job has passed to another instance, or an operator ended it');
     }
   }

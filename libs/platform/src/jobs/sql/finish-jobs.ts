@@ -6,7 +6,8 @@ import { FENCED_JOB_KEYS, fencedKeyColumns } from './columns.js';
 
 const FINISH = { name: 'finish jobs', text: `SELECT waybill.finish(${FENCED_JOB_KEYS}) AS missed` };
 
-// The lock waits out a COMMIT that is still on its way.
+// The lock waits out a transaction that has ended the job but not yet committed. One whose request
+// has still to arrive is not seen. That is safe: of it and a retry, only one can delete the row.
 const EXISTS = {
   name: 'job exists',
   text: `
