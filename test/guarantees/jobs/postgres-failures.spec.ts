@@ -1,10 +1,10 @@
 // Nothing lost: when Postgres crashes or a notification goes missing, every job still finishes.
-import { Notifications } from '@app/platform/database';
 import { mkdtemp, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import getPort from 'get-port';
 import { expect, onTestFinished, test } from 'vitest';
+import { Notifications } from '../../../libs/platform/src/database/notifications.js';
 import { groupRef } from '../../../libs/platform/src/jobs/job.js';
 import { PostgresServer } from '../../../tools/stack/postgres-server.js';
 import { ALL, on, range, startService, stepJob, steps, testDatabase } from './support.js';

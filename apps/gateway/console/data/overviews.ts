@@ -2,7 +2,7 @@ import type { Overview, TypeReport } from '@app/platform/ops/api';
 import { get } from './api.js';
 import type { ByService } from './live.js';
 
-export const HISTORY_SECONDS = 600;
+const HISTORY_SECONDS = 600;
 
 /** Instances take turns to answer and a new one remembers little, so earlier points are kept. */
 export async function loadOverview(service: string, previous?: Overview): Promise<Overview> {

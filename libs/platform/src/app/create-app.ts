@@ -13,8 +13,8 @@ export type AppModule = Type | DynamicModule;
 @Module({})
 class RootModule {}
 
-/** The app's module, with `variables` as the source of its settings. */
-export async function withEnvironment(
+/** The app's module, with `environment` as the source of its settings. */
+async function withEnvironment(
   module: AppModule,
   environment: Environment,
 ): Promise<DynamicModule> {
