@@ -31,7 +31,7 @@ async function besideStuckGroup(lab: Lab) {
 
 const small = draining(50_000, 1000);
 const large = draining(500_000, 10_000);
-const hot = draining(1000, 1);
+const hot = draining(5000, 1);
 const waybill = small('waybill');
 
 export const drain: Row[] = [
