@@ -118,8 +118,10 @@ test('reconsume handles messages again, and tune works from the time they took t
 
 test('profile saves a profile, and names the function that keeps the instance busy', async () => {
   const directory = await mkdtemp(join(tmpdir(), 'waybill-profile-'));
+  // Not a loop: V8 would optimize one before the recording starts, and charge it to the caller.
+  const rows = Array.from({ length: 50_000 }, (_, id) => ({ id }));
   const busy = setInterval(function burnCpu() {
-    for (let n = 0, sum = 0; n < 3e6 || sum < 0; n++) sum += Math.sqrt(n);
+    JSON.stringify(rows);
   }, 20);
   onTestFinished(() => {
     clearInterval(busy);
