@@ -80,6 +80,13 @@ describe.each(['plan', 'points'])('when the %s came first', (first) => {
   });
 });
 
+it('counts the two hours from the first stop, even if another is planned earlier', async () => {
+  const transport = plan();
+  await announce({ ...transport, stops: transport.stops.toReversed() });
+  await send(8, 9);
+  expect(matchedTo(transport)).toEqual([9]);
+});
+
 it('gives a point to the latest-planned transport that can have it, for good', async () => {
   const older = await announce(plan(), 12);
   await send(10);

@@ -52,8 +52,8 @@ export class TelemetryService {
 
   async assign(tx: EntityManager, transport: TransportMessage): Promise<void> {
     const { id, vehicleId, stops, createdAt, finishedAt } = transport;
-    const start = Math.min(...stops.map((stop) => stop.plannedAt.getTime()));
-    const opensAt = new Date(start - WINDOW_OPENS_EARLY);
+    const start = stops[0]?.plannedAt ?? createdAt;
+    const opensAt = new Date(start.getTime() - WINDOW_OPENS_EARLY);
 
     await tx.query(LOCK_VEHICLES, [[vehicleId]]);
     await tx.query(SAVE_ASSIGNMENT, [id, vehicleId, createdAt, opensAt, finishedAt]);
