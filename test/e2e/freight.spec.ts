@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import pg from 'pg';
 import { beforeAll, expect, it } from 'vitest';
-import { sendRaw } from '../../libs/platform/src/kafka/send-raw.js';
+import { sendRaw } from '../../libs/platform/src/kafka/client/send-raw.js';
 import {
   graphqlAt,
   hour,

@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { getIntrospectionQuery } from 'graphql';
-import { beforeAll, describe, expect, test } from 'vitest';
+import { beforeAll, describe, expect, test, vi } from 'vitest';
 import { freePort } from '../../tools/stack/ports.js';
 import { type App, type Library, lockTables, startGateway, startLibrary } from './fixtures/apps.js';
 import { connect, post } from './fixtures/client.js';
@@ -130,14 +130,10 @@ describe('errors', () => {
           `mutation { rename(input: { id: "${id}", title: "x", at: ${JSON.stringify(at)} }) { id } }`,
         ),
       ];
-      for (const { errors } of answers) {
-        expect(errors).toMatchObject([
-          {
-            message: expect.stringMatching(/input\.at.*ISO 8601/),
-            extensions: { code: 'BAD_USER_INPUT' },
-          },
-        ]);
-      }
+      expect(answers.map(({ errors }) => errors)).toMatchObject([
+        [{ message: expect.stringMatching(/"input\.at".*ISO 8601/) }],
+        [{ message: expect.stringMatching(/^input\.at: .*ISO 8601/) }],
+      ]);
     },
   );
 
@@ -260,8 +256,10 @@ describe('limits', () => {
     await expect.poll(() => streams.filter(({ events }) => events.length > 0).length).toBe(100);
   });
 
-  test('a message over the body limit closes its socket', async () => {
+  test('a message over the body limit closes its socket, and fills no log', async () => {
+    const logged = vi.spyOn(console, 'error');
     const stream = connect(gateway.url).subscribe('{ me }', { padding: 'x'.repeat(1024 * 1024) });
     await expect.poll(() => stream.failure?.code).toBe(1009);
+    expect(logged).not.toHaveBeenCalled();
   });
 });

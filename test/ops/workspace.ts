@@ -9,7 +9,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { afterAll, expect, vi } from 'vitest';
 import { z } from 'zod';
-import { sendRaw } from '../../libs/platform/src/kafka/send-raw.js';
+import { sendRaw } from '../../libs/platform/src/kafka/client/send-raw.js';
 import { freePort } from '../../tools/stack/ports.js';
 import { createService, unique } from '../support/service.js';
 import { buildOutsideWorkspace } from '../support/stack.js';

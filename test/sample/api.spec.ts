@@ -2,7 +2,6 @@
 import { randomUUID } from 'node:crypto';
 import { readFileSync } from 'node:fs';
 import { Gps, Positions, Progress, Transports } from '@app/contracts';
-import { createApp } from '@app/platform/app';
 import { createTestApp, type TestApp } from '@app/platform/testing';
 import type { INestApplication } from '@nestjs/common';
 import { TypeMetadataStorage } from '@nestjs/graphql';
@@ -11,6 +10,7 @@ import { createClient } from 'graphql-ws';
 import { DataSource } from 'typeorm';
 import { afterAll, beforeAll, expect, it, onTestFinished, vi } from 'vitest';
 import WebSocket from 'ws';
+import { createApp } from '../../libs/platform/src/app/create-app.js';
 import { AppModule as GatewayModule } from '../../apps/gateway/src/app.module.js';
 import { graphqlAt, hour, planTransport, pointAt, REPORT, TRANSPORT } from './freight.js';
 

@@ -1,5 +1,5 @@
 import { Gps, type GpsMessage } from '@app/contracts';
-import { sendRaw } from '../../libs/platform/src/kafka/send-raw.js';
+import { sendRaw } from '../../libs/platform/src/kafka/client/send-raw.js';
 import { readStackSettings } from '../stack/settings.js';
 
 /** Sends spoiled copies of a point under its key, so the vehicle's real points come behind them. */

@@ -1,4 +1,5 @@
-import { AppIdentity, createApp, Health } from '@app/platform/app';
+import { AppIdentity, Health } from '@app/platform/app';
+import { createApp } from '../../../libs/platform/src/app/create-app.js';
 import type { Type } from '@nestjs/common';
 import { Executor } from '../../../libs/platform/src/jobs/executor/executor.js';
 import { Workers } from '../../../libs/platform/src/kafka/workers.js';

@@ -2,7 +2,7 @@
 // the table's statistics said when it was planned. Cost is counted in pages, not in time.
 import { expect, onTestFinished, test } from 'vitest';
 import { DatabaseSettings } from '../../../libs/platform/src/database/database-settings.js';
-import { StatementPool } from '../../../libs/platform/src/database/library-pool.js';
+import { StatementPool } from '../../../libs/platform/src/database/statement-pool.js';
 import { migrate } from '../../../libs/platform/src/database/migrate.js';
 import { failJobs } from '../../../libs/platform/src/jobs/sql/fail-jobs.js';
 import { finishJobs, jobExists } from '../../../libs/platform/src/jobs/sql/finish-jobs.js';
@@ -100,7 +100,7 @@ test.for([
   const settings = new DatabaseSettings(
     new Environment({ DATABASE_URL: db.url, DATABASE_IDLE_TRANSACTION_TIMEOUT: '1m' }),
   );
-  const pool = new StatementPool(settings, 'plans', 1, 60_000);
+  const pool = new StatementPool(settings, { purpose: 'plans', size: 1, timeoutMs: 60_000 });
   onTestFinished(() => pool.close());
 
   await db.sql(beforePlanning);

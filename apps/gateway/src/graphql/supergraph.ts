@@ -1,3 +1,4 @@
+import { parseDatesStrictly } from '@app/platform/graphql/server';
 import { getStitchedSchemaFromSupergraphSdl } from '@graphql-tools/federation';
 import { Injectable } from '@nestjs/common';
 import { buildSchema, type GraphQLSchema } from 'graphql';
@@ -28,5 +29,7 @@ export class Supergraph {
             },
           });
     locateErrors(this.schema);
+    // A service would refuse the same times, but under the name that stitching gives the argument.
+    parseDatesStrictly(this.schema, 'text');
   }
 }

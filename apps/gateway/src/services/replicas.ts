@@ -56,30 +56,24 @@ export class Replicas implements OnApplicationBootstrap, OnApplicationShutdown {
     await this.agent.destroy();
   }
 
-  /** The replicas whose last probe or request went well. */
-  alive(service: string): string[] {
-    return (this.urls.get(service) ?? []).filter((url) => !this.down.has(url));
-  }
-
   /** Every replica, in the order to try them. One that seemed down may be back, so it comes last. */
   candidates(service: string): string[] {
     const urls = this.urls.get(service) ?? [];
-    const ordered = [...this.alive(service), ...urls.filter((url) => this.down.has(url))];
+    const ordered = urls.toSorted((a, b) => Number(this.down.has(a)) - Number(this.down.has(b)));
     this.urls.set(service, [...ordered.slice(1), ...ordered.slice(0, 1)]);
     return ordered;
   }
 
-  /** Sends to the first of `urls` that answers, or throws a ServiceError. */
+  /** Sends to the first replica that answers, or throws a ServiceError. */
   async send(
     service: string,
     { method, path, body, repeatable, headers: given }: ServiceRequest,
-    urls = this.candidates(service),
   ): Promise<ServiceResponse> {
     const headers = { ...given };
     propagation.inject(context.active(), headers);
     const signal = AbortSignal.timeout(this.settings.SERVICE_TIMEOUT);
 
-    for (const url of urls) {
+    for (const url of this.candidates(service)) {
       try {
         const response = await request(url + path, {
           method,

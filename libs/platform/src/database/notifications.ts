@@ -1,11 +1,15 @@
 import { Injectable, Logger, type OnApplicationShutdown } from '@nestjs/common';
 import pg from 'pg';
 import type { EntityManager } from 'typeorm';
+import { chunkBy } from '../util/chunk.js';
 import { Loop } from '../util/loop.js';
 import { settlesWithin } from '../util/promises.js';
 import { connectionConfig, DatabaseSettings } from './database-settings.js';
+import { LibraryPool } from './library-pool.js';
 
 const PING_MS = 5000;
+const PAYLOAD_BYTES = 7900;
+const BROADCAST = { name: 'broadcast', text: 'SELECT pg_notify($1, unnest($2::text[]))' };
 
 export interface Listener {
   onMessage: (payload: string) => void;
@@ -22,7 +26,10 @@ export class Notifications implements OnApplicationShutdown {
   private readonly connected = new Set<Listener>();
   private client: pg.Client | undefined;
 
-  constructor(private readonly settings: DatabaseSettings) {}
+  constructor(
+    private readonly settings: DatabaseSettings,
+    private readonly pool: LibraryPool,
+  ) {}
 
   listen(channel: string, listener: Listener): void {
     this.listeners.set(listener, channel);
@@ -32,6 +39,12 @@ export class Notifications implements OnApplicationShutdown {
   /** Sends `payload`, of at most 7,999 bytes, to every replica if and when `tx` commits. */
   async notify(tx: EntityManager, channel: string, payload: string): Promise<void> {
     await tx.query('SELECT pg_notify($1, $2)', [channel, payload]);
+  }
+
+  /** Sends JSON values to every replica now, packed into as few JSON arrays as will hold them. */
+  async broadcast(channel: string, values: string[]): Promise<void> {
+    const chunks = chunkBy(values, PAYLOAD_BYTES, (value) => Buffer.byteLength(value) + 1);
+    await this.pool.run(BROADCAST, [channel, chunks.map((chunk) => `[${chunk.join()}]`)]);
   }
 
   async onApplicationShutdown(): Promise<void> {

@@ -1,3 +1,4 @@
+export type { Duration } from '../util/duration.js';
 export { OnJob, OnJobBatch } from './decorators.js';
 export { defineJob, defineRecurringJob, type JobDefinition, type Tick } from './define-job.js';
 export { Jobs } from './enqueue/jobs.js';

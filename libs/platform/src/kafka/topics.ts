@@ -7,7 +7,7 @@ import { Loop } from '../util/loop.js';
 import { withAdmin } from './client/kafka-connection.js';
 import { KafkaSettings } from './kafka-settings.js';
 
-const RECHECK_MS = 60_000;
+const WHILE_CREATING_MS = 200;
 
 export interface TopicSpec {
   name: string;
@@ -65,9 +65,8 @@ export class Topics {
   }
 
   private async step(): Promise<number> {
-    if (this.pending().length === 0) return RECHECK_MS;
     await withAdmin(this.settings, (admin) => this.ensure(admin), this.stopped.signal);
-    return this.pending().length > 0 ? 200 : RECHECK_MS;
+    return this.pending().length > 0 ? WHILE_CREATING_MS : Infinity;
   }
 
   private async ensure(admin: Admin): Promise<void> {

@@ -12,7 +12,7 @@ import { Metrics } from '../observability/metrics.js';
 import type { Topic } from '../topic/define-topic.js';
 import type { Loop } from '../util/loop.js';
 import { GroupMember } from './groups/group-member.js';
-import type { Lifecycle } from './inbox-transport.js';
+import type { Lifecycle } from './transport/inbox-transport.js';
 import { Inbox } from './inbox/inbox.js';
 import { TopicConsumer } from './inbox/topic-consumer.js';
 import { KafkaSettings } from './kafka-settings.js';

@@ -2,7 +2,7 @@ import type { INestApplication } from '@nestjs/common';
 import { createApp, type AppModule } from '../app/create-app.js';
 import { listen, runProcess, type RunningApp } from '../app/start-app.js';
 import { Handlers } from '../jobs/handlers.js';
-import { InboxTransport, type Lifecycle } from '../kafka/inbox-transport.js';
+import { InboxTransport, type Lifecycle } from '../kafka/transport/inbox-transport.js';
 import { Inbox } from '../kafka/inbox/inbox.js';
 import { Workers } from '../kafka/workers.js';
 import type { Variables } from '../settings/environment.js';

@@ -1,13 +1,9 @@
 import { z } from 'zod';
 import { describeError } from './errors.js';
+import { describeIssues } from './issues.js';
 
 /** The largest job payload or message. It leaves room for headers in Kafka's default 1 MiB. */
 export const MAX_PAYLOAD_BYTES = 1_000_000;
-
-/** A value that breaks its schema, or is too large. */
-export class InvalidPayloadError extends Error {
-  override readonly name = 'InvalidPayloadError';
-}
 
 /** Turns values into JSON text and back, checking them against a schema both ways. */
 export class JsonCodec<T> {
@@ -40,16 +36,11 @@ export class JsonCodec<T> {
 
   private unwrap<Value>(result: z.ZodSafeParseResult<Value>): Value {
     if (result.success) return result.data;
-    const issues = result.error.issues
-      .slice(0, 10)
-      .map(({ path, message }) =>
-        path.length ? `${z.core.toDotPath(path)}: ${message}` : message,
-      );
-    throw this.invalid(issues.join('; '));
+    throw this.invalid(describeIssues(result.error));
   }
 
-  private invalid(reason: string): InvalidPayloadError {
-    return new InvalidPayloadError(`Invalid ${this.subject}: ${reason}`);
+  private invalid(reason: string): Error {
+    return new Error(`Invalid ${this.subject}: ${reason}`);
   }
 
   // These would pass on the way out and fail on every receipt, so they are refused at definition.

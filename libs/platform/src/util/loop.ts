@@ -5,7 +5,10 @@ import { describeError } from './errors.js';
 
 const AFTER_FAILURE = { initialMs: 100, maxMs: 2000 };
 
-/** A timer around one step, which returns how long to wait before the next. Steps never overlap. */
+/**
+ * A timer around one step, which returns how long to wait before the next, or `Infinity` to wait for
+ * `wake()`. Steps never overlap.
+ */
 export class Loop {
   /** Why the last step failed, until one succeeds. */
   problem: string | undefined;

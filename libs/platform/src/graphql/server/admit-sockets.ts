@@ -38,6 +38,9 @@ export function createSocketServer(
       if (socket.bufferedAmount > MAX_UNREAD_BYTES) socket.terminate();
     };
     socket.on('message', dropIfDeaf).on('ping', dropIfDeaf);
+    // ws answers a bad or oversized frame with a close code. The listener that graphql-ws is about
+    // to add would also print a stack, for anyone who cares to connect.
+    queueMicrotask(() => socket.removeAllListeners('error').on('error', () => undefined));
   });
 }
 

@@ -1,13 +1,9 @@
 import { Injectable } from '@nestjs/common';
-import { LibraryPool } from '../../database/library-pool.js';
 import { Notifications } from '../../database/notifications.js';
 import { Batcher } from '../../util/batcher.js';
-import { chunkBy } from '../../util/chunk.js';
 import type { Hint } from '../job.js';
 
 const CHANNEL = 'waybill_jobs';
-const NOTIFY = { name: 'notify', text: `SELECT pg_notify('${CHANNEL}', unnest($1::text[]))` };
-const NOTIFY_BYTES = 7900;
 const MAX_UNSENT = 50_000;
 
 /** `changed` marks a group that an operator has altered. */
@@ -28,10 +24,7 @@ export class Hints {
   private readonly unsent = new Set<string>();
   private readonly sender = new Batcher<undefined, void>(() => this.send());
 
-  constructor(
-    private readonly pool: LibraryPool,
-    notifications: Notifications,
-  ) {
+  constructor(private readonly notifications: Notifications) {
     notifications.listen(CHANNEL, {
       onMessage: (payload) => this.receive(payload),
       onConnect: () => this.receiver?.sweep(),
@@ -49,10 +42,10 @@ export class Hints {
     if (wasEmpty && this.unsent.size > 0) this.sender.add(undefined).catch(() => undefined);
   }
 
-  private async send(): Promise<void> {
-    const chunks = chunkBy(this.unsent, NOTIFY_BYTES, (entry) => Buffer.byteLength(entry) + 1);
+  private send(): Promise<void> {
+    const entries = [...this.unsent];
     this.unsent.clear();
-    await this.pool.run(NOTIFY, [chunks.map((entries) => `[${entries.join()}]`)]);
+    return this.notifications.broadcast(CHANNEL, entries);
   }
 
   private receive(payload: string): void {

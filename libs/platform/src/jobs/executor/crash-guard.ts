@@ -1,4 +1,4 @@
-import type { StatementPool } from '../../database/library-pool.js';
+import type { StatementPool } from '../../database/statement-pool.js';
 import { Batcher } from '../../util/batcher.js';
 import type { Job } from '../job.js';
 import { recordStarts, takeBackStarts } from '../sql/record-starts.js';

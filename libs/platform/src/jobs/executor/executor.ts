@@ -2,7 +2,8 @@ import { Injectable } from '@nestjs/common';
 import { DataSource } from 'typeorm';
 import { AppIdentity } from '../../app/app-identity.js';
 import { DatabaseSettings } from '../../database/database-settings.js';
-import { LibraryPool, StatementPool } from '../../database/library-pool.js';
+import { LibraryPool } from '../../database/library-pool.js';
+import { StatementPool } from '../../database/statement-pool.js';
 import { Health } from '../../observability/health.js';
 import { Metrics } from '../../observability/metrics.js';
 import { Hints } from '../enqueue/hints.js';
@@ -34,8 +35,8 @@ export class Executor {
     private readonly metrics: Metrics,
     health: Health,
   ) {
-    const owned = metrics.gauge('origins_owned', 'Origins whose jobs this instance runs');
-    Object.assign(owned, { collect: () => owned.set(this.origins().length) });
+    const help = 'Origins whose jobs this instance runs';
+    metrics.collected('origins_owned', help, [], (gauge) => gauge.set(this.origins().length));
     health.register('leases', { critical: false, check: () => this.parts?.leases.loop.problem });
   }
 
@@ -47,7 +48,11 @@ export class Executor {
   start(assigned: () => ReadonlySet<number>): void {
     const { settings, database, pool } = this;
     // A connection of its own, so that no load can delay a renewal.
-    const leasePool = new StatementPool(database, 'leases', 1, settings.JOB_LEASE_TIMEOUT >> 2);
+    const leasePool = new StatementPool(database, {
+      purpose: 'leases',
+      size: 1,
+      timeoutMs: settings.JOB_LEASE_TIMEOUT >> 2,
+    });
     const leases = new LeaseKeeper(new LeaseTable(leasePool, this.identity.instanceId), settings, {
       assigned,
       onAcquired: () => sweeper.sweep(),

@@ -1,7 +1,7 @@
 import pLimit, { type LimitFunction } from 'p-limit';
 import type pg from 'pg';
 import type { DataSource, EntityManager, QueryRunner } from 'typeorm';
-import type { StatementPool } from '../../database/library-pool.js';
+import type { StatementPool } from '../../database/statement-pool.js';
 import { JobLostError } from '../errors.js';
 import type { Job } from '../job.js';
 import { finishAllSql, isNotOurs } from '../sql/finish-jobs.js';

@@ -1,4 +1,4 @@
-import type { StatementPool } from '../../database/library-pool.js';
+import type { StatementPool } from '../../database/statement-pool.js';
 import { Batcher } from '../../util/batcher.js';
 import { JobLostError, JobTimeoutError, PermanentError, RetryLater } from '../errors.js';
 import type { Handler } from '../handlers.js';

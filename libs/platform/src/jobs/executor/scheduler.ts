@@ -1,6 +1,6 @@
 import { Logger } from '@nestjs/common';
 import { AsyncResource } from 'node:async_hooks';
-import type { StatementPool } from '../../database/library-pool.js';
+import type { StatementPool } from '../../database/statement-pool.js';
 import { describeError } from '../../util/errors.js';
 import type { Handlers } from '../handlers.js';
 import { groupId, ORIGINS, type Hint } from '../job.js';

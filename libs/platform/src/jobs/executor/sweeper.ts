@@ -1,4 +1,4 @@
-import type { StatementPool } from '../../database/library-pool.js';
+import type { StatementPool } from '../../database/statement-pool.js';
 import { Loop } from '../../util/loop.js';
 import type { GroupRef } from '../job.js';
 import { scanHeads } from '../sql/scan-heads.js';

@@ -1,6 +1,6 @@
 import pg from 'pg';
 import { plainArray } from '../../database/arrays.js';
-import type { StatementPool } from '../../database/library-pool.js';
+import type { StatementPool } from '../../database/statement-pool.js';
 import type { Job } from '../job.js';
 import { FENCED_JOB_KEYS, fencedKeyColumns } from './columns.js';
 

@@ -1,4 +1,4 @@
-import type { StatementPool } from '../../database/library-pool.js';
+import type { StatementPool } from '../../database/statement-pool.js';
 import type { Hint } from '../job.js';
 import { HINT_COLUMNS, IS_IT, NEW_JOB_COLUMNS } from './columns.js';
 

@@ -1,4 +1,4 @@
-import type { StatementPool } from '../../database/library-pool.js';
+import type { StatementPool } from '../../database/statement-pool.js';
 import type { Job } from '../job.js';
 import {
   FENCED_JOB_KEYS,

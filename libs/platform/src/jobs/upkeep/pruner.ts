@@ -1,4 +1,4 @@
-import type { StatementPool } from '../../database/library-pool.js';
+import type { StatementPool } from '../../database/statement-pool.js';
 import { Loop } from '../../util/loop.js';
 
 const PAGE = 5000;

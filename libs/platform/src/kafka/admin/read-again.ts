@@ -2,7 +2,7 @@ import type { Consumer, EachBatchPayload } from 'kafkajs';
 import { randomBytes } from 'node:crypto';
 import { settlesWithin } from '../../util/promises.js';
 import { KafkaConnection } from '../client/kafka-connection.js';
-import type { Message } from '../inbox/read-message.js';
+import { messagesOf, type Message } from '../inbox/read-message.js';
 import type { KafkaSettings } from '../kafka-settings.js';
 import type { OffsetRange } from './offsets.js';
 
@@ -80,11 +80,9 @@ class RangeReader {
     const { partition } = batch;
     const range = this.left.get(partition);
     if (!range) return;
-    const messages = batch.messages
-      .filter(({ offset }) => Number(offset) >= range.start && Number(offset) < range.end)
-      .map(({ offset, timestamp, key, value, headers }): Message => {
-        return { partition, offset, timestamp, key, value, headers };
-      });
+    const messages = messagesOf(batch).filter(
+      ({ offset }) => Number(offset) >= range.start && Number(offset) < range.end,
+    );
     try {
       // This may outlast the session. The consumer then joins again and seeks to what is left.
       await this.reading.onMessages(messages);

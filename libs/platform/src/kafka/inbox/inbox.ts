@@ -3,7 +3,7 @@ import type { Counter, Histogram } from 'prom-client';
 import { LibraryPool } from '../../database/library-pool.js';
 import { Hints } from '../../jobs/enqueue/hints.js';
 import { Metrics } from '../../observability/metrics.js';
-import { StoreTimes } from '../admin/store-times.js';
+import { StoreTimes } from './store-times.js';
 import { readMessage, type Message } from './read-message.js';
 import { storeEntries } from './store-entries.js';
 import type { Subscription } from './subscription.js';

@@ -1,3 +1,4 @@
+import type { Batch } from 'kafkajs';
 import { isUtf8 } from 'node:buffer';
 import { hash, randomUUID } from 'node:crypto';
 import {
@@ -26,6 +27,12 @@ export interface InboxEntry extends Omit<NewJob, 'payload'> {
   /** Equal for duplicates. Hex. */
   identity: string;
   outcome: { payload: string } | { error: string; value: Buffer | null };
+}
+
+export function messagesOf({ partition, messages }: Batch): Message[] {
+  return messages.map(({ offset, timestamp, key, value, headers }) => {
+    return { partition, offset, timestamp, key, value, headers };
+  });
 }
 
 /** Never throws, whatever the bytes. */

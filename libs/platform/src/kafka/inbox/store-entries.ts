@@ -1,5 +1,5 @@
 import { textArray } from '../../database/arrays.js';
-import type { StatementPool } from '../../database/library-pool.js';
+import type { StatementPool } from '../../database/statement-pool.js';
 import {
   NEW_JOB_ARRAYS,
   NEW_JOB_COLUMNS,

@@ -11,7 +11,7 @@ import { settlesWithin } from '../../util/promises.js';
 import { GroupMember, type MemberOptions } from '../groups/group-member.js';
 import { Backpressure, type PauseReason } from './backpressure.js';
 import type { Inbox } from './inbox.js';
-import type { Message } from './read-message.js';
+import { messagesOf, type Message } from './read-message.js';
 import type { Subscription } from './subscription.js';
 
 const STORE_RETRY = { initialMs: 100, maxMs: 2000 };
@@ -63,11 +63,7 @@ export class TopicConsumer {
   private async consume(payloads: EachBatchPayload[], signal: AbortSignal): Promise<void> {
     const { KAFKA_MAX_POLL_RECORDS, KAFKA_HEARTBEAT_INTERVAL } = this.options.settings;
     const any = payloads.at(-1) as EachBatchPayload;
-    const messages = payloads.flatMap(({ batch: { partition, messages: read } }) =>
-      read.map(({ offset, timestamp, key, value, headers }): Message => {
-        return { partition, offset, timestamp, key, value, headers };
-      }),
-    );
+    const messages = payloads.flatMap(({ batch }) => messagesOf(batch));
     // kafkajs has no heartbeat thread. A rebalance that one reports is met again after the store.
     const heartbeat = (): void => void any.heartbeat().catch(() => undefined);
     const heartbeats = setInterval(heartbeat, KAFKA_HEARTBEAT_INTERVAL / 2);

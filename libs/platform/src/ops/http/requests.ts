@@ -1,5 +1,6 @@
 import { BadRequestException } from '@nestjs/common';
 import { z } from 'zod';
+import { describeIssues } from '../../util/issues.js';
 
 const MAX_JOBS_LISTED = 10_001;
 const MAX_PROFILE_SECONDS = 120;
@@ -41,6 +42,5 @@ export const Requests = {
 export function parse<T>(schema: z.ZodType<T>, value: unknown): T {
   const result = schema.safeParse(value);
   if (result.success) return result.data;
-  const problems = result.error.issues.map(({ path, message }) => [...path, message].join(': '));
-  throw new BadRequestException(problems.join('; '));
+  throw new BadRequestException(describeIssues(result.error));
 }

@@ -1,13 +1,9 @@
 import { Injectable } from '@nestjs/common';
 import { AppIdentity } from '../../app/app-identity.js';
-import { LibraryPool } from '../../database/library-pool.js';
 import { Notifications } from '../../database/notifications.js';
 import { Metrics } from '../../observability/metrics.js';
-import { chunkBy } from '../../util/chunk.js';
 
 const CHANNEL = 'waybill_rates';
-const SHARE = { name: 'share rates', text: `SELECT pg_notify('${CHANNEL}', unnest($1::text[]))` };
-const NOTIFY_BYTES = 7900;
 const WINDOW_SAMPLES = 3;
 const EXPIRY_MS = 5000;
 
@@ -28,8 +24,7 @@ export class Rates {
   constructor(
     private readonly identity: AppIdentity,
     private readonly metrics: Metrics,
-    private readonly pool: LibraryPool,
-    notifications: Notifications,
+    private readonly notifications: Notifications,
   ) {
     notifications.listen(CHANNEL, {
       onMessage: (payload) => this.hear(JSON.parse(payload) as Entry[]),
@@ -57,9 +52,7 @@ export class Rates {
       const entry: Entry = [this.identity.instanceId, counter, perSecond];
       return perSecond > 0 ? JSON.stringify(entry) : [];
     });
-    if (entries.length === 0) return;
-    const chunks = chunkBy(entries, NOTIFY_BYTES, (entry) => Buffer.byteLength(entry) + 1);
-    await this.pool.run(SHARE, [chunks.map((chunk) => `[${chunk.join()}]`)]);
+    if (entries.length > 0) await this.notifications.broadcast(CHANNEL, entries);
   }
 
   private hear(entries: Entry[]): void {

@@ -25,7 +25,7 @@ export async function listJobs(pool: OpsPool, filter: JobFilter): Promise<JobSum
         AND ($4::text IS NULL OR type = $4) AND ($5::text IS NULL OR error = $5)
       ORDER BY ${order} LIMIT $6`;
     const values = [...groupValues(group), state, type, error, limit - jobs.length];
-    jobs.push(...(await pool.query<JobSummary>(text, values)));
+    jobs.push(...(await pool.run<JobSummary>({ text }, values)));
   }
   return jobs;
 }
@@ -37,7 +37,7 @@ export async function readJob(
   group?: string,
 ): Promise<JobDetail | undefined> {
   type Row = JobSummary & { origin: number; meta: string | null; payload: Buffer | null };
-  const [row] = await pool.query<Row>(READ_JOB, [...groupValues(group), id]);
+  const [row] = await pool.run<Row>({ text: READ_JOB }, [...groupValues(group), id]);
   if (!row) return undefined;
   const { meta, payload, ...summary } = row;
   const { source, traceparent } = metaOf({ meta });

@@ -16,7 +16,7 @@ const GATHER = `
 
 /** Reads the failed jobs only, and none of those that wait behind them. */
 export async function gatherFailures(pool: OpsPool): Promise<Failures> {
-  const rows = await pool.query<FailureSet & { total: number }>(GATHER);
+  const rows = await pool.run<FailureSet & { total: number }>({ text: GATHER });
   return {
     sets: rows.map(({ total: _, ...set }) => set),
     more: (rows[0]?.total ?? 0) - rows.length,

@@ -17,10 +17,13 @@ const FIRST_JOBS = `
 
 export async function readGroup(pool: OpsPool, key: string): Promise<GroupReport> {
   const { origin, group } = groupRef(DEFAULT_QUEUE, key);
-  const lengths = await pool.query<{ queue: string; length: number }>(QUEUES, [origin, group]);
+  const lengths = await pool.run<{ queue: string; length: number }>({ text: QUEUES }, [
+    origin,
+    group,
+  ]);
   const queues: GroupReport['queues'] = [];
   for (const { queue, length } of lengths) {
-    const jobs = await pool.query<JobSummary>(FIRST_JOBS, [origin, group, queue]);
+    const jobs = await pool.run<JobSummary>({ text: FIRST_JOBS }, [origin, group, queue]);
     if (jobs.length > 0) queues.push({ queue, length, jobs });
   }
   return {

@@ -7,6 +7,6 @@ const OWNERSHIP = `
     ARRAY(SELECT id FROM waybill.lease LEFT JOIN living ON id = owner ORDER BY origin) AS owners`;
 
 export async function readOwnership(pool: OpsPool): Promise<Ownership> {
-  const [ownership] = await pool.query<Ownership>(OWNERSHIP);
+  const [ownership] = await pool.run<Ownership>({ text: OWNERSHIP });
   return ownership as Ownership;
 }

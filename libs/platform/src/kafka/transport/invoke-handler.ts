@@ -1,8 +1,8 @@
 import type { MessageHandler } from '@nestjs/microservices';
 import { RpcExceptionsHandler } from '@nestjs/microservices/exceptions/rpc-exceptions-handler.js';
 import { EMPTY, isObservable, lastValueFrom } from 'rxjs';
-import type { Invoke } from '../jobs/decorators.js';
-import { BatchContext, JobContext } from '../jobs/job-context.js';
+import type { Invoke } from '../../jobs/decorators.js';
+import { BatchContext, JobContext } from '../../jobs/job-context.js';
 import { StoredKafkaContext } from './stock-handler.js';
 
 /** What handlers threw, by the context of their call. */

@@ -1,10 +1,10 @@
 import { KafkaContext, KafkaParser } from '@nestjs/microservices';
-import type { Invoke } from '../jobs/decorators.js';
-import type { Handler } from '../jobs/handlers.js';
-import { DEFAULT_QUEUE, metaOf, type Job, type MessageSource } from '../jobs/job.js';
-import { resolvePolicy } from '../jobs/policy.js';
-import { toBytes } from './inbox/read-message.js';
-import { messageJobType, type Subscription } from './inbox/subscription.js';
+import type { Invoke } from '../../jobs/decorators.js';
+import type { Handler } from '../../jobs/handlers.js';
+import { DEFAULT_QUEUE, metaOf, type Job, type MessageSource } from '../../jobs/job.js';
+import { resolvePolicy } from '../../jobs/policy.js';
+import { toBytes } from '../inbox/read-message.js';
+import { messageJobType, type Subscription } from '../inbox/subscription.js';
 
 type ContextArgs = ConstructorParameters<typeof KafkaContext>[0];
 

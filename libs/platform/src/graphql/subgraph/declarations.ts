@@ -4,8 +4,8 @@ import {
   RESOLVER_REFERENCE_METADATA,
   RESOLVER_TYPE_METADATA,
 } from '@nestjs/graphql';
-import { scopesOf } from '../auth/scopes.js';
-import { LOOKAHEAD, type LookaheadPlan } from './lookahead/lookahead.js';
+import { scopesOf } from '../../auth/scopes.js';
+import { LOOKAHEAD, type LookaheadPlan } from '../lookahead/lookahead.js';
 
 /** What `@Scopes` and `@Lookahead` recorded on one resolver method. */
 export interface Declaration {

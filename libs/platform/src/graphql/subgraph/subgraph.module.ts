@@ -9,10 +9,10 @@ import {
 import { ModulesContainer } from '@nestjs/core';
 import { GraphQLModule } from '@nestjs/graphql';
 import { DataSource } from 'typeorm';
-import { AuthModule } from '../auth/auth.module.js';
-import { Authenticator } from '../auth/authenticator.js';
-import { Changes } from './changes.js';
-import { admitRequests } from './server/admit-requests.js';
+import { AuthModule } from '../../auth/auth.module.js';
+import { Authenticator } from '../../auth/authenticator.js';
+import { Changes } from '../subscriptions/changes.js';
+import { admitRequests } from '../server/admit-requests.js';
 import { MAX_BODY_BYTES, subgraphOptions } from './subgraph-options.js';
 
 /** Serves the app's resolvers at `/graphql` as a federation subgraph, over HTTP and WebSocket. */

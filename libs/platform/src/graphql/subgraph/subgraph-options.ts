@@ -9,14 +9,14 @@ import type { ApolloFederationDriverConfig } from '@nestjs/apollo';
 import type { Type } from '@nestjs/common';
 import type { ModulesContainer } from '@nestjs/core';
 import type { DataSource } from 'typeorm';
-import type { Authenticator } from '../auth/authenticator.js';
-import type { Caller } from '../auth/caller.js';
-import { parseDatesStrictly } from './date-time.js';
+import type { Authenticator } from '../../auth/authenticator.js';
+import type { Caller } from '../../auth/caller.js';
+import { parseDatesStrictly } from '../server/date-time.js';
 import { findDeclarations } from './declarations.js';
-import { RequestContext } from './request-context.js';
-import { callerOf } from './server/admit-requests.js';
-import { authenticateSocket, createSocketServer } from './server/admit-sockets.js';
-import { formatError } from './server/format-error.js';
+import { RequestContext } from '../request-context.js';
+import { callerOf } from '../server/admit-requests.js';
+import { authenticateSocket, createSocketServer } from '../server/admit-sockets.js';
+import { formatError } from '../server/format-error.js';
 import { wrapResolvers } from './wrap-resolvers.js';
 
 /** Above the gateway's limit, since the gateway adds the keys of the entities it asks for. */
@@ -50,7 +50,7 @@ export function subgraphOptions(
     autoSchemaFile: { federation: FEDERATION },
     buildSchemaOptions: { orphanedTypes: types },
     transformSchema: (schema) =>
-      wrapResolvers(parseDatesStrictly(schema), findDeclarations(modules)),
+      wrapResolvers(parseDatesStrictly(schema, 'date'), findDeclarations(modules)),
     context: (source: { req: IncomingMessage } | Connection) =>
       new RequestContext(
         dataSource.manager,

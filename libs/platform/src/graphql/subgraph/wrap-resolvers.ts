@@ -7,10 +7,10 @@ import {
   type GraphQLSchema,
   isObjectType,
 } from 'graphql';
-import { requireScopes } from '../auth/caller.js';
+import { requireScopes } from '../../auth/caller.js';
 import type { Declaration } from './declarations.js';
-import { compileLookahead } from './lookahead/start-loaders.js';
-import type { RequestContext } from './request-context.js';
+import { compileLookahead } from '../lookahead/start-loaders.js';
+import type { RequestContext } from '../request-context.js';
 
 type Values = Record<string, unknown>;
 type Field = GraphQLField<Values | undefined, RequestContext, Values>;

@@ -1,8 +1,8 @@
 import { Server, type CustomTransportStrategy, type MessageHandler } from '@nestjs/microservices';
-import type { Binding } from '../jobs/decorators.js';
-import type { Handlers } from '../jobs/handlers.js';
-import type { Inbox } from './inbox/inbox.js';
-import type { Subscription } from './inbox/subscription.js';
+import type { Binding } from '../../jobs/decorators.js';
+import type { Handlers } from '../../jobs/handlers.js';
+import type { Inbox } from '../inbox/inbox.js';
+import type { Subscription } from '../inbox/subscription.js';
 import { invokerOf } from './invoke-handler.js';
 import { stockHandler } from './stock-handler.js';
 

@@ -1,6 +1,6 @@
-import { Environment, type Variables } from '../settings/environment.js';
-import { Producer } from './client/producer.js';
-import { KafkaSettings } from './kafka-settings.js';
+import { Environment, type Variables } from '../../settings/environment.js';
+import { Producer } from './producer.js';
+import { KafkaSettings } from '../kafka-settings.js';
 
 export interface RawMessage {
   key: string | Buffer | null;

@@ -1,11 +1,11 @@
 import { createHash } from 'node:crypto';
 import { Injectable, type Type } from '@nestjs/common';
 import { DataSource, type EntityManager, type ObjectLiteral } from 'typeorm';
-import { Notifications } from '../database/notifications.js';
-import { ApiError } from './api-error.js';
-import { canonicalKey, type Column } from './loaders/column.js';
-import type { Loader, LoaderKey } from './loaders/loader.js';
-import { rowLoader } from './loaders/table-loaders.js';
+import { Notifications } from '../../database/notifications.js';
+import { ApiError } from '../api-error.js';
+import { canonicalKey, type Column } from '../loaders/column.js';
+import type { Loader, LoaderKey } from '../loaders/loader.js';
+import { rowLoader } from '../loaders/table-loaders.js';
 import { Watch } from './watch.js';
 
 const CHANNEL = 'waybill_changes';

@@ -1,11 +1,11 @@
-import { bind, type HandlerDecorator } from '../jobs/decorators.js';
-import { checkName } from '../jobs/define-job.js';
-import { UnreadableMessageError } from '../jobs/errors.js';
-import { DEFAULT_QUEUE } from '../jobs/job.js';
-import type { Policy } from '../jobs/policy.js';
-import type { Topic } from '../topic/define-topic.js';
-import { describeError } from '../util/errors.js';
-import { messageJobType, type Subscription } from './inbox/subscription.js';
+import { bind, type HandlerDecorator } from '../../jobs/decorators.js';
+import { checkName } from '../../jobs/define-job.js';
+import { UnreadableMessageError } from '../../jobs/errors.js';
+import { DEFAULT_QUEUE } from '../../jobs/job.js';
+import type { Policy } from '../../jobs/policy.js';
+import type { Topic } from '../../topic/define-topic.js';
+import { describeError } from '../../util/errors.js';
+import { messageJobType, type Subscription } from '../inbox/subscription.js';
 
 export interface MessageOptions {
   /** In `default`, a key's messages from all topics, and its jobs, wait in one line. */

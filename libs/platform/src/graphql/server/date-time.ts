@@ -1,0 +1,29 @@
+import {
+  GraphQLError,
+  type GraphQLSchema,
+  isScalarType,
+  valueFromASTUntyped,
+  type ValueNode,
+} from 'graphql';
+import { isoDate } from '../../topic/iso-date.js';
+import { describeIssues } from '../../util/issues.js';
+
+/**
+ * Nest reads a DateTime with `new Date`, which takes 30 February for 2 March and a time with no
+ * zone for the server's own. A resolver could not tell afterwards.
+ *
+ * @param as What a valid one becomes. The gateway only passes it on.
+ */
+export function parseDatesStrictly(schema: GraphQLSchema, as: 'date' | 'text'): GraphQLSchema {
+  const parse = (value: unknown, nodes?: ValueNode): unknown => {
+    const { data, error } = isoDate.safeParse(value);
+    if (error) throw new GraphQLError(describeIssues(error), { nodes });
+    return as === 'date' ? data : value;
+  };
+  const scalar = schema.getType('DateTime');
+  if (isScalarType(scalar)) {
+    scalar.parseValue = (value) => parse(value);
+    scalar.parseLiteral = (node) => parse(valueFromASTUntyped(node), node);
+  }
+  return schema;
+}
