@@ -1,7 +1,7 @@
 // Makes `nest build <app>` and `nest start <app>` produce the same bundles as `npm run build`.
 import { basename, dirname } from 'node:path';
 
-await import('@swc-node/register/esm-register');
+await import('@oxc-node/core/register');
 const { consoleBundle, serverBundle } = await import('./tools/build/bundles.ts');
 
 const appOf = (nestDefaults) => basename(dirname(nestDefaults.output.filename));

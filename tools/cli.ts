@@ -6,6 +6,7 @@ import { registerMigration } from './migration/commands.js';
 import { registerOps } from './ops/commands.js';
 import { registerSchema } from './schema/commands.js';
 import { registerStack } from './stack/commands.js';
+import { registerSync } from './sync/commands.js';
 import { CommandError } from './workspace/command-error.js';
 import { loadEnvFile } from './workspace/env-file.js';
 
@@ -20,6 +21,7 @@ registerGenerate(program);
 registerMigration(program);
 registerSchema(program);
 registerDocker(program);
+registerSync(program);
 registerOps(program);
 
 try {

@@ -2,6 +2,6 @@
 import { resolve } from 'node:path';
 import { pathToFileURL } from 'node:url';
 
-await import('@swc-node/register/esm-register');
+await import('@oxc-node/core/register');
 process.argv.splice(1, 1);
 await import(pathToFileURL(resolve(process.argv[1])).href);

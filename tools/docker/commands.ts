@@ -21,13 +21,4 @@ export function registerDocker(program: Command): void {
       const { down } = await import('./up-and-down.js');
       await down(options.volumes);
     });
-
-  program
-    .command('sync')
-    .description('write the Nest, Compose and Kubernetes files that follow from services.json')
-    .action(async () => {
-      const { writeDerivedFiles } = await import('../workspace/derived-files.js');
-      const changed = await writeDerivedFiles();
-      console.log(changed.length > 0 ? changed.join('\n') : 'Every file is up to date.');
-    });
 }

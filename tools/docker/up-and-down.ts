@@ -2,12 +2,11 @@ import { existsSync } from 'node:fs';
 import { execa } from 'execa';
 import { hasConsole } from '../build/bundles.js';
 import { LOOPBACK } from '../stack/ports.js';
-import { readStackSettings } from '../stack/settings.js';
+import { localGateway, readStackSettings } from '../stack/settings.js';
 import { printAddresses } from '../stack/terminal.js';
 import { CommandError } from '../workspace/command-error.js';
-import { KAFKA_PORT, KAFKA_UI_PORT, POSTGRES_PORT } from '../workspace/ports.js';
 import { GATEWAY } from '../workspace/services.js';
-import { COMPOSE_FILE, hasDockerEngine } from './compose.js';
+import { COMPOSE_FILE, hasDockerEngine, hostPorts } from '../stack/docker-engine.js';
 
 const OVERRIDE_FILE = 'docker/compose.override.yaml';
 
@@ -21,8 +20,9 @@ export async function up(scales: string[], profiles: string[]): Promise<void> {
     '--remove-orphans',
     ...scales.flatMap((scale) => ['--scale', scale]),
   ]);
-  const ports = hostPorts();
-  const gateway = `http://${LOOPBACK}:${ports.GATEWAY_HOST_PORT}`;
+  const settings = readStackSettings(process.env);
+  const ports = hostPorts(settings);
+  const gateway = localGateway(settings);
   const rows: [string, string][] = [['Playground', `${gateway}/graphql`]];
   if (hasConsole(GATEWAY.name)) rows.push(['Console', `${gateway}/console`]);
   if (profiles.includes('kafka-ui'))
@@ -42,17 +42,6 @@ export async function down(deleteData: boolean): Promise<void> {
   ]);
 }
 
-/** The same ports as those of `npm start`, so that every other command finds either stack. */
-function hostPorts(): Record<`${'GATEWAY' | 'KAFKA' | 'KAFKA_UI' | 'POSTGRES'}_HOST_PORT`, string> {
-  const { portOffset } = readStackSettings(process.env);
-  return {
-    GATEWAY_HOST_PORT: String(GATEWAY.port + portOffset),
-    KAFKA_HOST_PORT: String(KAFKA_PORT + portOffset),
-    KAFKA_UI_HOST_PORT: String(KAFKA_UI_PORT + portOffset),
-    POSTGRES_HOST_PORT: String(POSTGRES_PORT + portOffset),
-  };
-}
-
 async function compose(args: string[]): Promise<void> {
   if (!(await hasDockerEngine())) {
     throw new CommandError(
@@ -64,7 +53,7 @@ async function compose(args: string[]): Promise<void> {
     .filter(existsSync)
     .flatMap((file) => ['--file', file]);
   const result = await execa('docker', ['compose', ...files, ...args], {
-    env: hostPorts(),
+    env: hostPorts(readStackSettings(process.env)),
     stdio: 'inherit',
     reject: false,
   });

@@ -1,9 +1,10 @@
-import { existsSync, readFileSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import { mkdir, writeFile } from 'node:fs/promises';
 import { dirname } from 'node:path';
 import { createPatch } from 'diff';
 import { format, getFileInfo, resolveConfig } from 'prettier';
 import { CommandError } from '../workspace/command-error.js';
+import { readIfPresent } from '../workspace/files.js';
 
 export interface Change {
   path: string;
@@ -67,8 +68,4 @@ export class Changes {
 async function formatted(path: string, text: string): Promise<string> {
   const { ignored } = await getFileInfo(path, { ignorePath: '.prettierignore' });
   return ignored ? text : format(text, { ...(await resolveConfig(path)), filepath: path });
-}
-
-function readIfPresent(path: string): string | undefined {
-  return existsSync(path) ? readFileSync(path, 'utf8') : undefined;
 }

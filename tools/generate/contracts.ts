@@ -1,36 +1,17 @@
-import { resolve } from 'node:path';
-import { pathToFileURL } from 'node:url';
-import type { Topic } from '@app/platform/topic';
 import { CommandError } from '../workspace/command-error.js';
+import { CONTRACTS_INDEX, readContracts } from '../workspace/contracts.js';
 import type { Changes } from './changes.js';
 import { constantName } from './names.js';
 import { addExport, reexports } from './source-edits.js';
 
-export const CONTRACTS = 'libs/contracts/src';
-export const CONTRACTS_INDEX = `${CONTRACTS}/index.ts`;
-
 const LIBRARY_TOPIC = 'job-origins';
 
-export interface Contract {
-  topic: string;
-  /** The name that it is exported by. */
-  constant: string;
-}
-
-export async function readContracts(): Promise<Contract[]> {
-  const url = pathToFileURL(resolve(CONTRACTS_INDEX)).href;
-  const exported = (await import(url)) as Record<string, Partial<Topic> | undefined>;
-  return Object.entries(exported).flatMap(([constant, value]) =>
-    value?.codec && value.name ? { topic: value.name, constant } : [],
-  );
-}
-
-/** Exports a new topic from `<file>.ts`, unless its name or its constant is taken. */
+/** Exports a new topic from `<file>.ts`, unless its name or constant is taken. Returns the constant. */
 export async function exportContract(
   changes: Changes,
   topic: string,
   file: string,
-): Promise<Contract> {
+): Promise<string> {
   if (topic === LIBRARY_TOPIC) {
     throw new CommandError(`"${topic}" is reserved: the library spreads jobs with that topic.`);
   }
@@ -38,9 +19,9 @@ export async function exportContract(
   const contracts = await readContracts();
   // Kafka refuses two names that differ only in "." and "_".
   const alike = (name: string): string => name.replaceAll('.', '_');
-  const same = contracts.find((it) => alike(it.topic) === alike(topic));
+  const same = contracts.find((it) => alike(it.name) === alike(topic));
   if (same) {
-    throw new CommandError(`The topic "${same.topic}" exists already, as ${same.constant}.`);
+    throw new CommandError(`The topic "${same.name}" exists already, as ${same.constant}.`);
   }
   const taken = [
     ...contracts.map((it) => it.constant),
@@ -53,5 +34,5 @@ export async function exportContract(
     );
   }
   addExport(changes, CONTRACTS_INDEX, [constant, `type ${constant}Message`], `./${file}.js`);
-  return { topic, constant };
+  return constant;
 }

@@ -1,7 +1,8 @@
 import { CommandError } from '../workspace/command-error.js';
+import { sourceFolder } from '../workspace/services.js';
 import type { Changes } from './changes.js';
 import { findSource } from './controllers.js';
-import { checkName, pascalCase, sourceFolder } from './names.js';
+import { checkName, pascalCase } from './names.js';
 import type { GeneratorOptions } from './options.js';
 import { addToConstant } from './source-edits.js';
 import { addTemplates } from './templates.js';

@@ -1,8 +1,8 @@
 import { CommandError } from '../workspace/command-error.js';
+import { CONTRACTS_INDEX, readContracts, type Contract } from '../workspace/contracts.js';
+import { sourceFolder } from '../workspace/services.js';
 import type { Changes } from './changes.js';
-import { CONTRACTS_INDEX, readContracts, type Contract } from './contracts.js';
 import { addController, findSource } from './controllers.js';
-import { sourceFolder } from './names.js';
 import type { GeneratorOptions } from './options.js';
 import { reexports } from './source-edits.js';
 import { addTemplates } from './templates.js';
@@ -13,7 +13,7 @@ export async function generateHandler(
   { service }: GeneratorOptions,
 ): Promise<string> {
   const folder = sourceFolder(service);
-  const { topic, constant } = await findContract(name);
+  const { name: topic, constant } = await findContract(name);
   const quoted = `['"]${topic.replaceAll('.', '\\.')}['"]`;
   const decorator = `^\\s*@(OnMessage(Batch)?\\(\\s*${constant}\\b|EventPattern\\(\\s*${quoted})`;
   const existing = findSource(folder, new RegExp(decorator, 'm'));
@@ -40,9 +40,9 @@ export async function generateHandler(
 
 async function findContract(name: string): Promise<Contract> {
   const contracts = await readContracts();
-  const contract = contracts.find(({ topic, constant }) => name === topic || name === constant);
+  const contract = contracts.find((it) => name === it.name || name === it.constant);
   if (contract) return contract;
-  const topics = contracts.map(({ topic }) => topic).join(', ') || 'none';
+  const topics = contracts.map((it) => it.name).join(', ') || 'none';
   throw new CommandError(
     `There is no topic ${JSON.stringify(name)} in ${CONTRACTS_INDEX}, which has ${topics}. ` +
       'Create one: npm run waybill -- generate topic <name>',

@@ -1,7 +1,8 @@
 import { CommandError } from '../workspace/command-error.js';
+import { sourceFolder } from '../workspace/services.js';
 import type { Changes } from './changes.js';
 import { addController, findSource } from './controllers.js';
-import { checkName, constantName, sourceFolder } from './names.js';
+import { checkName, constantName } from './names.js';
 import type { GeneratorOptions } from './options.js';
 import { addTemplates } from './templates.js';
 

@@ -1,5 +1,5 @@
 import { CommandError } from '../workspace/command-error.js';
-import { readServices, SERVICE_NAME } from '../workspace/services.js';
+import { SERVICE_NAME } from '../workspace/services.js';
 
 /** Postgres cuts a name at 63 bytes, and a service's index names are longer than its own. */
 const MAX_LENGTH = 40;
@@ -35,15 +35,4 @@ export function pascalCase(name: string): string {
 
 export function camelCase(name: string): string {
   return name.charAt(0) + pascalCase(name).slice(1);
-}
-
-/** The source folder of a service that services.json lists. */
-export function sourceFolder(service: string | undefined): string {
-  const names = readServices().map(({ name }) => name);
-  if (service !== undefined && names.includes(service)) return `apps/${service}/src`;
-  const choice =
-    names.length > 0
-      ? `The services are ${names.join(', ')}.`
-      : 'Create one: npm run waybill -- generate service <name>';
-  throw new CommandError(`There is no service ${JSON.stringify(service ?? '')}. ${choice}`);
 }

@@ -1,13 +1,15 @@
-import { existsSync, readFileSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import { isTypeDefinitionNode, Kind, parse } from 'graphql';
 import { CommandError } from '../workspace/command-error.js';
-import { derivedFiles } from '../workspace/derived-files.js';
+import { derivedFiles } from '../sync/derived-files.js';
+import { CONTRACTS } from '../workspace/contracts.js';
+import { readIfPresent } from '../workspace/files.js';
 import { databaseName } from '../workspace/names.js';
 import { REPLICA_PORT_STEP } from '../workspace/ports.js';
-import { GATEWAY, type Service } from '../workspace/services.js';
+import { GATEWAY, schemaPath, type Service } from '../workspace/services.js';
 import { readWorkspace } from '../workspace/workspace.js';
 import type { Changes } from './changes.js';
-import { CONTRACTS, exportContract } from './contracts.js';
+import { exportContract } from './contracts.js';
 import { camelCase, checkName, pascalCase } from './names.js';
 import type { GeneratorOptions } from './options.js';
 import { addTemplates } from './templates.js';
@@ -91,8 +93,8 @@ function nextPort(services: Service[]): number {
 function checkGraphqlNames(name: string, schema: string, services: Service[]): void {
   const wanted = graphqlNames(schema);
   for (const { name: other } of services) {
-    if (!existsSync(schemaPath(other))) continue;
-    const taken = graphqlNames(readFileSync(schemaPath(other), 'utf8'));
+    const theirs = readIfPresent(schemaPath(other));
+    const taken = theirs ? graphqlNames(theirs) : [];
     const clashes = wanted.filter((it) => taken.includes(it));
     if (clashes.length > 0) {
       throw new CommandError(
@@ -113,8 +115,4 @@ function graphqlNames(schema: string): string[] {
       }
       return SHARED_TYPES.has(name) ? [] : name;
     });
-}
-
-function schemaPath(service: string): string {
-  return `apps/${service}/schema.graphql`;
 }

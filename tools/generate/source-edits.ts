@@ -1,7 +1,11 @@
 // Small additions to files that people also edit. TypeScript finds the place; Prettier tidies up.
-import ts from 'typescript';
+import { createRequire } from 'node:module';
+import type TypeScript from 'typescript';
 import { CommandError } from '../workspace/command-error.js';
 import type { Changes } from './changes.js';
+
+// An import would first scan its 9 MB for the names that it exports, which takes seconds.
+const ts = createRequire(import.meta.url)('typescript') as typeof TypeScript;
 
 export interface Addition {
   path: string;
@@ -74,12 +78,12 @@ function addImport(changes: Changes, { path, name, from }: Addition): void {
   }
 }
 
-type ModuleStatement = ts.ImportDeclaration | ts.ExportDeclaration;
+type ModuleStatement = TypeScript.ImportDeclaration | TypeScript.ExportDeclaration;
 
 /** Among its siblings by module: Node's own, then packages, then files, each in alphabetical order. */
 function addStatement(
   changes: Changes,
-  file: ts.SourceFile,
+  file: TypeScript.SourceFile,
   siblings: ModuleStatement[],
   from: string,
   statement: string,
@@ -93,8 +97,8 @@ function addStatement(
 
 function append(
   changes: Changes,
-  file: ts.SourceFile,
-  list: ts.NodeArray<ts.Node>,
+  file: TypeScript.SourceFile,
+  list: TypeScript.NodeArray<TypeScript.Node>,
   item: string,
 ): void {
   const last = list.at(-1);
@@ -103,19 +107,19 @@ function append(
 
 function insert(
   changes: Changes,
-  { fileName, text }: ts.SourceFile,
+  { fileName, text }: TypeScript.SourceFile,
   at: number,
   added: string,
 ): void {
   changes.set(fileName, text.slice(0, at) + added + text.slice(at));
 }
 
-function parse(changes: Changes, path: string): ts.SourceFile {
+function parse(changes: Changes, path: string): TypeScript.SourceFile {
   return ts.createSourceFile(path, changes.read(path), ts.ScriptTarget.Latest, true);
 }
 
-function descendants(node: ts.Node): ts.Node[] {
-  const found: ts.Node[] = [];
+function descendants(node: TypeScript.Node): TypeScript.Node[] {
+  const found: TypeScript.Node[] = [];
   node.forEachChild((child) => void found.push(child, ...descendants(child)));
   return found;
 }

@@ -1,6 +1,8 @@
+import { CONTRACTS } from '../workspace/contracts.js';
+import { sourceFolder } from '../workspace/services.js';
 import type { Changes } from './changes.js';
-import { CONTRACTS, exportContract } from './contracts.js';
-import { checkName, sourceFolder } from './names.js';
+import { exportContract } from './contracts.js';
+import { checkName } from './names.js';
 import type { GeneratorOptions } from './options.js';
 import { addToOption } from './source-edits.js';
 import { addTemplates } from './templates.js';
@@ -13,7 +15,7 @@ export async function generateTopic(
   // Many teams' topics have dots or underscores between their words.
   const file = topic.replaceAll(/[._]/g, '-');
   checkName('topic', file, 'order-placed');
-  const { constant } = await exportContract(changes, topic, file);
+  const constant = await exportContract(changes, topic, file);
   addTemplates(changes, 'topic', CONTRACTS, { topic, file, Topic: constant });
 
   if (publisher !== undefined) {

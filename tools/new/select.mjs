@@ -10,7 +10,7 @@ const TEMPLATE_ONLY = [
   /^LICENSE$/,
   /^(docs|\.github|\.ci)\/.*\b(bench|chaos|fault|performance)/,
   // The template's tests of its own parts, except the one that checks the user's services.json.
-  /^(apps\/gateway|libs\/platform|tools)\/(?!workspace\/derived-files\.spec).*\.spec\.tsx?$/,
+  /^(apps\/gateway|libs\/platform|tools)\/(?!sync\/derived-files\.spec).*\.spec\.tsx?$/,
 ];
 
 const SAMPLE = /^(apps\/(?!gateway\/)|libs\/contracts\/|tools\/simulator\/|docs\/sample\b)/;

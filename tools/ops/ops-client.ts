@@ -1,7 +1,6 @@
 import { describeError } from '../../libs/platform/src/util/errors.js';
-import { readStackSettings } from '../stack/settings.js';
+import { localGateway, readStackSettings } from '../stack/settings.js';
 import { CommandError } from '../workspace/command-error.js';
-import { GATEWAY } from '../workspace/services.js';
 import { Unreachable } from './exit-codes.js';
 import { printable } from './output.js';
 
@@ -31,9 +30,8 @@ export class OpsClient {
 
   /** Its paths begin with a service's name. */
   static forGateway({ url, token }: CommonOptions): OpsClient {
-    const local = (): string =>
-      `http://127.0.0.1:${GATEWAY.port + readStackSettings(process.env).portOffset}`;
-    return new OpsClient(under(url || local(), '/console/api/'), token);
+    const gateway = url || localGateway(readStackSettings(process.env));
+    return new OpsClient(under(gateway, '/console/api/'), token);
   }
 
   static forInstance(url: string, token: string | undefined): OpsClient {

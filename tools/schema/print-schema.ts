@@ -1,6 +1,5 @@
 // Usage: print-schema.ts APP_MODULE OUTPUT_FILE. It writes no file for an app with no GraphQL.
 // Nest keeps GraphQL types in globals, so each app is read in a process of its own.
-import { pathToFileURL } from 'node:url';
 import { Environment } from '@app/platform/settings';
 import { Module, type Type } from '@nestjs/common';
 import { ModulesContainer, NestFactory } from '@nestjs/core';
@@ -10,9 +9,10 @@ import {
   GraphQLFederationFactory,
   GraphQLModule,
 } from '@nestjs/graphql';
+import { importFile } from '../workspace/files.js';
 
 const [appModule = '', path] = process.argv.slice(2);
-const { AppModule } = (await import(pathToFileURL(appModule).href)) as { AppModule: Type };
+const { AppModule } = await importFile<{ AppModule: Type }>(appModule);
 
 @Module({
   imports: [AppModule],

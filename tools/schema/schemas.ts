@@ -1,12 +1,12 @@
-import { existsSync } from 'node:fs';
-import { mkdtemp, readFile, rm, writeFile } from 'node:fs/promises';
+import { mkdtemp, rm, writeFile } from 'node:fs/promises';
 import { availableParallelism, tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { execaNode } from 'execa';
 import pLimit from 'p-limit';
 import { compose } from '../../apps/gateway/src/graphql/compose.js';
 import { CommandError } from '../workspace/command-error.js';
-import { readServices } from '../workspace/services.js';
+import { readIfPresent } from '../workspace/files.js';
+import { readServices, schemaPath } from '../workspace/services.js';
 
 /** Rewrites the schema files that differ from the code, and returns their services' names. */
 export async function writeSchemas(names = serviceNames()): Promise<string[]> {
@@ -14,7 +14,7 @@ export async function writeSchemas(names = serviceNames()): Promise<string[]> {
   for (const { name, schema } of stale) {
     await (schema === undefined ? rm(schemaPath(name)) : writeFile(schemaPath(name), schema));
   }
-  await checkComposition();
+  checkComposition();
   return stale.map(({ name }) => name);
 }
 
@@ -25,13 +25,13 @@ export async function checkSchemas(): Promise<void> {
     const paths = stale.map(({ name }) => schemaPath(name)).join(', ');
     throw new CommandError(`Out of date: ${paths}. Run "npm run waybill -- schema".`);
   }
-  await checkComposition();
+  checkComposition();
 }
 
 async function findStale(names: string[]): Promise<{ name: string; schema?: string }[]> {
   const stale = await pLimit(availableParallelism()).map(names, async (name) => {
     const schema = await schemaFromCode(name);
-    return schema === (await readIfPresent(schemaPath(name))) ? [] : [{ name, schema }];
+    return schema === readSchema(schemaPath(name)) ? [] : [{ name, schema }];
   });
   return stale.flat();
 }
@@ -46,18 +46,17 @@ async function schemaFromCode(name: string): Promise<string | undefined> {
       { reject: false, nodeOptions: [] },
     );
     if (failed) throw new CommandError(`Cannot read the schema of ${name}:\n${stderr}`);
-    return await readIfPresent(output);
+    return readSchema(output);
   } finally {
     await rm(folder, { recursive: true });
   }
 }
 
-async function checkComposition(): Promise<void> {
-  const subgraphs = [];
-  for (const name of serviceNames()) {
-    const schema = await readIfPresent(schemaPath(name));
-    if (schema) subgraphs.push({ name, schema });
-  }
+function checkComposition(): void {
+  const subgraphs = serviceNames().flatMap((name) => {
+    const schema = readSchema(schemaPath(name));
+    return schema ? { name, schema } : [];
+  });
   try {
     if (subgraphs.length > 0) compose(subgraphs);
   } catch (error) {
@@ -69,11 +68,7 @@ function serviceNames(): string[] {
   return readServices().map(({ name }) => name);
 }
 
-function schemaPath(name: string): string {
-  return `apps/${name}/schema.graphql`;
-}
-
 /** Git may have checked the file out with Windows line ends. */
-async function readIfPresent(path: string): Promise<string | undefined> {
-  return existsSync(path) ? (await readFile(path, 'utf8')).replaceAll('\r\n', '\n') : undefined;
+function readSchema(path: string): string | undefined {
+  return readIfPresent(path)?.replaceAll('\r\n', '\n');
 }

@@ -4,7 +4,7 @@ const { of } = require('rxjs');
 
 function rule(generator, name, service) {
   return async (tree, { logger }) => {
-    await import('@swc-node/register/esm-register');
+    await import('@oxc-node/core/register');
     const { plan } = await import(pathToFileURL('tools/generate/generators.ts').href);
     const { changes, next } = await plan(generator, String(name ?? ''), { service });
     for (const { path, before, after } of await changes.list()) {

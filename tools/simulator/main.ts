@@ -1,14 +1,13 @@
 import { Command, Option } from 'commander';
-import { readStackSettings } from '../stack/settings.js';
+import { localGateway, readStackSettings } from '../stack/settings.js';
 import { loadEnvFile } from '../workspace/env-file.js';
-import { GATEWAY } from '../workspace/services.js';
 import { wholeNumber } from '../workspace/whole-number.js';
 import { Api } from './api.js';
 import { runDemo } from './demo.js';
 import { Simulation, type SimulationOptions } from './simulation.js';
 
 await loadEnvFile('.env', process.env);
-const localUrl = `http://127.0.0.1:${GATEWAY.port + readStackSettings(process.env).portOffset}/graphql`;
+const localUrl = `${localGateway(readStackSettings(process.env))}/graphql`;
 
 const options = new Command('npm run simulate --')
   .description('Plans a fleet, drives it and checks the outcome. Exits with 1 if it is wrong.')

@@ -1,6 +1,5 @@
 import { createHash } from 'node:crypto';
-import { COMPOSE_FILE } from '../docker/compose.js';
-import { KAFKA_PORT, POSTGRES_PORT } from '../workspace/ports.js';
+import { COMPOSE_FILE, hostPorts } from './docker-engine.js';
 import { Child, runIfOrphaned } from './child.js';
 import type { StackSettings } from './settings.js';
 
@@ -37,14 +36,9 @@ export class ContainerServer {
   }
 
   private compose(...command: string[]): Promise<void> {
-    const { portOffset } = this.settings;
     return new Child('docker', this.composeArgs(command), {
       name: `docker compose ${command[0]} ${this.service}`,
-      env: {
-        ...process.env,
-        KAFKA_HOST_PORT: String(KAFKA_PORT + portOffset),
-        POSTGRES_HOST_PORT: String(POSTGRES_PORT + portOffset),
-      },
+      env: { ...process.env, ...hostPorts(this.settings) },
       output: () => undefined,
     }).succeeded();
   }

@@ -59,8 +59,15 @@ function password(serverUrl: string, service: string): string {
   return createHmac('sha256', key).update(service).digest('hex').slice(0, 32);
 }
 
-async function withClient<T>(url: string, use: (client: pg.Client) => Promise<T>): Promise<T> {
-  const client = new pg.Client({ connectionString: url, connectionTimeoutMillis: 10_000 });
+export async function withClient<T>(
+  url: string,
+  use: (client: pg.Client) => Promise<T>,
+): Promise<T> {
+  const client = new pg.Client({
+    connectionString: url,
+    connectionTimeoutMillis: 10_000,
+    query_timeout: 60_000,
+  });
   // A lost connection also fails the query that is running, which is where it is reported.
   client.on('error', () => undefined);
   try {

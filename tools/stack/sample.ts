@@ -1,6 +1,5 @@
 import { existsSync } from 'node:fs';
-import { resolve } from 'node:path';
-import { pathToFileURL } from 'node:url';
+import { importFile } from '../workspace/files.js';
 import { SIMULATOR } from '../workspace/workspace.js';
 import { Child } from './child.js';
 
@@ -17,9 +16,7 @@ export async function startSampleRouting(
   env: NodeJS.ProcessEnv,
 ): Promise<RoutingServer | undefined> {
   if (env.ROUTING_URL || !existsSync(ROUTING_SERVER)) return undefined;
-  const module = (await import(pathToFileURL(resolve(ROUTING_SERVER)).href)) as {
-    startRoutingServer(): Promise<RoutingServer>;
-  };
+  const module = await importFile<{ startRoutingServer(): Promise<RoutingServer> }>(ROUTING_SERVER);
   return module.startRoutingServer();
 }
 

@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { hasDockerEngine } from '../docker/compose.js';
+import { hasDockerEngine } from './docker-engine.js';
 import { CommandError } from '../workspace/command-error.js';
 import { KAFKA_CONTROLLER_PORT, KAFKA_PORT, POSTGRES_PORT } from '../workspace/ports.js';
 import { ContainerServer } from './container-server.js';

@@ -2,6 +2,7 @@ import { resolve } from 'node:path';
 import { z } from 'zod';
 import { CommandError } from '../workspace/command-error.js';
 import { KAFKA_PORT, POSTGRES_PORT } from '../workspace/ports.js';
+import { GATEWAY } from '../workspace/services.js';
 import { databaseUrl } from './databases.js';
 import { LOOPBACK } from './ports.js';
 
@@ -63,4 +64,9 @@ export function serviceVariables(
     DATABASE_URL: databaseUrl(settings.postgresUrl, service),
     KAFKA_BROKERS: settings.kafkaBrokers,
   };
+}
+
+/** The gateway of the local stack, or of Compose, with no path. */
+export function localGateway({ portOffset }: StackSettings): string {
+  return `http://${LOOPBACK}:${GATEWAY.port + portOffset}`;
 }

@@ -23,6 +23,21 @@ export function readServices(root = '.'): Service[] {
   return parseServices(new TextDecoder().decode(readFileSync(join(root, 'services.json'))));
 }
 
+/** The source folder of a service that services.json lists. */
+export function sourceFolder(service: string | undefined): string {
+  const names = readServices().map(({ name }) => name);
+  if (service !== undefined && names.includes(service)) return `apps/${service}/src`;
+  const choice =
+    names.length > 0
+      ? `The services are ${names.join(', ')}.`
+      : 'Create one: npm run waybill -- generate service <name>';
+  throw new CommandError(`There is no service ${JSON.stringify(service ?? '')}. ${choice}`);
+}
+
+export function schemaPath(service: string): string {
+  return `apps/${service}/schema.graphql`;
+}
+
 export function parseServices(text: string): Service[] {
   const parsed = ServicesFile.safeParse(parseJson(text));
   if (!parsed.success) {

@@ -1,10 +1,11 @@
-import pg from 'pg';
+import type pg from 'pg';
 import {
   LIBRARY_MIGRATIONS,
   type Migrations,
 } from '../../../libs/platform/src/database/migrate.js';
 import { describeError } from '../../../libs/platform/src/util/errors.js';
 import { loadMigrations } from '../../migration/service-files.js';
+import { withClient } from '../../stack/databases.js';
 import { serviceVariables, type StackSettings } from '../../stack/settings.js';
 import { plural } from '../output.js';
 import { failed, ok, warning, type Finding } from './finding.js';
@@ -54,24 +55,12 @@ async function notRun(client: pg.Client, table: string, all: Migrations): Promis
     .filter((name) => !rows.some((row) => row.name === name));
 }
 
-async function inspect(
+function inspect(
   check: string,
-  connectionString: string,
+  url: string,
   work: (client: pg.Client) => Promise<Finding>,
 ): Promise<Finding> {
-  const client = new pg.Client({
-    connectionString,
-    connectionTimeoutMillis: 10_000,
-    query_timeout: 10_000,
-  });
-  // A lost connection also fails the query that is running.
-  client.on('error', () => undefined);
-  try {
-    await client.connect();
-    return await work(client);
-  } catch (error) {
-    return failed(check, `${describeError(error)}. Run \`npm start\`, or check POSTGRES_URL.`);
-  } finally {
-    await client.end();
-  }
+  return withClient(url, work).catch((error: unknown) =>
+    failed(check, `${describeError(error)}. Run \`npm start\`, or check POSTGRES_URL.`),
+  );
 }

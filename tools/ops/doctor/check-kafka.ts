@@ -1,15 +1,14 @@
-import * as contracts from '@app/contracts';
-import type { Topic } from '@app/platform/topic';
 import { describeCluster } from '../../../libs/platform/src/kafka/admin/describe-cluster.js';
 import { ORIGINS_TOPIC } from '../../../libs/platform/src/kafka/workers.js';
 import { describeError } from '../../../libs/platform/src/util/errors.js';
 import type { StackSettings } from '../../stack/settings.js';
+import { readContracts } from '../../workspace/contracts.js';
 import { plural } from '../output.js';
 import { failed, ok, type Finding } from './finding.js';
 import { judgeTopic } from './judge-topic.js';
 
 export async function checkKafka({ kafkaBrokers, runsKafka }: StackSettings): Promise<Finding[]> {
-  const expected = [ORIGINS_TOPIC, ...Object.values<unknown>(contracts).filter(isTopic)];
+  const expected = [ORIGINS_TOPIC, ...(await readContracts())];
   try {
     const cluster = await describeCluster(
       { ...process.env, KAFKA_BROKERS: kafkaBrokers },
@@ -23,8 +22,4 @@ export async function checkKafka({ kafkaBrokers, runsKafka }: StackSettings): Pr
     const advice = runsKafka ? 'Run `npm start`.' : 'Check KAFKA_BROKERS.';
     return [failed('Kafka', `${kafkaBrokers}: ${describeError(error)}. ${advice}`)];
   }
-}
-
-function isTopic(value: unknown): value is Topic {
-  return typeof value === 'object' && value !== null && 'partitions' in value && 'codec' in value;
 }

@@ -1,4 +1,4 @@
-import { hasDockerEngine } from '../../docker/compose.js';
+import { hasDockerEngine } from '../../stack/docker-engine.js';
 import { missingForKafka } from '../../stack/kafka-jars.js';
 import { postgresBinaries } from '../../stack/postgres-binaries.js';
 import type { StackSettings } from '../../stack/settings.js';
@@ -6,7 +6,8 @@ import { failed, ok, type Finding } from './finding.js';
 
 /** What `npm start` needs for the servers that it runs itself. */
 export async function checkPrerequisites(settings: StackSettings): Promise<Finding[]> {
-  const findings = [checkNode(process.versions.node)];
+  // The command does not get this far on a Node that is too old.
+  const findings = [ok('Node', process.versions.node)];
   const missing = settings.runsKafka ? await missingForKafka() : [];
   if (missing.length > 0) {
     const lacking = `no ${missing.join(' and no ')}`;
@@ -24,10 +25,4 @@ export async function checkPrerequisites(settings: StackSettings): Promise<Findi
     findings.push(finding);
   }
   return findings;
-}
-
-function checkNode(version: string): Finding {
-  const [major = 0, minor = 0] = version.split('.').map(Number);
-  const recent = major > 20 || (major === 20 && minor >= 19);
-  return recent ? ok('Node', version) : failed('Node', `${version}. Install 20.19 or later.`);
 }

@@ -1,11 +1,11 @@
-import { existsSync } from 'node:fs';
 import { mkdir, readdir, readFile, rm, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
-import { nestFiles } from '../build/nest-files.js';
-import { COMPOSE_FILE } from '../docker/compose.js';
-import { composeFile } from '../docker/compose-file.js';
-import { KUBERNETES_APPS, kubernetesFiles } from '../docker/kubernetes-files.js';
-import { GENERATED_NOTICE, readWorkspace, type Workspace } from './workspace.js';
+import { nestFiles } from './nest-files.js';
+import { COMPOSE_FILE } from '../stack/docker-engine.js';
+import { composeFile } from './compose-file.js';
+import { KUBERNETES_APPS, kubernetesFiles } from './kubernetes-files.js';
+import { readIfPresent } from '../workspace/files.js';
+import { GENERATED_NOTICE, readWorkspace, type Workspace } from '../workspace/workspace.js';
 
 /** The text of every file that follows from the list of services, by path. Touches no disk. */
 export function derivedFiles(workspace: Workspace): Map<string, string> {
@@ -22,7 +22,7 @@ export async function writeDerivedFiles(root = '.'): Promise<string[]> {
   const changed: string[] = [];
   for (const [path, text] of files) {
     const file = join(root, path);
-    if (existsSync(file) && (await readFile(file, 'utf8')) === text) continue;
+    if (readIfPresent(file) === text) continue;
     await mkdir(dirname(file), { recursive: true });
     await writeFile(file, text);
     changed.push(path);

@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import { check, resolveConfig } from 'prettier';
 import { expect, it, onTestFinished } from 'vitest';
 import { derivedFiles, writeDerivedFiles } from './derived-files.js';
-import { readWorkspace } from './workspace.js';
+import { readWorkspace } from '../workspace/workspace.js';
 
 it.each([...derivedFiles(readWorkspace())])('%s follows from services.json', (path, text) => {
   expect(readFileSync(path, 'utf8'), 'Run `npm run waybill -- sync`').toBe(text);

@@ -1,0 +1,22 @@
+import type { Topic } from '@app/platform/topic';
+import { importFile } from './files.js';
+
+export const CONTRACTS = 'libs/contracts/src';
+export const CONTRACTS_INDEX = `${CONTRACTS}/index.ts`;
+
+export interface Contract {
+  name: string;
+  partitions: number;
+  /** The name that it is exported by. */
+  constant: string;
+}
+
+export async function readContracts(): Promise<Contract[]> {
+  return Object.entries(await importFile(CONTRACTS_INDEX)).flatMap(([constant, value]) =>
+    isTopic(value) ? { name: value.name, partitions: value.partitions, constant } : [],
+  );
+}
+
+function isTopic(value: unknown): value is Topic {
+  return typeof value === 'object' && value !== null && 'partitions' in value && 'codec' in value;
+}
