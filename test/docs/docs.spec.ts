@@ -48,3 +48,17 @@ describe.each([...markdownIn('.'), ...markdownIn('docs')])('%s', (page) => {
     expect(broken).toEqual([]);
   });
 });
+
+test('docs/architecture.md lists every export of the library', () => {
+  const page = read('docs/architecture.md');
+  const entries = readdirSync('libs/platform/src').filter((name) =>
+    existsSync(`libs/platform/src/${name}/index.ts`),
+  );
+  const unlisted = entries.flatMap((entry) => {
+    const row = page.split('\n').find((line) => line.startsWith(`| \`${entry}\``)) ?? '';
+    const names = read(`libs/platform/src/${entry}/index.ts`).match(/\w+(?=,| \})/g) ?? [];
+    return names.filter((name) => !row.includes(`\`${name}\``));
+  });
+  expect(entries).toContain('jobs');
+  expect(unlisted).toEqual([]);
+});

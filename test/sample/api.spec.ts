@@ -10,8 +10,8 @@ import { createClient } from 'graphql-ws';
 import { DataSource } from 'typeorm';
 import { afterAll, beforeAll, expect, it, onTestFinished, vi } from 'vitest';
 import WebSocket from 'ws';
-import { createApp } from '../../libs/platform/src/app/create-app.js';
 import { AppModule as GatewayModule } from '../../apps/gateway/src/app.module.js';
+import { createApp } from '../../libs/platform/src/app/create-app.js';
 import { graphqlAt, hour, planTransport, pointAt, REPORT, TRANSPORT } from './freight.js';
 
 let transports: TestApp, telemetry: TestApp, eta: TestApp;

@@ -25,9 +25,8 @@ export interface StackAddresses {
 export interface StackControls {
   stopKafka(): Promise<void>;
   startKafka(): Promise<void>;
-  /** These three act on every replica, or on the one given, counting from 0. */
+  /** These two act on every replica, or on the one given, counting from 0. */
   stopApp(app: string, replica?: number): Promise<void>;
-  killApp(app: string, replica?: number): Promise<void>;
   startApp(app: string, replica?: number): Promise<void>;
   /** The latest lines of all apps, each behind its label. */
   logs(): Promise<string>;
@@ -35,12 +34,10 @@ export interface StackControls {
 
 export type TestStack = StackAddresses & StackControls;
 
-export interface TestStackOptions {
+interface TestStackOptions {
   replicas?: Replicas;
   /** Variables for the apps. */
   env?: Record<string, string>;
-  /** With `false` it uses KAFKA_BROKERS, where topics and groups must not be another stack's. */
-  ownKafka?: boolean;
 }
 
 const LINES_KEPT = 5_000;
@@ -65,24 +62,18 @@ export async function sharedStack(): Promise<TestStack> {
     stopKafka: remote('stopKafka'),
     startKafka: remote('startKafka'),
     stopApp: remote('stopApp'),
-    killApp: remote('killApp'),
     startApp: remote('startApp'),
     logs: remote('logs'),
   };
 }
 
 /** A whole stack on free ports, with its own servers, data and build. */
-export async function startStack({
-  replicas = 1,
-  env = {},
-  ownKafka = true,
-}: TestStackOptions = {}): Promise<TestStack & { stop(): Promise<void> }> {
+export async function startStack({ replicas = 1, env = {} }: TestStackOptions = {}): Promise<
+  TestStack & { stop(): Promise<void> }
+> {
   const services = readServices();
   const variables = await isolatedVariables(appInstances(services, replicas, 0));
-  const settings = readStackSettings({
-    ...variables,
-    KAFKA_BROKERS: ownKafka ? undefined : process.env.KAFKA_BROKERS,
-  });
+  const settings = readStackSettings(variables);
   const { dataDirectory, kafkaBrokers, postgresUrl } = settings;
   const servers = await chooseServers(settings);
   const routing = await startSampleRouting(env);
@@ -112,16 +103,13 @@ export async function startStack({
     throw error;
   });
 
-  const onApp = (action: 'stop' | 'kill' | 'start') => async (name: string, replica?: number) => {
+  const onApp = (action: 'stop' | 'start') => async (name: string, replica?: number) => {
     const all = stack.apps.filter(({ app }) => app === name);
     const chosen = typeof replica === 'number' ? all.slice(replica, replica + 1) : all;
     if (chosen.length === 0) throw new Error(`The stack has no ${name} ${replica ?? ''}`);
     await Promise.all(chosen.map((app) => app[action]()));
   };
-  const onKafka = (action: 'stop' | 'start') => async () => {
-    if (!servers.kafka) throw new Error('This stack does not run its own Kafka');
-    await servers.kafka[action]();
-  };
+  const onKafka = (action: 'stop' | 'start') => () => servers.kafka![action]();
   const byService = <T>(value: (name: string) => T) =>
     Object.fromEntries(services.map(({ name }) => [name, value(name)]));
   return {
@@ -135,7 +123,6 @@ export async function startStack({
     stopKafka: onKafka('stop'),
     startKafka: onKafka('start'),
     stopApp: onApp('stop'),
-    killApp: onApp('kill'),
     startApp: onApp('start'),
     logs: () => Promise.resolve(lines.join('\n')),
     stop,

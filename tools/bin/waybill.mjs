@@ -20,7 +20,10 @@ if (process.argv[2] === 'new' && existsSync(new URL('../new/main.mjs', import.me
   // An installed `waybill` runs the tools of the workspace that it is called in, not its own.
   const root = findWorkspace(process.cwd());
   if (root === undefined) {
-    console.error('This folder is not in a workspace. Create one: waybill new <dir> [--bare]');
+    console.error(
+      'This folder is not in a workspace. Create one: waybill new <dir> [--bare]\n' +
+        'In a workspace, waybill --help lists the other commands.',
+    );
     process.exit(process.argv.includes('--help') ? 0 : 1);
   }
   process.chdir(root);

@@ -3,9 +3,11 @@ export interface Statement {
   parameters?: unknown;
 }
 
+const DELETES_DATA = /\bDROP (COLUMN|TABLE)\b/;
+
 const RISKS: [RegExp, string][] = [
   [
-    /\bDROP (COLUMN|TABLE)\b/,
+    DELETES_DATA,
     'This deletes data, and fails any instance of the previous release that still reads it. ' +
       'To rename a column or change its type, write RENAME COLUMN or ALTER COLUMN instead:',
   ],
@@ -24,6 +26,10 @@ export function asCode(statements: Statement[]): string {
     return `await runner.query(\`${sql}\`${parameters ? `, ${JSON.stringify(parameters)}` : ''});`;
   });
   return calls.join('\n');
+}
+
+export function deletesData(statements: Statement[]): boolean {
+  return statements.some(({ query }) => DELETES_DATA.test(query));
 }
 
 /** What passes on an empty database, and loses data or fails on a real one. */

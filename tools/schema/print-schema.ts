@@ -2,12 +2,13 @@
 // Nest keeps GraphQL types in globals, so each app is read in a process of its own.
 import { Environment } from '@app/platform/settings';
 import { Module, type Type } from '@nestjs/common';
-import { ModulesContainer, NestFactory } from '@nestjs/core';
+import { MetadataScanner, ModulesContainer, NestFactory } from '@nestjs/core';
 import {
   type GqlModuleOptions,
   GRAPHQL_MODULE_OPTIONS,
   GraphQLFederationFactory,
   GraphQLModule,
+  RESOLVER_NAME_METADATA,
 } from '@nestjs/graphql';
 import { importFile } from '../workspace/files.js';
 
@@ -32,4 +33,21 @@ if (modules.some(({ metatype }) => metatype === GraphQLModule)) {
   await app
     .get(GraphQLFederationFactory)
     .generateSchema({ ...options, autoSchemaFile: { ...options.autoSchemaFile, path } });
+} else {
+  const resolver = modules
+    .flatMap(({ providers }) => [...providers.values()])
+    .find(({ metatype }) => isResolver(metatype?.prototype as Record<string, object> | undefined));
+  if (resolver) {
+    console.error(
+      `${String(resolver.name)} is a resolver, but nothing serves it. In ${appModule}, add ` +
+        'SubgraphModule.forRoot(), from @app/platform/graphql, to the imports.',
+    );
+    process.exitCode = 1;
+  }
+}
+
+function isResolver(prototype: Record<string, object> = {}): boolean {
+  return new MetadataScanner()
+    .getAllMethodNames(prototype)
+    .some((name) => Reflect.hasMetadata(RESOLVER_NAME_METADATA, prototype[name] as object));
 }

@@ -8,13 +8,12 @@ import { EtaResolver } from './eta.resolver.js';
 import { EtaSettings } from './eta.settings.js';
 import { migrations } from './migrations/index.js';
 import { RoutingService } from './routing.service.js';
-import { Transport } from './transport.model.js';
 import { TripsService } from './trips.service.js';
 
 @Module({
   imports: [
     ServiceModule.forRoot({ name: 'eta', entities, migrations, publishes: [Progress] }),
-    SubgraphModule.forRoot({ types: [Transport] }),
+    SubgraphModule.forRoot(),
   ],
   controllers: [EtaHandlers],
   providers: [EtaSettings, TripsService, RoutingService, EtaResolver],

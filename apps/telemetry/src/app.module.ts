@@ -7,12 +7,11 @@ import { migrations } from './migrations/index.js';
 import { TelemetryHandlers } from './telemetry.handlers.js';
 import { TelemetryResolver } from './telemetry.resolver.js';
 import { TelemetryService } from './telemetry.service.js';
-import { Transport } from './transport.model.js';
 
 @Module({
   imports: [
     ServiceModule.forRoot({ name: 'telemetry', entities, migrations, publishes: [Gps, Positions] }),
-    SubgraphModule.forRoot({ types: [Transport] }),
+    SubgraphModule.forRoot(),
   ],
   controllers: [TelemetryHandlers],
   providers: [TelemetryService, TelemetryResolver],

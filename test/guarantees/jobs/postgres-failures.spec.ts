@@ -2,16 +2,16 @@
 import { mkdtemp, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import getPort from 'get-port';
 import { expect, onTestFinished, test } from 'vitest';
 import { Notifications } from '../../../libs/platform/src/database/notifications.js';
 import { groupRef } from '../../../libs/platform/src/jobs/job.js';
+import { freePort } from '../../../tools/stack/ports.js';
 import { PostgresServer } from '../../../tools/stack/postgres-server.js';
 import { ALL, on, range, startService, stepJob, steps, testDatabase } from './support.js';
 
 test('after a crash under load every job finishes unaided, and notifications resume', async () => {
   const directory = await mkdtemp(join(tmpdir(), 'waybill-postgres-'));
-  const server = new PostgresServer({ directory, port: await getPort({ host: '127.0.0.1' }) });
+  const server = new PostgresServer({ directory, port: await freePort() });
   onTestFinished(() => server.kill().then(() => rm(directory, { recursive: true })), 60_000);
   await server.start();
   const Step = stepJob({ backoff: { initial: '100ms' } });

@@ -1,4 +1,4 @@
-import { toMillis, type Duration } from '../util/duration.js';
+import { delayMillis, type Delay } from '../util/duration.js';
 
 /** Throw it when no retry can help. The policy's `whenExhausted` applies at once. */
 export class PermanentError extends Error {
@@ -10,9 +10,9 @@ export class RetryLater extends Error {
   override readonly name = 'RetryLater';
   readonly delayMs: number;
 
-  constructor(delay: Duration, reason = 'The handler asked to wait') {
+  constructor(delay: Delay, reason = 'The handler asked to wait') {
     super(reason);
-    this.delayMs = toMillis(delay);
+    this.delayMs = delayMillis(delay);
   }
 }
 

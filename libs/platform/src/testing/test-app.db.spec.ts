@@ -1,7 +1,9 @@
 import { Controller, Module } from '@nestjs/common';
+import { Query, Resolver } from '@nestjs/graphql';
 import { Ctx, Payload } from '@nestjs/microservices';
-import { afterEach, beforeEach, expect, test } from 'vitest';
+import { afterEach, beforeEach, expect, onTestFinished, test, vi } from 'vitest';
 import { z } from 'zod';
+import { SubgraphModule } from '../graphql/index.js';
 import { defineJob, JobContext, Jobs, OnJob } from '../jobs/index.js';
 import { OnMessage, Outbox } from '../kafka/index.js';
 import { ServiceModule } from '../service/index.js';
@@ -34,9 +36,21 @@ class OrderHandlers {
   }
 }
 
+@Resolver()
+class OrderResolver {
+  @Query(() => String)
+  broken() {
+    throw new Error('The real cause');
+  }
+}
+
 @Module({
-  imports: [ServiceModule.forRoot({ name: 'orders', publishes: [Reminders] })],
+  imports: [
+    ServiceModule.forRoot({ name: 'orders', publishes: [Reminders] }),
+    SubgraphModule.forRoot(),
+  ],
   controllers: [OrderHandlers],
+  providers: [OrderResolver],
 })
 class AppModule {}
 
@@ -67,4 +81,13 @@ test('an invalid message, and a topic with no handler, are errors', async () => 
   await app.deliverRaw('orders', 'a', '{"id":7}');
   await expect(app.drain()).rejects.toThrow(/failed for "a": .*id: .*expected string/);
   await expect(app.deliver(Reminders, { id: 'a' })).rejects.toThrow('no handler for topic');
+});
+
+test("a resolver's failure comes with its cause, even while fetch is mocked", async () => {
+  const mock = vi.spyOn(globalThis, 'fetch').mockResolvedValue(new Response());
+  onTestFinished(() => mock.mockRestore());
+
+  expect((await app.graphql('{ broken }')).errors).toMatchObject([
+    { message: 'Internal server error: The real cause' },
+  ]);
 });

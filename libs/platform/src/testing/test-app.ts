@@ -13,10 +13,14 @@ import type { Variables } from '../settings/environment.js';
 import type { Topic } from '../topic/define-topic.js';
 import { partitionOf } from '../util/partition.js';
 import { Drainer, type DrainOptions } from './drain.js';
+import { revealCauses } from './reveal-causes.js';
 import { createTestDatabase, type TestDatabase } from './test-database.js';
 
 // The broker's address is only there to pass validation. Nothing connects to it.
 const DEFAULTS = { PORT: '0', AUTH_MODE: 'open', LOG_LEVEL: 'silent', KAFKA_BROKERS: 'unused:0' };
+
+// Taken now, so that a test may mock the calls that its handlers make.
+const { fetch } = globalThis;
 
 export interface GraphqlReply<Data> {
   data?: Data | null;
@@ -32,6 +36,7 @@ export async function createTestApp(
   let app: INestApplication | undefined;
   try {
     app = await createApp(module, { ...DEFAULTS, DATABASE_URL: database.url, ...env });
+    revealCauses(app);
     await serve(app, { start: () => undefined, stop: () => Promise.resolve() });
     return new TestApp(app, database, await app.getUrl());
   } catch (error) {

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { formatMillis, toMillis, type Duration } from './duration.js';
+import { delayMillis, formatMillis, toMillis, type Duration } from './duration.js';
 
 test('durations are read in their units', () => {
   const durations: Duration[] = ['0ms', '250ms', '1.5s', '10m', '2h', '7d'];
@@ -13,3 +13,10 @@ test.for(['5', '', '-1s', '5 s', '1w', 'NaNs', '1e3s', '36501d', `${'9'.repeat(2
     expect(() => toMillis(text as Duration)).toThrow(`"${text}" is not a duration`);
   },
 );
+
+test('a delay may also be milliseconds, which is what a duration setting holds', () => {
+  expect([delayMillis('2s'), delayMillis(2000), delayMillis(0)]).toEqual([2000, 2000, 0]);
+  for (const bad of [-1, NaN, Infinity]) {
+    expect(() => delayMillis(bad)).toThrow(`${bad} is not a number of milliseconds`);
+  }
+});

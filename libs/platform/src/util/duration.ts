@@ -20,6 +20,15 @@ export function toMillis(duration: Duration): number {
   return ms(duration);
 }
 
+/** A wait that is worked out as the code runs: a duration, or milliseconds, as from a setting. */
+export type Delay = Duration | number;
+
+export function delayMillis(delay: Delay): number {
+  if (typeof delay !== 'number') return toMillis(delay);
+  if (delay >= 0 && delay <= MAX_MILLIS) return delay;
+  throw new TypeError(`${delay} is not a number of milliseconds from 0 up to 36500 days`);
+}
+
 /** The shortest exact spelling of a length of time. */
 export function formatMillis(millis: number): string {
   return millis % 1000 === 0 ? `${millis / 1000}s` : `${millis}ms`;

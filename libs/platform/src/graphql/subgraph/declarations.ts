@@ -1,8 +1,10 @@
+import type { Type } from '@nestjs/common';
 import { MetadataScanner, type ModulesContainer } from '@nestjs/core';
 import {
   RESOLVER_NAME_METADATA,
   RESOLVER_REFERENCE_METADATA,
   RESOLVER_TYPE_METADATA,
+  TypeMetadataStorage,
 } from '@nestjs/graphql';
 import { scopesOf } from '../../auth/scopes.js';
 import { LOOKAHEAD, type LookaheadPlan } from '../lookahead/lookahead.js';
@@ -25,6 +27,19 @@ export function findDeclarations(modules: ModulesContainer): Declaration[] {
       instance instanceof Object && !isAlias ? declarationsOf(instance) : [],
     )
     .filter(({ scopes, lookahead }) => scopes.length > 0 || lookahead);
+}
+
+/**
+ * The object types that resolvers add fields to. Nest would leave out one that no field returns,
+ * which is just what another service's entity is.
+ */
+export function findResolvedTypes(modules: ModulesContainer): Type[] {
+  const names = [...modules.values()]
+    .flatMap(({ providers }) => [...providers.values()])
+    .map(({ metatype }) => metatype && read(RESOLVER_TYPE_METADATA, metatype));
+  return TypeMetadataStorage.getObjectTypesMetadata()
+    .filter(({ name }) => names.includes(name))
+    .map(({ target }) => target as Type);
 }
 
 function declarationsOf(instance: object): Declaration[] {

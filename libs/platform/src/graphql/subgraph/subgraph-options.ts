@@ -6,13 +6,12 @@ import {
   ApolloServerPluginUsageReportingDisabled,
 } from '@apollo/server/plugin/disabled';
 import type { ApolloFederationDriverConfig } from '@nestjs/apollo';
-import type { Type } from '@nestjs/common';
 import type { ModulesContainer } from '@nestjs/core';
 import type { DataSource } from 'typeorm';
 import type { Authenticator } from '../../auth/authenticator.js';
 import type { Caller } from '../../auth/caller.js';
 import { parseDatesStrictly } from '../server/date-time.js';
-import { findDeclarations } from './declarations.js';
+import { findDeclarations, findResolvedTypes } from './declarations.js';
 import { RequestContext } from '../request-context.js';
 import { callerOf } from '../server/admit-requests.js';
 import { authenticateSocket, createSocketServer } from '../server/admit-sockets.js';
@@ -40,7 +39,6 @@ const FEDERATION = {
 type Connection = Parameters<typeof authenticateSocket>[1];
 
 export function subgraphOptions(
-  types: Type[],
   dataSource: DataSource,
   authenticator: Authenticator,
   modules: ModulesContainer,
@@ -48,7 +46,7 @@ export function subgraphOptions(
   const socketCallers = new WeakMap<object, Caller | undefined>();
   return {
     autoSchemaFile: { federation: FEDERATION },
-    buildSchemaOptions: { orphanedTypes: types },
+    buildSchemaOptions: { orphanedTypes: findResolvedTypes(modules) },
     transformSchema: (schema) =>
       wrapResolvers(parseDatesStrictly(schema, 'date'), findDeclarations(modules)),
     context: (source: { req: IncomingMessage } | Connection) =>

@@ -4,7 +4,6 @@ import {
   type MiddlewareConsumer,
   Module,
   type NestModule,
-  type Type,
 } from '@nestjs/common';
 import { ModulesContainer } from '@nestjs/core';
 import { GraphQLModule } from '@nestjs/graphql';
@@ -20,8 +19,7 @@ import { MAX_BODY_BYTES, subgraphOptions } from './subgraph-options.js';
 export class SubgraphModule implements NestModule {
   constructor(private readonly authenticator: Authenticator) {}
 
-  /** @param options.types Other services' entities that this one adds fields to but never returns. */
-  static forRoot({ types = [] }: { types?: Type[] } = {}): DynamicModule {
+  static forRoot(): DynamicModule {
     return {
       module: SubgraphModule,
       global: true,
@@ -29,11 +27,7 @@ export class SubgraphModule implements NestModule {
         GraphQLModule.forRootAsync<ApolloFederationDriverConfig>({
           driver: ApolloFederationDriver,
           inject: [DataSource, Authenticator, ModulesContainer],
-          useFactory: (
-            dataSource: DataSource,
-            authenticator: Authenticator,
-            modules: ModulesContainer,
-          ) => subgraphOptions(types, dataSource, authenticator, modules),
+          useFactory: subgraphOptions,
         }),
       ],
     };

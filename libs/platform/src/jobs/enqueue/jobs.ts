@@ -2,14 +2,14 @@ import { Injectable } from '@nestjs/common';
 import { randomUUID } from 'node:crypto';
 import type { EntityManager } from 'typeorm';
 import { currentTraceparent } from '../../observability/tracing.js';
-import { toMillis, type Duration } from '../../util/duration.js';
+import { delayMillis, type Delay } from '../../util/duration.js';
 import type { JobDefinition } from '../define-job.js';
 import { groupRef } from '../job.js';
 import { TransactionBuffers } from './transaction-buffers.js';
 
 export interface EnqueueOptions {
   /** The job joins the tail of its group only after this long, so it holds nothing up meanwhile. */
-  delay?: Duration;
+  delay?: Delay;
 }
 
 @Injectable()
@@ -21,7 +21,7 @@ export class Jobs {
     tx: EntityManager,
     definition: JobDefinition<T>,
     payload: NoInfer<T>,
-    { delay }: EnqueueOptions = {},
+    { delay = 0 }: EnqueueOptions = {},
   ): Promise<string> {
     const { type, queue, codec } = definition;
     const text = codec.encode(payload);
@@ -37,7 +37,7 @@ export class Jobs {
       type,
       payload: text,
       meta: traceparent ? JSON.stringify({ traceparent }) : null,
-      delayMs: delay ? toMillis(delay) : 0,
+      delayMs: delayMillis(delay),
     });
     return id;
   }
