@@ -5,6 +5,9 @@ import { defineConfig } from 'vitest/config';
 
 const path = (relative: string): string => fileURLToPath(new URL(relative, import.meta.url));
 
+// Most tests wait on a server, so even a small machine has room for two files at a time.
+const workers = Math.min(Math.max(availableParallelism() - 1, 2), 6);
+
 export default defineConfig({
   // swc, because Nest needs the decorator metadata that Vite's own transform leaves out.
   plugins: [swc.vite()],
@@ -18,8 +21,8 @@ export default defineConfig({
     ],
   },
   test: {
-    // Most tests wait on a server, so even a small machine has room for two files at a time.
-    maxWorkers: Math.min(Math.max(availableParallelism() - 1, 2), 6),
+    maxWorkers: workers,
+    restoreMocks: true,
     testTimeout: 120_000,
     hookTimeout: 180_000,
     expect: { poll: { timeout: 60_000, interval: 25 } },
@@ -30,6 +33,7 @@ export default defineConfig({
           name: 'unit',
           include: ['{apps,libs,tools}/**/*.spec.ts'],
           exclude: ['**/*.db.spec.ts', '**/node_modules/**'],
+          isolate: false,
         },
       },
       {
@@ -37,9 +41,23 @@ export default defineConfig({
         test: {
           name: 'integration',
           include: ['{apps,libs,tools}/**/*.db.spec.ts', 'test/**/*.spec.ts'],
-          exclude: ['test/e2e/**', '**/node_modules/**'],
+          exclude: ['test/{e2e,guarantees,package}/**', '**/node_modules/**'],
           globalSetup: ['test/support/global-setup.ts'],
           sequence: { groupOrder: 1 },
+        },
+      },
+      {
+        extends: true,
+        test: {
+          name: 'library',
+          include: ['test/guarantees/**/*.spec.ts'],
+          globalSetup: ['test/support/global-setup.ts'],
+          // Loading Nest takes seconds, so these share processes. Files with resolvers cannot:
+          // Nest keeps GraphQL types in globals.
+          isolate: false,
+          // Much of their time goes to waiting for rebalances and timeouts.
+          maxWorkers: workers + 1,
+          sequence: { groupOrder: 2 },
         },
       },
       {
@@ -50,7 +68,8 @@ export default defineConfig({
           globalSetup: ['test/support/e2e-setup.ts'],
           // The files share one stack, and some stop a part of it.
           fileParallelism: false,
-          sequence: { groupOrder: 2 },
+          isolate: false,
+          sequence: { groupOrder: 3 },
         },
       },
     ],

@@ -32,6 +32,9 @@ jobs:
           path: ~/.cache/waybill
           key: waybill-${{ hashFiles('tools/stack/kafka-jars.ts') }}
       - run: bash .ci/run
+      - name: Make a workspace from a Git URL
+        if: hashFiles('test/package/*') != ''
+        run: npm run test:package
 
   compose:
     runs-on: ubuntu-24.04

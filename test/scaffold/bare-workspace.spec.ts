@@ -1,5 +1,5 @@
 // From the packed template to a running shop, by the steps of docs/first-service.md.
-import { copyFile, readFile, rm, writeFile } from 'node:fs/promises';
+import { copyFile, readFile, rm } from 'node:fs/promises';
 import { join, resolve } from 'node:path';
 import { afterAll, beforeAll, expect, it, onTestFinished, vi } from 'vitest';
 import { appInstances } from '../../tools/stack/layout.js';
@@ -29,8 +29,9 @@ const read = (path: string) => readFile(join(root, path), 'utf8');
 beforeAll(async () => {
   const outside = shell(parent);
   const { stdout: tarball } = await outside`npm pack --silent ${resolve('.')}`;
-  await outside`npm install --prefix tool ${join(parent, tarball)}`;
-  await outside`tool/node_modules/.bin/waybill new ${'My Shop'} --bare`;
+  // `new` needs none of the package's dependencies, so unpacking it is as good as installing it.
+  await outside`tar -xzf ${tarball}`;
+  await outside`package/tools/bin/waybill.mjs new ${'My Shop'} --bare`;
 });
 
 afterAll(() => rm(parent, { recursive: true, force: true, maxRetries: 5 }));
@@ -84,18 +85,6 @@ it('writes a migration from an entity, runs it and reverts it', async () => {
   expect(await waybill('migration generate orders add-order')).toMatch(/CREATE \S+add-order\.ts/);
   expect(await waybill('migration run orders')).toMatch(/Ran CreateTables\d+.*\nRan AddOrder/);
   expect(await waybill('migration revert orders')).toContain('Reverted AddOrder');
-});
-
-it('holds back a migration that would delete data', async () => {
-  const edited = ['apps/orders/src/order.entity.ts', 'apps/orders/src/migrations/index.ts'];
-  const before = await Promise.all(edited.map(read));
-  await writeFile(join(root, edited[0]!), before[0]!.replace("'text'", "'varchar'"));
-
-  const [, file] = /CREATE (\S+)/.exec(await waybill('migration generate orders retype'))!;
-  expect(await read(file!)).toMatch(/Promise<void> \{\s+throw new Error\(\s*'[^']+deletes data/);
-
-  await rm(join(root, file!));
-  await Promise.all(edited.map((path, at) => writeFile(join(root, path), before[at]!)));
 });
 
 it.concurrent.each(['lint', 'typecheck', 'test'])('passes npm run %s', async (script) => {

@@ -3,7 +3,7 @@ import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { describe, expect, it, onTestFinished } from 'vitest';
 import { plan } from '../../tools/generate/generators.js';
-import { asCode, warnings } from '../../tools/migration/statements.js';
+import { asCode, holdOf, warnings } from '../../tools/migration/statements.js';
 import { shell } from './workspace.js';
 
 // A plan writes nothing, so these run against the checkout.
@@ -60,6 +60,18 @@ describe('a generated migration', () => {
     expect(asCode([{ query: "DEFAULT '`${a}\\'" }])).toBe(
       "await runner.query(`DEFAULT '\\`\\${a}\\\\'`);",
     );
+  });
+
+  it('throws until it is written, or checked if it deletes data', () => {
+    const codeOf = (...queries: string[]) =>
+      holdOf(
+        queries.map((query) => ({ query })),
+        'M',
+      )?.code;
+    const add = 'ALTER TABLE "a" ADD "b" text';
+    expect(codeOf()).toMatch(/^throw .*not written yet/);
+    expect(codeOf('ALTER TABLE "a" DROP COLUMN "b"', add)).toMatch(/^throw .*deletes data/);
+    expect(codeOf(add)).toBeUndefined();
   });
 
   it.each([

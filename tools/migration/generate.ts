@@ -9,7 +9,7 @@ import { sourceFolder } from '../workspace/services.js';
 import { withScratchDatabase } from './databases.js';
 import { explain } from './failure.js';
 import { loadEntities, loadMigrations } from './service-files.js';
-import { asCode, deletesData, warnings, type Statement } from './statements.js';
+import { asCode, holdOf, warnings, type Statement } from './statements.js';
 
 interface Difference {
   up: Statement[];
@@ -32,16 +32,14 @@ export async function generateMigration(
 
   const timestamp = nextTimestamp(migrations);
   const Migration = `${pascalCase(name)}${timestamp}`;
-  // Under `npm run dev` a migration runs as soon as it exists, before anyone has read it.
-  const hold = holdOf(up);
-  const stop = hold ? `throw new Error('The migration ${Migration} ${hold.reason}');\n` : '';
+  const hold = holdOf(up, Migration);
   const changes = new Changes();
   addTemplates(changes, 'migration', `${folder}/migrations`, {
     name,
     timestamp,
     Migration,
     runner: empty ? '_runner' : 'runner',
-    up: stop + asCode(up),
+    up: (hold?.code ?? '') + asCode(up),
     down: asCode(down),
   });
   const path = `${folder}/migrations/index.ts`;
@@ -57,16 +55,6 @@ export async function generateMigration(
     : `${service} runs it when it next starts, which under npm run dev is now.\n` +
       `To edit it after that, first: npm run waybill -- migration revert ${service}`;
   return [description, ...warnings(up), next].join('\n\n');
-}
-
-/** Why a migration must not run as it is written, if it must not. */
-function holdOf(up: Statement[]): { reason: string; advice: string } | undefined {
-  if (up.length === 0) return { reason: 'is not written yet', advice: 'Write its statements.' };
-  if (!deletesData(up)) return undefined;
-  return {
-    reason: 'deletes data. Check it, then remove this line',
-    advice: 'Check its statements, then remove the line that throws.',
-  };
 }
 
 /** Against what the migrations build from nothing, so that no database's own state creeps in. */

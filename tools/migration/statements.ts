@@ -28,8 +28,21 @@ export function asCode(statements: Statement[]): string {
   return calls.join('\n');
 }
 
-export function deletesData(statements: Statement[]): boolean {
-  return statements.some(({ query }) => DELETES_DATA.test(query));
+/**
+ * Under `npm run dev` a migration runs as soon as it exists, before anyone has read it. One that is
+ * empty would then never run again, and one that deletes data could not be undone, so they throw.
+ */
+export function holdOf(
+  up: Statement[],
+  name: string,
+): { code: string; advice: string } | undefined {
+  const stop = (reason: string): string => `throw new Error('The migration ${name} ${reason}');\n`;
+  if (up.length === 0) return { code: stop('is not written yet'), advice: 'Write its statements.' };
+  if (!up.some(({ query }) => DELETES_DATA.test(query))) return undefined;
+  return {
+    code: stop('deletes data. Check it, then remove this line'),
+    advice: 'Check its statements, then remove the line that throws.',
+  };
 }
 
 /** What passes on an empty database, and loses data or fails on a real one. */
