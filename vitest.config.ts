@@ -2,11 +2,22 @@ import { availableParallelism } from 'node:os';
 import { fileURLToPath } from 'node:url';
 import swc from 'unplugin-swc';
 import { defineConfig } from 'vitest/config';
+import { BaseSequencer, type TestSpecification } from 'vitest/node';
 
 const path = (relative: string): string => fileURLToPath(new URL(relative, import.meta.url));
 
 // Most tests wait on a server, so even a small machine has room for two files at a time.
 const workers = Math.min(Math.max(availableParallelism() - 1, 2), 6);
+
+const SLOW_FILES = /(bare-workspace|short-run)\.spec/;
+
+/** With no earlier run to go by, Vitest would take a small file for a quick one. */
+class SlowFirst extends BaseSequencer {
+  override async sort(files: TestSpecification[]): Promise<TestSpecification[]> {
+    const rank = ({ moduleId }: TestSpecification): number => Number(!SLOW_FILES.test(moduleId));
+    return (await super.sort(files)).toSorted((a, b) => rank(a) - rank(b));
+  }
+}
 
 export default defineConfig({
   // swc, because Nest needs the decorator metadata that Vite's own transform leaves out.
@@ -22,6 +33,7 @@ export default defineConfig({
   },
   test: {
     maxWorkers: workers,
+    sequence: { sequencer: SlowFirst },
     restoreMocks: true,
     testTimeout: 120_000,
     hookTimeout: 180_000,
