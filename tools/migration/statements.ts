@@ -40,8 +40,8 @@ export function holdOf(
   if (up.length === 0) return { code: stop('is not written yet'), advice: 'Write its statements.' };
   if (!up.some(({ query }) => DELETES_DATA.test(query))) return undefined;
   return {
-    code: stop('deletes data. Check it, then remove this line'),
-    advice: 'Check its statements, then remove the line that throws.',
+    code: stop('deletes data. Check it, then remove this throw'),
+    advice: 'Check its statements, then remove the throw.',
   };
 }
 
