@@ -62,11 +62,12 @@ function password(serverUrl: string, service: string): string {
 export async function withClient<T>(
   url: string,
   use: (client: pg.Client) => Promise<T>,
+  queryTimeoutMs?: number,
 ): Promise<T> {
   const client = new pg.Client({
     connectionString: url,
     connectionTimeoutMillis: 10_000,
-    query_timeout: 60_000,
+    query_timeout: queryTimeoutMs,
   });
   // A lost connection also fails the query that is running, which is where it is reported.
   client.on('error', () => undefined);

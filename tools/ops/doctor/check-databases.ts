@@ -60,7 +60,7 @@ function inspect(
   url: string,
   work: (client: pg.Client) => Promise<Finding>,
 ): Promise<Finding> {
-  return withClient(url, work).catch((error: unknown) =>
+  return withClient(url, work, 10_000).catch((error: unknown) =>
     failed(check, `${describeError(error)}. Run \`npm start\`, or check POSTGRES_URL.`),
   );
 }
