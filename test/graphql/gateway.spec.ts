@@ -130,9 +130,10 @@ describe('errors', () => {
           `mutation { rename(input: { id: "${id}", title: "x", at: ${JSON.stringify(at)} }) { id } }`,
         ),
       ];
+      const extensions = { code: 'BAD_USER_INPUT' };
       expect(answers.map(({ errors }) => errors)).toMatchObject([
-        [{ message: expect.stringMatching(/"input\.at".*ISO 8601/) }],
-        [{ message: expect.stringMatching(/^input\.at: .*ISO 8601/) }],
+        [{ message: expect.stringMatching(/"input\.at".*ISO 8601/), extensions }],
+        [{ message: expect.stringMatching(/^input\.at: .*ISO 8601/), extensions }],
       ]);
     },
   );

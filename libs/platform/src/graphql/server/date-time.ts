@@ -17,7 +17,11 @@ import { describeIssues } from '../../util/issues.js';
 export function parseDatesStrictly(schema: GraphQLSchema, as: 'date' | 'text'): GraphQLSchema {
   const parse = (value: unknown, nodes?: ValueNode): unknown => {
     const { data, error } = isoDate.safeParse(value);
-    if (error) throw new GraphQLError(describeIssues(error), { nodes });
+    if (error)
+      throw new GraphQLError(describeIssues(error), {
+        nodes,
+        extensions: { code: 'BAD_USER_INPUT' },
+      });
     return as === 'date' ? data : value;
   };
   const scalar = schema.getType('DateTime');
