@@ -2,7 +2,7 @@ import { AppIdentity, Health } from '@app/platform/app';
 import { createApp } from '../../../libs/platform/src/app/create-app.js';
 import type { Type } from '@nestjs/common';
 import { Executor } from '../../../libs/platform/src/jobs/executor/executor.js';
-import { Workers } from '../../../libs/platform/src/kafka/workers.js';
+import { Workers } from '../../../libs/platform/src/service/workers.js';
 import { serve } from '../../../libs/platform/src/service/start-service.js';
 import { until } from '../../support/until.js';
 import { settings } from './shared.js';

@@ -1,6 +1,6 @@
 import kafkajs, { type Admin, type Kafka, type Message, type Producer } from 'kafkajs';
 import { patchKafkajs } from '../../../libs/platform/src/kafka/client/patch-kafkajs.js';
-import { ORIGINS_TOPIC } from '../../../libs/platform/src/kafka/workers.js';
+import { ORIGINS_TOPIC } from '../../../libs/platform/src/kafka/origins-topic.js';
 import { until } from '../../support/until.js';
 
 const TIMEOUT_MS = 120_000;

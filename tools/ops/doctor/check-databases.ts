@@ -1,8 +1,6 @@
 import type pg from 'pg';
-import {
-  LIBRARY_MIGRATIONS,
-  type Migrations,
-} from '../../../libs/platform/src/database/migrate.js';
+import { type Migrations } from '../../../libs/platform/src/database/migrate.js';
+import { LIBRARY_MIGRATIONS } from '../../../libs/platform/src/database/migrations/index.js';
 import { describeError } from '../../../libs/platform/src/util/errors.js';
 import { loadMigrations } from '../../migration/service-files.js';
 import { withClient } from '../../stack/databases.js';

@@ -1,5 +1,5 @@
 import { describeCluster } from '../../../libs/platform/src/kafka/admin/describe-cluster.js';
-import { ORIGINS_TOPIC } from '../../../libs/platform/src/kafka/workers.js';
+import { ORIGINS_TOPIC } from '../../../libs/platform/src/kafka/origins-topic.js';
 import { describeError } from '../../../libs/platform/src/util/errors.js';
 import type { StackSettings } from '../../stack/settings.js';
 import { readContracts } from '../../workspace/contracts.js';

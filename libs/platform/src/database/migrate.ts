@@ -1,11 +1,9 @@
 import { Logger, type Type } from '@nestjs/common';
 import { setTimeout } from 'node:timers/promises';
 import { DataSource, MigrationExecutor, type MigrationInterface, type QueryRunner } from 'typeorm';
-import { CreateJobTables1798156800000 } from './migrations/create-job-tables.js';
+import { LIBRARY_MIGRATIONS } from './migrations/index.js';
 
 export type Migrations = Type<MigrationInterface>[];
-
-export const LIBRARY_MIGRATIONS: Migrations = [CreateJobTables1798156800000];
 
 const LOCK = "hashtext('waybill migrations')";
 const logger = new Logger('Migrations');

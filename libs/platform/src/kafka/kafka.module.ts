@@ -5,13 +5,12 @@ import { KafkaSettings } from './kafka-settings.js';
 import { Outbox, PUBLISHED_TOPICS } from './outbox/outbox.js';
 import { Relay } from './outbox/relay.js';
 import { Topics } from './topics.js';
-import { Workers } from './workers.js';
 
 @Module({})
 export class KafkaModule {
   static forRoot(publishes: Topic[]): DynamicModule {
     const published = { provide: PUBLISHED_TOPICS, useValue: publishes };
-    const providers = [published, KafkaSettings, Outbox, Relay, Inbox, Topics, Workers];
+    const providers = [published, KafkaSettings, Outbox, Relay, Inbox, Topics];
     return { module: KafkaModule, global: true, providers, exports: providers };
   }
 }

@@ -6,6 +6,7 @@ import { JobsModule } from '../jobs/jobs.module.js';
 import { KafkaModule } from '../kafka/kafka.module.js';
 import { OpsModule } from '../ops/ops.module.js';
 import type { Topic } from '../topic/define-topic.js';
+import { Workers } from './workers.js';
 
 export interface ServiceOptions extends DatabaseOptions {
   /** Names the service's consumer groups, so changing it makes the service read everything again. */
@@ -28,6 +29,7 @@ export class ServiceModule {
         KafkaModule.forRoot(publishes),
         OpsModule,
       ],
+      providers: [Workers],
     };
   }
 }

@@ -4,8 +4,8 @@ import { listen, runProcess, type RunningApp } from '../app/start-app.js';
 import { Handlers } from '../jobs/handlers.js';
 import { InboxTransport, type Lifecycle } from '../kafka/transport/inbox-transport.js';
 import { Inbox } from '../kafka/inbox/inbox.js';
-import { Workers } from '../kafka/workers.js';
 import type { Variables } from '../settings/environment.js';
+import { Workers } from './workers.js';
 
 /** The whole `main.ts` of a service. */
 export function startService(module: AppModule): Promise<void> {

@@ -3,7 +3,6 @@ import { AppIdentity } from '../app/app-identity.js';
 import { LibraryPool } from '../database/library-pool.js';
 import { Executor } from '../jobs/executor/executor.js';
 import { Handlers } from '../jobs/handlers.js';
-import { ORIGINS } from '../jobs/job.js';
 import { Backlog } from '../jobs/upkeep/backlog.js';
 import { pruner } from '../jobs/upkeep/pruner.js';
 import { Upkeep } from '../jobs/upkeep/upkeep.js';
@@ -11,17 +10,15 @@ import { Health } from '../observability/health.js';
 import { Metrics } from '../observability/metrics.js';
 import type { Topic } from '../topic/define-topic.js';
 import type { Loop } from '../util/loop.js';
-import { GroupMember } from './groups/group-member.js';
-import type { Lifecycle } from './transport/inbox-transport.js';
-import { Inbox } from './inbox/inbox.js';
-import { TopicConsumer } from './inbox/topic-consumer.js';
-import { KafkaSettings } from './kafka-settings.js';
-import { PUBLISHED_TOPICS } from './outbox/outbox.js';
-import { Relay } from './outbox/relay.js';
-import { Topics } from './topics.js';
-
-/** Holds no messages. Its partitions are the origins, and a service's group shares them out. */
-export const ORIGINS_TOPIC = { name: 'job-origins', partitions: ORIGINS };
+import { GroupMember } from '../kafka/groups/group-member.js';
+import type { Lifecycle } from '../kafka/transport/inbox-transport.js';
+import { Inbox } from '../kafka/inbox/inbox.js';
+import { TopicConsumer } from '../kafka/inbox/topic-consumer.js';
+import { KafkaSettings } from '../kafka/kafka-settings.js';
+import { ORIGINS_TOPIC } from '../kafka/origins-topic.js';
+import { PUBLISHED_TOPICS } from '../kafka/outbox/outbox.js';
+import { Relay } from '../kafka/outbox/relay.js';
+import { Topics } from '../kafka/topics.js';
 
 /** Everything that works in a service's background, started and stopped in the right order. */
 @Injectable()

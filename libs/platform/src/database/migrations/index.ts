@@ -1,0 +1,4 @@
+import { CreateJobTables1798156800000 } from './create-job-tables.js';
+
+/** A released migration is never edited, and a new one must leave the released code working. */
+export const LIBRARY_MIGRATIONS = [CreateJobTables1798156800000];
