@@ -1,17 +1,5 @@
-import { existsSync } from 'node:fs';
-import { delimiter, join } from 'node:path';
 import { chromium } from 'playwright-core';
-
-const COMMANDS = ['chromium', 'chromium-browser', 'google-chrome'];
-const MAC_CHROME = '/Applications/Google Chrome.app/Contents/MacOS/Google Chrome';
-
-function findChromium() {
-  const folders = (process.env.PATH ?? '').split(delimiter);
-  const paths = COMMANDS.flatMap((command) => folders.map((folder) => join(folder, command)));
-  const path = [...paths, MAC_CHROME].find((each) => existsSync(each));
-  if (!path) throw new Error(`The browser tests need one of ${COMMANDS.join(', ')} on PATH.`);
-  return path;
-}
+import { program } from './programs.js';
 
 /**
  * A page in a headless Chromium that can reach only 127.0.0.1. `problems` gathers its uncaught
@@ -19,7 +7,7 @@ function findChromium() {
  */
 export async function openBrowser({ colorScheme = 'light' as 'light' | 'dark' } = {}) {
   const browser = await chromium.launch({
-    executablePath: findChromium(),
+    executablePath: await program('chromium'),
     args: ['--no-proxy-server', '--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1'],
   });
   const page = await browser.newPage({ viewport: { width: 1440, height: 900 }, colorScheme });

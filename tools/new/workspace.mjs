@@ -14,8 +14,6 @@ export function workspaceFiles(template, { name, bare }) {
   set('package.json', workspaceManifest(name, template, files));
   set('test/support/global-setup.ts', own('global-setup.ts'));
   set('LICENSE-waybill', textOf(template, 'LICENSE'));
-  // Only the template's own tests need these programs.
-  set('.ci/run', textOf(files, '.ci/run').replaceAll(/^has (?!java|mvn).*\n/gm, ''));
   if (bare) {
     set('services.json', '{}\n');
     set('libs/contracts/src/index.ts', 'export {};\n');

@@ -8,6 +8,11 @@ export function userCache(): string {
   return join(process.env.XDG_CACHE_HOME || join(homedir(), '.cache'), 'waybill');
 }
 
+/** Root runs some servers as another user, who may not enter root's home. */
+export function programCache(): string {
+  return process.getuid?.() === 0 ? '/var/cache/waybill' : userCache();
+}
+
 /** Fills `directory` unless it exists. It appears whole or not at all, however many try at once. */
 export async function fillOnce(
   directory: string,

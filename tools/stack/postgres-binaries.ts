@@ -3,7 +3,7 @@ import { cp, readFile, rm, symlink } from 'node:fs/promises';
 import { dirname, join, relative } from 'node:path';
 import { execa } from 'execa';
 import { CommandError } from '../workspace/command-error.js';
-import { fillOnce, userCache } from './cache.js';
+import { fillOnce, programCache } from './cache.js';
 
 const OLDEST_POSTGRES = 15;
 const DEBIAN_VERSIONS = '/usr/lib/postgresql';
@@ -13,7 +13,7 @@ export async function postgresBinaries(): Promise<string> {
   return (await installedBinaries()) ?? embeddedBinaries();
 }
 
-async function installedBinaries(): Promise<string | undefined> {
+export async function installedBinaries(): Promise<string | undefined> {
   const configured = await execa('pg_config', ['--bindir'], { reject: false });
   const debian = existsSync(DEBIAN_VERSIONS) ? readdirSync(DEBIAN_VERSIONS) : [];
   const candidates = [
@@ -40,8 +40,7 @@ export async function embeddedBinaries(): Promise<string> {
     );
   }
   const { version } = await readJson<{ version: string }>(join(source, 'package.json'));
-  const cache = process.getuid?.() === 0 ? '/var/cache/waybill' : userCache();
-  const directory = join(cache, `postgres-${version}`);
+  const directory = join(programCache(), `postgres-${version}`);
   await fillOnce(directory, async (draft) => {
     await cp(join(source, 'native'), join(draft, 'native'), { recursive: true });
     const list = join(draft, 'native', 'pg-symlinks.json');
