@@ -17,7 +17,13 @@ export interface KafkaClusterOptions {
   jvmFlags?: string[];
 }
 
-const QUICK_START = ['-Xmx1g', '-XX:TieredStopAtLevel=1', '-XX:+UseSerialGC', '-XX:-UsePerfData'];
+const QUICK_START = [
+  '-Xmx1g',
+  '-Xmn128m',
+  '-XX:TieredStopAtLevel=1',
+  '-XX:+UseSerialGC',
+  '-XX:-UsePerfData',
+];
 
 /** Fixed, so that nodes formatted in different runs still belong together. */
 export const CLUSTER_ID = 'V2F5YmlsbExvY2FsS2Fmaw';

@@ -4,6 +4,7 @@ import { Controller, Module } from '@nestjs/common';
 import { Ctx, Payload } from '@nestjs/microservices';
 import { defineJob, Jobs, OnJob, OnJobBatch, type Policy } from '@app/platform/jobs';
 import { ServiceModule } from '@app/platform/service';
+import assert from 'node:assert';
 import { DataSource } from 'typeorm';
 import { z } from 'zod';
 import { createApp } from '../../../libs/platform/src/app/create-app.js';
@@ -54,8 +55,22 @@ export function onBatch(definition, handler: (payloads, batch) => unknown = reco
   return on(definition, handler, OnJobBatch as typeof OnJob);
 }
 
+/** It would hide a lost wake-up. The sweeps after a new lease or a lost connection still run. */
+function stopRoutineSweep(executor: Executor) {
+  const { sweeper } = executor['parts'];
+  assert(sweeper['restAfter']);
+  sweeper['restAfter'] = () => Infinity;
+}
+
 export async function startInstance(databaseUrl: string, options) {
-  const { controllers = [], providers = [], origins = ALL, env = {}, ...service } = options;
+  const {
+    controllers = [],
+    providers = [],
+    origins = ALL,
+    env = {},
+    sweep = false,
+    ...service
+  } = options;
 
   @Module({
     imports: [ServiceModule.forRoot({ name: 'jobs', ...service })],
@@ -78,6 +93,7 @@ export async function startInstance(databaseUrl: string, options) {
   const workers = {
     start() {
       executor.start(() => assigned);
+      if (!sweep) stopRoutineSweep(executor);
       upkeep.start();
     },
     async stop() {

@@ -37,7 +37,7 @@ test('after a crash under load every job finishes unaided, and notifications res
 
 test('a job that no hint names is found by the sweep', async () => {
   const Step = stepJob();
-  const { db, enqueue } = await startService([on(Step)]);
+  const { db, enqueue } = await startService([on(Step)], { sweep: true });
   await enqueue(Step, { key: 'a', n: 0 });
   await db.drained();
 

@@ -44,7 +44,7 @@ export class Sweeper {
     const { routine } = this;
     if (routine && (await this.advance(routine)) && this.routine === routine) {
       this.routine = undefined;
-      this.routineDueAt = performance.now() + Math.max(MIN_REST_MS, routine.busyMs * REST_FACTOR);
+      this.routineDueAt = performance.now() + this.restAfter(routine);
     }
 
     for (const lane of this.scheduler.overflowedLanes()) {
@@ -59,6 +59,10 @@ export class Sweeper {
       busy = true;
     }
     return busy ? 0 : Math.max(0, this.routineDueAt - performance.now());
+  }
+
+  private restAfter({ busyMs }: Pass): number {
+    return Math.max(MIN_REST_MS, busyMs * REST_FACTOR);
   }
 
   /** Hints one page of groups, all or only those of `lane`. Tells whether it was the last. */
