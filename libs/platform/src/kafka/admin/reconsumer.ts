@@ -31,12 +31,16 @@ export class Reconsumer {
     return withAdmin(this.settings, (admin) => readRanges(admin, group, topic, times));
   }
 
-  /** Keeps to the same backlog limits as the live consumer. */
+  /**
+   * Keeps to the same backlog limits as the live consumer. With `missingOnly`, a message that the
+   * inbox remembers makes no job.
+   */
   run(
     subscription: Subscription,
     ranges: OffsetRange[],
     signal: AbortSignal,
     onStored: (messages: number, jobs: number) => void,
+    { missingOnly = false } = {},
   ): Promise<void> {
     const { settings } = this;
     const backpressure = new Backpressure(settings, () => this.backlog.of(subscription.type));
@@ -44,7 +48,7 @@ export class Reconsumer {
       for (const chunk of chunkBy(messages, settings.KAFKA_MAX_POLL_RECORDS, () => 1)) {
         while (backpressure.check(0)) await setTimeout(LIMIT_CHECK_MS, undefined, { signal });
         signal.throwIfAborted();
-        const jobs = await this.inbox.store(subscription, chunk, { again: true });
+        const jobs = await this.inbox.store(subscription, chunk, { again: !missingOnly });
         backpressure.check(jobs);
         onStored(chunk.length, jobs);
       }

@@ -8,3 +8,11 @@ declare module 'kafkajs/src/network/requestQueue/index.js' {
     scheduleCheckPendingRequests: (this: RequestQueue) => void;
   }
 }
+
+declare module 'kafkajs/src/protocol/requests/metadata/v6/response.js' {
+  interface Metadata {
+    topicMetadata: { partitionMetadata: unknown[] }[];
+  }
+  const response: { parse: (metadata: Metadata) => Promise<Metadata> };
+  export default response;
+}
