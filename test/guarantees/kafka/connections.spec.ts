@@ -10,6 +10,7 @@ import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
 import { freeKafkaNodes, KafkaCluster } from '../../../tools/stack/kafka-cluster.js';
 import { freePort } from '../../../tools/stack/ports.js';
 import { postgresAccount, PostgresServer } from '../../../tools/stack/postgres-server.js';
+import { program } from '../../support/programs.js';
 import { TcpProxy } from '../../support/tcp-proxy.js';
 import {
   firstOccurrences,
@@ -41,7 +42,15 @@ beforeAll(async () => {
     'subjectAltName=DNS:localhost,IP:127.0.0.1',
   ];
   const output = ['-keyout', file('key.pem'), '-out', file('cert.pem')];
-  await execa('openssl', ['req', '-x509', '-newkey', 'rsa:2048', '-nodes', ...subject, ...output]);
+  await execa(await program('openssl'), [
+    'req',
+    '-x509',
+    '-newkey',
+    'rsa:2048',
+    '-nodes',
+    ...subject,
+    ...output,
+  ]);
   await writeFile(file('store.pem'), [
     await readFile(file('key.pem')),
     await readFile(file('cert.pem')),

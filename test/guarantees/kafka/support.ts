@@ -4,14 +4,10 @@ import { Health, Metrics } from '@app/platform/app';
 import type { JobContext } from '@app/platform/jobs';
 import { OnMessage } from '@app/platform/kafka';
 import { defineTopic } from '@app/platform/topic';
-import type { Admin, Message } from 'kafkajs';
+import kafkajs, { type Admin, type Kafka, type Message } from 'kafkajs';
 import { expect, onTestFinished } from 'vitest';
 import { z } from 'zod';
-import {
-  KafkaConnection,
-  withAdmin,
-} from '../../../libs/platform/src/kafka/client/kafka-connection.js';
-import { Producer } from '../../../libs/platform/src/kafka/client/producer.js';
+import { KafkaConnection } from '../../../libs/platform/src/kafka/client/kafka-connection.js';
 import { KafkaSettings } from '../../../libs/platform/src/kafka/kafka-settings.js';
 import { Environment } from '../../../libs/platform/src/settings/environment.js';
 import { createService, unique } from '../../support/service.js';
@@ -80,12 +76,29 @@ export async function countRows({ dataSource }, table: string) {
 /** Kafka as seen by someone outside the service. */
 export function outsider(brokers = process.env.KAFKA_BROKERS) {
   const settings = new KafkaSettings(new Environment({ KAFKA_BROKERS: brokers }));
-  const admin = <T>(work: (admin: Admin) => Promise<T>) => withAdmin(settings, work);
 
-  async function send(topic: string, messages: Message[]) {
-    const producer = new Producer(settings, 'test');
-    await producer.send(topic, messages).finally(() => producer.close());
+  async function connected<T>(work: (kafka: Kafka) => Promise<T>) {
+    const connection = new KafkaConnection(settings, 'test');
+    return work(connection.kafka).finally(() => connection.destroy());
   }
+
+  const admin = <T>(work: (admin: Admin) => Promise<T>) =>
+    connected(async (kafka) => {
+      const client = kafka.admin();
+      await client.connect();
+      return work(client);
+    });
+
+  const send = (topic: string, messages: Message[]) =>
+    connected(async (kafka) => {
+      const producer = kafka.producer({
+        retry: { retries: 0 },
+        allowAutoTopicCreation: false,
+        createPartitioner: kafkajs.Partitioners.DefaultPartitioner,
+      });
+      await producer.connect();
+      await producer.send({ topic, messages });
+    });
 
   async function createTopic(topic: string, numPartitions: number, config = {}) {
     const configEntries = Object.entries<string>(config).map(([name, value]) => ({ name, value }));

@@ -1,10 +1,10 @@
 import { Injectable, Logger } from '@nestjs/common';
-import type { Admin } from 'kafkajs';
 import { Health } from '../observability/health.js';
 import { DEFAULT_PARTITIONS } from '../topic/define-topic.js';
 import { describeError } from '../util/errors.js';
 import { Loop } from '../util/loop.js';
-import { withAdmin } from './client/kafka-connection.js';
+import { withAdmin, type Admin } from './client/admin.js';
+import type { TopicState } from './client/metadata.js';
 import { KafkaSettings } from './kafka-settings.js';
 
 const WHILE_CREATING_MS = 200;
@@ -70,14 +70,14 @@ export class Topics {
   }
 
   private async ensure(admin: Admin): Promise<void> {
-    const { topics: found } = await admin.fetchTopicMetadata();
+    const cluster = await admin.describe(this.pending().map(({ name }) => name));
     const missing: TopicSpec[] = [];
     for (const spec of this.pending()) {
-      const partitions = found.find(({ name }) => name === spec.name)?.partitions;
-      if (!partitions) missing.push(spec);
-      else if (await isServed(admin, spec.name)) this.accept(spec, partitions.length);
+      const topic = cluster.topics.get(spec.name);
+      if (!topic) missing.push(spec);
+      else if (await isServed(admin, topic)) this.accept(spec, topic.partitions.length);
     }
-    if (missing.length > 0) await this.create(admin, missing);
+    if (missing.length > 0) await this.create(admin, missing, cluster.brokers.length);
   }
 
   private accept(spec: TopicSpec, partitions: number): void {
@@ -94,7 +94,7 @@ export class Topics {
     return `Topic "${name}" has ${actual} partitions, but its contract says ${partitions}`;
   }
 
-  private async create(admin: Admin, specs: TopicSpec[]): Promise<void> {
+  private async create(admin: Admin, specs: TopicSpec[], live: number): Promise<void> {
     const { KAFKA_CREATE_TOPICS, KAFKA_REPLICATION_FACTOR, KAFKA_BROKERS } = this.settings;
     const names = specs.map(
       ({ name, partitions = DEFAULT_PARTITIONS }) => `${name} (${partitions} partitions)`,
@@ -103,35 +103,22 @@ export class Topics {
     if (!KAFKA_CREATE_TOPICS) throw new Error(`${lacking}, and KAFKA_CREATE_TOPICS is off`);
 
     // The settings count too: a broker that is down today must not cost a topic a replica for good.
-    const brokers = Math.max((await admin.describeCluster()).brokers.length, KAFKA_BROKERS.length);
+    const brokers = Math.max(live, KAFKA_BROKERS.length);
     const replicationFactor = KAFKA_REPLICATION_FACTOR ?? Math.min(3, brokers);
-    const configEntries = [
-      { name: 'min.insync.replicas', value: replicationFactor >= 3 ? '2' : '1' },
-    ];
+    const config = { 'min.insync.replicas': replicationFactor >= 3 ? '2' : '1' };
     const topics = specs.map(({ name, partitions = DEFAULT_PARTITIONS }) => ({
-      topic: name,
-      numPartitions: partitions,
-      replicationFactor,
-      configEntries,
+      name,
+      partitions,
+      replicas: replicationFactor,
+      config,
     }));
-    try {
-      await admin.createTopics({ topics, waitForLeaders: false });
-    } catch (error) {
-      const [reason] = (error as { errors?: unknown[] }).errors ?? [error];
-      throw new Error(`${lacking}, and refuses to create them: ${describeError(reason)}`, {
-        cause: error,
-      });
-    }
+    const [reason] = (await admin.create(topics)).values();
+    if (reason) throw new Error(`${lacking}, and refuses to create them: ${describeError(reason)}`);
   }
 }
 
 /** A new topic is in the metadata some time before its leaders have opened their logs. */
-async function isServed(admin: Admin, topic: string): Promise<boolean> {
-  try {
-    await admin.fetchTopicOffsets(topic);
-    return true;
-  } catch (error) {
-    if ((error as { retriable?: boolean }).retriable) return false;
-    throw error;
-  }
+async function isServed(admin: Admin, topic: TopicState): Promise<boolean> {
+  const led = topic.partitions.filter(({ leader }) => leader !== undefined);
+  return (await admin.offsets(topic, 'end')).size === led.length;
 }

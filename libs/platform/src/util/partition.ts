@@ -2,7 +2,7 @@ const MULTIPLIER = 0x5bd1e995;
 const SEED = 0x9747b28c;
 
 /** The partition that Kafka's Java client picks for a key: MurmurHash2, made positive. */
-export function partitionOf(key: string, partitions: number): number {
+export function partitionOf(key: string | Buffer, partitions: number): number {
   const bytes = Buffer.from(key);
   const tail = bytes.length % 4;
   const whole = bytes.length - tail;

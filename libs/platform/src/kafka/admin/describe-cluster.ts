@@ -1,6 +1,6 @@
-import kafkajs, { type Admin } from 'kafkajs';
 import { Environment, type Variables } from '../../settings/environment.js';
-import { withAdmin } from '../client/kafka-connection.js';
+import { withAdmin } from '../client/admin.js';
+import { topicIn } from '../client/metadata.js';
 import { KafkaSettings } from '../kafka-settings.js';
 
 export interface TopicReport {
@@ -22,30 +22,21 @@ export interface ClusterReport {
 /** What the brokers hold, for a tool. It creates and changes nothing. */
 export function describeCluster(variables: Variables, names: string[]): Promise<ClusterReport> {
   return withAdmin(new KafkaSettings(new Environment(variables)), async (admin) => {
-    const { brokers } = await admin.describeCluster();
-    // Asking for a topic by name would create it on a broker that allows that.
-    const { topics: all } = await admin.fetchTopicMetadata();
+    const cluster = await admin.describe(names);
     const topics: TopicReport[] = [];
-    for (const { name, partitions } of all.filter((topic) => names.includes(topic.name))) {
+    for (const { name, partitions } of [...new Set(names)].flatMap(
+      (it) => topicIn(cluster, it) ?? [],
+    )) {
       topics.push({
         name,
         partitions: partitions.length,
-        replicas: Math.min(...partitions.map(({ replicas }) => replicas.length)),
-        minInSync: await minInSync(admin, name),
+        replicas: Math.min(...partitions.map(({ replicas }) => replicas)),
+        minInSync: Number(await admin.setting(name, 'min.insync.replicas')),
         underReplicated: partitions.filter(
-          ({ leader, isr, replicas }) => leader < 0 || isr.length < replicas.length,
+          ({ leader, inSync, replicas }) => leader === undefined || inSync < replicas,
         ).length,
       });
     }
-    return { brokers: brokers.length, topics };
+    return { brokers: cluster.brokers.length, topics };
   });
-}
-
-async function minInSync(admin: Admin, name: string): Promise<number> {
-  const type = kafkajs.ConfigResourceTypes.TOPIC;
-  const { resources } = await admin.describeConfigs({
-    resources: [{ type, name, configNames: ['min.insync.replicas'] }],
-    includeSynonyms: false,
-  });
-  return Number(resources[0]?.configEntries[0]?.configValue);
 }

@@ -2,7 +2,7 @@ import { Injectable, type OnModuleDestroy } from '@nestjs/common';
 import { AppIdentity } from '../../app/app-identity.js';
 import { Metrics } from '../../observability/metrics.js';
 import { settlesWithin } from '../../util/promises.js';
-import { withAdmin } from '../client/kafka-connection.js';
+import { withAdmin } from '../client/admin.js';
 import { consumerGroupOf } from '../groups/group-member.js';
 import { Inbox } from '../inbox/inbox.js';
 import { KafkaSettings } from '../kafka-settings.js';
@@ -66,9 +66,9 @@ export class Lag implements OnModuleDestroy {
       this.settings,
       async (admin) => {
         const lags: [string, number][] = [];
-        for (const topic of topics) {
-          const group = consumerGroupOf(this.identity.name, topic);
-          lags.push([topic, countOffsets(await unreadRanges(admin, group, topic))]);
+        for (const topic of (await admin.describe(topics)).topics.values()) {
+          const group = consumerGroupOf(this.identity.name, topic.name);
+          lags.push([topic.name, countOffsets(await unreadRanges(admin, group, topic))]);
         }
         return lags;
       },

@@ -1,4 +1,5 @@
-import type { Admin } from 'kafkajs';
+import type { Admin } from '../client/admin.js';
+import type { TopicState } from '../client/metadata.js';
 
 /** The offsets of a partition from `start` up to, and without, `end`. */
 export interface OffsetRange {
@@ -11,43 +12,53 @@ export function countOffsets(ranges: OffsetRange[]): number {
   return ranges.reduce((sum, { start, end }) => sum + end - start, 0);
 }
 
-/** What a group has yet to read of each partition. */
+/**
+ * What a group has yet to read of each partition that has a leader. It ends before a transaction
+ * that is still open, since a consumer cannot read past one.
+ */
 export async function unreadRanges(
   admin: Admin,
   groupId: string,
-  topic: string,
+  topic: TopicState,
 ): Promise<OffsetRange[]> {
-  // Not with `resolveOffsets`, which writes them.
-  const [committed] = await admin.fetchOffsets({ groupId, topics: [topic] });
-  const next = byPartition(committed?.partitions ?? []);
-  return (await admin.fetchTopicOffsets(topic)).map(({ partition, low, high }) => {
+  const next = await admin.committed(groupId, topic);
+  const [oldest, ends] = await Promise.all([
+    admin.offsets(topic, 'oldest'),
+    admin.offsets(topic, 'end'),
+  ]);
+  return topic.partitions.flatMap(({ partition }) => {
+    const [low, high] = [oldest.get(partition), ends.get(partition)];
+    if (low === undefined || high === undefined) return [];
     // A partition with no commit has -1, and retention may have passed an old one.
-    const start = Math.max(next.get(partition) ?? -1, Number(low));
-    return { partition, start, end: Math.max(start, Number(high)) };
+    const start = Math.max(next.get(partition) ?? -1, low);
+    return { partition, start, end: Math.max(start, high) };
   });
 }
 
-/** What a group has already read of the messages stamped from `from` until just before `to`. */
+/**
+ * What a group has already read of the messages stamped from `from` until just before `to`. It
+ * rejects rather than leave a partition out.
+ */
 export async function readRanges(
   admin: Admin,
   groupId: string,
-  topic: string,
+  name: string,
   { from, to }: { from: number; to?: number },
 ): Promise<OffsetRange[]> {
-  const unread = await unreadRanges(admin, groupId, topic);
-  const starts = byPartition(await admin.fetchTopicOffsetsByTimestamp(topic, from));
-  const ends = byPartition(
-    to === undefined ? [] : await admin.fetchTopicOffsetsByTimestamp(topic, to),
-  );
-  return unread
-    .map(({ partition, start: firstUnread }) => ({
-      partition,
-      start: starts.get(partition) ?? firstUnread,
-      end: Math.min(firstUnread, ends.get(partition) ?? Infinity),
-    }))
-    .filter(({ start, end }) => start < end);
-}
-
-function byPartition(offsets: { partition: number; offset: string }[]): Map<number, number> {
-  return new Map(offsets.map(({ partition, offset }) => [partition, Number(offset)]));
+  const topic = await admin.describeTopic(name);
+  if (!topic) throw new Error(`Kafka has no topic "${name}"`);
+  const next = await admin.committed(groupId, topic);
+  const starts = await admin.offsets(topic, from);
+  const ends = await admin.offsets(topic, to ?? 'end');
+  return topic.partitions.flatMap(({ partition }) => {
+    const [start, last] = [starts.get(partition), ends.get(partition)];
+    if (start === undefined || last === undefined) {
+      throw new Error(
+        `Partition ${partition} of "${name}" has no leader. Try again when it has one.`,
+      );
+    }
+    // -1 says that no message is as late as that.
+    const end = Math.min(next.get(partition) ?? -1, last === -1 ? Infinity : last);
+    return start !== -1 && start < end ? { partition, start, end } : [];
+  });
 }

@@ -3,7 +3,7 @@ import { setTimeout } from 'node:timers/promises';
 import { AppIdentity } from '../../app/app-identity.js';
 import { Backlog } from '../../jobs/upkeep/backlog.js';
 import { chunkBy } from '../../util/chunk.js';
-import { withAdmin } from '../client/kafka-connection.js';
+import { withAdmin } from '../client/admin.js';
 import { consumerGroupOf } from '../groups/group-member.js';
 import { Backpressure } from '../inbox/backpressure.js';
 import { Inbox } from '../inbox/inbox.js';

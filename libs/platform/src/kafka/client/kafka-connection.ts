@@ -1,4 +1,11 @@
-import kafkajs, { type Admin, type ISocketFactoryArgs, type Kafka, type LogEntry } from 'kafkajs';
+import kafkajs, {
+  type ISocketFactoryArgs,
+  type Kafka,
+  type KafkaConfig,
+  type LogEntry,
+} from 'kafkajs';
+import Broker from 'kafkajs/src/broker/index.js';
+import ConnectionPool from 'kafkajs/src/network/connectionPool.js';
 import { readFileSync } from 'node:fs';
 import net from 'node:net';
 import tls from 'node:tls';
@@ -13,13 +20,14 @@ import { patchKafkajs } from './patch-kafkajs.js';
 export class KafkaConnection {
   readonly kafka: Kafka;
 
+  private readonly config: KafkaConfig;
   private readonly sockets = new Set<net.Socket>();
   private destroyed = false;
 
   /** kafkajs's errors also reach its callers, so its log is dropped unless `onLog` wants it. */
   constructor(settings: KafkaSettings, clientId: string, onLog?: (entry: LogEntry) => void) {
     patchKafkajs();
-    this.kafka = new kafkajs.Kafka({
+    this.config = {
       clientId,
       brokers: startingAnywhere(settings.KAFKA_BROKERS),
       ssl: settings.KAFKA_TLS && {
@@ -44,7 +52,19 @@ export class KafkaConnection {
       socketFactory: (args) => this.openSocket(args),
       logLevel: kafkajs.logLevel.ERROR,
       logCreator: () => (entry) => onLog?.(entry),
-    });
+    };
+    this.kafka = new kafkajs.Kafka(this.config);
+  }
+
+  /** Connects and signs in to the one broker at `address`, which is `host:port`. */
+  async connectTo(address: string): Promise<Broker> {
+    const colon = address.lastIndexOf(':');
+    const target = { host: address.slice(0, colon), port: Number(address.slice(colon + 1)) };
+    const logger = this.kafka.logger();
+    const connectionPool = new ConnectionPool({ ...this.config, ...target, logger });
+    const broker = new Broker({ connectionPool, logger });
+    await broker.connect();
+    return broker;
   }
 
   destroy(): void {
@@ -65,30 +85,11 @@ export class KafkaConnection {
   }
 }
 
-/** Lends `work` an admin client on a connection of its own. `signal` cuts it short. */
-export async function withAdmin<T>(
-  settings: KafkaSettings,
-  work: (admin: Admin) => Promise<T>,
-  signal?: AbortSignal,
-): Promise<T> {
-  const connection = new KafkaConnection(settings, 'waybill-admin');
-  const destroy = (): void => connection.destroy();
-  signal?.addEventListener('abort', destroy);
-  try {
-    const admin = connection.kafka.admin();
-    await admin.connect();
-    return await work(admin);
-  } finally {
-    signal?.removeEventListener('abort', destroy);
-    destroy();
-  }
-}
-
 /**
  * kafkajs starts at the first broker, and moves on only if that one refuses to connect. One that
  * accepts and then hangs up or stays silent, as behind a proxy, would fail every new connection.
  */
-function startingAnywhere(brokers: string[]): string[] {
+export function startingAnywhere(brokers: string[]): string[] {
   const first = Math.floor(Math.random() * brokers.length);
   return [...brokers.slice(first), ...brokers.slice(0, first)];
 }

@@ -1,9 +1,11 @@
-import kafkajs, { type Message, type Producer as KafkajsProducer } from 'kafkajs';
-import { settlesWithin } from '../../util/promises.js';
 import type { KafkaSettings } from '../kafka-settings.js';
-import { KafkaConnection } from './kafka-connection.js';
+import { ANSWER_MS, Brokers } from './brokers.js';
+import { topicIn, type TopicState } from './metadata.js';
+import { errorOf, request } from './requests.js';
 
-const SEND_TIMEOUT_MS = 10_000;
+/** How long leaders and partition counts are trusted. Only a topic in use is asked about. */
+const FRESH_MS = 500;
+const ALL_IN_SYNC = -1;
 
 /** The broker's objections to a message itself, as against being unable to take any. */
 const REFUSALS = new Set([
@@ -13,59 +15,113 @@ const REFUSALS = new Set([
   'CORRUPT_MESSAGE',
 ]);
 
+export interface OutgoingMessage {
+  partition: number;
+  key: string | Buffer | null;
+  value: string | Buffer | null;
+  headers?: Record<string, string | Buffer>;
+}
+
+interface PartitionBatch {
+  partition: number;
+  messages: OutgoingMessage[];
+}
+
+interface ProduceReply {
+  topics: { partitions: { partition: number; errorCode: number }[] }[];
+}
+
+/** Whether sending the same message again cannot help. */
 export function isRefusal(error: unknown): boolean {
-  if (!(error instanceof Error)) return false;
-  return ('type' in error && REFUSALS.has(String(error.type))) || isRefusal(error.cause);
+  return error instanceof Error && 'type' in error && REFUSALS.has(String(error.type));
 }
 
 /**
- * Resolves only when every replica in sync has every message.
+ * Sends once, and tells what became of each partition. The caller retries.
  *
- * kafkajs can report success for messages that it lost: its retry skips a partition whose leader
- * moved, and its idempotent mode reuses sequence numbers. Both are off here. The caller retries.
+ * kafkajs's own producer fails or succeeds as a whole, and can report success for messages that it
+ * lost: its retry skips a partition whose leader moved, and its idempotent mode reuses sequence numbers.
  */
 export class Producer {
-  private current: { connection: KafkaConnection; ready: Promise<KafkajsProducer> } | undefined;
+  private readonly brokers: Brokers;
+  private readonly described = new Map<string, { topic: Promise<TopicState>; until: number }>();
 
-  constructor(
-    private readonly settings: KafkaSettings,
-    private readonly clientId: string,
-  ) {}
+  constructor(settings: KafkaSettings, clientId: string) {
+    this.brokers = new Brokers(settings, clientId);
+  }
 
-  async send(topic: string, messages: Message[]): Promise<void> {
-    const current = (this.current ??= this.connect());
-    try {
-      const sending = current.ready.then((producer) =>
-        producer.send({ topic, messages, acks: -1, timeout: SEND_TIMEOUT_MS }),
-      );
-      if (!(await settlesWithin(sending, SEND_TIMEOUT_MS))) {
-        throw new Error(`Kafka did not answer within ${SEND_TIMEOUT_MS / 1000}s`);
-      }
-      const acknowledged = new Set((await sending).map(({ partition }) => partition));
-      const missed = messages.find(
-        ({ partition }) => partition !== undefined && !acknowledged.has(partition),
-      );
-      if (missed) throw new Error(`Partition ${missed.partition} of "${topic}" has no leader`);
-    } catch (error) {
-      // A new connection starts with new metadata.
-      if (!isRefusal(error) && this.current === current) this.close();
-      throw error;
+  /** The topic as it was a moment ago. Rejects if there is no such topic. */
+  describe(name: string): Promise<TopicState> {
+    const known = this.described.get(name);
+    if (known && performance.now() < known.until) return known.topic;
+    const entry = { topic: this.lookUp(name), until: Infinity };
+    entry.topic.then(
+      () => (entry.until = performance.now() + FRESH_MS),
+      () => (entry.until = -Infinity),
+    );
+    this.described.set(name, entry);
+    return entry.topic;
+  }
+
+  /**
+   * Resolves with the error of each partition that failed. The messages of every other partition
+   * are then with all of its replicas in sync.
+   */
+  async send(topic: TopicState, messages: OutgoingMessage[]): Promise<Map<number, Error>> {
+    const batches = new Map<number, PartitionBatch>();
+    for (const message of messages) {
+      const { partition } = message;
+      const batch = batches.get(partition);
+      if (batch) batch.messages.push(message);
+      else batches.set(partition, { partition, messages: [message] });
     }
+    const leaderOf = (it: PartitionBatch): string | undefined =>
+      topic.partitions[it.partition]?.leader;
+    const all = [...batches.values()];
+    const failures = await Promise.all(
+      [...new Set(all.map(leaderOf))].map((leader) =>
+        this.sendTo(
+          leader,
+          topic.name,
+          all.filter((batch) => leaderOf(batch) === leader),
+        ),
+      ),
+    );
+    return new Map(failures.flat());
   }
 
+  /** Ends what is under way, and refuses all that follows. */
   close(): void {
-    this.current?.connection.destroy();
-    this.current = undefined;
+    this.brokers.close();
   }
 
-  private connect(): NonNullable<Producer['current']> {
-    const connection = new KafkaConnection(this.settings, this.clientId);
-    const producer = connection.kafka.producer({
-      idempotent: false,
-      retry: { retries: 0 },
-      allowAutoTopicCreation: false,
-      createPartitioner: kafkajs.Partitioners.DefaultPartitioner,
-    });
-    return { connection, ready: producer.connect().then(() => producer) };
+  private async lookUp(name: string): Promise<TopicState> {
+    const topic = topicIn(await this.brokers.describe([name]), name);
+    if (!topic) throw new Error(`Kafka has no topic "${name}"`);
+    return topic;
+  }
+
+  private async sendTo(
+    leader: string | undefined,
+    topic: string,
+    partitions: PartitionBatch[],
+  ): Promise<[number, Error][]> {
+    if (leader === undefined) {
+      return partitions.map(({ partition }) => [
+        partition,
+        new Error(`Partition ${partition} of "${topic}" has no leader`),
+      ]);
+    }
+    const fields = { acks: ALL_IN_SYNC, timeout: ANSWER_MS, topicData: [{ topic, partitions }] };
+    try {
+      const reply = await this.brokers.ask(leader, request<ProduceReply>('Produce', fields));
+      const codes = new Map(reply.topics[0]?.partitions.map((it) => [it.partition, it.errorCode]));
+      // Only a code of 0 is an acknowledgement. -1 is Kafka's unknown error.
+      return partitions
+        .filter(({ partition }) => codes.get(partition) !== 0)
+        .map(({ partition }) => [partition, errorOf(codes.get(partition) ?? -1)]);
+    } catch (error) {
+      return partitions.map(({ partition }) => [partition, error as Error]);
+    }
   }
 }

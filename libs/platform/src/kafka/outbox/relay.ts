@@ -1,5 +1,4 @@
 import { Injectable } from '@nestjs/common';
-import type { Message } from 'kafkajs';
 import { setTimeout } from 'node:timers/promises';
 import { AppIdentity } from '../../app/app-identity.js';
 import { RetryLater } from '../../jobs/errors.js';
@@ -12,7 +11,7 @@ import { chunkBy } from '../../util/chunk.js';
 import { describeError } from '../../util/errors.js';
 import { MAX_PAYLOAD_BYTES } from '../../util/json-codec.js';
 import { partitionOf } from '../../util/partition.js';
-import { isRefusal, Producer } from '../client/producer.js';
+import { isRefusal, Producer, type OutgoingMessage } from '../client/producer.js';
 import { KafkaSettings } from '../kafka-settings.js';
 import { Topics } from '../topics.js';
 import { publishJobType } from './outbox.js';
@@ -63,10 +62,11 @@ export class Relay {
     // Kafka's size limit applies to all that a request holds for one partition.
     for (const chunk of chunkBy(jobs, MAX_PAYLOAD_BYTES, (job) => job.bytes + OVERHEAD_BYTES)) {
       signal.throwIfAborted();
-      await this.producer.send(
-        topic,
-        chunk.map((job) => this.toMessage(topic, partitions, job)),
-      );
+      const messages = chunk.map((job) => this.toMessage(topic, partitions, job));
+      const [failure] = (
+        await this.producer.send(await this.producer.describe(topic), messages)
+      ).values();
+      if (failure) throw failure;
     }
     const delay = this.metrics.timer('outbox_delay_seconds', 'Time from commit to Kafka', [
       'topic',
@@ -78,7 +78,7 @@ export class Relay {
       .inc({ topic }, jobs.length);
   }
 
-  private toMessage(topic: string, partitions: number, job: Job): Message {
+  private toMessage(topic: string, partitions: number, job: Job): OutgoingMessage {
     const { key = job.group, traceparent } = metaOf(job);
     return {
       key,

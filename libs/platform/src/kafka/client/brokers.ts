@@ -1,0 +1,92 @@
+import type Broker from 'kafkajs/src/broker/index.js';
+import { settlesWithin } from '../../util/promises.js';
+import type { KafkaSettings } from '../kafka-settings.js';
+import { KafkaConnection, startingAnywhere } from './kafka-connection.js';
+import { metadataRequest, type ClusterState } from './metadata.js';
+import type { Request } from './requests.js';
+
+/** How long a broker has to answer, connecting included. */
+export const ANSWER_MS = 10_000;
+
+interface Link {
+  connection: KafkaConnection;
+  ready: Promise<Broker>;
+  /** Set once it has connected. */
+  broker?: Broker;
+}
+
+/**
+ * A connection to each broker, opened when first needed. kafkajs's producer and admin client treat
+ * the cluster as a whole, and fail for any partition that has no leader, whoever's it is. Here one
+ * broker's failure ends its own connection alone, and nothing is retried unseen.
+ */
+export class Brokers {
+  private readonly links = new Map<string, Link>();
+  /** Whom to ask when any broker will do. The one that answered last comes first. */
+  private candidates: string[];
+  private closed = false;
+
+  constructor(
+    private readonly settings: KafkaSettings,
+    private readonly clientId: string,
+  ) {
+    this.candidates = startingAnywhere(settings.KAFKA_BROKERS);
+  }
+
+  /** The brokers, and the named topics. It creates none. */
+  async describe(topics: string[]): Promise<ClusterState> {
+    const cluster = await this.askAny(metadataRequest(topics));
+    const known = new Set([...cluster.brokers, ...this.settings.KAFKA_BROKERS]);
+    this.candidates = [...new Set([...this.candidates.filter((it) => known.has(it)), ...known])];
+    return cluster;
+  }
+
+  /** Asks the broker at `address`, once. */
+  async ask<Reply>(address: string, request: Request<Reply>): Promise<Reply> {
+    const link = this.linkTo(address);
+    try {
+      const reply = link.ready.then(request);
+      if (await settlesWithin(reply, ANSWER_MS)) return await reply;
+      throw new Error(`Kafka at ${address} did not answer within ${ANSWER_MS / 1000}s`);
+    } catch (error) {
+      link.connection.destroy();
+      if (this.links.get(address) === link) this.links.delete(address);
+      throw error;
+    }
+  }
+
+  /** Asks one broker after another, until one answers. */
+  async askAny<Reply>(request: Request<Reply>): Promise<Reply> {
+    let failure: unknown;
+    for (const address of this.candidates) {
+      try {
+        return await this.ask(address, request);
+      } catch (error) {
+        failure = error;
+        this.candidates = [...this.candidates.filter((it) => it !== address), address];
+      }
+    }
+    throw failure;
+  }
+
+  /** Ends what is under way, and refuses all that follows. */
+  close(): void {
+    this.closed = true;
+    for (const { connection } of this.links.values()) connection.destroy();
+  }
+
+  private linkTo(address: string): Link {
+    if (this.closed) throw new Error('closed by this client');
+    const open = this.links.get(address);
+    // A broker hangs up on a connection that has been idle for long.
+    if (open && open.broker?.isConnected() !== false) return open;
+    open?.connection.destroy();
+    const connection = new KafkaConnection(this.settings, this.clientId);
+    const link: Link = {
+      connection,
+      ready: connection.connectTo(address).then((broker) => (link.broker = broker)),
+    };
+    this.links.set(address, link);
+    return link;
+  }
+}

@@ -1,0 +1,164 @@
+import Decoder from 'kafkajs/src/protocol/decoder.js';
+import Encoder from 'kafkajs/src/protocol/encoder.js';
+import {
+  API_KEYS,
+  errorOf,
+  exchange,
+  request,
+  type BrokerError,
+  type Request,
+} from './requests.js';
+
+/** The first version that tells a topic's id. Kafka has it since 2.8, and kafkajs stops at 6. */
+const WITH_IDS = 10;
+const NO_ID = Buffer.alloc(16);
+
+export interface PartitionState {
+  partition: number;
+  /** The leader's `host:port`, if there is a leader. */
+  leader: string | undefined;
+  replicas: number;
+  inSync: number;
+}
+
+export interface TopicState {
+  name: string;
+  /** Differs for a topic that was deleted and made again. Brokers before Kafka 2.8 tell none. */
+  id: string | undefined;
+  /** Each at the index of its number. */
+  partitions: PartitionState[];
+}
+
+export interface ClusterState {
+  /** The `host:port` of each broker that is up. */
+  brokers: string[];
+  /** The broker that takes changes, such as a new topic. */
+  controller: string | undefined;
+  /** Those of the topics asked for that exist. */
+  topics: Map<string, TopicState>;
+  /** Those that Kafka would not describe, with its reason, such as a lack of permission. */
+  withheld: Map<string, BrokerError>;
+}
+
+/** In the shape that kafkajs gives the older versions. */
+interface Reply {
+  brokers: { nodeId: number; host: string | null; port: number }[];
+  controllerId: number;
+  topicMetadata: {
+    topicErrorCode: number;
+    topic: string;
+    id?: string;
+    partitionMetadata: { partitionId: number; leader: number; replicas: number[]; isr: number[] }[];
+  }[];
+}
+
+/** Asks about the named topics alone, and never has one created. */
+export function metadataRequest(topics: string[]): Request<ClusterState> {
+  return async (broker) => {
+    const hasIds = (broker.versions[API_KEYS.Metadata]?.maxVersion ?? 0) >= WITH_IDS;
+    if (!hasIds) {
+      return toState(
+        await request<Reply>('Metadata', { topics, allowAutoTopicCreation: false })(broker),
+      );
+    }
+    const header = { apiKey: API_KEYS.Metadata, apiVersion: WITH_IDS, apiName: 'Metadata' };
+    const sent = { request: { ...header, encode: () => encode(topics) }, response: { decode } };
+    return toState(await exchange<Reply>(broker, sent));
+  };
+}
+
+/** One topic of a cluster's state, or `undefined` if there is no such topic. */
+export function topicIn(cluster: ClusterState, name: string): TopicState | undefined {
+  const reason = cluster.withheld.get(name);
+  if (reason) throw new Error(`Kafka does not describe topic "${name}"`, { cause: reason });
+  return cluster.topics.get(name);
+}
+
+function toState({ brokers, controllerId, topicMetadata }: Reply): ClusterState {
+  const addresses = new Map(brokers.map(({ nodeId, host, port }) => [nodeId, `${host}:${port}`]));
+  const topics = new Map<string, TopicState>();
+  const withheld = new Map<string, BrokerError>();
+  for (const { topic: name, id, topicErrorCode, partitionMetadata } of topicMetadata) {
+    if (topicErrorCode !== 0) {
+      const error = errorOf(topicErrorCode);
+      if (error.type !== 'UNKNOWN_TOPIC_OR_PARTITION') withheld.set(name, error);
+      continue;
+    }
+    const partitions = partitionMetadata
+      .map(({ partitionId, leader, replicas, isr }) => ({
+        partition: partitionId,
+        leader: addresses.get(leader),
+        replicas: replicas.length,
+        inSync: isr.length,
+      }))
+      .sort((a, b) => a.partition - b.partition);
+    topics.set(name, { name, id, partitions });
+  }
+  return {
+    brokers: [...addresses.values()],
+    controller: addresses.get(controllerId),
+    topics,
+    withheld,
+  };
+}
+
+/** In this version the header and every structure end in a count of tagged fields, here 0. */
+function encode(topics: string[]): Encoder {
+  const body = new Encoder().writeUVarInt(0).writeUVarInt(topics.length + 1);
+  for (const name of topics) body.writeBuffer(NO_ID).writeUVarIntString(name).writeUVarInt(0);
+  // Create no topic, and list no permissions for the cluster or the topics.
+  return body.writeBoolean(false).writeBoolean(false).writeBoolean(false).writeUVarInt(0);
+}
+
+/** Reads every field in its turn, those that nothing uses too. */
+function decode(bytes: Buffer): Reply {
+  const from = new Decoder(bytes);
+  const skipTaggedFields = (): void => {
+    for (let left = from.readUVarInt(); left > 0; left--) {
+      from.readUVarInt();
+      from.readBytes(from.readUVarInt());
+    }
+  };
+  const numbers = (): number[] => from.readUVarIntArray(() => from.readInt32()) ?? [];
+  const structures = <T>(read: () => T): T[] =>
+    from.readUVarIntArray(() => {
+      const structure = read();
+      skipTaggedFields();
+      return structure;
+    }) ?? [];
+
+  skipTaggedFields();
+  const reply = {
+    clientSideThrottleTime: from.readInt32(),
+    brokers: structures(() => ({
+      nodeId: from.readInt32(),
+      host: from.readUVarIntString(),
+      port: from.readInt32(),
+      rack: from.readUVarIntString(),
+    })),
+    clusterId: from.readUVarIntString(),
+    controllerId: from.readInt32(),
+    topicMetadata: structures(() => ({
+      topicErrorCode: from.readInt16(),
+      topic: from.readUVarIntString() ?? '',
+      id: idOf(from.readBytes(NO_ID.length)),
+      isInternal: from.readBoolean(),
+      partitionMetadata: structures(() => ({
+        errorCode: from.readInt16(),
+        partitionId: from.readInt32(),
+        leader: from.readInt32(),
+        leaderEpoch: from.readInt32(),
+        replicas: numbers(),
+        isr: numbers(),
+        offlineReplicas: numbers(),
+      })),
+      permissions: from.readInt32(),
+    })),
+  };
+  return reply;
+}
+
+/** As Kafka's own tools print it. */
+function idOf(bytes: Buffer): string | undefined {
+  return bytes.equals(NO_ID) ? undefined : bytes.toString('base64url');
+}

@@ -1,0 +1,46 @@
+import type Broker from 'kafkajs/src/broker/index.js';
+import type { Exchange } from 'kafkajs/src/network/connectionPool.js';
+import errors from 'kafkajs/src/protocol/error.js';
+import protocol from 'kafkajs/src/protocol/requests/index.js';
+
+/** The numbers that Kafka's protocol gives the requests, by kafkajs's names for them. */
+export const API_KEYS = {
+  Produce: 0,
+  ListOffsets: 2,
+  Metadata: 3,
+  OffsetFetch: 9,
+  GroupCoordinator: 10,
+  CreateTopics: 19,
+  DescribeConfigs: 32,
+};
+
+/** What a broker objects to. `type` is the protocol's name for it, such as `MESSAGE_TOO_LARGE`. */
+export type BrokerError = Error & { type: string };
+
+/** Sends something to a broker, and resolves with its reply. */
+export type Request<Reply> = (broker: Broker) => Promise<Reply>;
+
+/** One of kafkajs's requests, in the newest version that it and the broker share. */
+export function request<Reply>(name: keyof typeof API_KEYS, fields: object): Request<Reply> {
+  return (broker) =>
+    exchange(broker, broker.lookupRequest(API_KEYS[name], protocol.requests[name])(fields));
+}
+
+/**
+ * Leaves the error codes in the reply. kafkajs would throw the first one, and so lose what the
+ * reply says of every other topic and partition.
+ */
+export function exchange<Reply>(broker: Broker, sent: Exchange): Promise<Reply> {
+  const response = { decode: sent.response.decode, parse: (reply: unknown) => reply };
+  return broker.connectionPool.send({ request: sent.request, response }) as Promise<Reply>;
+}
+
+/** The error that a code in a reply stands for. */
+export function errorOf(code: number): BrokerError {
+  return errors.createErrorFromCode(code);
+}
+
+/** Throws the error that a code in a reply stands for, unless it says that all is well. */
+export function throwIfFailed(code: number): void {
+  if (code !== 0) throw errorOf(code);
+}
