@@ -1,6 +1,6 @@
 // One consumer group for each topic: trouble in one rebalances no other, and loses nothing.
-import kafkajs from 'kafkajs';
 import { expect, onTestFinished, test, vi } from 'vitest';
+import { GroupSession } from '../../../libs/platform/src/kafka/client/group-session.js';
 import { Inbox } from '../../../libs/platform/src/kafka/inbox/inbox.js';
 import {
   health,
@@ -25,7 +25,7 @@ async function twoTopics(env = {}) {
     name: topic.name,
     ...recorder(topic),
   }));
-  await kafka.createTopic(troubled.name, 4, { 'compression.type': 'zstd' });
+  await kafka.createTopic(troubled.name, 4);
   const controllers = [troubled.controller, calm.controller];
   const service = await testService({ controllers, env: { ...SHORT_SESSION, ...env } });
   return { troubled, calm, service, instance: await startReady(service) };
@@ -50,16 +50,9 @@ test('a consumer that hangs leaves its group at KAFKA_MAX_POLL_INTERVAL, and no 
 
 test('a consumer that crashes is named by the health check, and resumes', async () => {
   const { troubled, calm, instance } = await twoTopics();
-  const {
-    CompressionCodecs: codecs,
-    CompressionTypes: { ZSTD },
-  } = kafkajs;
-  const working = codecs[ZSTD];
-  onTestFinished(() => void (codecs[ZSTD] = working));
-  // A TypeError is what stops a kafkajs consumer for good.
-  codecs[ZSTD] = () => {
-    throw new TypeError('broken codec');
-  };
+  const commit = vi.spyOn(GroupSession.prototype as any, 'commit');
+  onTestFinished(() => commit.mockRestore());
+  commit.mockRejectedValue(new TypeError('a bug'));
 
   await kafka.send(troubled.name, [step('a', 1)]);
   await expect
@@ -67,13 +60,14 @@ test('a consumer that crashes is named by the health check, and resumes', async 
     .toMatchObject({
       status: 'degraded',
       checks: {
-        [`consumer ${troubled.name}`]: expect.stringContaining('broken codec'),
+        [`consumer ${troubled.name}`]: expect.stringContaining('a bug'),
         [`consumer ${calm.name}`]: 'ok',
       },
     });
-  codecs[ZSTD] = working;
+  commit.mockRestore();
 
-  await expect.poll(() => troubled.of('a')).toEqual([1]);
+  await kafka.send(troubled.name, [step('a', 2)]);
+  await expect.poll(() => troubled.of('a')).toEqual([1, 2]);
   expect(await rebalances(instance, calm.name)).toBe(1);
   expect(await rebalances(instance, 'job-origins')).toBe(1);
 });

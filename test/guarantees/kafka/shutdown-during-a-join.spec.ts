@@ -1,4 +1,4 @@
-// kafkajs, disconnected during its first join, goes on to consume. A stopped service must not.
+// A service that is stopped during its first join must not go on to consume.
 import { execa } from 'execa';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { Inbox } from '../../../libs/platform/src/kafka/inbox/inbox.js';

@@ -33,6 +33,10 @@ export class KafkaSettings extends defineSettings(
     KAFKA_MAX_POLL_RECORDS: count(5000),
     INBOX_BACKLOG_LIMIT: count(100_000),
     INBOX_STORAGE_LIMIT: count(5_000_000),
+    INBOX_BATCH_LIMIT: count(64 * 2 ** 20).refine(
+      (it) => it <= 2 ** 30,
+      'expected at most 1073741824 bytes',
+    ),
     INBOX_RETENTION: duration('7d'),
   },
   (it) => {

@@ -1,9 +1,11 @@
 import { Injectable } from '@nestjs/common';
 import { DataSource } from 'typeorm';
+import { LibraryPool } from '../../database/library-pool.js';
 import { Metrics } from '../../observability/metrics.js';
 import { Loop } from '../../util/loop.js';
 import { Handlers } from '../handlers.js';
-import { countBacklog, type TypeBacklog } from '../sql/count-backlog.js';
+import { countBacklog, type CountedBacklog, type TypeBacklog } from '../sql/count-backlog.js';
+import { forgetHeldGroups, noteHeldGroups } from '../sql/held-groups.js';
 
 const MIN_REST_MS = 2000;
 /** Counting rests this many times as long as it took, so its cost is flat in the backlog. */
@@ -12,6 +14,7 @@ const REST_FACTOR = 20;
 const NONE = {
   total: 0,
   runnable: 0,
+  unheld: 0,
   retrying: 0,
   blocked: 0,
   delayed: 0,
@@ -34,21 +37,30 @@ const GAUGES = [
 export class Backlog {
   readonly loop = new Loop(Backlog.name, () => this.step());
 
-  private byType = new Map<string, TypeBacklog>();
+  private byType = new Map<string, CountedBacklog>();
 
   constructor(
     private readonly dataSource: DataSource,
+    private readonly pool: LibraryPool,
     private readonly handlers: Handlers,
     private readonly metrics: Metrics,
   ) {}
 
   all(): TypeBacklog[] {
-    return [...this.byType.values()];
+    return [...this.byType.values()].map(({ unheld: _, ...backlog }) => backlog);
   }
 
   /** A new object after each count. */
-  of(type: string): TypeBacklog | undefined {
+  of(type: string): CountedBacklog | undefined {
     return this.byType.get(type);
+  }
+
+  /**
+   * Records the jobs that wait behind a failure. When their group goes on they run one at a time,
+   * so if they counted as a backlog, that one key would pause its topic for all the others.
+   */
+  noteHeld(): Promise<void> {
+    return noteHeldGroups(this.pool);
   }
 
   async step(): Promise<number> {
@@ -63,6 +75,9 @@ export class Backlog {
       gauge.reset();
       for (const backlog of this.byType.values()) gauge.set({ type: backlog.type }, backlog[field]);
     }
-    return Math.max(MIN_REST_MS, tookMs * REST_FACTOR);
+    const countedAt = performance.now();
+    if (counts.some(({ retrying, blocked }) => retrying + blocked > 0)) await this.noteHeld();
+    await forgetHeldGroups(this.pool);
+    return Math.max(MIN_REST_MS, (tookMs + performance.now() - countedAt) * REST_FACTOR);
   }
 }

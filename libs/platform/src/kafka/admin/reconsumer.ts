@@ -2,12 +2,12 @@ import { Injectable } from '@nestjs/common';
 import { setTimeout } from 'node:timers/promises';
 import { AppIdentity } from '../../app/app-identity.js';
 import { Backlog } from '../../jobs/upkeep/backlog.js';
-import { chunkBy } from '../../util/chunk.js';
 import { withAdmin } from '../client/admin.js';
+import type { TopicState } from '../client/metadata.js';
+import type { Message } from '../client/record-batches.js';
 import { consumerGroupOf } from '../groups/group-member.js';
 import { Backpressure } from '../inbox/backpressure.js';
 import { Inbox } from '../inbox/inbox.js';
-import type { Message } from '../inbox/read-message.js';
 import type { Subscription } from '../inbox/subscription.js';
 import { KafkaSettings } from '../kafka-settings.js';
 import { readRanges, type OffsetRange } from './offsets.js';
@@ -44,14 +44,13 @@ export class Reconsumer {
   ): Promise<void> {
     const { settings } = this;
     const backpressure = new Backpressure(settings, () => this.backlog.of(subscription.type));
-    const onMessages = async (messages: Message[]): Promise<void> => {
-      for (const chunk of chunkBy(messages, settings.KAFKA_MAX_POLL_RECORDS, () => 1)) {
-        while (backpressure.check(0)) await setTimeout(LIMIT_CHECK_MS, undefined, { signal });
-        signal.throwIfAborted();
-        const jobs = await this.inbox.store(subscription, chunk, { again: !missingOnly });
-        backpressure.check(jobs);
-        onStored(chunk.length, jobs);
-      }
+    const onMessages = async (messages: Message[], { id }: TopicState): Promise<void> => {
+      while (backpressure.check(0)) await setTimeout(LIMIT_CHECK_MS, undefined, { signal });
+      signal.throwIfAborted();
+      const options = { again: !missingOnly, topicId: id };
+      const jobs = await this.inbox.store(subscription, messages, options);
+      backpressure.check(jobs);
+      onStored(messages.length, jobs);
     };
     const service = this.identity.name;
     return readAgain(settings, { service, topic: subscription.name, ranges, signal, onMessages });

@@ -1,5 +1,6 @@
-declare module 'kafkajs-snappy' {
-  export default function codec(): object;
+declare module 'snappyjs' {
+  const snappy: { uncompress: (block: Uint8Array) => Uint8Array };
+  export default snappy;
 }
 
 declare module 'kafkajs/src/network/requestQueue/index.js' {
@@ -7,12 +8,4 @@ declare module 'kafkajs/src/network/requestQueue/index.js' {
     pending: unknown[];
     scheduleCheckPendingRequests: (this: RequestQueue) => void;
   }
-}
-
-declare module 'kafkajs/src/protocol/requests/metadata/v6/response.js' {
-  interface Metadata {
-    topicMetadata: { partitionMetadata: unknown[] }[];
-  }
-  const response: { parse: (metadata: Metadata) => Promise<Metadata> };
-  export default response;
 }

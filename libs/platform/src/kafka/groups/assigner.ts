@@ -1,9 +1,5 @@
-import kafkajs, { type GroupMember, type PartitionAssigner } from 'kafkajs';
+import type { Assigner } from '../client/group-session.js';
 import { assignPartitions } from './assign-partitions.js';
-
-const NAME = 'waybill-rendezvous';
-const VERSION = 0;
-const { MemberMetadata, MemberAssignment } = kafkajs.AssignerProtocol;
 
 export interface Identity {
   instanceId: string;
@@ -11,41 +7,23 @@ export interface Identity {
   incarnation: number;
 }
 
-export function rendezvousAssigner(identity: Identity): PartitionAssigner {
-  const userData = Buffer.from(JSON.stringify(identity));
-  return ({ cluster }) => ({
-    name: NAME,
-    version: VERSION,
-    protocol: ({ topics }) => ({
-      name: NAME,
-      metadata: MemberMetadata.encode({ version: VERSION, topics, userData }),
-    }),
-    assign: ({ members, topics: [topic = ''] }) => {
+/** Its name and `userData` are shared with instances of other releases, so they must not change. */
+export function rendezvousAssigner(identity: Identity): Assigner {
+  return {
+    name: 'waybill-rendezvous',
+    userData: Buffer.from(JSON.stringify(identity)),
+    assign: (members, partitions) => {
       const newest = newestMembers(members);
-      const partitions = cluster.findTopicPartitionMetadata(topic).length;
       const byInstance = assignPartitions([...newest.keys()], partitions);
-      const byMember = new Map([...newest].map(([id, member]) => [member, byInstance.get(id)]));
-      return Promise.resolve(
-        members.map(({ memberId }) => ({
-          memberId,
-          memberAssignment: MemberAssignment.encode({
-            version: VERSION,
-            assignment: { [topic]: byMember.get(memberId) ?? [] },
-            userData: Buffer.alloc(0),
-          }),
-        })),
-      );
+      return new Map([...newest].map(([id, member]) => [member, byInstance.get(id) ?? []]));
     },
-  });
+  };
 }
 
 /** Member ids, by instance. */
-function newestMembers(members: GroupMember[]): Map<string, string> {
-  const identified = members.map(({ memberId, memberMetadata }) => {
-    const identity = JSON.parse(
-      String(MemberMetadata.decode(memberMetadata)?.userData),
-    ) as Identity;
-    return { memberId, ...identity };
+function newestMembers(members: Map<string, Buffer>): Map<string, string> {
+  const identified = [...members].map(([memberId, userData]) => {
+    return { memberId, ...(JSON.parse(String(userData)) as Identity) };
   });
   const oldestFirst = identified.toSorted((a, b) => a.incarnation - b.incarnation);
   return new Map(oldestFirst.map(({ instanceId, memberId }) => [instanceId, memberId]));

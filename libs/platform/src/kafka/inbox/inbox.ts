@@ -2,11 +2,16 @@ import { Injectable, Logger } from '@nestjs/common';
 import type { Counter, Histogram } from 'prom-client';
 import { LibraryPool } from '../../database/library-pool.js';
 import { Hints } from '../../jobs/enqueue/hints.js';
+import type { MessageSource } from '../../jobs/job.js';
 import { Metrics } from '../../observability/metrics.js';
+import { chunksOf } from '../client/chunks.js';
+import type { Message } from '../client/record-batches.js';
+import { KafkaSettings } from '../kafka-settings.js';
 import { StoreTimes } from './store-times.js';
-import { readMessage, type Message } from './read-message.js';
+import { readMessage, type KeptBatchMeta } from './read-message.js';
 import { storeEntries } from './store-entries.js';
 import type { Subscription } from './subscription.js';
+import { TopicIds } from './topic-ids.js';
 
 /** Turns messages into jobs, each at most once. */
 @Injectable()
@@ -14,6 +19,7 @@ export class Inbox {
   /** By topic. The transport fills it at boot. */
   readonly subscriptions = new Map<string, Subscription>();
   readonly times = new StoreTimes();
+  readonly topicIds: TopicIds;
 
   private readonly logger = new Logger(Inbox.name);
   private readonly received: Counter<'topic' | 'outcome'>;
@@ -22,8 +28,10 @@ export class Inbox {
   constructor(
     private readonly pool: LibraryPool,
     private readonly hints: Hints,
+    private readonly settings: KafkaSettings,
     metrics: Metrics,
   ) {
+    this.topicIds = new TopicIds(pool, metrics);
     this.received = metrics.counter('messages_received_total', 'Messages read', [
       'topic',
       'outcome',
@@ -35,11 +43,12 @@ export class Inbox {
   async store(
     subscription: Subscription,
     messages: Message[],
-    { again = false } = {},
+    { again = false, topicId }: { again?: boolean; topicId?: string } = {},
   ): Promise<number> {
     const topic = subscription.name;
+    const laterId = await this.topicIds.record(topic, topicId);
     const stopTimer = this.storeTime.startTimer({ topic });
-    const entries = messages.map((message) => readMessage(subscription, message));
+    const entries = messages.map((message) => readMessage(subscription, message, laterId));
     const stored = await storeEntries(this.pool, entries, again);
     this.times.add(topic, messages.length, stopTimer() * 1000);
 
@@ -53,5 +62,25 @@ export class Inbox {
     this.received.inc({ topic, outcome: 'dead' }, errors.length);
     this.received.inc({ topic, outcome: 'duplicate' }, messages.length - stored.length);
     return jobs;
+  }
+
+  /**
+   * Stores the messages of a dead letter that holds a whole batch. Returns why not, if it still
+   * cannot be read. A message is stored once, however often this is repeated.
+   */
+  async storeKeptBatch(
+    subscription: Subscription,
+    bytes: Buffer,
+    meta: string,
+  ): Promise<string | undefined> {
+    const { source, batch } = JSON.parse(meta) as KeptBatchMeta;
+    const { partition, offset } = source as MessageSource;
+    const kept = { partition, start: Number(offset), end: Infinity, bytes, aborted: [] };
+    for await (const { messages } of chunksOf([kept], this.settings)) {
+      const readable = messages.filter(({ unreadable }) => !unreadable);
+      if (readable.length > 0) await this.store(subscription, readable, batch);
+      if (readable.length < messages.length) return messages.at(-1)?.unreadable;
+    }
+    return undefined;
   }
 }

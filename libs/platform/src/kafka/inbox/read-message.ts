@@ -1,4 +1,3 @@
-import type { Batch } from 'kafkajs';
 import { isUtf8 } from 'node:buffer';
 import { hash, randomUUID } from 'node:crypto';
 import {
@@ -9,17 +8,15 @@ import {
   type StoredBytes,
 } from '../../jobs/job.js';
 import { describeError } from '../../util/errors.js';
+import type { Message } from '../client/record-batches.js';
 import type { Subscription } from './subscription.js';
 
 const utf8 = new TextDecoder('utf-8', { fatal: true });
 
-export interface Message {
-  partition: number;
-  offset: string;
-  timestamp: string;
-  key: Buffer | null;
-  value: Buffer | null;
-  headers?: Record<string, unknown>;
+/** The `meta` of a dead letter that holds a whole batch, from `source.offset` on. */
+export interface KeptBatchMeta extends JobMeta {
+  /** It comes first in the JSON, which is how a replay tells such a letter. */
+  batch?: { topicId?: string };
 }
 
 /** A message as it will be stored: as a job, or as a dead letter if it has an error. */
@@ -29,20 +26,21 @@ export interface InboxEntry extends Omit<NewJob, 'payload'> {
   outcome: { payload: string } | { error: string; value: Buffer | null };
 }
 
-export function messagesOf({ partition, messages }: Batch): Message[] {
-  return messages.map(({ offset, timestamp, key, value, headers }) => {
-    return { partition, offset, timestamp, key, value, headers };
-  });
-}
-
-/** Never throws, whatever the bytes. */
-export function readMessage(subscription: Subscription, message: Message): InboxEntry {
+/**
+ * Never throws, whatever the bytes. `topicId` is given for a topic that replaced another of its
+ * name, whose offsets and even timestamps it may repeat.
+ */
+export function readMessage(
+  subscription: Subscription,
+  message: Message,
+  topicId?: string,
+): InboxEntry {
   const { name: topic, type, queue } = subscription;
-  const { partition, offset, timestamp } = message;
+  const { partition, offset, timestamp, value, unreadable } = message;
   const key = message.key && toStored(message.key);
-  const headers = readHeaders(message.headers ?? {});
+  const headers = readHeaders(message.headers);
   const source: MessageSource = { topic, partition, offset, timestamp, key, headers };
-  const meta: JobMeta = { source };
+  const meta: KeptBatchMeta = unreadable ? { batch: { topicId }, source } : { source };
   if (typeof headers.traceparent === 'string') meta.traceparent = headers.traceparent;
 
   // With no key there is nothing to group by, so the message keeps its partition's order.
@@ -50,13 +48,16 @@ export function readMessage(subscription: Subscription, message: Message): Inbox
   const identity = headers.ce_id
     ? [topic, headers.ce_source ?? null, headers.ce_id]
     : [topic, partition, offset, timestamp];
+  if (topicId && !headers.ce_id) identity.push(topicId);
+  // Or the batch would pass for its first message, which is yet to be stored.
+  if (unreadable) identity.push('batch');
   return {
     ...groupRef(queue, keyed?.length ? keyed : `${topic}#${partition}`),
     id: randomUUID(),
     type,
     meta: JSON.stringify(meta),
     identity: hash('sha256', JSON.stringify(identity)).slice(0, 32),
-    outcome: admit(subscription, message.value),
+    outcome: unreadable ? { error: unreadable, value } : admit(subscription, value),
   };
 }
 
@@ -77,15 +78,10 @@ function toStored(bytes: Buffer): StoredBytes {
   return isUtf8(bytes) ? bytes.toString() : { base64: bytes.toString('base64') };
 }
 
-function readHeaders(headers: Record<string, unknown>): MessageSource['headers'] {
+function readHeaders(headers: Message['headers']): MessageSource['headers'] {
   return Object.fromEntries(
-    Object.entries(headers).map(([name, value]) => {
-      if (Buffer.isBuffer(value)) return [name, toStored(value)];
-      // For a header named like a method of Object, kafkajs lists that method among its values.
-      const values = [value]
-        .flat()
-        .filter((it) => Buffer.isBuffer(it))
-        .map(toStored);
+    Array.from(headers ?? [], ([name, bytes]) => {
+      const values = bytes.map(toStored);
       return [name, values.length > 1 ? values : (values[0] ?? null)];
     }),
   );

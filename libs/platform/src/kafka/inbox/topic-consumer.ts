@@ -1,17 +1,14 @@
 import { Logger } from '@nestjs/common';
-import type { EachBatchPayload } from 'kafkajs';
 import { setTimeout } from 'node:timers/promises';
 import type { Backlog } from '../../jobs/upkeep/backlog.js';
 import { backoffDelay } from '../../util/backoff.js';
-import { Batcher } from '../../util/batcher.js';
-import { chunkBy } from '../../util/chunk.js';
 import { describeError } from '../../util/errors.js';
 import { Loop } from '../../util/loop.js';
 import { settlesWithin } from '../../util/promises.js';
+import type { Message } from '../client/record-batches.js';
 import { GroupMember, type MemberOptions } from '../groups/group-member.js';
 import { Backpressure, type PauseReason } from './backpressure.js';
 import type { Inbox } from './inbox.js';
-import { messagesOf, type Message } from './read-message.js';
 import type { Subscription } from './subscription.js';
 
 const STORE_RETRY = { initialMs: 100, maxMs: 2000 };
@@ -23,8 +20,6 @@ export class TopicConsumer {
   private readonly member: GroupMember;
   private readonly backpressure: Backpressure;
   private readonly limitLoop = new Loop('Inbox', async () => this.checkLimits(0));
-  /** One for each consumer, so that a fetch of the old one is never stored with one of the new. */
-  private readonly fetches = new WeakMap<AbortSignal, Batcher<EachBatchPayload, void>>();
   private pausedBy: PauseReason | undefined;
   private storeProblem: string | undefined;
 
@@ -37,12 +32,17 @@ export class TopicConsumer {
     const topic = subscription.name;
     this.logger = new Logger(`Consumer ${topic}`);
     this.backpressure = new Backpressure(options.settings, () => backlog.of(subscription.type));
-    const eachBatch = (payload: EachBatchPayload, signal: AbortSignal): Promise<void> => {
-      const fetch = this.fetches.get(signal) ?? new Batcher((all) => this.consume(all, signal));
-      this.fetches.set(signal, fetch);
-      return fetch.add(payload);
-    };
-    this.member = new GroupMember({ ...options, topic, eachBatch });
+    this.member = new GroupMember({
+      ...options,
+      topic,
+      // So that a topic with no messages yet is known too. If this fails, the first store does it.
+      onJoin: ({ id }) => void inbox.topicIds.record(topic, id).catch(() => undefined),
+      consume: (signal) => ({
+        onMessages: (messages, { id }) => this.storeInTime(messages, id, signal),
+        onGap: (partition) => this.reportGap(partition),
+        isPaused: () => this.pausedBy !== undefined,
+      }),
+    });
   }
 
   problem(): string | undefined {
@@ -59,38 +59,27 @@ export class TopicConsumer {
     await Promise.all([this.member.stop(), this.limitLoop.stop()]);
   }
 
-  /** Takes the partitions of one fetch. Offsets move only after the store has committed. */
-  private async consume(payloads: EachBatchPayload[], signal: AbortSignal): Promise<void> {
-    const { KAFKA_MAX_POLL_RECORDS, KAFKA_HEARTBEAT_INTERVAL } = this.options.settings;
-    const any = payloads.at(-1) as EachBatchPayload;
-    const messages = payloads.flatMap(({ batch }) => messagesOf(batch));
-    // kafkajs has no heartbeat thread. A rebalance that one reports is met again after the store.
-    const heartbeat = (): void => void any.heartbeat().catch(() => undefined);
-    const heartbeats = setInterval(heartbeat, KAFKA_HEARTBEAT_INTERVAL / 2);
-    try {
-      for (const chunk of chunkBy(messages, KAFKA_MAX_POLL_RECORDS, () => 1)) {
-        await this.storeInTime(chunk, signal);
-      }
-    } finally {
-      clearInterval(heartbeats);
-    }
-    for (const payload of payloads) payload.resolveOffset(payload.batch.lastOffset());
-    await any.commitOffsetsIfNecessary(any.uncommittedOffsets());
-  }
-
-  private async storeInTime(messages: Message[], signal: AbortSignal): Promise<void> {
-    const storing = this.store(messages, signal);
+  private async storeInTime(
+    messages: Message[],
+    topicId: string | undefined,
+    signal: AbortSignal,
+  ): Promise<void> {
+    const storing = this.store(messages, topicId, signal);
     if (await settlesWithin(storing, this.options.settings.KAFKA_MAX_POLL_INTERVAL)) return storing;
     const error = new Error('A store took longer than KAFKA_MAX_POLL_INTERVAL');
     if (!signal.aborted) this.member.restart(error);
     throw error;
   }
 
-  private async store(messages: Message[], signal: AbortSignal): Promise<void> {
+  private async store(
+    messages: Message[],
+    topicId: string | undefined,
+    signal: AbortSignal,
+  ): Promise<void> {
     for (let failures = 1; ; failures++) {
       signal.throwIfAborted();
       try {
-        this.checkLimits(await this.inbox.store(this.subscription, messages));
+        this.checkLimits(await this.inbox.store(this.subscription, messages, { topicId }));
         this.storeProblem = undefined;
         return;
       } catch (error) {
@@ -103,12 +92,21 @@ export class TopicConsumer {
     }
   }
 
+  private reportGap(partition: number): void {
+    const help = 'Times that retention deleted messages before they were read';
+    const gaps = this.options.metrics.counter('offset_gaps_total', help, ['topic']);
+    gaps.inc({ topic: this.subscription.name });
+    this.logger.error(
+      `Partition ${partition} no longer holds the next unread offset. ` +
+        'Messages were missed; reading on from the oldest left.',
+    );
+  }
+
   private checkLimits(stored: number): number {
     const reason = this.backpressure.check(stored);
     if (reason !== this.pausedBy) {
       if (reason === 'storage') this.logger.error('Paused: jobs have reached INBOX_STORAGE_LIMIT');
       else this.logger.log(reason ? 'Paused until the backlog shrinks' : 'Resumed');
-      this.member.setPaused(reason !== undefined);
     }
     this.pausedBy = reason;
     const labels = ['topic', 'reason'];

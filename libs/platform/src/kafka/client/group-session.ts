@@ -1,0 +1,230 @@
+import kafkajs from 'kafkajs';
+import { once } from 'node:events';
+import { setTimeout } from 'node:timers/promises';
+import type { KafkaSettings } from '../kafka-settings.js';
+import { Brokers } from './brokers.js';
+import { Coordinator, type Membership } from './coordinator.js';
+import { topicIn, type TopicState } from './metadata.js';
+import type { Message } from './record-batches.js';
+import { TopicChangedError, TopicReader, type Position, type Reading } from './topic-reader.js';
+
+const VERSION = 0;
+const { MemberMetadata, MemberAssignment } = kafkajs.AssignerProtocol;
+/** Answers after which a member joins again on the connections that it has. */
+const JOIN_AGAIN = new Set(['REBALANCE_IN_PROGRESS', 'ILLEGAL_GENERATION', 'UNKNOWN_MEMBER_ID']);
+/** Goes before the topic's id, in the note that Kafka keeps with a committed offset. */
+const ID_NOTE = 'topic-id:';
+
+/** How a group's leader shares out the partitions. */
+export interface Assigner {
+  /** All members of a group must give the same. */
+  name: string;
+  /** What this member tells the leader of itself. */
+  userData: Buffer;
+  /** Takes each member's `userData` and gives its partitions, both by member id. */
+  assign(members: Map<string, Buffer>, partitions: number): Map<string, number[]>;
+}
+
+/** What a member does with its partitions. */
+export interface Consumption extends Pick<Reading, 'onGap' | 'isPaused'> {
+  /** Their offsets are committed once it resolves. Calls do not overlap. */
+  onMessages(messages: Message[], topic: TopicState): Promise<void>;
+}
+
+export interface SessionOptions {
+  clientId: string;
+  groupId: string;
+  topic: string;
+  assigner: Assigner;
+  onJoin(partitions: number[], topic: TopicState): void;
+  onHeartbeat(): void;
+  /** Without it the member holds its partitions and reads nothing. */
+  consumption?: Consumption;
+}
+
+/** One member of a consumer group, through all rebalances, until it is ended or fails. */
+export class GroupSession {
+  private readonly brokers: Brokers;
+  private readonly coordinator: Coordinator;
+  private memberId = '';
+  private reader: TopicReader | undefined;
+
+  constructor(
+    private readonly settings: KafkaSettings,
+    private readonly options: SessionOptions,
+  ) {
+    this.brokers = new Brokers(settings, options.clientId);
+    this.coordinator = new Coordinator(settings, this.brokers, options);
+  }
+
+  /** Names a partition of this member that cannot be read. */
+  problem(): string | undefined {
+    return this.reader?.problem();
+  }
+
+  /** After `signal` aborts, it resolves when the join or the store that is under way is done. */
+  async run(signal: AbortSignal): Promise<void> {
+    while (!signal.aborted) {
+      try {
+        await this.generation(signal);
+      } catch (error) {
+        const type = typeOf(error);
+        if (type === 'UNKNOWN_MEMBER_ID') this.memberId = '';
+        if (!JOIN_AGAIN.has(type) && !(error instanceof TopicChangedError)) throw error;
+      }
+    }
+  }
+
+  /** Lets the others rebalance now, and not when the session times out. */
+  async leave(): Promise<void> {
+    const fields = { groupId: this.options.groupId, memberId: this.memberId };
+    if (this.memberId) await this.coordinator.ask((it) => it.leaveGroup(fields), { retries: 0 });
+  }
+
+  /** Ends what is under way, and refuses all that follows. */
+  close(): void {
+    this.coordinator.close();
+    this.brokers.close();
+  }
+
+  /** From one join until there is a reason for the next, which it throws. */
+  private async generation(signal: AbortSignal): Promise<void> {
+    const { member, topic, partitions } = await this.join();
+    const { consumption } = this.options;
+    this.reader = consumption && (await this.readerOf(member, topic, partitions, consumption));
+    if (signal.aborted) return;
+    this.options.onJoin(partitions, topic);
+
+    const { reader } = this;
+    const [over, done] = [new AbortController(), new AbortController()];
+    const end = (reason: unknown): void => (reader ? reader.end(reason) : over.abort(reason));
+    signal.addEventListener('abort', end, { signal: done.signal });
+    this.sendHeartbeats(member, done.signal, end).catch(end);
+    const reason = await (reader?.run() ??
+      once(over.signal, 'abort').then((): unknown => over.signal.reason));
+    done.abort();
+    if (!signal.aborted) throw reason;
+  }
+
+  private async join(): Promise<{ member: Membership; topic: TopicState; partitions: number[] }> {
+    const { groupId, assigner, topic: name } = this.options;
+    // Before the join too, or each try for a topic that is gone would rebalance the group.
+    await this.describe();
+    const { userData } = assigner;
+    const metadata = MemberMetadata.encode({ version: VERSION, topics: [name], userData });
+    const { generationId, memberId, leaderId, members } = await this.coordinator.ask((it) =>
+      it.joinGroup({
+        groupId,
+        memberId: this.memberId,
+        sessionTimeout: this.settings.KAFKA_SESSION_TIMEOUT,
+        rebalanceTimeout: this.settings.KAFKA_MAX_POLL_INTERVAL,
+        groupProtocols: [{ name: assigner.name, metadata }],
+      }),
+    );
+    this.memberId = memberId;
+    const topic = await this.describe();
+    const groupAssignment = memberId === leaderId ? this.assign(members, topic) : [];
+    const { memberAssignment } = await this.coordinator.ask((it) =>
+      it.syncGroup({ groupId, generationId, memberId, groupAssignment }),
+    );
+    const partitions = MemberAssignment.decode(memberAssignment)?.assignment[name] ?? [];
+    return { member: { groupId, memberId, groupGenerationId: generationId }, topic, partitions };
+  }
+
+  private async describe(): Promise<TopicState> {
+    const name = this.options.topic;
+    const topic = topicIn(await this.brokers.describe([name]), name);
+    if (!topic) throw new Error(`Topic "${name}" does not exist`);
+    return topic;
+  }
+
+  private assign(
+    members: { memberId: string; memberMetadata: Buffer }[],
+    { name, partitions }: TopicState,
+  ): object[] {
+    const userData = members.map(({ memberId, memberMetadata }) => {
+      return [memberId, MemberMetadata.decode(memberMetadata)?.userData as Buffer] as const;
+    });
+    const shares = this.options.assigner.assign(new Map(userData), partitions.length);
+    return members.map(({ memberId }) => ({
+      memberId,
+      memberAssignment: MemberAssignment.encode({
+        version: VERSION,
+        assignment: { [name]: shares.get(memberId) ?? [] },
+        userData: Buffer.alloc(0),
+      }),
+    }));
+  }
+
+  /** They go on during a rebalance, which keeps the member in its group while it finishes a store. */
+  private async sendHeartbeats(
+    member: Membership,
+    signal: AbortSignal,
+    onRebalance: (error: unknown) => void,
+  ): Promise<never> {
+    for (;;) {
+      await setTimeout(this.settings.KAFKA_HEARTBEAT_INTERVAL, undefined, { signal });
+      try {
+        await this.coordinator.ask((it) => it.heartbeat(member));
+      } catch (error) {
+        if (typeOf(error) !== 'REBALANCE_IN_PROGRESS') throw error;
+        onRebalance(error);
+      }
+      this.options.onHeartbeat();
+    }
+  }
+
+  private async readerOf(
+    member: Membership,
+    topic: TopicState,
+    partitions: number[],
+    consumption: Consumption,
+  ): Promise<TopicReader> {
+    return new TopicReader(this.settings, this.brokers, {
+      ...consumption,
+      topic,
+      positions: await this.committed(topic, partitions),
+      onChunk: async ({ messages, next }) => {
+        if (messages.length > 0) await consumption.onMessages(messages, topic);
+        if (next.size > 0) await this.commit(member, topic, next);
+      },
+    });
+  }
+
+  /**
+   * Kafka forgets the offsets of a deleted topic, but takes a late commit of them for the topic
+   * that replaces it. So each commit notes the topic's id, and one with another id is ignored.
+   */
+  private async commit(
+    member: Membership,
+    { name, id }: TopicState,
+    offsets: Map<number, number>,
+  ): Promise<void> {
+    const metadata = id && ID_NOTE + id;
+    const partitions = [...offsets].map(([partition, offset]) => {
+      return { partition, offset: String(offset), metadata };
+    });
+    const topics = [{ topic: name, partitions }];
+    await this.coordinator.ask((it) => it.offsetCommit({ ...member, topics }));
+  }
+
+  private async committed(topic: TopicState, partitions: number[]): Promise<Map<number, Position>> {
+    const { groupId } = this.options;
+    const topics = [{ topic: topic.name, partitions: partitions.map((it) => ({ partition: it })) }];
+    const { responses } = await this.coordinator.ask((it) => it.offsetFetch({ groupId, topics }));
+    return new Map(
+      responses
+        .flatMap((it) => it.partitions)
+        .map(({ partition, offset, metadata }) => {
+          const isStale = metadata?.startsWith(ID_NOTE) && metadata !== `${ID_NOTE}${topic.id}`;
+          const start = isStale || Number(offset) < 0 ? undefined : Number(offset);
+          return [partition, { start, end: Infinity }];
+        }),
+    );
+  }
+}
+
+/** The protocol's name for what a broker objected to. */
+function typeOf(error: unknown): string {
+  return String((error as { type?: string }).type);
+}

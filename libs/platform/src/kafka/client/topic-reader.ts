@@ -1,0 +1,233 @@
+import { setTimeout } from 'node:timers/promises';
+import { Batcher } from '../../util/batcher.js';
+import { describeError } from '../../util/errors.js';
+import type { KafkaSettings } from '../kafka-settings.js';
+import { withAdmin } from './admin.js';
+import type { Brokers } from './brokers.js';
+import { chunksOf, type Chunk } from './chunks.js';
+import { fetchRequest, type Fetched } from './fetch.js';
+import { metadataRequest, type ClusterState, type TopicState } from './metadata.js';
+
+/** An empty fetch of 100 partitions is most of what an idle service does. */
+const FETCH_WAIT_MS = 1000;
+/** How long a partition rests after a failure, and how often its leader is then looked for. */
+const RETRY_MS = 500;
+const REFRESH_MS = 5000;
+const PAUSE_CHECK_MS = 100;
+/** How long a broker's word on the topic's id is taken, so that a busy reader asks it seldom. */
+const ID_TRUSTED_MS = 100;
+
+/** Says that a reader's positions or partitions no longer fit its topic. */
+export class TopicChangedError extends Error {
+  override readonly name = 'TopicChangedError';
+}
+
+/** What is left to read of a partition. With no `start`, it is read from its oldest message. */
+export interface Position {
+  start?: number;
+  end: number;
+}
+
+export interface Reading {
+  topic: TopicState;
+  /** By partition. The reader moves them on, and removes those that reach their end. */
+  positions: Map<number, Position>;
+  /** Gets each message once, in its partition's order. Calls do not overlap. */
+  onChunk(chunk: Chunk): Promise<void>;
+  /** The offset `wanted` is not in the log, so reading goes on from the oldest one. */
+  onGap(partition: number, wanted: number, oldest: number): void;
+  /** While this is true nothing is fetched, and the rest of a fetch is left in Kafka. */
+  isPaused?(): boolean;
+}
+
+/**
+ * Reads the committed messages of some partitions, from each leader side by side. A partition or a
+ * broker that fails is tried again, and holds up no other.
+ */
+export class TopicReader {
+  private readonly ended = new AbortController();
+  private readonly deliveries = new Batcher<Fetched[], void>((all) => this.deliver(all.flat()));
+  private readonly fetchingFrom = new Set<string>();
+  private readonly failing = new Map<number, { since: number; last: number; reason: string }>();
+  private topic: TopicState;
+  private refreshedAt = performance.now();
+
+  constructor(
+    private readonly settings: KafkaSettings,
+    private readonly brokers: Brokers,
+    private readonly reading: Reading,
+  ) {
+    this.topic = reading.topic;
+  }
+
+  /** Names a partition that has been unreadable for longer than an election takes. */
+  problem(): string | undefined {
+    for (const [partition, { since, last, reason }] of this.failing) {
+      if (last - since >= this.settings.KAFKA_SESSION_TIMEOUT && !this.reading.isPaused?.()) {
+        return `Partition ${partition} cannot be read: ${reason}`;
+      }
+    }
+    return undefined;
+  }
+
+  /** Resolves with the reason why it ended, once the chunk that was under way is done. */
+  async run(): Promise<unknown> {
+    const { signal } = this.ended;
+    while (!signal.aborted) {
+      for (const partition of this.reading.positions.keys()) {
+        const leader = this.leaderOf(partition);
+        if (leader === undefined) this.failed([partition], 'it has no leader');
+        else if (!this.fetchingFrom.has(leader)) void this.fetchFrom(leader);
+      }
+      await this.rest(RETRY_MS);
+      const sinceRefresh = performance.now() - this.refreshedAt;
+      if (!signal.aborted && sinceRefresh > (this.failing.size > 0 ? 0 : REFRESH_MS)) {
+        void this.refresh();
+      }
+    }
+    await this.deliveries.written();
+    return signal.reason;
+  }
+
+  /** Fetches that are under way are dropped. */
+  end(reason: unknown): void {
+    this.ended.abort(reason);
+  }
+
+  private async refresh(): Promise<void> {
+    // Keeps a second one from starting meanwhile.
+    this.refreshedAt = Infinity;
+    try {
+      this.learn(await this.brokers.describe([this.topic.name]));
+    } catch {
+      // The fetches fail too, and they say why.
+    }
+    this.refreshedAt = performance.now();
+  }
+
+  private async fetchFrom(leader: string): Promise<void> {
+    this.fetchingFrom.add(leader);
+    const id = { trustedUntil: 0 };
+    while (!this.ended.signal.aborted) {
+      const starts = this.startsAt(leader);
+      if (starts.size === 0) break;
+      if (this.reading.isPaused?.()) await this.rest(PAUSE_CHECK_MS);
+      else {
+        await this.fetch(leader, starts, id).catch((error: unknown) =>
+          this.failed(starts.keys(), describeError(error)),
+        );
+      }
+    }
+    this.fetchingFrom.delete(leader);
+  }
+
+  private async fetch(
+    leader: string,
+    starts: Map<number, number>,
+    id: { trustedUntil: number },
+  ): Promise<void> {
+    const { name } = this.topic;
+    const answer = await this.brokers.ask(leader, fetchRequest(name, starts, FETCH_WAIT_MS));
+    const refused = answer.filter(({ error }) => error);
+    // A fetch goes by name, so it may have come from a new topic, at the old one's offsets.
+    if (refused.length > 0 || (answer.length > 0 && performance.now() > id.trustedUntil)) {
+      this.learn(await this.brokers.ask(leader, metadataRequest([name])));
+      id.trustedUntil = performance.now() + ID_TRUSTED_MS;
+    }
+    if (this.ended.signal.aborted) return;
+
+    const errors = new Map(refused.map(({ partition, error }) => [partition, error]));
+    for (const partition of starts.keys()) {
+      const error = errors.get(partition);
+      if (error) this.failed([partition], describeError(error));
+      else this.failing.delete(partition);
+    }
+    const read = answer.filter(({ error }) => !error);
+    if (read.length > 0) await this.deliveries.add(read);
+    const gaps = refused.filter(({ error }) => error?.type === 'OFFSET_OUT_OF_RANGE');
+    if (gaps.length > 0) await this.moveToOldest(gaps);
+  }
+
+  private async deliver(fetched: Fetched[]): Promise<void> {
+    // When a leader changes, the old and the new one may both answer for a partition.
+    const current = new Map(
+      fetched.flatMap((it) => {
+        const position = this.positionOf(it);
+        return position ? [[it.partition, { ...it, end: position.end }] as const] : [];
+      }),
+    );
+    try {
+      for await (const chunk of chunksOf([...current.values()], this.settings)) {
+        if (this.ended.signal.aborted || this.reading.isPaused?.()) return;
+        await this.reading.onChunk(chunk);
+        for (const [partition, next] of chunk.next) this.move(partition, next);
+      }
+    } catch (error) {
+      this.end(error);
+    }
+  }
+
+  private async moveToOldest(gaps: Fetched[]): Promise<void> {
+    const { settings, topic, ended } = this;
+    const offsets = await withAdmin(settings, (it) => it.offsets(topic, 'oldest'), ended.signal);
+    for (const gap of gaps) {
+      const [position, oldest] = [this.positionOf(gap), offsets.get(gap.partition)];
+      if (!position || oldest === undefined) continue;
+      if (position.start !== undefined) this.reading.onGap(gap.partition, position.start, oldest);
+      this.failing.delete(gap.partition);
+      this.move(gap.partition, oldest);
+    }
+  }
+
+  private move(partition: number, start: number): void {
+    const { positions } = this.reading;
+    const end = positions.get(partition)?.end ?? 0;
+    if (start < end) positions.set(partition, { start, end });
+    else if (positions.delete(partition) && positions.size === 0) this.end('done');
+  }
+
+  /** Takes the leaders from a broker's answer, or ends if the topic is no longer the same. */
+  private learn(cluster: ClusterState): void {
+    const { name, id, partitions } = this.topic;
+    const topic = cluster.topics.get(name);
+    const withheld = cluster.withheld.get(name);
+    if (withheld) throw withheld;
+    if (!topic || topic.id !== id) this.end(new TopicChangedError(`Topic "${name}" was deleted`));
+    else if (topic.partitions.length !== partitions.length) {
+      this.end(new TopicChangedError(`Topic "${name}" got more partitions`));
+    } else this.topic = topic;
+  }
+
+  /** The partition's position, unless it has moved since this was fetched. */
+  private positionOf({ partition, start }: Fetched): Position | undefined {
+    const position = this.reading.positions.get(partition);
+    return position && (position.start ?? 0) === start ? position : undefined;
+  }
+
+  private startsAt(leader: string): Map<number, number> {
+    const starts = new Map<number, number>();
+    const restedSince = performance.now() - RETRY_MS;
+    for (const [partition, { start = 0 }] of this.reading.positions) {
+      const rests = (this.failing.get(partition)?.last ?? -Infinity) > restedSince;
+      if (!rests && this.leaderOf(partition) === leader) starts.set(partition, start);
+    }
+    return starts;
+  }
+
+  private leaderOf(partition: number): string | undefined {
+    return this.topic.partitions[partition]?.leader;
+  }
+
+  private failed(partitions: Iterable<number>, reason: string): void {
+    const last = performance.now();
+    for (const partition of partitions) {
+      if (!this.reading.positions.has(partition)) continue;
+      const since = this.failing.get(partition)?.since ?? last;
+      this.failing.set(partition, { since, last, reason });
+    }
+  }
+
+  private rest(millis: number): Promise<void> {
+    return setTimeout(millis, undefined, { signal: this.ended.signal }).catch(() => undefined);
+  }
+}
