@@ -11,6 +11,11 @@ describe('a gps message from an outside producer', () => {
     ['with an offset', { recordedAt: '2026-03-01T10:00:00+02:00' }],
     ['as strftime writes an offset', { recordedAt: '2026-03-01T02:30:00-0530' }],
     ['as Postgres writes a time', { recordedAt: '2026-03-01 10:00:00+02' }],
+    ['as Java writes a whole minute', { recordedAt: '2026-03-01T09:00+01:00' }],
+    ['as Java writes a zone', { recordedAt: '2026-03-01T09:00:00+01:00[Europe/Paris]' }],
+    ['as Java writes UTC', { recordedAt: '2026-03-01T08:00Z[UTC]' }],
+    ['as GNU date writes a fraction', { recordedAt: '2026-03-01T08:00:00,000000000+00:00' }],
+    ['in lower case', { recordedAt: '2026-03-01t08:00:00z' }],
     ['with nanoseconds', { recordedAt: '2026-03-01T08:00:00.000000123Z' }],
     ['with fields of its own', { speed: 71, heading: null }],
     ['with a padded vehicle id', { vehicleId: ' tõuk-7\r' }],
@@ -21,6 +26,7 @@ describe('a gps message from an outside producer', () => {
 
   it.each([
     ['recordedAt', '2026-03-01T08:00:00'],
+    ['recordedAt', '2026-03-01T08:00[Europe/Paris]'],
     ['recordedAt', '2026-03-01'],
     ['recordedAt', '2026-02-30T08:00:00Z'],
     ['recordedAt', '1980-01-06T00:00:00Z'],

@@ -1,6 +1,8 @@
 import { z } from 'zod';
 import { describeError } from './errors.js';
+import { stringifyExactly } from './exact-json.js';
 import { describeIssues } from './issues.js';
+import { parseAgainst } from './parse-against.js';
 
 /** The largest job payload or message. It leaves room for headers in Kafka's default 1 MiB. */
 export const MAX_PAYLOAD_BYTES = 1_000_000;
@@ -16,7 +18,7 @@ export class JsonCodec<T> {
   }
 
   encode(value: T): string {
-    const text = JSON.stringify(this.unwrap(z.safeEncode(this.schema, value)) ?? null);
+    const text = stringifyExactly(this.unwrap(z.safeEncode(this.schema, value)) ?? null);
     const bytes = Buffer.byteLength(text);
     if (bytes > MAX_PAYLOAD_BYTES) {
       throw this.invalid(`it has ${bytes} bytes, and the limit is ${MAX_PAYLOAD_BYTES}`);
@@ -27,7 +29,7 @@ export class JsonCodec<T> {
   decode(text: string): T {
     let result: z.ZodSafeParseResult<T>;
     try {
-      result = this.schema.safeParse(JSON.parse(text));
+      result = parseAgainst(this.schema, text);
     } catch (error) {
       throw this.invalid(describeError(error));
     }
@@ -49,7 +51,7 @@ export class JsonCodec<T> {
     if (['date', 'bigint', 'map', 'set'].includes(def.type) && !('coerce' in def && def.coerce)) {
       throw new TypeError(
         `The schema of a ${this.subject} uses z.${def.type}(), which JSON cannot carry. ` +
-          'Use isoDate for dates, and z.codec() for the rest.',
+          'Use isoDate for dates, int64 for large integers, and z.codec() for the rest.',
       );
     }
   };
