@@ -21,9 +21,16 @@ export class GraphqlController {
       );
     }
     const contextValue: OperationContext = { authorization: request.headers.authorization };
+    if (operation.type === OperationTypeNode.QUERY) contextValue.signal = untilLeft(response);
     const result = (await execute({ ...operation, contextValue })) as ExecutionResult;
     response.status(200).json(formatResult(result));
   }
+}
+
+function untilLeft(response: Response): AbortSignal {
+  const left = new AbortController();
+  response.once('close', () => response.writableFinished || left.abort());
+  return left.signal;
 }
 
 function refuse(response: Response, errors: GraphQLError[]): void {

@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import { MAX_COST_HEADER } from '@app/platform/graphql/server';
 import type { ExecutionRequest, Executor } from '@graphql-tools/utils';
 import { Injectable } from '@nestjs/common';
 import {
@@ -8,6 +9,7 @@ import {
   OperationTypeNode,
   print,
 } from 'graphql';
+import { LIMITS } from '../limits/limits.js';
 import { Replicas } from '../services/replicas.js';
 import { ServiceError } from '../services/service-error.js';
 import { ServicesSettings } from '../services/services.settings.js';
@@ -20,6 +22,8 @@ export interface OperationContext {
   authorization?: string;
   /** Aborted when the client of a subscription leaves. */
   subscription?: AbortController;
+  /** Aborts when the client of a query leaves. */
+  signal?: AbortSignal;
 }
 
 type Request = ExecutionRequest<Record<string, unknown>, OperationContext>;
@@ -47,9 +51,11 @@ export class SubgraphClient {
         headers: {
           'content-type': 'application/json',
           authorization: request.context?.authorization,
+          [MAX_COST_HEADER]: String(LIMITS.cost),
         },
         body: JSON.stringify(payloadOf(request)),
         repeatable: request.operationType === OperationTypeNode.QUERY,
+        signal: request.context?.signal,
       });
       return revive(JSON.parse(body) as FormattedExecutionResult);
     } catch (error) {

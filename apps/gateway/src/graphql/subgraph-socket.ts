@@ -1,7 +1,9 @@
 import { on } from 'node:events';
+import { MAX_COST_HEADER } from '@app/platform/graphql/server';
 import type { FormattedExecutionResult } from 'graphql';
 import { CloseCode, GRAPHQL_TRANSPORT_WS_PROTOCOL, MessageType, parseMessage } from 'graphql-ws';
 import { WebSocket } from 'ws';
+import { LIMITS } from '../limits/limits.js';
 import { CONNECT_TIMEOUT_MS } from '../services/replicas.js';
 
 /** A service pings every 12 seconds. */
@@ -59,6 +61,7 @@ function connect(url: string, signal: AbortSignal): WebSocket {
   const socket = new WebSocket(`${url}/graphql`, GRAPHQL_TRANSPORT_WS_PROTOCOL, {
     handshakeTimeout: CONNECT_TIMEOUT_MS,
     perMessageDeflate: false,
+    headers: { [MAX_COST_HEADER]: LIMITS.cost },
   });
   const terminate = (): void => socket.terminate();
   const silence = setTimeout(terminate, MAX_SILENCE_MS);

@@ -24,6 +24,8 @@ export interface ServiceRequest {
   body?: string;
   /** Whether it does no harm to carry it out twice. */
   repeatable: boolean;
+  /** Aborts when nobody wants the answer any more. */
+  signal?: AbortSignal;
 }
 
 export interface ServiceResponse {
@@ -67,11 +69,12 @@ export class Replicas implements OnApplicationBootstrap, OnApplicationShutdown {
   /** Sends to the first replica that answers, or throws a ServiceError. */
   async send(
     service: string,
-    { method, path, body, repeatable, headers: given }: ServiceRequest,
+    { method, path, body, repeatable, headers: given, signal: wanted }: ServiceRequest,
   ): Promise<ServiceResponse> {
     const headers = { ...given };
     propagation.inject(context.active(), headers);
-    const signal = AbortSignal.timeout(this.settings.SERVICE_TIMEOUT);
+    const timeout = AbortSignal.timeout(this.settings.SERVICE_TIMEOUT);
+    const signal = wanted ? AbortSignal.any([timeout, wanted]) : timeout;
 
     for (const url of this.candidates(service)) {
       try {
@@ -84,9 +87,10 @@ export class Replicas implements OnApplicationBootstrap, OnApplicationShutdown {
         });
         return { status: response.statusCode, body: await response.body.text() };
       } catch (error) {
+        wanted?.throwIfAborted();
         this.markDown(url, error);
         const outcomeUnknown = !repeatable && mayHaveBeenSent(error as NodeJS.ErrnoException);
-        if (signal.aborted) throw new ServiceError(service, 'timeout', outcomeUnknown);
+        if (timeout.aborted) throw new ServiceError(service, 'timeout', outcomeUnknown);
         if (outcomeUnknown) throw new ServiceError(service, 'unavailable', true);
       }
     }

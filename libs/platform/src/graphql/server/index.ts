@@ -4,3 +4,4 @@ export { admitRequests, callerOf } from './admit-requests.js';
 export { authenticateSocket, createSocketServer, credentialsOf } from './admit-sockets.js';
 export { parseDatesStrictly } from './date-time.js';
 export { formatError } from './format-error.js';
+export { MAX_COST_HEADER } from './max-cost.js';

@@ -11,6 +11,7 @@ import type { DataSource } from 'typeorm';
 import type { Authenticator } from '../../auth/authenticator.js';
 import type { Caller } from '../../auth/caller.js';
 import { parseDatesStrictly } from '../server/date-time.js';
+import { meterLists, withBudget } from './answer-budget.js';
 import { findDeclarations, findResolvedTypes } from './declarations.js';
 import { RequestContext } from '../request-context.js';
 import { callerOf } from '../server/admit-requests.js';
@@ -48,11 +49,14 @@ export function subgraphOptions(
     autoSchemaFile: { federation: FEDERATION },
     buildSchemaOptions: { orphanedTypes: findResolvedTypes(modules) },
     transformSchema: (schema) =>
-      wrapResolvers(parseDatesStrictly(schema, 'date'), findDeclarations(modules)),
+      meterLists(wrapResolvers(parseDatesStrictly(schema, 'date'), findDeclarations(modules))),
     context: (source: { req: IncomingMessage } | Connection) =>
-      new RequestContext(
-        dataSource.manager,
-        'req' in source ? callerOf(source.req) : (socketCallers.get(source) as Caller),
+      withBudget(
+        new RequestContext(
+          dataSource.manager,
+          'req' in source ? callerOf(source.req) : (socketCallers.get(source) as Caller),
+        ),
+        'req' in source ? source.req : source.extra.request,
       ),
     subscriptions: {
       'graphql-ws': {

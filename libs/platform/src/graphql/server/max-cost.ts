@@ -1,0 +1,2 @@
+/** Tells a service the gateway's `cost` limit, which only the service can count exactly. */
+export const MAX_COST_HEADER = 'x-waybill-max-cost';
