@@ -1,15 +1,12 @@
 import { availableParallelism } from 'node:os';
-import { fileURLToPath } from 'node:url';
 import swc from 'unplugin-swc';
 import { defineConfig } from 'vitest/config';
 import { BaseSequencer, type TestSpecification } from 'vitest/node';
 
-const path = (relative: string): string => fileURLToPath(new URL(relative, import.meta.url));
+// Most tests wait on a server, so even a small machine has room for several files at a time.
+const workers = Math.min(Math.max(availableParallelism() - 1, 4), 6);
 
-// Most tests wait on a server, so even a small machine has room for two files at a time.
-const workers = Math.min(Math.max(availableParallelism() - 1, 2), 6);
-
-const SLOW_FILES = /(bare-workspace|short-run)\.spec/;
+const SLOW_FILES = /(bare-workspace|short-run|stack\/start)\.spec/;
 
 /** With no earlier run to go by, Vitest would take a small file for a quick one. */
 class SlowFirst extends BaseSequencer {
@@ -24,16 +21,17 @@ export default defineConfig({
   plugins: [swc.vite()],
   oxc: false,
   resolve: {
-    alias: [
-      { find: '@app/contracts', replacement: path('libs/contracts/src/index.ts') },
-      { find: /^@app\/platform\/(.+)$/, replacement: path('libs/platform/src/$1/index.ts') },
-      // Otherwise graphql loads twice, as ESM and as CommonJS, and rejects its own types.
-      { find: /^graphql$/, replacement: 'graphql/index.js' },
-    ],
+    tsconfigPaths: true,
+    // Otherwise graphql loads twice, as ESM and as CommonJS, and rejects its own types.
+    alias: [{ find: /^graphql$/, replacement: 'graphql/index.js' }],
   },
   test: {
     maxWorkers: workers,
     sequence: { sequencer: SlowFirst },
+    // Loading Nest makes much garbage, which a larger young generation collects in fewer passes.
+    execArgv: ['--min-semi-space-size=32', '--max-semi-space-size=64'],
+    // Nest's generators write tests that import nothing from the runner.
+    globals: true,
     restoreMocks: true,
     testTimeout: 120_000,
     hookTimeout: 180_000,
@@ -67,9 +65,7 @@ export default defineConfig({
           // Loading Nest takes seconds, so these share processes. Files with resolvers cannot:
           // Nest keeps GraphQL types in globals.
           isolate: false,
-          // Much of their time goes to waiting for rebalances and timeouts.
-          maxWorkers: workers + 1,
-          sequence: { groupOrder: 2 },
+          sequence: { groupOrder: 1 },
         },
       },
       {
@@ -81,7 +77,7 @@ export default defineConfig({
           // The files share one stack, and some stop a part of it.
           fileParallelism: false,
           isolate: false,
-          sequence: { groupOrder: 3 },
+          sequence: { groupOrder: 2 },
         },
       },
     ],

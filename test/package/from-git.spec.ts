@@ -1,5 +1,6 @@
 // From a Git URL to a workspace with the sample services, and one more beside them.
-import { mkdtemp, rm } from 'node:fs/promises';
+import { existsSync } from 'node:fs';
+import { mkdtemp, readFile, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { pathToFileURL } from 'node:url';
@@ -8,23 +9,30 @@ import { readServices } from '../../tools/workspace/services.js';
 import { shell } from '../scaffold/workspace.js';
 
 const parent = await mkdtemp(join(tmpdir(), 'waybill-test-'));
-const root = join(parent, 'freight');
+const root = join(parent, 'shop');
+const cache = join(parent, 'cache');
 const $ = shell(root);
 
 beforeAll(async () => {
-  const outside = shell(parent);
+  const outside = shell(parent, { XDG_CACHE_HOME: cache, npm_config_yes: 'true' });
   // A repository of the files as they are now, committed or not.
   const repository = join(parent, 'template.git');
   const git = shell('.', { GIT_DIR: repository, GIT_WORK_TREE: resolve('.') });
   await outside`git init --bare ${repository}`;
   await git`git add --all`;
   await git`git -c user.name=Test -c user.email=test@example.com commit --no-gpg-sign -m Template`;
-  await outside`npm install --prefix tool git+${pathToFileURL(repository).href}`;
-  await outside`tool/node_modules/.bin/waybill new freight`;
+
+  const [line] = /(?<=`)npx .*waybill new shop(?=`)/.exec(await readFile('README.md', 'utf8'))!;
+  const url = `git+${pathToFileURL(repository).href}`;
+  await outside`sh -c ${line.replace(/<.*>/, url)}`;
 });
 
 afterAll(() => rm(parent, { recursive: true, force: true, maxRetries: 5 }));
 
+it('has taken over the dependencies that npm installed to pack the template', () => {
+  expect(existsSync(join(cache, 'waybill'))).toBe(true);
+  expect(existsSync(join(cache, 'waybill', 'spare-node-modules'))).toBe(false);
+});
 it('takes a service from nest generate, whose API composes with the others', async () => {
   await $`node_modules/.bin/nest generate service order-desk`;
 

@@ -1,7 +1,7 @@
 import { defineConfig } from 'vitest/config';
 import { SLOW } from '../scaffold/workspace.js';
 
-// Apart from `npm test`, because npm installs the dependencies three times on this route.
+// Apart from `npm test`, because npm takes minutes to install a package from Git.
 export default defineConfig({
   test: { include: ['test/package/*.spec.ts'], testTimeout: SLOW, hookTimeout: SLOW },
 });

@@ -92,6 +92,11 @@ it.concurrent.each(['lint', 'typecheck', 'test'])('passes npm run %s', async (sc
   expect(exitCode, all).toBe(0);
 });
 
+it.concurrent('has a lock file that npm 10 accepts', async () => {
+  const { stdout } = await $`npx --yes npm@10.8.2 ci --dry-run --ignore-scripts --loglevel=error`;
+  expect(stdout).toMatch(/added \d+ packages|up to date/);
+});
+
 it('runs the example and the shop under npm start', async () => {
   const payments = $({ reject: false })`node payment-server.mjs ${paymentPort}`;
   const started = $({ reject: false })`npm start`;

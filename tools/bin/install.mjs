@@ -29,7 +29,14 @@ const isCurrent =
       (path in installed && installed[path].version === version),
   );
 
-if (!isCurrent) {
+// What pnpm, Yarn and Bun leave behind. npm would delete their work, and cannot tell if it is current.
+const OTHER_INSTALLERS = ['.modules.yaml', '.yarn-integrity', '.yarn-state.yml', '../bun.lock'];
+const isAnothers =
+  installed === undefined &&
+  existsSync(new URL('node_modules', root)) &&
+  OTHER_INSTALLERS.some((mark) => existsSync(new URL(`node_modules/${mark}`, root)));
+
+if (!isCurrent && !isAnothers) {
   console.error('Installing the dependencies...');
   // npm writes to standard error, which keeps the output of a command such as `--json` clean.
   const npm = spawnSync('npm', [wanted ? 'ci' : 'install', '--include=dev', '--loglevel=error'], {

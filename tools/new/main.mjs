@@ -1,9 +1,17 @@
 // `waybill new`. Plain JavaScript with no imports of packages: it runs before any install.
 import { spawnSync } from 'node:child_process';
-import { existsSync, mkdirSync, readdirSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import {
+  existsSync,
+  mkdirSync,
+  readdirSync,
+  renameSync,
+  rmSync,
+  statSync,
+  writeFileSync,
+} from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
 import { parseArgs } from 'node:util';
-import { readTemplate, Refusal } from './template.mjs';
+import { readTemplate, Refusal, SPARE_MODULES } from './template.mjs';
 import { workspaceFiles } from './workspace.mjs';
 
 const USAGE = `Usage: waybill new <dir> [--bare]
@@ -65,6 +73,11 @@ function fill(root, files) {
     mkdirSync(dirname(join(root, path)), { recursive: true });
     // A package may be read-only, so only the right to execute carries over.
     writeFileSync(join(root, path), content, { mode: mode & 0o100 ? 0o777 : 0o666 });
+  }
+  try {
+    renameSync(SPARE_MODULES, join(root, 'node_modules'));
+  } catch {
+    // There are none, unless npm has just fetched this template from Git.
   }
   console.log('Installing the dependencies...');
   // Not `npm ci`: this also gives the lock file the new name, and prunes what is no longer needed.

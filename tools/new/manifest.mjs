@@ -23,7 +23,7 @@ export function workspaceManifest(name, template, kept) {
   const isDependencyKept = (dependency) =>
     !isUsedBy(missingCode, dependency) ||
     isUsedBy(keptCode, dependency) ||
-    dependency.startsWith('@nestjs/') ||
+    /^@nestjs\/(cli|schematics|testing)$/.test(dependency) ||
     Object.values(keptScripts).some((script) => script.split(' ').includes(dependency));
 
   const result = {

@@ -1,5 +1,6 @@
 // Reads the template: the checkout, or the installed package, that this file is in.
 import { existsSync, readdirSync, readFileSync, statSync } from 'node:fs';
+import { homedir } from 'node:os';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 
@@ -8,6 +9,13 @@ import { fileURLToPath } from 'node:url';
 export const TEMPLATE = fileURLToPath(new URL('../../', import.meta.url));
 export const PACKED = join(TEMPLATE, 'tools/new/packed');
 export const LEFT_OUT_BY_NPM = ['.gitignore', '.npmrc', 'package-lock.json'];
+
+/** Where the dependencies that npm installed to pack the template wait for `waybill new`. */
+export const SPARE_MODULES = join(
+  process.env.XDG_CACHE_HOME || join(homedir(), '.cache'),
+  'waybill',
+  'spare-node-modules',
+);
 
 const FOLDERS = ['.ci', '.github', 'apps', 'docker', 'docs', 'libs', 'test', 'tools'];
 /** What a checkout gathers in use. */
