@@ -22,6 +22,8 @@ jobs:
         node: [20, 24]
     steps:
       - uses: actions/checkout@v5
+        with:
+          fetch-depth: 0
       - uses: actions/setup-node@v5
         with:
           node-version: ${{ matrix.node }}
@@ -35,6 +37,9 @@ jobs:
       - name: Make a workspace from a Git URL
         if: hashFiles('test/package/*') != ''
         run: npm run test:package
+      - name: Run each release beside this code
+        if: hashFiles('test/compat/*') != ''
+        run: npm run test:rolling
 
   compose:
     runs-on: ubuntu-24.04
