@@ -24,6 +24,39 @@ it.each([
   expect(await load(content)).toEqual({ A: '1', B: 'two words' });
 });
 
+// Each value is what `docker compose config` printed for the line.
+it.each([
+  ['abc#def', 'abc#def'],
+  ['#abc', '#abc'],
+  ['abc #def', 'abc'],
+  ['{"a":"b#c"}', '{"a":"b#c"}'],
+  [`a"b'c`, `a"b'c`],
+  [String.raw`'a$b #c "d" \n'`, String.raw`a$b #c "d" \n`],
+  [String.raw`'it\'s'`, "it's"],
+  ["'two\nlines' # a comment", 'two\nlines'],
+  [String.raw`"a$$b \$c \n \" \\ \q #"`, 'a$b $c \n " \\ \\q #'],
+  ['a$$b $-5$', 'a$b $-5$'],
+  ['${FIRST}-$FIRST', 'one-one'],
+  ['${UNSET:-x}${UNSET-y}', 'xy'],
+  ['', ''],
+])('reads A=%s as Compose does', async (written, value) => {
+  expect((await load(`FIRST=one\nA=${written}\n`)).A).toBe(value);
+});
+
+it.each([
+  'A=pa$sword',
+  'A="pa$sword"',
+  'A=${sword',
+  'A="sword',
+  'A="a"sword',
+  'A= # sword',
+  'a sword',
+])('refuses %s, naming the line and not the value', async (line) => {
+  const { message } = await load(`FIRST=one\n\n${line}\n`).catch((error) => error);
+  expect(message).toMatch(/\.env, line 3: .* single quotes/);
+  expect(message).not.toContain('sword');
+});
+
 it('lets the shell win', async () => {
   expect(await load('A=file\nB=file', { A: 'shell' })).toEqual({ A: 'shell', B: 'file' });
 });
