@@ -1,8 +1,15 @@
 import type { Type } from '@nestjs/common';
-import type { EntityManager, ObjectLiteral } from 'typeorm';
+import type { EntityManager, ObjectLiteral, SelectQueryBuilder } from 'typeorm';
 import { z } from 'zod';
 import { parseInput } from '../validate.js';
-import { canonicalKey, columnOf, type Property, sqlTypeOf } from './column.js';
+import {
+  canonicalKey,
+  type Column,
+  columnOf,
+  emptySelect,
+  type PropertyPath,
+  storedKey,
+} from './column.js';
 import { batched, type Loader, type LoaderKey, type LoaderScope, managerOf } from './loader.js';
 
 const MAX_LAST = 1000;
@@ -11,29 +18,36 @@ const lastSchema = z.int().min(0).max(MAX_LAST).default(1);
 /** Loads the row whose `key` column matches, or null. */
 export function rowLoader<Row extends ObjectLiteral>(
   entity: Type<Row>,
-  key: Property<Row>,
+  key: PropertyPath<Row>,
 ): Loader<Row | null> {
   const rows = listLoader(entity, key, { orderBy: key });
   return { load: async (scope, value) => (await rows.load(scope, value))[0] ?? null };
 }
 
-/** Loads all rows whose `key` column matches. For lists that are short by nature. */
+/**
+ * Loads all rows whose `key` column matches. For lists that are short by nature. The key may be a
+ * `@ManyToOne`, which is then matched by the id that it refers to.
+ *
+ * @example
+ * const remarksOfPost = listLoader(Remark, 'post', { orderBy: 'createdAt' });
+ * const remarks = await remarksOfPost.load(context, post.id);
+ */
 export function listLoader<Row extends ObjectLiteral>(
   entity: Type<Row>,
-  key: Property<Row>,
-  { orderBy }: { orderBy: Property<Row> },
+  key: PropertyPath<Row>,
+  { orderBy }: { orderBy: PropertyPath<Row> },
 ): Loader<Row[]> {
-  const load = batched(async (db, keys: string[]) => {
-    const rows = await db
-      .createQueryBuilder(entity, 'row')
-      .where(`row.${key} = ANY(:keys)`, { keys })
-      .orderBy(`row.${orderBy}`)
-      .getMany();
-    return groupRows(rows, (row) => String(row[key]));
-  });
+  const load = batched((db, all: string[]) =>
+    readGroups(db, columnOf(db, entity, key), all, (keys) =>
+      db
+        .createQueryBuilder(entity, 'row')
+        .where(`row.${key} = ANY(:keys)`, { keys })
+        .orderBy(`row.${orderBy}`),
+    ),
+  );
   return {
     async load(scope, value) {
-      const canonical = keyOf(scope, entity, key, value);
+      const canonical = await keyOf(scope, entity, key, value);
       return canonical === undefined ? [] : ((await load(scope, canonical)) ?? []);
     },
   };
@@ -45,8 +59,8 @@ export function listLoader<Row extends ObjectLiteral>(
  */
 export function lastLoader<Row extends ObjectLiteral>(
   entity: Type<Row>,
-  key: Property<Row>,
-  { orderBy }: { orderBy: Property<Row> },
+  key: PropertyPath<Row>,
+  { orderBy }: { orderBy: PropertyPath<Row> },
 ): Loader<Row[], { last?: number | null }> {
   // A request is "<size>:<key>". A key that is asked for in two sizes is read once, in the larger.
   const load = batched(async (db, requests: string[]) => {
@@ -58,32 +72,41 @@ export function lastLoader<Row extends ObjectLiteral>(
     const sizes = new Map<string, number>();
     for (const { value, size } of wanted) sizes.set(value, Math.max(size, sizes.get(value) ?? 0));
 
-    const rows = await selectLast(db, entity, key, orderBy, sizes);
-    const groups = groupRows(rows, (row) => String(row[key]));
+    const groups = await readGroups(db, columnOf(db, entity, key), [...sizes.keys()], (keys) =>
+      selectLast(db, entity, key, orderBy).setParameters({
+        keys,
+        sizes: keys.map((each) => sizes.get(each)),
+      }),
+    );
     return new Map(wanted.map((each) => [each.request, groups.get(each.value)?.slice(-each.size)]));
   });
   return {
     async load(scope, value, args) {
       const size = parseInput(lastSchema, args?.last, 'last');
-      const canonical = keyOf(scope, entity, key, value);
+      const canonical = await keyOf(scope, entity, key, value);
       if (canonical === undefined || size === 0) return [];
       return (await load(scope, `${size}:${canonical}`)) ?? [];
     },
   };
 }
 
+/** Takes the parameters `keys` and `sizes`. */
 function selectLast<Row extends ObjectLiteral>(
   db: EntityManager,
   entity: Type<Row>,
-  key: Property<Row>,
-  orderBy: Property<Row>,
-  sizes: Map<string, number>,
-): Promise<Row[]> {
+  key: PropertyPath<Row>,
+  orderBy: PropertyPath<Row>,
+): SelectQueryBuilder<Row> {
   const { driver } = db.dataSource;
   const metadata = db.dataSource.getMetadata(entity);
-  const keyColumn = columnOf(db, entity, key);
-  const table = metadata.tablePath.split('.').map((part) => driver.escape(part));
-  const order = driver.escape(columnOf(db, entity, orderBy).databaseName);
+  // COALESCE gives the parameter the column's own type, which for an enum has no fixed name.
+  const keys = `COALESCE(:keys, ARRAY(${emptySelect(db, columnOf(db, entity, key))}))`;
+  // The builder leaves out soft-deleted rows, and those of other child entities, before the limit.
+  const newest = db
+    .createQueryBuilder(entity, 'newest')
+    .select('"newest".*')
+    .where(`newest.${key} = wanted.key`)
+    .orderBy(`"newest".${driver.escape(columnOf(db, entity, orderBy).databaseName)}`, 'DESC');
 
   // The query builder has no lateral join, so the rows come from a subquery that it takes for the
   // entity's table.
@@ -91,36 +114,60 @@ function selectLast<Row extends ObjectLiteral>(
     .createQueryBuilder()
     .select('row')
     .from<Row>(
-      `(SELECT latest.*
-      FROM unnest(CAST(:keys AS ${sqlTypeOf(db, keyColumn)}[]), CAST(:sizes AS int[])) wanted(key, size),
-      LATERAL (SELECT * FROM ${table.join('.')}
-               WHERE ${driver.escape(keyColumn.databaseName)} = wanted.key
-               ORDER BY ${order} DESC LIMIT wanted.size) latest)`,
+      `(SELECT latest.* FROM unnest(${keys}, CAST(:sizes AS int[])) wanted(key, size),
+      LATERAL (${newest.getQuery()} LIMIT wanted.size) latest)`,
       'row',
     );
   builder.expressionMap.findAliasByName('row').metadata = metadata;
-  return builder
-    .setParameters({ keys: [...sizes.keys()], sizes: [...sizes.values()] })
-    .orderBy(`row.${orderBy}`)
-    .getMany();
+  return builder.orderBy(`row.${orderBy}`);
 }
 
 function keyOf<Row>(
   scope: LoaderScope,
   entity: Type<Row>,
-  key: Property<Row>,
+  key: PropertyPath<Row>,
   value: LoaderKey,
-): string | undefined {
+): Promise<string | undefined> {
   const db = managerOf(scope);
-  return canonicalKey(db, columnOf(db, entity, key), value);
+  return storedKey(db, columnOf(db, entity, key), value);
 }
 
-function groupRows<Row>(rows: Row[], groupOf: (row: Row) => string): Map<string, Row[]> {
-  const groups = new Map<string, Row[]>();
-  for (const row of rows) {
-    const group = groups.get(groupOf(row));
-    if (group) group.push(row);
-    else groups.set(groupOf(row), [row]);
+/**
+ * The rows of each key, with their eager relations as `find` gives them. A row's key is read from
+ * the statement, since the entity may lack it or hold it transformed.
+ */
+async function readGroups<Row extends ObjectLiteral>(
+  db: EntityManager,
+  column: Column,
+  keys: string[],
+  select: (keys: string[]) => SelectQueryBuilder<Row>,
+): Promise<Map<string, Row[]>> {
+  const sql = ({ databaseName }: Column): string =>
+    `"row".${db.dataSource.driver.escape(databaseName)}`;
+  const query = select(keys).addSelect(sql(column), 'loaderKey');
+  const { eagerRelations, primaryColumns } = query.expressionMap.findAliasByName('row').metadata;
+  const hasJoins = eagerRelations.length > 0;
+  if (hasJoins) {
+    query.setFindOptions({ loadEagerRelations: true });
+    query.addSelect(`ROW(${primaryColumns.map(sql).join()})`, 'loaderRow');
+  }
+  const { entities, raw } = await query.getRawAndEntities<{
+    loaderKey: LoaderKey;
+    loaderRow?: string;
+  }>();
+  if (keys.length === 1) return new Map(keys.map((key) => [key, entities]));
+
+  const groups = new Map<string, Row[]>(keys.map((key) => [key, []]));
+  const sources = hasJoins ? [...new Map(raw.map((row) => [row.loaderRow, row])).values()] : raw;
+  if (sources.length !== entities.length) {
+    // TypeORM has merged rows, as it does a view's equal ones, so positions no longer tell the key.
+    for (const key of keys)
+      groups.set(key, (await readGroups(db, column, [key], select)).get(key) ?? []);
+    return groups;
+  }
+  for (const [index, { loaderKey }] of sources.entries()) {
+    const key = canonicalKey(db, column, loaderKey);
+    if (key !== undefined) groups.get(key)?.push(entities[index] as Row);
   }
   return groups;
 }
