@@ -1,5 +1,4 @@
-import { Logger, type Type } from '@nestjs/common';
-import { DataSource } from 'typeorm';
+import { Logger } from '@nestjs/common';
 import { migrate, type Migrations } from '../../libs/platform/src/database/migrate.js';
 import { Changes } from '../generate/changes.js';
 import { checkName, pascalCase } from '../generate/names.js';
@@ -7,14 +6,12 @@ import { addToConstant } from '../generate/source-edits.js';
 import { addTemplates } from '../generate/templates.js';
 import { sourceFolder } from '../workspace/services.js';
 import { withScratchDatabase } from './databases.js';
+import { difference, type Difference } from './difference.js';
 import { explain } from './failure.js';
 import { loadEntities, loadMigrations } from './service-files.js';
-import { asCode, holdOf, warnings, type Statement } from './statements.js';
+import { asCode, holdOf, warnings } from './statements.js';
 
-interface Difference {
-  up: Statement[];
-  down: Statement[];
-}
+const NONE: Difference = { up: [], down: [], notes: [], transaction: true };
 
 /** Writes a migration and lists it. Returns what to tell the user. */
 export async function generateMigration(
@@ -25,19 +22,22 @@ export async function generateMigration(
   checkName('migration', name, 'add-due-date');
   const folder = sourceFolder(service);
   const migrations = await loadMigrations(service);
-  const { up, down } = empty ? { up: [], down: [] } : await compare(service, migrations);
+  const { up, down, notes, failure, transaction } = empty
+    ? NONE
+    : await compare(service, migrations);
   if (!empty && up.length === 0) {
     return `Nothing to do: the migrations of ${service} match the entities in ${folder}/entities.ts.`;
   }
 
   const timestamp = nextTimestamp(migrations);
   const Migration = `${pascalCase(name)}${timestamp}`;
-  const hold = holdOf(up, Migration);
+  const hold = holdOf(up, Migration, failure);
   const changes = new Changes();
   addTemplates(changes, 'migration', `${folder}/migrations`, {
     name,
     timestamp,
     Migration,
+    options: transaction ? '' : 'readonly transaction = false;',
     runner: empty ? '_runner' : 'runner',
     up: (hold?.code ?? '') + asCode(up),
     down: asCode(down),
@@ -54,7 +54,7 @@ export async function generateMigration(
     ? `${hold.advice} Until then, ${service} does not start.`
     : `${service} runs it when it next starts, which under npm run dev is now.\n` +
       `To edit it after that, first: npm run waybill -- migration revert ${service}`;
-  return [description, ...warnings(up), next].join('\n\n');
+  return [description, ...warnings(up), ...notes, next].join('\n\n');
 }
 
 /** Against what the migrations build from nothing, so that no database's own state creeps in. */
@@ -63,25 +63,14 @@ async function compare(service: string, migrations: Migrations): Promise<Differe
   Logger.overrideLogger(false);
   return withScratchDatabase(async (url) => {
     await migrate(url, migrations).catch(explain('The existing migrations fail'));
-    return difference(url, entities);
+    return difference({
+      type: 'postgres',
+      url,
+      entities,
+      uuidExtension: 'pgcrypto',
+      installExtensions: false,
+    });
   }).catch(explain(`Could not compare the entities of ${service} with its migrations`));
-}
-
-async function difference(url: string, entities: Type[]): Promise<Difference> {
-  const dataSource = await new DataSource({
-    type: 'postgres',
-    url,
-    entities,
-    // As in a running service, whose role may not install extensions.
-    uuidExtension: 'pgcrypto',
-    installExtensions: false,
-  }).initialize();
-  try {
-    const { upQueries, downQueries } = await dataSource.driver.createSchemaBuilder().log();
-    return { up: upQueries, down: downQueries.toReversed() };
-  } finally {
-    await dataSource.destroy();
-  }
 }
 
 /** TypeORM orders migrations by the 13 digits that end their names, whatever this clock says. */

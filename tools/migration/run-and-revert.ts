@@ -22,6 +22,12 @@ export async function revertMigration(service: string): Promise<string> {
     withMigrationLock(url, migrations, async (executor) => {
       const [last] = await executor.getExecutedMigrations();
       if (!last) return `Nothing to revert: no migration of ${service} has run on ${place(url)}.`;
+      // TypeORM heeds a migration's `transaction = false` only on the way up.
+      const outside = migrations.some((Migration) => {
+        const { name = Migration.name, transaction } = new Migration();
+        return name === last.name && transaction === false;
+      });
+      if (outside) executor.transaction = 'none';
       await executor.undoLastMigration();
       return (
         `Reverted ${last.name} on ${place(url)}.\n` +

@@ -1,7 +1,10 @@
 export interface Statement {
   query: string;
-  parameters?: unknown;
+  parameters?: unknown[];
 }
+
+/** A parameter that stands for the name of whichever database the migration runs on. */
+export const CURRENT_DATABASE = Symbol('current database');
 
 const DELETES_DATA = /\bDROP (COLUMN|TABLE)\b/;
 
@@ -23,7 +26,10 @@ export function asCode(statements: Statement[]): string {
   const calls = statements.map(({ query, parameters }) => {
     // A default value or a comment can hold anything, and must stay text in the template literal.
     const sql = query.replaceAll(/\\|`|\$\{/g, '\\$&');
-    return `await runner.query(\`${sql}\`${parameters ? `, ${JSON.stringify(parameters)}` : ''});`;
+    const values = parameters?.map((value) =>
+      value === CURRENT_DATABASE ? 'await runner.getCurrentDatabase()' : JSON.stringify(value),
+    );
+    return `await runner.query(\`${sql}\`${values ? `, [${values.join()}]` : ''});`;
   });
   return calls.join('\n');
 }
@@ -31,13 +37,21 @@ export function asCode(statements: Statement[]): string {
 /**
  * Under `npm run dev` a migration runs as soon as it exists, before anyone has read it. One that is
  * empty would then never run again, and one that deletes data could not be undone, so they throw.
+ * So does one that failed when it was tried, which outside a transaction would be left half done.
  */
 export function holdOf(
   up: Statement[],
   name: string,
+  failure?: string,
 ): { code: string; advice: string } | undefined {
   const stop = (reason: string): string => `throw new Error('The migration ${name} ${reason}');\n`;
   if (up.length === 0) return { code: stop('is not written yet'), advice: 'Write its statements.' };
+  if (failure !== undefined) {
+    return {
+      code: stop('failed when it was tried. Mend it, then remove this throw'),
+      advice: `It fails as it is: ${failure}\nMend it, then remove the throw.`,
+    };
+  }
   if (!up.some(({ query }) => DELETES_DATA.test(query))) return undefined;
   return {
     code: stop('deletes data. Check it, then remove this throw'),

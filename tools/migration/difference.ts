@@ -1,0 +1,112 @@
+import { DataSource, QueryFailedError, type DataSourceOptions } from 'typeorm';
+import { ignoreEqualDefaults } from './equal-defaults.js';
+import { prerequisites } from './prerequisites.js';
+import { CURRENT_DATABASE, type Statement } from './statements.js';
+
+export interface Difference {
+  up: Statement[];
+  down: Statement[];
+  /** Whether the statements can share a transaction. */
+  transaction: boolean;
+  /** Why Postgres refused the statements, if it did. */
+  failure?: string;
+  /** Warnings for the user. */
+  notes: string[];
+}
+
+/** CREATE INDEX CONCURRENTLY in a transaction, and the use of an enum's value in the one that adds it. */
+const NEEDS_OWN_TRANSACTION = new Set(['25001', '55P04']);
+
+/** What brings a scratch database in line with the entities. The statements are tried on it. */
+export async function difference(options: DataSourceOptions): Promise<Difference> {
+  const dataSource = await new DataSource(options).initialize();
+  try {
+    const needed = await prerequisites(dataSource);
+    await adoptMetadata(dataSource);
+    const { up, down } = await compare(dataSource);
+    if (up.length === 0) return { up, down, transaction: true, notes: [] };
+
+    up.unshift(...needed.statements);
+    const trial = await tryOut(dataSource, up);
+    const notes = [...needed.notes, ...(trial.transaction ? [] : [OUTSIDE_TRANSACTION])];
+    if (trial.failure === undefined) {
+      const left = (await compare(dataSource)).up.map(({ query }) => query);
+      if (left.length > 0) notes.push([UNSETTLED, ...left].join('\n  '));
+      const { failure } = await tryOut(dataSource, down, trial.transaction);
+      if (failure) notes.push(`Warning. Its down() fails, so mend it before a revert: ${failure}`);
+    }
+    const portable = (statements: Statement[]): Statement[] =>
+      statements.map((it) => withCurrentDatabase(it, dataSource));
+    return { ...trial, up: portable(up), down: portable(down), notes };
+  } finally {
+    await dataSource.destroy();
+  }
+}
+
+const OUTSIDE_TRANSACTION =
+  'Warning. Postgres runs these statements only outside a transaction, so the migration has ' +
+  'transaction = false. If one fails, those before it stay.';
+
+const UNSETTLED =
+  'Warning. Even after this migration TypeORM sees a difference, and will write the statements ' +
+  "below again. In the entity, leave out an option that repeats TypeORM's own choice, such as " +
+  "an enumName, and spell the others as psql's \\d shows them:";
+
+async function compare(dataSource: DataSource): Promise<Pick<Difference, 'up' | 'down'>> {
+  const { upQueries, downQueries } = await ignoreEqualDefaults(dataSource, () =>
+    dataSource.driver.createSchemaBuilder().log(),
+  );
+  // TypeORM adds a value to an enum once for each column that shares it.
+  const up = (upQueries as Statement[]).map(({ query, parameters }) => ({
+    query: query.replace(/^ALTER TYPE \S+ ADD VALUE /, '$&IF NOT EXISTS '),
+    parameters,
+  }));
+  return { up, down: (downQueries as Statement[]).toReversed() };
+}
+
+async function tryOut(
+  dataSource: DataSource,
+  statements: Statement[],
+  transaction = true,
+): Promise<Pick<Difference, 'transaction' | 'failure'>> {
+  const run = async (db: Pick<DataSource, 'query'>): Promise<void> => {
+    for (const { query, parameters } of statements) await db.query(query, parameters);
+  };
+  try {
+    await (transaction ? dataSource.transaction(run) : run(dataSource));
+    return { transaction };
+  } catch (error) {
+    if (!(error instanceof QueryFailedError)) throw error;
+    const { code = '' } = error.driverError as { code?: string };
+    if (transaction && NEEDS_OWN_TRANSACTION.has(code))
+      return tryOut(dataSource, statements, false);
+    return { transaction, failure: `${error.message}, in\n  ${error.query}` };
+  }
+}
+
+/**
+ * TypeORM files a generated column's expression under the name of the database. Migrations that
+ * its own command wrote hold the name of their author's, and would not be found in this one.
+ */
+async function adoptMetadata(dataSource: DataSource): Promise<void> {
+  const table = dataSource.driver.escape(dataSource.metadataTableName);
+  const [{ present }] = await dataSource.query<[{ present: boolean }]>(
+    'SELECT to_regclass($1) IS NOT NULL AS present',
+    [table],
+  );
+  if (!present) return;
+  await dataSource.query(`
+    UPDATE ${table} old SET database = current_database()
+    WHERE database IS NOT NULL AND NOT EXISTS (
+      SELECT FROM ${table} WHERE database = current_database()
+        AND (type, schema, "table", name) = (old.type, old.schema, old."table", old.name))`);
+}
+
+function withCurrentDatabase({ query, parameters }: Statement, { driver }: DataSource): Statement {
+  // The first parameters say where a row of typeorm_metadata belongs; a later one is the user's.
+  const at = query.includes('"database"') ? parameters?.indexOf(driver.database) : undefined;
+  return {
+    query,
+    parameters: parameters?.map((it, index) => (index === at ? CURRENT_DATABASE : it)),
+  };
+}
