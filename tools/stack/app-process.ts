@@ -24,6 +24,8 @@ export class AppProcess {
   readonly app: string;
   readonly label: string;
   readonly url: string;
+  /** The host and port of Node's inspector, if it is on. */
+  readonly inspector?: string;
   private child?: Child;
   private stopping = false;
 
@@ -34,6 +36,7 @@ export class AppProcess {
     this.app = instance.app;
     this.label = instance.label;
     this.url = `http://${LOOPBACK}:${instance.port}`;
+    if (instance.inspectorPort) this.inspector = `${LOOPBACK}:${instance.inspectorPort}`;
   }
 
   get pid(): number | undefined {
@@ -45,7 +48,8 @@ export class AppProcess {
     if (this.child?.running) return;
     const { outDirectory, env, onLine, onCrash } = this.options;
     const main = join(outDirectory, 'apps', this.app, 'main.js');
-    const child = new Child(process.execPath, [...NODE_FLAGS, main], {
+    const inspect = this.inspector ? [`--inspect=${this.inspector}`] : [];
+    const child = new Child(process.execPath, [...NODE_FLAGS, ...inspect, main], {
       name: this.label,
       env: { ...env, HOST: LOOPBACK, PORT: String(this.instance.port) },
       output: onLine,

@@ -1,5 +1,6 @@
 import { CommandError } from '../workspace/command-error.js';
 import {
+  INSPECTOR_PORT,
   KAFKA_CONTROLLER_PORT,
   KAFKA_PORT,
   POSTGRES_PORT,
@@ -16,10 +17,39 @@ export interface Listener {
 
 export interface Instance extends Listener {
   app: string;
+  /** Where Node's inspector listens, for the instance that is being debugged. */
+  inspectorPort?: number;
 }
 
 /** One count for all services, or a count by name, with 1 for the rest. */
 export type Replicas = number | Record<string, number>;
+
+export interface Selection {
+  /** The services to run, where that is not all of them. The gateway always runs. */
+  only?: string[];
+  /** The app whose first replica gets Node's inspector. */
+  debug?: string;
+}
+
+/** The instances that `--only` leaves, with the inspector that `--debug` asks for. */
+export function selectInstances(
+  instances: Instance[],
+  { only, debug }: Selection,
+  offset: number,
+): Instance[] {
+  const apps = [...new Set(instances.map(({ app }) => app))];
+  const unknown = [...(only ?? []), debug].find((app) => app !== undefined && !apps.includes(app));
+  if (unknown !== undefined) {
+    throw new CommandError(`There is no app "${unknown}". The apps are ${apps.join(', ')}.`);
+  }
+  const runs = (app: string): boolean => !only || app === GATEWAY.name || only.includes(app);
+  if (debug !== undefined && !runs(debug)) {
+    throw new CommandError(`--debug names ${debug}, which --only leaves out.`);
+  }
+  return instances
+    .filter(({ app }) => runs(app))
+    .map((it) => (it.label === debug ? { ...it, inspectorPort: INSPECTOR_PORT + offset } : it));
+}
 
 /** The gateway, and every replica of every service. */
 export function appInstances(services: Service[], replicas: Replicas, offset: number): Instance[] {
@@ -42,6 +72,9 @@ export function stackListeners(settings: StackSettings, instances: Instance[]): 
   const listeners: Listener[] = [...instances];
   const add = (label: string, port: number): number =>
     listeners.push({ label, port: port + settings.portOffset });
+  for (const { label, inspectorPort: port } of instances) {
+    if (port) listeners.push({ label: `${label}'s inspector`, port });
+  }
   if (settings.runsPostgres) add('Postgres', POSTGRES_PORT);
   if (settings.runsKafka) add('Kafka', KAFKA_PORT);
   if (settings.runsKafka) add("Kafka's controller", KAFKA_CONTROLLER_PORT);

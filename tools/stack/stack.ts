@@ -3,7 +3,14 @@ import { GATEWAY, type Service } from '../workspace/services.js';
 import { AppProcess } from './app-process.js';
 import { createDatabases } from './databases.js';
 import { hasKafkaJars } from './kafka-jars.js';
-import { appInstances, stackListeners, type Instance, type Replicas } from './layout.js';
+import {
+  appInstances,
+  selectInstances,
+  stackListeners,
+  type Instance,
+  type Replicas,
+  type Selection,
+} from './layout.js';
 import { assertPortsFree, LOOPBACK } from './ports.js';
 import { assertBrokerAnswers, type Servers } from './servers.js';
 import { serviceVariables, type StackSettings } from './settings.js';
@@ -13,7 +20,7 @@ export interface Reporter {
   line(label: string, line: string): void;
 }
 
-export interface StackOptions {
+export interface StackOptions extends Selection {
   services: Service[];
   replicas: Replicas;
   settings: StackSettings;
@@ -30,11 +37,15 @@ export interface StackOptions {
 /** Kafka, Postgres and every app of the workspace, as processes on this machine. */
 export class Stack {
   readonly apps: AppProcess[];
+  /** The names of the services that run. */
+  readonly services: string[];
   private readonly instances: Instance[];
 
   constructor(private readonly options: StackOptions) {
     const { services, replicas, settings, outDirectory, reporter, onCrash } = options;
-    this.instances = appInstances(services, replicas, settings.portOffset);
+    const all = appInstances(services, replicas, settings.portOffset);
+    this.instances = selectInstances(all, options, settings.portOffset);
+    this.services = services.map(({ name }) => name).filter((name) => this.urls(name).length > 0);
     this.apps = this.instances.map((instance) => {
       const app: AppProcess = new AppProcess(instance, {
         outDirectory,
@@ -58,9 +69,9 @@ export class Stack {
   }
 
   async start(): Promise<void> {
-    const { settings, services, build } = this.options;
+    const { settings, build } = this.options;
     await assertPortsFree(stackListeners(settings, this.instances));
-    const names = [GATEWAY, ...services].map(({ name }) => name);
+    const names = [GATEWAY.name, ...this.services];
     await Promise.all([
       this.step('Kafka is up', this.startKafka()),
       this.step('Postgres is up, with a database for each service', this.startPostgres()),
@@ -89,12 +100,9 @@ export class Stack {
   }
 
   private async startPostgres(): Promise<void> {
-    const { servers, settings, services } = this.options;
+    const { servers, settings } = this.options;
     await servers.postgres?.start();
-    await createDatabases(
-      settings.postgresUrl,
-      services.map(({ name }) => name),
-    );
+    await createDatabases(settings.postgresUrl, this.services);
   }
 
   private async step(done: string, work: Promise<void>): Promise<void> {
@@ -103,10 +111,15 @@ export class Stack {
   }
 
   private variables(app: string): Record<string, string> {
-    const { services, settings } = this.options;
+    const { services, settings, env } = this.options;
     if (app !== GATEWAY.name) return serviceVariables(settings, app);
     return Object.fromEntries(
-      services.map(({ name }) => [urlVariable(name), this.urls(name).join(',')]),
+      services.map(({ name, port }) => {
+        const variable = urlVariable(name);
+        // A service that is left out may be running elsewhere, such as under an editor.
+        const elsewhere = env[variable] || `http://${LOOPBACK}:${port + settings.portOffset}`;
+        return [variable, this.urls(name).join(',') || elsewhere];
+      }),
     );
   }
 }

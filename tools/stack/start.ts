@@ -3,6 +3,7 @@ import { buildApps, watchApps } from '../build/build.js';
 import { hasConsole } from '../build/bundles.js';
 import { GATEWAY, readServices } from '../workspace/services.js';
 import { killChildren, type Child } from './child.js';
+import type { Selection } from './layout.js';
 import { startDemo, startSampleRouting } from './sample.js';
 import { chooseServers, type Servers } from './servers.js';
 import { readStackSettings, type StackSettings } from './settings.js';
@@ -11,7 +12,7 @@ import { stopRequested } from './stop-request.js';
 import { Supervisor } from './supervisor.js';
 import { printAddresses, Terminal } from './terminal.js';
 
-export interface StartOptions {
+export interface StartOptions extends Selection {
   replicas: number;
   demo: boolean;
   watch: boolean;
@@ -32,6 +33,8 @@ export async function start(options: StartOptions): Promise<never> {
     settings,
     servers,
     replicas: options.replicas,
+    only: options.only,
+    debug: options.debug,
     env: { ...appDefaults(), ...process.env, ...(routing && { ROUTING_URL: routing.url }) },
     outDirectory: OUT_DIRECTORY,
     build: (apps) => (options.watch ? watch(apps) : buildApps(apps, OUT_DIRECTORY)),
@@ -53,8 +56,11 @@ export async function start(options: StartOptions): Promise<never> {
     if (await Promise.race([stack.start().then(() => true), stopped])) {
       printReady(stack, settings);
       reportLostServers(servers, terminal, stopped);
-      if (options.demo) demo = startDemo(stack.graphqlUrl, (line) => terminal.line('demo', line));
-      void supervisor.refreshSchemas(services.map(({ name }) => name));
+      // The demo needs every service.
+      if (options.demo && stack.services.length === services.length) {
+        demo = startDemo(stack.graphqlUrl, (line) => terminal.line('demo', line));
+      }
+      void supervisor.refreshSchemas(stack.services);
       await stopped;
     }
     terminal.notice('Stopping');
@@ -82,6 +88,7 @@ function printReady(stack: Stack, { kafkaBrokers, postgresUrl }: StackSettings):
   const rows: [string, string][] = [['Playground', stack.graphqlUrl]];
   if (hasConsole(GATEWAY.name)) rows.push(['Console', new URL('/console', stack.graphqlUrl).href]);
   for (const { app, label, url } of stack.apps) if (app !== GATEWAY.name) rows.push([label, url]);
+  for (const { inspector } of stack.apps) if (inspector) rows.push(['Inspector', inspector]);
   rows.push(['Kafka', kafkaBrokers], ['Postgres', postgres.href]);
   printAddresses(`Ready in ${process.uptime().toFixed(1)} s. Ctrl-C stops everything.`, rows);
 }
