@@ -2,11 +2,13 @@
 import { basename, dirname } from 'node:path';
 
 await import('@oxc-node/core/register');
-const { consoleBundle, serverBundle } = await import('./tools/build/bundles.ts');
+const { consoleBundle, libraryBundle, serverBundle } = await import('./tools/build/bundles.ts');
 
 const appOf = (nestDefaults) => basename(dirname(nestDefaults.output.filename));
+const bundleOf = ({ output }) =>
+  output.filename.startsWith('libs/') ? libraryBundle : serverBundle;
 
 export default [
-  (nestDefaults) => serverBundle(appOf(nestDefaults), 'dist'),
+  (nestDefaults) => bundleOf(nestDefaults)(appOf(nestDefaults), 'dist'),
   (nestDefaults) => consoleBundle(appOf(nestDefaults), 'dist'),
 ];

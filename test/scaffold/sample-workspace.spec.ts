@@ -2,7 +2,7 @@
 import { mkdir, mkdtemp, rm, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
-import { expect, it, onTestFinished } from 'vitest';
+import { expect, it, onTestFinished, vi } from 'vitest';
 import { compose } from '../../apps/gateway/src/graphql/compose.js';
 import { plan } from '../../tools/generate/generators.js';
 import { readTemplate } from '../../tools/new/template.mjs';
@@ -28,8 +28,11 @@ it("has the sample, and neither the template's benchmarks nor its fault runs", a
 });
 
 it("takes one more service, whose API composes with the sample's", async () => {
-  const { changes } = await plan('service', 'order-desk', {});
+  vi.stubEnv('WAYBILL_PORT_OFFSET', '1000');
+  onTestFinished(() => void vi.unstubAllEnvs());
+  const { changes, next } = await plan('service', 'order-desk', {});
 
+  expect(next).toContain('port 5004');
   const services = JSON.parse(changes.read('services.json'));
   expect(services['order-desk']).toEqual({ port: 4004 });
   const subgraphs = Object.keys(services).map((name) => ({
@@ -37,4 +40,20 @@ it("takes one more service, whose API composes with the sample's", async () => {
     schema: changes.read(schemaPath(name)),
   }));
   expect(compose(subgraphs)).toContain('createOrderDeskItem');
+});
+
+it.each([
+  ['OrderCreated', 'order-created', 'OrderCreated'],
+  ['CRM.SMSSent__v2', 'crm-sms-sent-v2', 'CrmSmsSentV2'],
+  ['_3ds.', 'topic-3ds', 'Topic3ds'],
+  ['error', 'error-topic', 'ErrorTopic'],
+  ['index', 'index-topic', 'IndexTopic'],
+  ['a'.repeat(249), 'a'.repeat(200), `A${'a'.repeat(199)}`],
+])('takes the topic %s', async (topic, file, constant) => {
+  const { changes } = await plan('topic', topic, { service: 'eta' });
+
+  expect(changes.read(`libs/contracts/src/${file}.ts`)).toContain(
+    `export const ${constant} = defineTopic('${topic}'`,
+  );
+  expect(await changes.describe()).toContain('UPDATE apps/eta/src/app.module.ts');
 });

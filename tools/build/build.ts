@@ -2,10 +2,12 @@ import { promisify } from 'node:util';
 import { rspack, type MultiCompiler, type MultiStats } from '@rspack/core';
 import colors from 'picocolors';
 import { CommandError } from '../workspace/command-error.js';
+import { assetsDigest } from './assets.js';
 import { consoleBundle, hasConsole, serverBundle } from './bundles.js';
+import { developmentPackages } from './packages.js';
 
 export interface WatchListener {
-  /** The apps whose bundles differ from the last good build. */
+  /** The apps whose bundles or assets differ from the last good build. */
   onChange(apps: string[]): void;
   onError(message: string): void;
 }
@@ -16,6 +18,14 @@ export async function buildApps(apps: string[], outDirectory: string): Promise<v
   const stats = await promisify<MultiStats | undefined>(compiler.run.bind(compiler))();
   await promisify(compiler.close.bind(compiler))();
   if (stats?.hasErrors()) throw new CommandError(describeErrors(stats));
+  for (const { compilation } of stats?.stats ?? []) {
+    for (const name of developmentPackages(compilation)) {
+      console.warn(
+        `${compilation.name} imports ${name}, a development dependency, which its image will ` +
+          `lack. Move it: npm install --save-prod ${name}`,
+      );
+    }
+  }
 }
 
 /** Builds again whenever a source file changes. Resolves after the first build that succeeds. */
@@ -24,13 +34,14 @@ export function watchApps(
   outDirectory: string,
   listener: WatchListener,
 ): Promise<void> {
-  const hashes = new Map<string, string | null>();
+  const hashes = new Map<string, string>();
   const compiler = createCompiler(apps, outDirectory);
   return new Promise((resolve) => {
     compiler.hooks.done.tap('watch', (all) => {
       if (all.hasErrors()) return listener.onError(describeErrors(all));
       const changed = new Set<string>();
-      for (const { hash, compilation } of all.stats) {
+      for (const { compilation } of all.stats) {
+        const hash = `${compilation.hash} ${assetsDigest(compilation)}`;
         const bundle = compilation.name ?? '';
         if (hashes.has(bundle) && hashes.get(bundle) !== hash) changed.add(appOf(bundle));
         hashes.set(bundle, hash);

@@ -1,6 +1,8 @@
 import { existsSync } from 'node:fs';
-import { isAbsolute, resolve } from 'node:path';
+import { resolve } from 'node:path';
 import type { Configuration, RuleSetRule, SwcLoaderOptions } from '@rspack/core';
+import { assetsPlugin } from './assets.js';
+import { packageTest } from './packages.js';
 
 const RESOLVE: Configuration['resolve'] = {
   extensionAlias: { '.js': ['.ts', '.tsx', '.js'] },
@@ -9,12 +11,13 @@ const RESOLVE: Configuration['resolve'] = {
 
 /** An app and the workspace's libraries as one file. Packages stay in node_modules. */
 export function serverBundle(app: string, outDirectory: string): Configuration {
+  const isPackage = packageTest();
   return {
     name: app,
     // Nest and GraphQL read the names of classes, so nothing may rename them.
     mode: 'none',
     target: 'node20',
-    entry: resolve('apps', app, 'src', 'main.ts'),
+    entry: [resolve('tools/build/explain-crash.ts'), resolve('apps', app, 'src', 'main.ts')],
     output: {
       path: resolve(outDirectory, 'apps', app),
       filename: 'main.js',
@@ -39,7 +42,22 @@ export function serverBundle(app: string, outDirectory: string): Configuration {
       ],
     },
     optimization: { nodeEnv: false, emitOnErrors: false },
-    plugins: [],
+    plugins: [assetsPlugin(app)],
+  };
+}
+
+/** A library by itself, for `nest build <library>`. An app's bundle needs no such build first. */
+export function libraryBundle(library: string, outDirectory: string): Configuration {
+  const bundle = serverBundle(library, outDirectory);
+  return {
+    ...bundle,
+    entry: resolve('libs', library, 'src', 'index.ts'),
+    output: {
+      ...bundle.output,
+      path: resolve(outDirectory, 'libs', library),
+      filename: 'index.js',
+      library: { type: 'module' },
+    },
   };
 }
 
@@ -75,10 +93,6 @@ export function consoleBundle(app: string, outDirectory: string): Configuration 
 
 function consoleEntry(app: string): string {
   return resolve('apps', app, 'console', 'main.tsx');
-}
-
-function isPackage(request: string): boolean {
-  return !request.startsWith('.') && !request.startsWith('@app/') && !isAbsolute(request);
 }
 
 type Transform = NonNullable<SwcLoaderOptions['jsc']>['transform'];

@@ -2,9 +2,9 @@ import { existsSync } from 'node:fs';
 import { mkdir, writeFile } from 'node:fs/promises';
 import { dirname } from 'node:path';
 import { createPatch } from 'diff';
-import { format, getFileInfo, resolveConfig } from 'prettier';
 import { CommandError } from '../workspace/command-error.js';
 import { readIfPresent } from '../workspace/files.js';
+import { formatted } from '../workspace/formatted.js';
 
 export interface Change {
   path: string;
@@ -62,10 +62,4 @@ export class Changes {
       await writeFile(path, after);
     }
   }
-}
-
-/** Where a line breaks depends on how long the names are, so no template can know. */
-async function formatted(path: string, text: string): Promise<string> {
-  const { ignored } = await getFileInfo(path, { ignorePath: '.prettierignore' });
-  return ignored ? text : format(text, { ...(await resolveConfig(path)), filepath: path });
 }

@@ -31,6 +31,7 @@ export function registerGenerate(program: Command): void {
     '--service <name>',
     'the service that owns its table',
   );
+  add('library', '<name>', 'a Nest module that the apps share, as @app/<name>');
 }
 
 interface Options extends GeneratorOptions {

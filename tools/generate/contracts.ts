@@ -1,21 +1,17 @@
 import { CommandError } from '../workspace/command-error.js';
 import { CONTRACTS_INDEX, readContracts } from '../workspace/contracts.js';
 import type { Changes } from './changes.js';
-import { constantName } from './names.js';
+import { topicNames } from './names.js';
 import { addExport, reexports } from './source-edits.js';
 
 const LIBRARY_TOPIC = 'job-origins';
 
-/** Exports a new topic from `<file>.ts`, unless its name or constant is taken. Returns the constant. */
-export async function exportContract(
-  changes: Changes,
-  topic: string,
-  file: string,
-): Promise<string> {
+/** Exports a new topic from its file, unless its name or constant is taken. */
+export async function exportContract(changes: Changes, topic: string): Promise<void> {
   if (topic === LIBRARY_TOPIC) {
     throw new CommandError(`"${topic}" is reserved: the library spreads jobs with that topic.`);
   }
-  const constant = constantName(file);
+  const { file, constant } = topicNames(topic);
   const contracts = await readContracts();
   // Kafka refuses two names that differ only in "." and "_".
   const alike = (name: string): string => name.replaceAll('.', '_');
@@ -34,5 +30,4 @@ export async function exportContract(
     );
   }
   addExport(changes, CONTRACTS_INDEX, [constant, `type ${constant}Message`], `./${file}.js`);
-  return constant;
 }

@@ -2,6 +2,7 @@ import { Changes } from './changes.js';
 import { generateEntity } from './entity.js';
 import { generateHandler } from './handler.js';
 import { generateJob } from './job.js';
+import { generateLibrary } from './library.js';
 import type { GeneratorOptions } from './options.js';
 import { generateService } from './service.js';
 import { generateTopic } from './topic.js';
@@ -12,6 +13,7 @@ const generators = {
   handler: generateHandler,
   job: generateJob,
   entity: generateEntity,
+  library: generateLibrary,
 };
 
 export type Generator = keyof typeof generators;

@@ -3,6 +3,7 @@ import { CONTRACTS_INDEX, readContracts, type Contract } from '../workspace/cont
 import { sourceFolder } from '../workspace/services.js';
 import type { Changes } from './changes.js';
 import { addController, findSource } from './controllers.js';
+import { topicNames } from './names.js';
 import type { GeneratorOptions } from './options.js';
 import { reexports } from './source-edits.js';
 import { addTemplates } from './templates.js';
@@ -23,7 +24,7 @@ export async function generateHandler(
     );
   }
 
-  const file = topic.replaceAll(/[._]/g, '-').toLowerCase();
+  const { file } = topicNames(topic);
   const type = messageType(changes, constant);
   addTemplates(changes, 'handler', folder, {
     file,

@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
 import { isTypeDefinitionNode, Kind, parse } from 'graphql';
 import { CommandError } from '../workspace/command-error.js';
+import { readStackSettings } from '../stack/settings.js';
 import { derivedFiles } from '../sync/derived-files.js';
 import { CONTRACTS } from '../workspace/contracts.js';
 import { readIfPresent } from '../workspace/files.js';
@@ -36,6 +37,7 @@ export async function generateService(
   const workspace = readWorkspace();
   checkServiceName(name, workspace.services);
   const port = nextPort(workspace.services);
+  const { portOffset } = readStackSettings(process.env);
 
   if (bare) addTemplates(changes, 'service-bare', `apps/${name}`, { name });
   else await addExample(changes, name, workspace.services);
@@ -50,7 +52,7 @@ export async function generateService(
   for (const [path, text] of derivedFiles({ ...workspace, services })) changes.set(path, text);
 
   return [
-    `Start the stack, or start it again, and ${name} runs on port ${port}: npm run dev`,
+    `Start the stack, or start it again, and ${name} runs on port ${port + portOffset}: npm run dev`,
     `Run its tests: npm test -- apps/${name}`,
   ].join('\n');
 }
@@ -65,7 +67,7 @@ async function addExample(changes: Changes, name: string, others: Service[]): Pr
   };
   addTemplates(changes, 'service', `apps/${name}`, values);
   checkGraphqlNames(name, changes.read(schemaPath(name)), others);
-  await exportContract(changes, `${name}-items`, `${name}-items`);
+  await exportContract(changes, `${name}-items`);
   addTemplates(changes, 'service-contract', CONTRACTS, values);
 }
 
@@ -78,6 +80,8 @@ function checkServiceName(name: string, services: Service[]): void {
   }
   if (existsSync(`apps/${name}`))
     throw new CommandError(`"${name}" is taken: apps/${name} exists.`);
+  if (existsSync(`libs/${name}`))
+    throw new CommandError(`"${name}" is taken: libs/${name} exists.`);
 }
 
 /** The first that no other app, and no replica of one, listens on. */

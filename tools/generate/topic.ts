@@ -1,8 +1,11 @@
+import { defineTopic } from '@app/platform/topic';
+import { z } from 'zod';
+import { CommandError } from '../workspace/command-error.js';
 import { CONTRACTS } from '../workspace/contracts.js';
 import { sourceFolder } from '../workspace/services.js';
 import type { Changes } from './changes.js';
 import { exportContract } from './contracts.js';
-import { checkName } from './names.js';
+import { topicNames } from './names.js';
 import type { GeneratorOptions } from './options.js';
 import { addToOption } from './source-edits.js';
 import { addTemplates } from './templates.js';
@@ -12,10 +15,9 @@ export async function generateTopic(
   topic: string,
   { service: publisher }: GeneratorOptions,
 ): Promise<string> {
-  // Many teams' topics have dots or underscores between their words.
-  const file = topic.replaceAll(/[._]/g, '-');
-  checkName('topic', file, 'order-placed');
-  const constant = await exportContract(changes, topic, file);
+  checkTopicName(topic);
+  const { file, constant } = topicNames(topic);
+  await exportContract(changes, topic);
   addTemplates(changes, 'topic', CONTRACTS, { topic, file, Topic: constant });
 
   if (publisher !== undefined) {
@@ -30,4 +32,12 @@ export async function generateTopic(
       : `To publish it: await this.outbox.publish(tx, ${constant}, message)`,
     `To handle it: npm run waybill -- generate handler ${topic} --service <name>`,
   ].join('\n');
+}
+
+function checkTopicName(topic: string): void {
+  try {
+    defineTopic(topic, { schema: z.string(), key: String });
+  } catch (error) {
+    throw new CommandError((error as Error).message);
+  }
 }

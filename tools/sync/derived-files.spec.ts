@@ -37,3 +37,24 @@ it('removes the manifest of a service that is gone, but no file that a person wr
   expect(readFileSync(join(root, 'docker/compose.yaml'), 'utf8')).toContain('name: acme-my-shop');
   expect(await writeDerivedFiles(root)).toEqual([]);
 });
+
+it("keeps the user's options and libraries in nest-cli.json, and drops a service that is gone", () => {
+  const assets = ['templates'];
+  const money = { type: 'library', root: 'libs/money' };
+  const nestCli = JSON.stringify({
+    generateOptions: { spec: false },
+    compilerOptions: { assets },
+    projects: { money, billing: { compilerOptions: { assets } }, gone: { type: 'application' } },
+  });
+  const services = [{ name: 'billing', port: 4001 }];
+
+  const files = derivedFiles({ name: 'shop', services, hasSimulator: false, nestCli });
+
+  const synced = JSON.parse(files.get('nest-cli.json')!);
+  expect(synced).toMatchObject({
+    generateOptions: { spec: false },
+    compilerOptions: { assets },
+    projects: { money, billing: { root: 'apps/billing', compilerOptions: { assets } } },
+  });
+  expect(synced.projects).not.toHaveProperty('gone');
+});

@@ -5,6 +5,8 @@ import { COMPOSE_FILE } from '../stack/docker-engine.js';
 import { composeFile } from './compose-file.js';
 import { KUBERNETES_APPS, kubernetesFiles } from './kubernetes-files.js';
 import { readIfPresent } from '../workspace/files.js';
+import { formatted } from '../workspace/formatted.js';
+import { NEST_CLI } from '../workspace/nest-cli.js';
 import { GENERATED_NOTICE, readWorkspace, type Workspace } from '../workspace/workspace.js';
 
 /** The text of every file that follows from the list of services, by path. Touches no disk. */
@@ -24,7 +26,7 @@ export async function writeDerivedFiles(root = '.'): Promise<string[]> {
     const file = join(root, path);
     if (readIfPresent(file) === text) continue;
     await mkdir(dirname(file), { recursive: true });
-    await writeFile(file, text);
+    await writeFile(file, path === NEST_CLI ? await formatted(path, text) : text);
     changed.push(path);
   }
   for (const name of await readdir(join(root, KUBERNETES_APPS))) {

@@ -1,3 +1,5 @@
+import { isDeepStrictEqual } from 'node:util';
+import { NEST_CLI, parseNestCli, type NestProject } from '../workspace/nest-cli.js';
 import { GATEWAY } from '../workspace/services.js';
 import type { Workspace } from '../workspace/workspace.js';
 
@@ -9,35 +11,53 @@ const APP_TSCONFIG = `{
 `;
 
 /** What makes the workspace a monorepo for the `nest` command. */
-export function nestFiles({ services }: Workspace): [string, string][] {
+export function nestFiles({ services, nestCli }: Workspace): [string, string][] {
   const apps = [GATEWAY, ...services].map(({ name }) => name);
-  const library = (name: string): object => ({
-    type: 'library',
-    root: `libs/${name}`,
-    sourceRoot: `libs/${name}/src`,
-  });
+  return [
+    [NEST_CLI, nestCliFile(apps, nestCli)],
+    ...apps.map((name): [string, string] => [`apps/${name}/tsconfig.app.json`, APP_TSCONFIG]),
+  ];
+}
+
+export function libraryProject(name: string): NestProject {
+  return { type: 'library', root: `libs/${name}`, sourceRoot: `libs/${name}/src` };
+}
+
+/** The applications follow from services.json. Libraries and all other options are the user's. */
+function nestCliFile(apps: string[], text: string | undefined): string {
+  const current = parseNestCli(text);
   const application = (name: string): object => ({
+    ...current.projects?.[name],
     type: 'application',
     root: `apps/${name}`,
     sourceRoot: `apps/${name}/src`,
     entryFile: 'main',
-    compilerOptions: { tsConfigPath: `apps/${name}/tsconfig.app.json` },
+    compilerOptions: {
+      ...current.projects?.[name]?.compilerOptions,
+      tsConfigPath: `apps/${name}/tsconfig.app.json`,
+    },
   });
-  const nestCli = {
+  const libraries = Object.entries(current.projects ?? {}).filter(
+    ([, { type }]) => type === 'library',
+  );
+  const wanted = {
     $schema: 'https://json.schemastore.org/nest-cli',
     collection: '@app/schematics',
+    ...current,
     monorepo: true,
     root: `apps/${GATEWAY.name}`,
     sourceRoot: `apps/${GATEWAY.name}/src`,
-    compilerOptions: { builder: 'rspack', tsConfigPath: `apps/${GATEWAY.name}/tsconfig.app.json` },
+    compilerOptions: {
+      ...current.compilerOptions,
+      builder: 'rspack',
+      tsConfigPath: `apps/${GATEWAY.name}/tsconfig.app.json`,
+    },
     projects: {
       ...Object.fromEntries(apps.map((name) => [name, application(name)])),
-      contracts: library('contracts'),
-      platform: library('platform'),
+      contracts: libraryProject('contracts'),
+      platform: libraryProject('platform'),
+      ...Object.fromEntries(libraries),
     },
   };
-  return [
-    ['nest-cli.json', `${JSON.stringify(nestCli, null, 2)}\n`],
-    ...apps.map((name): [string, string] => [`apps/${name}/tsconfig.app.json`, APP_TSCONFIG]),
-  ];
+  return text && isDeepStrictEqual(wanted, current) ? text : `${JSON.stringify(wanted, null, 2)}\n`;
 }

@@ -1,5 +1,7 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { readIfPresent } from './files.js';
+import { NEST_CLI } from './nest-cli.js';
 import { readServices, type Service } from './services.js';
 
 /** All that the Compose, Kubernetes and Nest files depend on. */
@@ -8,6 +10,8 @@ export interface Workspace {
   name: string;
   services: Service[];
   hasSimulator: boolean;
+  /** The text of nest-cli.json, which also holds the user's own options and libraries. */
+  nestCli?: string;
 }
 
 export const SIMULATOR = 'tools/simulator/main.ts';
@@ -20,5 +24,6 @@ export function readWorkspace(root = '.'): Workspace {
     name: (name.toLowerCase().match(/[a-z0-9]+/g) ?? []).join('-'),
     services: readServices(root),
     hasSimulator: existsSync(join(root, SIMULATOR)),
+    nestCli: readIfPresent(join(root, NEST_CLI)),
   };
 }

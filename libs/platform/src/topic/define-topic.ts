@@ -21,8 +21,10 @@ export interface Topic<T = unknown> {
 
 export function defineTopic<T>(name: string, options: TopicOptions<T>): Topic<T> {
   const { schema, key, partitions = DEFAULT_PARTITIONS } = options;
-  if (!/^[a-zA-Z0-9][\w.-]{0,199}$/.test(name)) {
-    throw new TypeError(`Topic name "${name}" must be 1 to 200 letters, digits, ".", "_" or "-"`);
+  if (!/^(?!\.\.?$)[\w.-]{1,249}$/.test(name)) {
+    throw new TypeError(
+      `Topic name "${name}" must be 1 to 249 ASCII letters, digits, ".", "_" or "-", and not "." or ".."`,
+    );
   }
   if (!Number.isInteger(partitions) || partitions < 1) {
     throw new TypeError(`Topic "${name}" needs a whole number of partitions, not ${partitions}`);

@@ -1,0 +1,12 @@
+/** What to write instead, if `error` comes of a class that was read while its file was loading. */
+export function importCycleHint(error: unknown): string | undefined {
+  if (!(error instanceof ReferenceError)) return undefined;
+  const name = /^Cannot access '([A-Z][\w$]*)' before initialization/.exec(error.message)?.[1];
+  if (name === undefined) return undefined;
+  return (
+    `${name} is used before it is defined, as happens when two files import each other. ` +
+    `In an entity, give the property the type Relation<${name}>, with ` +
+    "import { type Relation } from 'typeorm'. For Nest's modules and providers, use forwardRef(), " +
+    'and wrap the type of the parameter in the same way.'
+  );
+}
