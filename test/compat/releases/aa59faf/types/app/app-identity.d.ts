@@ -1,0 +1,5 @@
+export declare class AppIdentity {
+    readonly name: string;
+    readonly instanceId: string;
+    constructor(name: string);
+}

@@ -1,0 +1,11 @@
+import type { IncomingHttpHeaders } from 'node:http';
+import { type Context } from 'graphql-ws';
+import type { Extra } from 'graphql-ws/use/ws';
+import { WebSocketServer } from 'ws';
+import type { Authenticator } from '../../auth/authenticator.js';
+import type { Caller } from '../../auth/caller.js';
+type Connection = Context<Record<string, unknown> | undefined, Extra>;
+export declare function createSocketServer(authenticator: Authenticator, maxBytes: number): WebSocketServer;
+export declare function credentialsOf({ connectionParams, extra }: Connection): IncomingHttpHeaders;
+export declare function authenticateSocket(authenticator: Authenticator, connection: Connection): Promise<Caller | undefined>;
+export {};

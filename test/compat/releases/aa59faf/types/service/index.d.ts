@@ -1,0 +1,2 @@
+export { ServiceModule } from './service.module.js';
+export { startService } from './start-service.js';

@@ -1,0 +1,2 @@
+import { z } from 'zod';
+export declare const isoDate: z.ZodCodec<z.ZodString, z.ZodDate>;

@@ -1,0 +1,5 @@
+export interface Backoff {
+    initialMs: number;
+    maxMs: number;
+}
+export declare function backoffDelay({ initialMs, maxMs }: Backoff, failures: number): number;

@@ -1,0 +1,129 @@
+// Has a release's own code fill its databases with every kind of unfinished work.
+import { randomUUID } from 'node:crypto';
+import { dump } from './dump.js';
+import { call, query, type App, type Lab } from './lab.js';
+import * as system from './system.js';
+
+const TRACE = '00-0af7651916cd43dd8448eb211c80319c-b7ad6b7169203331-01';
+const TEXT = 'Tõnu\'s "ü" \\ \u0000 🚚';
+/** Too long for a group, so the tables hold its hash. */
+const LONG_KEY = 'long-'.repeat(60);
+
+const line = (key: string, fault?: string) =>
+  [1, 2, 3].map((n) => ({ key, n, text: TEXT, fault: n === 1 ? fault : undefined }));
+
+const orders = (to: string, items: object[], delay?: string) =>
+  items.map((item) => ({ to, item, delay }));
+
+// A message with no ce_id is known by its place and time, so all are fixed.
+const MESSAGES = [
+  ...line('read-with-id').map((item) => ({ item, headers: { ce_id: `id-${item.n}` } })),
+  ...line('read-with-source').map((item) => ({
+    item,
+    headers: { ce_id: `id-${item.n}`, ce_source: 'elsewhere' },
+  })),
+  ...line('read-without-id').map((item) => ({ item, headers: {} })),
+  ...line('message-retrying', 'error').map((item) => ({ item, headers: { 'x-note': 'kept' } })),
+  { item: { key: 'message-invalid', n: 'one' }, headers: {} },
+].map(({ item, headers }, index) => ({
+  partition: 0,
+  timestamp: String(Date.UTC(2026, 0, 1) + index),
+  key: item.key,
+  value: JSON.stringify(item),
+  headers,
+}));
+
+const WHILE_UP = [
+  ...orders('step', line('retrying', 'error')),
+  ...orders('step', line('postponed', 'later')),
+  ...orders('step', line('blocked', 'permanent')),
+  ...orders('chore', [{ key: 'dead', n: 1, text: TEXT, fault: 'permanent' }]),
+  ...orders('step', line('delayed'), '30m'),
+  ...orders('step', [{ key: 'far-off', n: 1 }], '10d'),
+  ...orders('step', line('waiting', 'hang')),
+  ...orders('step', line(LONG_KEY, 'hang')),
+];
+
+const WHILE_DOWN = [
+  ...orders('outbox', [...line('unsent'), ...line(LONG_KEY)]),
+  ...orders('tombstone', [{ key: 'unsent', n: 4 }]),
+];
+
+async function plan(gateway: App, name: string) {
+  const stops = [
+    { name: 'Tallinn', lat: 59.437, lon: 24.7536, plannedAt: '2026-03-01T08:00:00Z' },
+    { name: 'Pärnu', lat: 58.3859, lon: 24.4971, plannedAt: '2026-03-01T10:00:00Z' },
+  ];
+  const input = { reference: name, vehicleId: `truck-${name}`, stops };
+  const text = 'mutation($input: PlanTransportInput!) { planTransport(input: $input) { id } }';
+  return { ...input, ...(await system.graphql(gateway, text, { input })).planTransport };
+}
+
+/** One transport that is over, and one that is halfway. */
+async function seedSample(lab: Lab, gateway: App) {
+  const [finished, halfway] = [await plan(gateway, 'finished'), await plan(gateway, 'halfway')];
+  await system.reportAt(gateway, finished, 0);
+  await system.reportAt(gateway, finished, 1);
+  await system.reportAt(gateway, halfway, 0);
+  const read = () =>
+    Promise.all([finished, halfway].map((it) => system.readTransport(gateway, it.id)));
+  await lab.waitFor('the transports to move', async () => {
+    return (await read()).map(({ status }) => status).join() === 'COMPLETED,IN_TRANSIT';
+  });
+  return read();
+}
+
+/** A position that has come before its transport's plan, and that `eta` must keep until then. */
+async function seedEarlyPosition(lab: Lab, database: string) {
+  const transportId = randomUUID();
+  const value = JSON.stringify({
+    transportId,
+    lat: 59,
+    lon: 24,
+    recordedAt: '2026-03-01T08:00:00Z',
+  });
+  await lab.producer.send({ topic: 'positions', messages: [{ key: transportId, value }] });
+  await lab.waitFor('the early position', async () => {
+    return (await system.earlyPositionsIn(database)).includes(transportId);
+  });
+  return transportId;
+}
+
+/** Returns the dumps, and what a test needs to know of them. It stops the lab's broker. */
+export async function seed(lab: Lab, root: string, program: string) {
+  const databases: Record<string, string> = {};
+  for (const name of system.SERVICES) databases[name] = await lab.createDatabase();
+  await system.createLedgerTopics(lab);
+  const env = { LEDGER_FAILS: 'true' };
+  const apps = await system.startSystem(lab, { root, program, databases, env });
+  const [ledger, gateway] = [apps.ledger!, apps.gateway!];
+  const place = async (list: object[]) => {
+    const ids = await call(`${ledger.url}/orders`, list);
+    return list.map((order, index) => ({ ...order, id: ids[index] }));
+  };
+
+  const traced = MESSAGES.map((it) => ({ ...it, headers: { ...it.headers, traceparent: TRACE } }));
+  await lab.producer.send({ topic: 'ledger-in', messages: traced });
+  const placed = await place(WHILE_UP);
+  const [finished, halfway] = await seedSample(lab, gateway);
+  const unplanned = await seedEarlyPosition(lab, databases.eta!);
+  await lab.waitFor('the jobs to fail', async () => {
+    const states = (await system.jobsOf(ledger)).map(({ state }) => state);
+    const read = (await system.entriesIn(databases.ledger!)).filter((it) => it.source);
+    const count = (state: string) => states.filter((it) => it === state).length;
+    return [count('retrying'), count('blocked'), count('dead'), read.length].join() === '3,1,2,9';
+  });
+
+  await lab.broker.kill();
+  const unsent = await place(WHILE_DOWN);
+  const unannounced = await plan(gateway, 'unannounced');
+  await system.reportAt(gateway, unannounced, 0);
+  const jobs = await system.jobsOf(ledger);
+  await Promise.all(Object.values(apps).map((app) => app.stop()));
+
+  const [{ now }] = await query(databases.ledger!, 'SELECT now()');
+  const dumps: Record<string, string> = {};
+  for (const name of system.SERVICES) dumps[name] = await dump(databases[name]!);
+  const transports = { finished, halfway, unannounced, unplanned };
+  return { dumps, stored: { dumpedAt: now, messages: traced, placed, unsent, jobs, transports } };
+}
