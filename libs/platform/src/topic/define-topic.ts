@@ -1,9 +1,10 @@
 import type { z } from 'zod';
 import { JsonCodec } from '../util/json-codec.js';
+import { encodingOf, type Encoding, type EncodingOptions } from './encoding.js';
 
 export const DEFAULT_PARTITIONS = 100;
 
-export interface TopicOptions<T> {
+export interface TopicOptions<T> extends EncodingOptions {
   schema: z.ZodType<T>;
   /** Messages with the same key are handled in order. */
   key: (message: NonNullable<T>) => string;
@@ -16,6 +17,8 @@ export interface Topic<T = unknown> {
   readonly name: string;
   readonly partitions: number;
   readonly codec: JsonCodec<T>;
+  /** Plain JSON where it is absent. */
+  readonly encoding?: Encoding;
   key(message: NonNullable<T>): string;
 }
 
@@ -29,5 +32,6 @@ export function defineTopic<T>(name: string, options: TopicOptions<T>): Topic<T>
   if (!Number.isInteger(partitions) || partitions < 1) {
     throw new TypeError(`Topic "${name}" needs a whole number of partitions, not ${partitions}`);
   }
-  return { name, partitions, key, codec: new JsonCodec(`message for topic "${name}"`, schema) };
+  const codec = new JsonCodec(`message for topic "${name}"`, schema);
+  return { name, partitions, key, codec, encoding: encodingOf(name, options) };
 }
