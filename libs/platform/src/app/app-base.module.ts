@@ -1,8 +1,11 @@
 import { Module, type DynamicModule } from '@nestjs/common';
+import { ModulesContainer } from '@nestjs/core';
 import { Health } from '../observability/health.js';
 import { Metrics } from '../observability/metrics.js';
+import { Environment } from '../settings/environment.js';
 import { AppIdentity } from './app-identity.js';
 import { AppSettings } from './app-settings.js';
+import { Bodies } from './bodies.js';
 import { Probes } from './probes.js';
 
 /** What every app has, with or without a database: a name, settings, health and metrics. */
@@ -10,11 +13,24 @@ import { Probes } from './probes.js';
 export class AppBaseModule {
   static forRoot({ name }: { name: string }): DynamicModule {
     const identity = { provide: AppIdentity, useFactory: () => new AppIdentity(name) };
+    const environment = {
+      provide: Environment,
+      inject: [ModulesContainer],
+      useFactory: findEnvironment,
+    };
     return {
       module: AppBaseModule,
       global: true,
-      providers: [identity, AppSettings, Health, Metrics, Probes],
-      exports: [AppIdentity, AppSettings, Health, Metrics],
+      providers: [identity, environment, AppSettings, Bodies, Health, Metrics, Probes],
+      exports: [AppIdentity, Environment, AppSettings, Bodies, Health, Metrics],
     };
   }
+}
+
+/** The root module provides one, unless Nest's own `Test.createTestingModule` has built the app. */
+function findEnvironment(modules: ModulesContainer): Environment {
+  const given = [...modules.values()]
+    .map((module) => module.getProviderByKey<Environment | null>(Environment)?.instance)
+    .find((environment) => environment?.values);
+  return given ?? new Environment(process.env);
 }

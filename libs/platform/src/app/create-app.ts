@@ -1,4 +1,4 @@
-import { Module, type DynamicModule, type Type } from '@nestjs/common';
+import { Module, type DynamicModule, type NestApplicationOptions, type Type } from '@nestjs/common';
 import { NestFactory } from '@nestjs/core';
 import type { NestExpressApplication } from '@nestjs/platform-express';
 import { AppLogger } from '../observability/logger.js';
@@ -10,15 +10,17 @@ import { AppSettings } from './app-settings.js';
 
 export type AppModule = Type | DynamicModule;
 
+/** Makes the Nest application. The test kit has a second way, which can override providers. */
+export type AppFactory = (
+  root: DynamicModule,
+  options: NestApplicationOptions,
+) => Promise<NestExpressApplication>;
+
 @Module({})
 class RootModule {}
 
 /** The app's module, with `environment` as the source of its settings. */
-async function withEnvironment(
-  module: AppModule,
-  environment: Environment,
-): Promise<DynamicModule> {
-  await checkSettings(module, environment);
+function withEnvironment(module: AppModule, environment: Environment): DynamicModule {
   return {
     module: RootModule,
     global: true,
@@ -28,24 +30,39 @@ async function withEnvironment(
   };
 }
 
-/** Builds an app from its module and settings. It is neither initialised nor listening yet. */
+/** Builds an app from its module and settings. It is not set up, initialised or listening yet. */
 export async function createApp(
   module: AppModule,
   variables: Variables,
+  options: NestApplicationOptions = {},
+  factory?: AppFactory,
 ): Promise<NestExpressApplication> {
   const environment = new Environment(variables);
-  const root = await withEnvironment(module, environment);
+  // A settings class that a test overrides needs no variables.
+  if (!factory) await checkSettings(module, environment);
   const settings = new AppSettings(environment);
-  const app = await NestFactory.create<NestExpressApplication>(root, {
-    logger: new AppLogger(settings.LOG_LEVEL, settings.LOG_FORMAT),
+  const root = withEnvironment(module, environment);
+  const nestOptions = {
     abortOnError: false,
-    // Each route parses its own body, within its own limit.
+    ...options,
+    logger: options.logger ?? new AppLogger(settings.LOG_LEVEL, settings.LOG_FORMAT),
+    // Nest's parser would use up every request's stream. Bodies takes its place.
     bodyParser: false,
-  });
+  };
+  const app = await (factory?.(root, nestOptions) ??
+    NestFactory.create<NestExpressApplication>(root, nestOptions));
   app.disable('x-powered-by');
   if (settings.OTEL_EXPORTER_OTLP_ENDPOINT) {
     await startTracing(app.get(AppIdentity).name, settings.OTEL_EXPORTER_OTLP_ENDPOINT);
     app.use(traceRequests);
   }
   return app;
+}
+
+/** Closes an app. Its shutdown hooks get the signal's name, which Nest's types leave out. */
+export function closeApp(
+  app: { close(signal?: string): Promise<void> },
+  signal?: string,
+): Promise<void> {
+  return app.close(signal);
 }

@@ -2,4 +2,5 @@ export { Health } from '../observability/health.js';
 export { Metrics } from '../observability/metrics.js';
 export { AppBaseModule } from './app-base.module.js';
 export { AppIdentity } from './app-identity.js';
+export { type AppOptions } from './set-up.js';
 export { startApp } from './start-app.js';

@@ -5,6 +5,7 @@ import { collectDefaultMetrics } from 'prom-client';
 import { Health } from '../observability/health.js';
 import { Metrics } from '../observability/metrics.js';
 import { AppIdentity } from './app-identity.js';
+import { addLibraryRoutes } from './library-routes.js';
 
 /** Health and metrics routes. They are not a controller, so that no global guard can lock them. */
 @Injectable()
@@ -25,7 +26,12 @@ export class Probes implements OnModuleInit {
       prefix: 'waybill_',
       eventLoopMonitoringPrecision: 100,
     });
+    // A script that runs in the service's module has no HTTP server.
+    if (this.host.httpAdapter) addLibraryRoutes(this.host, () => this.addRoutes());
+  }
 
+  private addRoutes(): void {
+    const { registry } = this.metrics;
     const http = this.host.httpAdapter;
     http.get('/health/live', (_: Request, response: Response) => {
       response.json({ status: 'ok' });

@@ -5,21 +5,23 @@ import { SettingsError } from '../settings/define-settings.js';
 import { settlesWithin } from '../util/promises.js';
 import { AppIdentity } from './app-identity.js';
 import { AppSettings } from './app-settings.js';
-import { createApp, type AppModule } from './create-app.js';
+import { closeApp, createApp, type AppModule } from './create-app.js';
+import { setUp, type AppOptions } from './set-up.js';
 
 export interface RunningApp {
   app: INestApplication;
-  close: () => Promise<void>;
+  close: (signal?: string) => Promise<void>;
 }
 
 const logger = new Logger('App');
 
 /** The whole `main.ts` of an app that has no database. */
-export function startApp(module: AppModule): Promise<void> {
+export function startApp(module: AppModule, options: AppOptions = {}): Promise<void> {
   return runProcess(async () => {
-    const app = await createApp(module, process.env);
+    const app = await createApp(module, process.env, options);
+    await setUp(app, options);
     await listen(app);
-    return { app, close: () => app.close() };
+    return { app, close: (signal) => closeApp(app, signal) };
   });
 }
 
@@ -40,13 +42,13 @@ export async function runProcess(boot: () => Promise<RunningApp>): Promise<void>
   });
   let stopping: Promise<never> | undefined;
   for (const signal of ['SIGINT', 'SIGTERM']) {
-    process.on(signal, () => void (stopping ??= shutDown(running)));
+    process.on(signal, () => void (stopping ??= shutDown(running, signal)));
   }
 }
 
-async function shutDown({ app, close }: RunningApp): Promise<never> {
+async function shutDown({ app, close }: RunningApp, signal: string): Promise<never> {
   app.get(Health).register('process', { critical: true, check: () => 'shutting down' });
-  const closed = close()
+  const closed = close(signal)
     .then(stopTracing)
     .catch((error: unknown) => {
       logger.error(error);

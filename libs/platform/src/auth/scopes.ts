@@ -12,6 +12,7 @@ import { Authenticator } from './authenticator.js';
 import { type Caller, requireScopes } from './caller.js';
 
 const SCOPES = Symbol('scopes');
+const PUBLIC = Symbol('public');
 const callers = new WeakMap<IncomingMessage, Caller>();
 
 /** The scopes that `@Scopes` asks for on a method and on its class, together. */
@@ -21,18 +22,32 @@ export function scopesOf(type: object, method: object): string[] {
   );
 }
 
+/** Whether `@Public()` opens a method. A method's decorator counts before its class's. */
+export function isPublic(type: object, method: object): boolean {
+  const decisive = declaresAccess(method) ? method : type;
+  return Reflect.hasMetadata(PUBLIC, decisive) && !Reflect.hasMetadata(SCOPES, decisive);
+}
+
+/** Whether a class or a method has `@Scopes` or `@Public`. */
+export function declaresAccess(target: object): boolean {
+  return Reflect.hasMetadata(SCOPES, target) || Reflect.hasMetadata(PUBLIC, target);
+}
+
+/** Lets a request through if its route is public, or its token is valid and has the scopes. */
 @Injectable()
-class ScopesGuard implements CanActivate {
+export class ScopesGuard implements CanActivate {
   constructor(private readonly authenticator: Authenticator) {}
 
   async canActivate(context: ExecutionContext): Promise<boolean> {
     // Jobs have no caller. Resolvers are checked by SubgraphModule, since Nest runs no guard for
     // field and reference resolvers.
     if (context.getType() !== 'http') return true;
+    const [type, method] = [context.getClass(), context.getHandler()];
+    if (isPublic(type, method)) return true;
     const request = context.switchToHttp().getRequest<IncomingMessage>();
     const caller = callers.get(request) ?? (await this.authenticator.authenticate(request.headers));
     callers.set(request, caller);
-    requireScopes(caller, scopesOf(context.getClass(), context.getHandler()));
+    requireScopes(caller, scopesOf(type, method));
     return true;
   }
 }
@@ -42,7 +57,19 @@ export function Scopes(...scopes: string[]): ClassDecorator & MethodDecorator {
   return applyDecorators(SetMetadata(SCOPES, scopes), UseGuards(ScopesGuard));
 }
 
-/** The `Caller` of an HTTP route that has `@Scopes`. A resolver reads `context.caller`. */
+/**
+ * Opens a controller, or one of its routes, to callers with no token.
+ *
+ * @example
+ * class Hooks { @Public() @Post('paid') paid(@RawBody() body: Buffer) {} }
+ */
+export function Public(): ClassDecorator & MethodDecorator {
+  return SetMetadata(PUBLIC, true);
+}
+
+/** The `Caller` of a resolver, or of an HTTP route that needs a token. */
 export const CurrentCaller = createParamDecorator((_: unknown, context: ExecutionContext) =>
-  callers.get(context.switchToHttp().getRequest<IncomingMessage>()),
+  context.getType<string>() === 'graphql'
+    ? context.getArgByIndex<{ caller?: Caller } | undefined>(2)?.caller
+    : callers.get(context.switchToHttp().getRequest<IncomingMessage>()),
 );

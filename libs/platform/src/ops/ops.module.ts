@@ -1,8 +1,9 @@
-import { Global, Module, type MiddlewareConsumer, type NestModule } from '@nestjs/common';
-import express from 'express';
+import { Global, Module, type OnModuleInit } from '@nestjs/common';
+import { ModuleRef } from '@nestjs/core';
 import { Lag } from '../kafka/admin/lag.js';
 import { Reconsumer } from '../kafka/admin/reconsumer.js';
 import { JobsController } from './http/jobs.controller.js';
+import { mountControllers } from './http/mount-controllers.js';
 import { ProfileController } from './http/profile.controller.js';
 import { ReconsumeController } from './http/reconsume.controller.js';
 import { History } from './live/history.js';
@@ -17,12 +18,23 @@ const controllers = [JobsController, ReconsumeController, ProfileController];
 /** A service's side of the console and of the `waybill` command. */
 @Global()
 @Module({
-  controllers,
-  providers: [Operator, OpsPool, Lag, Reconsumer, Rates, History, PoolMetrics, ServiceReports],
+  providers: [
+    ...controllers,
+    Operator,
+    OpsPool,
+    Lag,
+    Reconsumer,
+    Rates,
+    History,
+    PoolMetrics,
+    ServiceReports,
+  ],
   exports: [Operator],
 })
-export class OpsModule implements NestModule {
-  configure(consumer: MiddlewareConsumer): void {
-    consumer.apply(express.json({ limit: '32kb' })).forRoutes(...controllers);
+export class OpsModule implements OnModuleInit {
+  constructor(private readonly moduleRef: ModuleRef) {}
+
+  onModuleInit(): void {
+    mountControllers(this.moduleRef, OpsModule, controllers);
   }
 }

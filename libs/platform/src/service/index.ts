@@ -1,2 +1,2 @@
 export { ServiceModule } from './service.module.js';
-export { startService } from './start-service.js';
+export { type StartOptions, startService } from './start-service.js';

@@ -1,6 +1,7 @@
 import { Module, type DynamicModule } from '@nestjs/common';
 import { AppBaseModule } from '../app/app-base.module.js';
 import { AuthModule } from '../auth/auth.module.js';
+import { RouteAccessModule } from '../auth/route-access.module.js';
 import { DatabaseModule, type DatabaseOptions } from '../database/database.module.js';
 import { JobsModule } from '../jobs/jobs.module.js';
 import { KafkaModule } from '../kafka/kafka.module.js';
@@ -13,17 +14,28 @@ export interface ServiceOptions extends DatabaseOptions {
   name: string;
   /** The topics that it may publish. Those that it consumes follow from its handlers. */
   publishes?: Topic[];
+  /**
+   * Makes every route of a controller need a valid token, unless it is `@Public()`. Without this,
+   * a route with no `@Scopes` is open to anyone, and a warning at boot lists it.
+   */
+  closedByDefault?: boolean;
 }
 
 /** Makes an app a service: a database, jobs, the inbox and the outbox, injectable everywhere. */
 @Module({})
 export class ServiceModule {
-  static forRoot({ name, publishes = [], ...database }: ServiceOptions): DynamicModule {
+  static forRoot({
+    name,
+    publishes = [],
+    closedByDefault = false,
+    ...database
+  }: ServiceOptions): DynamicModule {
     return {
       module: ServiceModule,
       imports: [
         AppBaseModule.forRoot({ name }),
         AuthModule,
+        RouteAccessModule.forRoot(closedByDefault),
         DatabaseModule.forRoot(database),
         JobsModule,
         KafkaModule.forRoot(publishes),

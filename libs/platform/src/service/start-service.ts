@@ -1,28 +1,49 @@
-import type { INestApplication } from '@nestjs/common';
-import { createApp, type AppModule } from '../app/create-app.js';
+import type { NestExpressApplication } from '@nestjs/platform-express';
+import { closeApp, createApp, type AppModule } from '../app/create-app.js';
+import { setUp, type AppOptions } from '../app/set-up.js';
 import { listen, runProcess, type RunningApp } from '../app/start-app.js';
 import { Handlers } from '../jobs/handlers.js';
 import { InboxTransport, type Lifecycle } from '../kafka/transport/inbox-transport.js';
 import { Inbox } from '../kafka/inbox/inbox.js';
 import type { Variables } from '../settings/environment.js';
+import { connectTransport, globalEnhancers, warnOfGuards } from './connect-transport.js';
 import { Workers } from './workers.js';
 
-/** The whole `main.ts` of a service. */
-export function startService(module: AppModule): Promise<void> {
-  return runProcess(() => launchService(module, process.env));
+/** How a service starts. Give `createTestApp` the same, and tests run what production runs. */
+export interface StartOptions extends AppOptions {
+  /**
+   * Which global guards, pipes, interceptors and filters apply to job and message handlers: all
+   * (`true`) or none (`false`). If unset, those that modules provide, such as `APP_GUARD`, apply
+   * and those that `configure` registers do not.
+   */
+  inheritAppConfig?: boolean;
+}
+
+/**
+ * The whole `main.ts` of a service.
+ *
+ * @example
+ * await startService(AppModule, { rawBody: true, configure: (app) => app.use(helmet()) });
+ */
+export function startService(module: AppModule, options: StartOptions = {}): Promise<void> {
+  return runProcess(() => launchService(module, process.env, options));
 }
 
 /** Starts a service without tying it to the process, which can then hold several. */
-export async function launchService(module: AppModule, variables: Variables): Promise<RunningApp> {
-  const app = await createApp(module, variables);
+export async function launchService(
+  module: AppModule,
+  variables: Variables,
+  options: StartOptions = {},
+): Promise<RunningApp> {
+  const app = await createApp(module, variables, options);
   const workers = app.get(Workers);
-  const close = async (): Promise<void> => {
+  const close = async (signal?: string): Promise<void> => {
     // Nest would destroy the modules first, under the handlers that still run.
     await workers.stop();
-    await app.close();
+    await closeApp(app, signal);
   };
   try {
-    await serve(app, workers);
+    await serve(app, workers, options);
   } catch (error) {
     await close();
     throw error;
@@ -31,10 +52,19 @@ export async function launchService(module: AppModule, variables: Variables): Pr
 }
 
 /** Starts the transport, which finds the handlers and starts `workers`, and then the HTTP server. */
-export async function serve(app: INestApplication, workers: Lifecycle): Promise<void> {
+export async function serve(
+  app: NestExpressApplication,
+  workers: Lifecycle,
+  options: StartOptions = {},
+): Promise<void> {
   const strategy = new InboxTransport(app.get(Handlers), app.get(Inbox), workers);
-  app.connectMicroservice({ strategy }, { inheritAppConfig: true });
+  const { inheritAppConfig } = options;
+  const provided = globalEnhancers(app);
+  await setUp(app, options);
+  const inherited = inheritAppConfig ? globalEnhancers(app) : provided;
+  connectTransport(app, strategy, inheritAppConfig === false ? {} : inherited);
   await app.init();
   await app.startAllMicroservices();
+  if (inheritAppConfig === undefined && strategy.getHandlers().size > 0) warnOfGuards(provided);
   await listen(app);
 }

@@ -1,1 +1,2 @@
 export { createTestApp, type TestApp } from './test-app.js';
+export { type TestClient, type TestUser } from './test-client.js';

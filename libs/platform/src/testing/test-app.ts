@@ -1,6 +1,8 @@
 import type { Abstract, INestApplication, Type } from '@nestjs/common';
+import type { NestExpressApplication } from '@nestjs/platform-express';
+import type { TestingModuleBuilder } from '@nestjs/testing';
 import { DataSource } from 'typeorm';
-import { createApp, type AppModule } from '../app/create-app.js';
+import { createApp, type AppFactory, type AppModule } from '../app/create-app.js';
 import type { JobDefinition } from '../jobs/define-job.js';
 import { Jobs } from '../jobs/enqueue/jobs.js';
 import { Handlers } from '../jobs/handlers.js';
@@ -8,54 +10,88 @@ import type { Job } from '../jobs/job.js';
 import { resolvePolicy } from '../jobs/policy.js';
 import { Inbox } from '../kafka/inbox/inbox.js';
 import { PUBLISHED_TOPICS, publishJobType } from '../kafka/outbox/outbox.js';
-import { serve } from '../service/start-service.js';
+import { serve, type StartOptions } from '../service/start-service.js';
 import type { Variables } from '../settings/environment.js';
 import type { Topic } from '../topic/define-topic.js';
 import { partitionOf } from '../util/partition.js';
 import { Drainer, type DrainOptions } from './drain.js';
 import { revealCauses } from './reveal-causes.js';
-import { createTestDatabase, type TestDatabase } from './test-database.js';
+import { clientsOf, TestClient, type TestUser } from './test-client.js';
+import { createTestDatabase } from './test-database.js';
 
 // The broker's address is only there to pass validation. Nothing connects to it.
 const DEFAULTS = { PORT: '0', AUTH_MODE: 'open', LOG_LEVEL: 'silent', KAFKA_BROKERS: 'unused:0' };
 
-// Taken now, so that a test may mock the calls that its handlers make.
-const { fetch } = globalThis;
-
-export interface GraphqlReply<Data> {
-  data?: Data | null;
-  errors?: { message: string; extensions?: Record<string, unknown> }[];
+export interface TestAppOptions extends StartOptions {
+  /** Settings. They are in `process.env` too until the app closes, where @nestjs/config looks. */
+  env?: Variables;
+  /**
+   * Replaces providers, guards or modules, by Nest's own means.
+   *
+   * @example
+   * override: (module) => module.overrideProvider(Bank).useValue({ charge: vi.fn() })
+   */
+  override?: (module: TestingModuleBuilder) => unknown;
 }
 
 /** Starts a service on a database of its own, with no broker. Jobs run only in `drain()`. */
 export async function createTestApp(
   module: AppModule,
-  { env }: { env?: Variables } = {},
+  { env = {}, override, ...options }: TestAppOptions = {},
 ): Promise<TestApp> {
   const database = await createTestDatabase();
-  let app: INestApplication | undefined;
+  const before = setProcessEnv(env);
+  const cleanUp = (): Promise<void> => {
+    setProcessEnv(before);
+    return database.drop();
+  };
+  let app: NestExpressApplication | undefined;
   try {
-    app = await createApp(module, { ...DEFAULTS, DATABASE_URL: database.url, ...env });
+    const variables = { ...DEFAULTS, DATABASE_URL: database.url, ...env };
+    app = await createApp(module, variables, options, override && overriding(override));
     revealCauses(app);
-    await serve(app, { start: () => undefined, stop: () => Promise.resolve() });
-    return new TestApp(app, database, await app.getUrl());
+    await serve(app, { start: () => undefined, stop: () => Promise.resolve() }, options);
+    return new TestApp(app, cleanUp, await app.getUrl());
   } catch (error) {
     await app?.close();
-    await database.drop();
+    await cleanUp();
     throw error;
   }
 }
 
-export class TestApp {
+function overriding(override: (module: TestingModuleBuilder) => unknown): AppFactory {
+  return async (root, options) => {
+    const { Test } = await import('@nestjs/testing');
+    const builder = Test.createTestingModule({ imports: [root] });
+    override(builder);
+    return (await builder.compile()).createNestApplication<NestExpressApplication>(options);
+  };
+}
+
+/** Returns the values that it replaced. */
+function setProcessEnv(variables: Variables): Variables {
+  const before = Object.keys(variables).map((name) => [name, process.env[name]] as const);
+  for (const [name, value] of Object.entries(variables)) {
+    if (value === undefined) delete process.env[name];
+    else process.env[name] = value;
+  }
+  return Object.fromEntries(before);
+}
+
+/** A running service. Its own `graphql` and `fetch` send no token, which open mode does not need. */
+export class TestApp extends TestClient {
+  private readonly clientFor: (user: TestUser | null) => TestClient;
   private readonly drainer: Drainer;
   private readonly sent: Job[] = [];
   private offset = 0;
 
   constructor(
     private readonly app: INestApplication,
-    private readonly database: TestDatabase,
-    readonly url: string,
+    private readonly cleanUp: () => Promise<void>,
+    url: string,
   ) {
+    super(url);
+    this.clientFor = clientsOf(app, url);
     this.drainer = new Drainer(app);
     const run = async (jobs: Job[]): Promise<void> => void this.sent.push(...jobs);
     for (const { name } of app.get<Topic[]>(PUBLISHED_TOPICS)) {
@@ -107,20 +143,18 @@ export class TestApp {
       .map((job) => topic.codec.decode(job.payload));
   }
 
-  async graphql<Data = Record<string, unknown>>(
-    query: string,
-    variables?: object,
-  ): Promise<GraphqlReply<Data>> {
-    const response = await fetch(`${this.url}/graphql`, {
-      method: 'POST',
-      headers: { 'content-type': 'application/json' },
-      body: JSON.stringify({ query, variables }),
-    });
-    return (await response.json()) as GraphqlReply<Data>;
+  /**
+   * Calls the app as a user who has just these scopes, or with `null` as one who has no token.
+   *
+   * @example
+   * await app.as({ subject: 'ann', scopes: ['orders:write'] }).graphql(PLACE_ORDER);
+   */
+  as(user: TestUser | null): TestClient {
+    return this.clientFor(user);
   }
 
   async close(): Promise<void> {
     await this.app.close();
-    await this.database.drop();
+    await this.cleanUp();
   }
 }

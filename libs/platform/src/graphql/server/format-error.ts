@@ -1,15 +1,14 @@
-import { HttpException, Logger } from '@nestjs/common';
+import { HttpException, HttpStatus, Logger } from '@nestjs/common';
 import { GraphQLError, type GraphQLFormattedError } from 'graphql';
+import { describeRefusal } from './refusals.js';
 
 export const INTERNAL = 'INTERNAL_SERVER_ERROR';
 
-/** Nest's exceptions whose message is written for the client. */
+/** Where GraphQL has a usual code. Any other status below 500 goes by its name in `HttpStatus`. */
 const CODES_BY_STATUS: Record<number, string | undefined> = {
   400: 'BAD_USER_INPUT',
   401: 'UNAUTHENTICATED',
-  403: 'FORBIDDEN',
-  404: 'NOT_FOUND',
-  409: 'CONFLICT',
+  422: 'BAD_USER_INPUT',
   503: 'SERVICE_UNAVAILABLE',
 };
 
@@ -23,12 +22,11 @@ export function formatError(
   error: unknown,
 ): GraphQLFormattedError {
   const cause = causeOf(error);
-  const code =
-    cause instanceof HttpException
-      ? CODES_BY_STATUS[cause.getStatus()]
-      : formatted.extensions?.code;
+  const code = cause instanceof HttpException ? codeOf(cause) : formatted.extensions?.code;
   if (typeof code === 'string' && code !== INTERNAL) {
-    return { ...formatted, extensions: { ...formatted.extensions, code } };
+    const { message = formatted.message, ...details } =
+      cause instanceof HttpException ? describeRefusal(cause) : {};
+    return { ...formatted, message, extensions: { ...formatted.extensions, ...details, code } };
   }
   if (cause instanceof Error && !logged.has(cause)) {
     logged.add(cause);
@@ -36,6 +34,12 @@ export function formatError(
   }
   const { locations, path } = formatted;
   return { message: 'Internal server error', locations, path, extensions: { code: INTERNAL } };
+}
+
+/** Undefined for an exception whose message is not written for the client. */
+function codeOf(exception: HttpException): string | undefined {
+  const status = exception.getStatus();
+  return CODES_BY_STATUS[status] ?? (status < 500 ? HttpStatus[status] : undefined);
 }
 
 function causeOf(error: unknown): unknown {

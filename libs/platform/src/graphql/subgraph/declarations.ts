@@ -6,7 +6,7 @@ import {
   RESOLVER_TYPE_METADATA,
   TypeMetadataStorage,
 } from '@nestjs/graphql';
-import { scopesOf } from '../../auth/scopes.js';
+import { isPublic, scopesOf } from '../../auth/scopes.js';
 import { LOOKAHEAD, type LookaheadPlan } from '../lookahead/lookahead.js';
 
 /** What `@Scopes` and `@Lookahead` recorded on one resolver method. */
@@ -49,6 +49,11 @@ function declarationsOf(instance: object): Declaration[] {
     const method = prototype[name] as object;
     const isReference = Reflect.hasMetadata(RESOLVER_REFERENCE_METADATA, method);
     if (!isReference && !Reflect.hasMetadata(RESOLVER_NAME_METADATA, method)) return [];
+    if (isPublic(type, method)) {
+      throw new Error(
+        `${type.name}.${name} is @Public(), but GraphQL always needs a token. Use a controller.`,
+      );
+    }
     return {
       owner: `${type.name}.${name}`,
       typeName: read(RESOLVER_TYPE_METADATA, method) ?? read(RESOLVER_TYPE_METADATA, type) ?? '',

@@ -1,15 +1,12 @@
 import { ApolloFederationDriver, type ApolloFederationDriverConfig } from '@nestjs/apollo';
-import {
-  type DynamicModule,
-  type MiddlewareConsumer,
-  Module,
-  type NestModule,
-} from '@nestjs/common';
-import { ModulesContainer } from '@nestjs/core';
+import { type DynamicModule, Module, type NestModule } from '@nestjs/common';
+import { ApplicationConfig, HttpAdapterHost, ModulesContainer } from '@nestjs/core';
 import { GraphQLModule } from '@nestjs/graphql';
 import { DataSource } from 'typeorm';
+import { Bodies } from '../../app/bodies.js';
 import { AuthModule } from '../../auth/auth.module.js';
 import { Authenticator } from '../../auth/authenticator.js';
+import { allowPageArgs, noteRefusedFields } from '../class-validator.js';
 import { Changes } from '../subscriptions/changes.js';
 import { admitRequests } from '../server/admit-requests.js';
 import { MAX_BODY_BYTES, subgraphOptions } from './subgraph-options.js';
@@ -17,7 +14,12 @@ import { MAX_BODY_BYTES, subgraphOptions } from './subgraph-options.js';
 /** Serves the app's resolvers at `/graphql` as a federation subgraph, over HTTP and WebSocket. */
 @Module({ imports: [AuthModule], providers: [Changes], exports: [Changes] })
 export class SubgraphModule implements NestModule {
-  constructor(private readonly authenticator: Authenticator) {}
+  constructor(
+    private readonly authenticator: Authenticator,
+    private readonly host: HttpAdapterHost,
+    private readonly config: ApplicationConfig,
+    private readonly bodies: Bodies,
+  ) {}
 
   static forRoot(): DynamicModule {
     return {
@@ -33,7 +35,11 @@ export class SubgraphModule implements NestModule {
     };
   }
 
-  configure(consumer: MiddlewareConsumer): void {
-    consumer.apply(admitRequests(this.authenticator, MAX_BODY_BYTES)).forRoutes('graphql');
+  configure(): void {
+    // Not through Nest's middleware consumer, which would move it under the app's global prefix.
+    this.host.httpAdapter.use('/graphql', admitRequests(this.authenticator, MAX_BODY_BYTES));
+    this.bodies.reserve('/graphql');
+    allowPageArgs(this.config);
+    noteRefusedFields();
   }
 }

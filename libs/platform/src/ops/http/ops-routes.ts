@@ -25,7 +25,7 @@ class TellTheCause implements ExceptionFilter {
   }
 }
 
-/** A controller under `/ops`, for callers with the `ops` scope. */
+/** A controller under `/ops`, for callers with the `ops` scope. List it in `OpsModule`. */
 export function OpsRoutes(): ClassDecorator {
   return applyDecorators(Controller('ops'), Scopes('ops'), UseFilters(new TellTheCause()));
 }

@@ -1,0 +1,138 @@
+import { Readable } from 'node:stream';
+import { promisify } from 'node:util';
+import {
+  type ExecutionContext,
+  HttpException,
+  Injectable,
+  type NestApplicationOptions,
+  PayloadTooLargeException,
+  type RawBodyRequest,
+} from '@nestjs/common';
+import { ROUTE_ARGS_METADATA } from '@nestjs/common/constants.js';
+import { RouteParamtypes } from '@nestjs/common/enums/route-paramtypes.enum.js';
+import { ApplicationConfig, HttpAdapterHost } from '@nestjs/core';
+import type { NestExpressApplication } from '@nestjs/platform-express';
+import express, { type Express, type NextFunction, type Request, type Response } from 'express';
+
+/** Nest's own default. */
+const MAX_BYTES = 100 * 1024;
+const BODY_PARAMETERS = new Set([RouteParamtypes.BODY, RouteParamtypes.RAW_BODY].map(String));
+
+/**
+ * Parses JSON and form bodies as Nest does, but leaves the bytes in the request's stream, for a
+ * route that reads them itself or has a parser of its own. Such a route may well take what this
+ * parser cannot, so a body is refused only when it is known that the route wants it parsed.
+ */
+@Injectable()
+export class Bodies {
+  private readonly libraryPaths: RegExp[] = [];
+  private readonly refusals = new WeakMap<Request, unknown>();
+
+  constructor(
+    private readonly config: ApplicationConfig,
+    private readonly host: HttpAdapterHost,
+  ) {}
+
+  /** Keeps the app's parsers from a route of the library, which has its own parser and limit. */
+  reserve(route: string): void {
+    this.libraryPaths.push(new RegExp(`^${route.replaceAll(/:\w+/g, '[^/]+')}/?(\\?|$)`, 'i'));
+  }
+
+  /** Makes the parsers that are mounted so far pass the reserved routes by. */
+  confineParsers(): void {
+    for (const layer of this.host.httpAdapter.getInstance<Express>().router.stack) {
+      const parse = layer.handle;
+      // Nest too knows Express's parsers by their names.
+      if (!/^(json|urlencoded|raw|text)Parser$/.test(parse.name)) continue;
+      layer.handle = (request, response, next): unknown =>
+        this.isReserved(request) ? next() : parse(request, response, next);
+    }
+  }
+
+  /** Mounts the parser, and the guard that refuses what it could not parse. */
+  parseFor(app: NestExpressApplication, { bodyParser, rawBody }: NestApplicationOptions): void {
+    const verify = rawBody ? keepRawBody : undefined;
+    const parsers = {
+      json: promisify(express.json({ limit: MAX_BYTES, verify })),
+      urlencoded: promisify(express.urlencoded({ limit: MAX_BYTES, verify, extended: true })),
+    };
+    app.use(async (request: RawBodyRequest<Request>, response: Response, next: NextFunction) => {
+      if (!request.readable || this.isReserved(request)) return next();
+      const type = request.is(Object.keys(parsers)) as keyof typeof parsers | false | null;
+      if (!type) return next();
+      try {
+        // Middleware that is listening to the stream already would get a copy's bytes twice.
+        const source = request.readableFlowing ? request : await copyOf(request, response);
+        await parsers[type](source, response);
+        request.body = source.body as unknown;
+        if (rawBody) request.rawBody = source.rawBody;
+      } catch (error) {
+        this.refusals.set(request, error);
+      }
+      next();
+    });
+
+    const everyRoute = Boolean(bodyParser ?? rawBody);
+    this.config.getGlobalGuards().unshift({
+      canActivate: (context) => context.getType() !== 'http' || this.admit(context, everyRoute),
+    });
+  }
+
+  private isReserved({ originalUrl }: Request): boolean {
+    return this.libraryPaths.some((path) => path.test(originalUrl));
+  }
+
+  private admit(context: ExecutionContext, everyRoute: boolean): true {
+    const request = context.switchToHttp().getRequest<Request>();
+    const refusal = request.body === undefined && this.refusals.get(request);
+    if (!refusal || !(everyRoute || takesBody(context))) return true;
+    throw refusal instanceof HttpException ? refusal : this.host.httpAdapter.mapException(refusal);
+  }
+}
+
+function keepRawBody(request: RawBodyRequest<object>, _: unknown, bytes: Buffer): void {
+  request.rawBody = bytes;
+}
+
+function takesBody(context: ExecutionContext): boolean {
+  const [type, { name }] = [context.getClass(), context.getHandler()];
+  const parameters = (Reflect.getMetadata(ROUTE_ARGS_METADATA, type, name) ?? {}) as object;
+  // Nest names a parameter "<kind>:<position>".
+  return Object.keys(parameters).some((key) => BODY_PARAMETERS.has(key.split(':')[0] as string));
+}
+
+/** As much of a request as a parser needs, with a stream of its own. */
+async function copyOf(request: Request, response: Response): Promise<RawBodyRequest<Request>> {
+  const tooLong = Number(request.headers['content-length']) > MAX_BYTES;
+  const bytes = tooLong ? undefined : await peek(request, response);
+  if (!bytes || bytes.length > MAX_BYTES) {
+    throw new PayloadTooLargeException(`The body is over the limit of ${MAX_BYTES} bytes`);
+  }
+  return Object.assign(Readable.from([bytes]), { headers: request.headers }) as unknown as Request;
+}
+
+/** Reads to the end or past the limit, and puts the bytes back before the stream can end. */
+function peek(request: Request, response: Response): Promise<Buffer> {
+  // Node discards an unread body only if nobody has begun to read it.
+  response.once('finish', () => request.resume());
+  return new Promise((resolve) => {
+    const chunks: Buffer[] = [];
+    let size = 0;
+    const take = (): boolean => {
+      while (request.readableLength > 0) {
+        const chunk = request.read() as Buffer;
+        chunks.push(chunk);
+        size += chunk.length;
+      }
+      if (!request.complete && size <= MAX_BYTES) return false;
+      const bytes = Buffer.concat(chunks);
+      request.off('readable', take).unshift(bytes);
+      resolve(bytes);
+      return true;
+    };
+    if (take()) return;
+    // With no read under way, the listener would start one later, which ends an empty stream.
+    request.read(0);
+    request.on('readable', take);
+  });
+}

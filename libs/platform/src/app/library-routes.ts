@@ -1,0 +1,28 @@
+import { PATH_METADATA } from '@nestjs/common/constants.js';
+import type { HttpAdapterHost } from '@nestjs/core';
+import type { Express, Router } from 'express';
+
+type Layer = Router['stack'][number];
+
+/**
+ * Puts the routes that `add` registers after the app's middleware and ahead of its controllers,
+ * where a route such as `:slug` cannot hide them. Only a controller that names the very same path
+ * replaces one. Call it from `onModuleInit`, by which time Nest has registered the controllers.
+ */
+export function addLibraryRoutes(host: HttpAdapterHost, add: () => void): void {
+  const { stack } = host.httpAdapter.getInstance<Express>().router;
+  const controllers = stack.filter(isController);
+  const taken = new Set(controllers.map(({ route }) => route?.path));
+  const end = stack.length;
+  add();
+  if (!controllers[0]) return;
+  const yielding = stack.slice(end).filter(({ route }) => route && taken.has(route.path));
+  const leading = stack.splice(end).filter((layer) => !yielding.includes(layer));
+  stack.splice(stack.indexOf(controllers[0]), 0, ...leading);
+  stack.push(...yielding);
+}
+
+/** Nest copies a method's metadata to the handler that it gives Express. Middleware has none. */
+function isController({ route }: Layer): boolean {
+  return route?.stack.some(({ handle }) => Reflect.hasMetadata(PATH_METADATA, handle)) ?? false;
+}

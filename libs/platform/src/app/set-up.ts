@@ -1,0 +1,49 @@
+import type { NestApplicationOptions } from '@nestjs/common';
+import type { NestExpressApplication } from '@nestjs/platform-express';
+import { Bodies } from './bodies.js';
+
+/** What `NestFactory.create` takes, and a place for the rest of a stock `main.ts`. */
+export interface AppOptions extends NestApplicationOptions {
+  /**
+   * Gets the app before it is initialised, and is awaited.
+   *
+   * @example
+   * configure: (app) => app.use(helmet()).useGlobalPipes(new ValidationPipe())
+   */
+  configure?: (app: NestExpressApplication) => unknown;
+}
+
+const STARTS_THE_APP = new Set<unknown>(['init', 'listen', 'startAllMicroservices']);
+
+/** Applies the options to an app that `createApp` has built. */
+export async function setUp(app: NestExpressApplication, options: AppOptions): Promise<void> {
+  await options.configure?.(withoutStartAndStop(app));
+  const bodies = app.get(Bodies);
+  bodies.confineParsers();
+  // After `configure`, so that a parser which it mounts comes first, as in stock Nest.
+  if (options.bodyParser !== false) bodies.parseFor(app, options);
+}
+
+/** The app as `configure` sees it. Starting and stopping have an order that the library keeps. */
+function withoutStartAndStop(app: NestExpressApplication): NestExpressApplication {
+  const view: NestExpressApplication = new Proxy(app, {
+    get(target, name): unknown {
+      // The hooks run in any case. Nest's own listener would run them under unfinished jobs.
+      if (name === 'enableShutdownHooks') return () => view;
+      if (STARTS_THE_APP.has(name)) {
+        return () => {
+          throw new Error(
+            `Remove app.${String(name)}() from "configure": the app is started after it, on HOST and PORT`,
+          );
+        };
+      }
+      const member: unknown = Reflect.get(target, name);
+      if (typeof member !== 'function' || name === 'constructor') return member;
+      return (...args: unknown[]) => {
+        const result: unknown = member.apply(target, args);
+        return result === target ? view : result;
+      };
+    },
+  });
+  return view;
+}

@@ -1,0 +1,75 @@
+import { randomUUID } from 'node:crypto';
+import { type INestApplication, UnauthorizedException } from '@nestjs/common';
+import { Authenticator } from '../auth/authenticator.js';
+import { callerFromClaims } from '../auth/caller.js';
+
+// Taken now, so that a test may mock the calls that its handlers make.
+const { fetch } = globalThis;
+
+const USER_HEADER = 'x-test-user';
+
+export interface GraphqlReply<Data> {
+  data?: Data | null;
+  errors?: { message: string; extensions?: Record<string, unknown> }[];
+}
+
+/** What a user's token would say. */
+export interface TestUser {
+  subject?: string;
+  scopes?: string[];
+  claims?: Record<string, unknown>;
+}
+
+/** Calls a test app over HTTP. */
+export class TestClient {
+  constructor(
+    readonly url: string,
+    private readonly headers: Record<string, string> = {},
+  ) {}
+
+  /**
+   * `fetch` for a path of the app. `json` is sent as the body, by POST unless `method` is given.
+   *
+   * @example
+   * const response = await app.fetch('/payments', { json: { amount: 5 } });
+   */
+  fetch(path: string, { json, ...init }: RequestInit & { json?: unknown } = {}): Promise<Response> {
+    const headers = new Headers({
+      ...this.headers,
+      ...(json !== undefined && { 'content-type': 'application/json' }),
+      ...Object.fromEntries(new Headers(init.headers)),
+    });
+    const post = json !== undefined && { method: 'POST', body: JSON.stringify(json) };
+    return fetch(new URL(path, this.url), { ...post, ...init, headers });
+  }
+
+  async graphql<Data = Record<string, unknown>>(
+    query: string,
+    variables?: object,
+  ): Promise<GraphqlReply<Data>> {
+    const response = await this.fetch('/graphql', { json: { query, variables } });
+    return (await response.json()) as GraphqlReply<Data>;
+  }
+}
+
+/** Has the app take the word of the clients made here for who they are, whatever its AUTH_MODE. */
+export function clientsOf(
+  app: INestApplication,
+  url: string,
+): (user: TestUser | null) => TestClient {
+  const users = new Map<unknown, TestUser | null>();
+  const authenticator = app.get(Authenticator);
+  const authenticate = authenticator.authenticate.bind(authenticator);
+  authenticator.authenticate = async (headers) => {
+    const user = users.get(headers[USER_HEADER]);
+    if (user === undefined) return authenticate(headers);
+    if (user === null) throw new UnauthorizedException('The test sent no token');
+    const { subject = 'test-user', scopes, claims } = user;
+    return callerFromClaims({ sub: subject, scope: scopes?.join(' '), ...claims });
+  };
+  return (user) => {
+    const id = randomUUID();
+    users.set(id, user);
+    return new TestClient(url, { [USER_HEADER]: id });
+  };
+}

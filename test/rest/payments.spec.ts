@@ -1,0 +1,140 @@
+// Stock Nest code, with the packages that usually come with it, behaves as Nest's manual says.
+import { createTestApp, type TestApp } from '@app/platform/testing';
+import { SignJWT } from 'jose';
+import { afterAll, beforeAll, describe, expect, test } from 'vitest';
+import { AppModule, Bank, Diary, options, Settle } from './payments.js';
+
+const AUTH_SECRET = 'a secret of at least thirty-two characters';
+const env = {
+  AUTH_MODE: 'jwt',
+  AUTH_SECRET,
+  AUTH_ISSUER: 'i',
+  AUTH_AUDIENCE: 'a',
+  CURRENCY: 'EUR',
+};
+
+let app: TestApp;
+beforeAll(async () => {
+  app = await createTestApp(AppModule, {
+    ...options,
+    env,
+    override: (module) => module.overrideProvider(Bank).useValue({ charge: () => 'pretended' }),
+  });
+});
+afterAll(async () => {
+  await app.close();
+  expect(process.env.CURRENCY).toBeUndefined();
+});
+
+const writer = () => app.as({ subject: 'ann', scopes: ['payments:write'] });
+
+describe('a controller', () => {
+  test('gets a validated body, and the provider that the test put in', async () => {
+    const ann = app.as({ subject: 'ann', scopes: ['payments:write'] });
+    const response = await ann.fetch('/api/payments', { json: { amount: 5, admin: true } });
+    expect(await response.json()).toEqual({ amount: 5, receipt: 'pretended' });
+
+    const refused = await ann.fetch('/api/payments', { json: { amount: 0 } });
+    expect(await refused.json()).toMatchObject({
+      statusCode: 400,
+      message: ['amount must not be less than 1'],
+    });
+  });
+
+  test('needs a token unless it is public, and the scopes that it names', async () => {
+    expect((await app.fetch('/api/payments/7')).status).toBe(401);
+    expect((await app.fetch('/api/tenant')).status).toBe(401);
+    expect((await app.as(null).fetch('/api/payments/7')).status).toBe(401);
+    expect((await app.as({}).fetch('/api/payments', { json: { amount: 5 } })).status).toBe(403);
+
+    const token = await new SignJWT({ iss: 'i', aud: 'a', sub: 'bob' })
+      .setExpirationTime('1m')
+      .setProtectedHeader({ alg: 'HS256' })
+      .sign(Buffer.from(AUTH_SECRET));
+    const response = await app.fetch('/api/payments/7', {
+      headers: { authorization: `Bearer ${token}` },
+    });
+    expect(await response.json()).toEqual({ id: 7, reader: 'bob', currency: 'EUR' });
+  });
+
+  test('gets the raw body', async () => {
+    const body = '{ "amount" :5.0 }\r\n';
+    const headers = { 'content-type': 'application/json' };
+    const response = await app.fetch('/api/payments/webhook', { method: 'POST', headers, body });
+    expect(await response.text()).toBe(body);
+  });
+
+  test('takes a file that is larger than a JSON body may be', async () => {
+    const body = new FormData();
+    body.set('file', new Blob([Buffer.alloc(500_000)]), 'receipt.pdf');
+    const response = await writer().fetch('/api/payments/receipts', { method: 'POST', body });
+    expect(await response.json()).toEqual({ size: 500_000 });
+  });
+
+  test('has request-scoped providers, for a request and for a job', async () => {
+    const response = await writer().fetch('/api/tenant', { headers: { 'x-tenant': 'acme' } });
+    expect(await response.text()).toBe('acme');
+
+    await app.enqueue(Settle, { id: 'a' });
+    await app.enqueue(Settle, { id: 'b' });
+    await app.drain();
+    expect(app.get(Diary).events.toSorted()).toEqual(['a a', 'b b']);
+  });
+});
+
+test('helmet and CORS answer a preflight with no token, for GraphQL too', async () => {
+  for (const path of ['/api/payments', '/graphql']) {
+    const { status, headers } = await app.fetch(path, { method: 'OPTIONS' });
+    expect(status).toBe(204);
+    expect(headers.get('access-control-allow-origin')).toBe('https://shop.example');
+    expect(headers.get('x-content-type-options')).toBe('nosniff');
+  }
+});
+
+test("Swagger describes the app's routes and no others", async () => {
+  const document: any = await (await app.fetch('/api/docs-json')).json();
+  expect(
+    Object.keys(document.paths).filter((path) => !/^\/api\/(payments|tenant)/.test(path)),
+  ).toEqual([]);
+  expect(document.components.schemas.NewPayment.required).toEqual(['amount']);
+  expect(await (await app.fetch('/api/docs')).text()).toContain('swagger-ui');
+});
+
+test('a schedule runs', async () => {
+  await expect.poll(() => app.get(Diary).ticks).toBeGreaterThan(0);
+});
+
+describe('a resolver', () => {
+  const ORDER = 'mutation ($input: OrderInput!) { order(input: $input) }';
+
+  test('keeps its paging arguments under a whitelist', async () => {
+    expect(await writer().graphql('{ page(first: 3, after: "x") }')).toEqual({
+      data: { page: '3 after x' },
+    });
+  });
+
+  test('knows its caller and its request', async () => {
+    expect(await writer().graphql('{ me }')).toEqual({ data: { me: 'ann by POST' } });
+    const { errors } = await app.as({}).graphql(ORDER, { input: { email: 'a@b.ee', lines: [] } });
+    expect(errors).toMatchObject([{ extensions: { code: 'FORBIDDEN' } }]);
+  });
+
+  test.for([
+    [{ email: 'ann', lines: [] }, 'input.email', 'email must be an email'],
+    [
+      { email: 'a@b.ee', lines: [{ count: 1 }, { count: 0 }] },
+      'input.lines[1].count',
+      'Order at least one',
+    ],
+  ] as const)('tells what class-validator refused in %j', async ([input, field, message]) => {
+    const { errors } = await writer().graphql(ORDER, { input });
+    expect(errors).toMatchObject([
+      { message: expect.stringContaining(message), extensions: { code: 'BAD_USER_INPUT', field } },
+    ]);
+  });
+
+  test("shows any of Nest's exceptions that blames the client", async () => {
+    const { errors } = await writer().graphql('{ retired }');
+    expect(errors).toMatchObject([{ message: 'Ask for "page"', extensions: { code: 'GONE' } }]);
+  });
+});
