@@ -1,4 +1,5 @@
 import { startApp } from '@app/platform/app';
 import { AppModule } from './app.module.js';
 
-await startApp(AppModule);
+// Each route parses its own body, within its own limit, or passes it on unread.
+await startApp(AppModule, { bodyParser: false });

@@ -1,7 +1,9 @@
-import { Kind, parse, print, separateOperations } from 'graphql';
+import { Kind, Lexer, parse, print, separateOperations, Source, TokenKind } from 'graphql';
 
 /** The operations of an examples file, each with the comments above it and the fragments it uses. */
 export function splitExamples(text: string): string[] {
+  // GraphQL has no empty document, but a file may well hold only comments.
+  if (new Lexer(new Source(text)).advance().kind === TokenKind.EOF) return [];
   const document = parse(text);
   const separated = separateOperations(document);
   return document.definitions.flatMap((definition, index) => {

@@ -1,6 +1,6 @@
 import { promisify } from 'node:util';
 import { gunzip, gzip } from 'node:zlib';
-import { Controller, Get, Redirect, Req, Res } from '@nestjs/common';
+import { Controller, Get, Logger, Redirect, Req, Res } from '@nestjs/common';
 import type { Request, Response } from 'express';
 import { ServiceList } from '../services/service-list.js';
 import { splitExamples } from './examples.js';
@@ -17,9 +17,17 @@ export class PlaygroundController {
   private compressed?: Promise<Buffer>;
 
   constructor(services: ServiceList) {
-    this.examples = services.all.flatMap(({ examples }) =>
-      examples ? splitExamples(examples) : [],
-    );
+    this.examples = services.all.flatMap(({ name, examples = '' }) => {
+      try {
+        return splitExamples(examples);
+      } catch (error) {
+        // Examples are not worth an outage of the API.
+        new Logger('Playground').warn(
+          `apps/${name}/examples.graphql is left out: ${String(error)}`,
+        );
+        return [];
+      }
+    });
   }
 
   @Get()

@@ -4,13 +4,18 @@ import { Environment } from '@app/platform/settings';
 import { Injectable } from '@nestjs/common';
 import { z } from 'zod';
 
-const servicesFile = z.record(z.string(), z.object({ port: z.int() }));
+const servicesFile = z.record(
+  z.string(),
+  z.object({ port: z.int(), paths: z.array(z.string()).default([]) }),
+);
 const replicaUrls = z.array(z.url({ protocol: /^https?$/ })).min(1);
 
 export interface Service {
   name: string;
   /** One per replica, with no slash at the end. */
   urls: string[];
+  /** The path prefixes under which the gateway forwards requests to it. */
+  paths: string[];
   /** Undefined for a service that has no GraphQL API. */
   schema?: string;
   examples?: string;
@@ -22,16 +27,25 @@ export class ServiceList {
   readonly all: Service[];
 
   constructor(environment: Environment) {
-    const listed = servicesFile.parse(JSON.parse(readFileSync('services.json', 'utf8')));
-    this.all = Object.entries(listed).map(([name, { port }]) => {
+    this.all = Object.entries(readServicesFile()).map(([name, { port, paths }]) => {
       const variable = `${name.toUpperCase().replaceAll('-', '_')}_URL`;
       return {
         name,
+        paths,
         urls: parseUrls(variable, environment.values[variable] || `http://127.0.0.1:${port}`),
         schema: readIfPresent(join('apps', name, 'schema.graphql')),
         examples: readIfPresent(join('apps', name, 'examples.graphql')),
       };
     });
+  }
+}
+
+function readServicesFile(): z.output<typeof servicesFile> {
+  try {
+    return servicesFile.parse(JSON.parse(readText('services.json')));
+  } catch (error) {
+    const reason = error instanceof z.ZodError ? z.prettifyError(error) : (error as Error).message;
+    throw new Error(`Cannot read services.json: ${reason}`, { cause: error });
   }
 }
 
@@ -42,5 +56,9 @@ function parseUrls(variable: string, text: string): string[] {
 }
 
 function readIfPresent(path: string): string | undefined {
-  return existsSync(path) ? readFileSync(path, 'utf8') : undefined;
+  return existsSync(path) ? readText(path) : undefined;
+}
+
+function readText(path: string): string {
+  return new TextDecoder().decode(readFileSync(path));
 }
