@@ -12,7 +12,13 @@ import { TripsService } from './trips.service.js';
 
 @Module({
   imports: [
-    ServiceModule.forRoot({ name: 'eta', entities, migrations, publishes: [Progress] }),
+    ServiceModule.forRoot({
+      name: 'eta',
+      entities,
+      migrations,
+      closedByDefault: true,
+      publishes: [Progress],
+    }),
     SubgraphModule.forRoot(),
   ],
   controllers: [EtaHandlers],

@@ -4,16 +4,24 @@ import { ServiceModule } from '@app/platform/service';
 import { Module } from '@nestjs/common';
 import { entities } from './entities.js';
 import { migrations } from './migrations/index.js';
+import { PositionsWebhook } from './positions.webhook.js';
 import { TelemetryHandlers } from './telemetry.handlers.js';
 import { TelemetryResolver } from './telemetry.resolver.js';
 import { TelemetryService } from './telemetry.service.js';
+import { TelemetrySettings } from './telemetry.settings.js';
 
 @Module({
   imports: [
-    ServiceModule.forRoot({ name: 'telemetry', entities, migrations, publishes: [Gps, Positions] }),
+    ServiceModule.forRoot({
+      name: 'telemetry',
+      entities,
+      migrations,
+      closedByDefault: true,
+      publishes: [Gps, Positions],
+    }),
     SubgraphModule.forRoot(),
   ],
-  controllers: [TelemetryHandlers],
-  providers: [TelemetryService, TelemetryResolver],
+  controllers: [TelemetryHandlers, PositionsWebhook],
+  providers: [TelemetryService, TelemetryResolver, TelemetrySettings],
 })
 export class AppModule {}

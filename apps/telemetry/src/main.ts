@@ -1,4 +1,5 @@
 import { startService } from '@app/platform/service';
 import { AppModule } from './app.module.js';
+import { options } from './options.js';
 
-await startService(AppModule);
+await startService(AppModule, options);

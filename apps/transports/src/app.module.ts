@@ -11,7 +11,13 @@ import { TransportsService } from './transports.service.js';
 
 @Module({
   imports: [
-    ServiceModule.forRoot({ name: 'transports', entities, migrations, publishes: [Transports] }),
+    ServiceModule.forRoot({
+      name: 'transports',
+      entities,
+      migrations,
+      closedByDefault: true,
+      publishes: [Transports],
+    }),
     SubgraphModule.forRoot(),
   ],
   controllers: [TransportsHandlers],

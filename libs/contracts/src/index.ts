@@ -1,4 +1,4 @@
-export { coordinates, inputTime, label, vehicleId } from './fields.js';
+export { coordinates, inputTime, label, messageTime, vehicleId } from './fields.js';
 export { Gps, type GpsMessage } from './gps.js';
 export { type PositionMessage, Positions } from './positions.js';
 export { Progress, type ProgressMessage, stopProgress } from './progress.js';
