@@ -1,5 +1,5 @@
 import { DataSource, QueryFailedError, type DataSourceOptions } from 'typeorm';
-import { ignoreEqualDefaults } from './equal-defaults.js';
+import { schemaDifference } from '../../libs/platform/src/testing/schema-difference.js';
 import { prerequisites } from './prerequisites.js';
 import { CURRENT_DATABASE, type Statement } from './statements.js';
 
@@ -22,7 +22,6 @@ export async function difference(options: DataSourceOptions): Promise<Difference
   const dataSource = await new DataSource(options).initialize();
   try {
     const needed = await prerequisites(dataSource);
-    await adoptMetadata(dataSource);
     const { up, down } = await compare(dataSource);
     if (up.length === 0) return { up, down, transaction: true, notes: [] };
 
@@ -53,9 +52,7 @@ const UNSETTLED =
   "an enumName, and spell the others as psql's \\d shows them:";
 
 async function compare(dataSource: DataSource): Promise<Pick<Difference, 'up' | 'down'>> {
-  const { upQueries, downQueries } = await ignoreEqualDefaults(dataSource, () =>
-    dataSource.driver.createSchemaBuilder().log(),
-  );
+  const { upQueries, downQueries } = await schemaDifference(dataSource);
   // TypeORM adds a value to an enum once for each column that shares it.
   const up = (upQueries as Statement[]).map(({ query, parameters }) => ({
     query: query.replace(/^ALTER TYPE \S+ ADD VALUE /, '$&IF NOT EXISTS '),
@@ -82,24 +79,6 @@ async function tryOut(
       return tryOut(dataSource, statements, false);
     return { transaction, failure: `${error.message}, in\n  ${error.query}` };
   }
-}
-
-/**
- * TypeORM files a generated column's expression under the name of the database. Migrations that
- * its own command wrote hold the name of their author's, and would not be found in this one.
- */
-async function adoptMetadata(dataSource: DataSource): Promise<void> {
-  const table = dataSource.driver.escape(dataSource.metadataTableName);
-  const [{ present }] = await dataSource.query<[{ present: boolean }]>(
-    'SELECT to_regclass($1) IS NOT NULL AS present',
-    [table],
-  );
-  if (!present) return;
-  await dataSource.query(`
-    UPDATE ${table} old SET database = current_database()
-    WHERE database IS NOT NULL AND NOT EXISTS (
-      SELECT FROM ${table} WHERE database = current_database()
-        AND (type, schema, "table", name) = (old.type, old.schema, old."table", old.name))`);
 }
 
 function withCurrentDatabase({ query, parameters }: Statement, { driver }: DataSource): Statement {

@@ -3,7 +3,7 @@ import { resolve } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { parse, printParseErrorCode, type ParseError } from 'jsonc-parser';
 import { CommandError } from './command-error.js';
-import { importCycleHint } from './import-cycle.js';
+import { importCycleHint, typeImportHint } from './import-hints.js';
 
 export function readIfPresent(path: string): string | undefined {
   return existsSync(path) ? readFileSync(path, 'utf8') : undefined;
@@ -28,8 +28,15 @@ export async function importFile<Exports = Record<string, unknown>>(
   try {
     return (await import(pathToFileURL(resolve(path)).href)) as Exports;
   } catch (error) {
-    const hint = importCycleHint(error);
+    const hint = importCycleHint(error) ?? typeImportHint(error);
     if (!hint) throw error;
-    throw new CommandError(`${(error as Error).stack?.split('\n', 2).join('\n')}\n${hint}`);
+    throw new CommandError([...placeAndMessage(error as Error), hint].join('\n'));
   }
+}
+
+/** An error as Node prints it, without the frames of Node and of these tools. */
+function placeAndMessage({ stack = '' }: Error): string[] {
+  const lines = stack.split('\n');
+  const firstOfNode = lines.findIndex((line) => /^\s+at .*\bnode:/.test(line));
+  return firstOfNode < 0 ? lines : lines.slice(0, firstOfNode);
 }

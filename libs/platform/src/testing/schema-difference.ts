@@ -1,6 +1,5 @@
-// TypeORM compares a column's default as text with Postgres's own spelling of it, so one such as
-// `'[]'::jsonb` or `now() + interval '1 day'` would differ for ever. Postgres is asked instead.
 import type { DataSource, EntityMetadata, TableColumn } from 'typeorm';
+import type { SqlInMemory } from 'typeorm/driver/SqlInMemory.js';
 
 type Column = EntityMetadata['columns'][number];
 
@@ -9,11 +8,17 @@ const STORED_DEFAULT = `
   FROM pg_attrdef JOIN pg_attribute ON (attrelid, attnum) = (adrelid, adnum)
   WHERE adrelid = to_regclass($1) AND attname = $2`;
 
-/** Runs `compare` with TypeORM blind to the defaults that the database has already. */
-export async function ignoreEqualDefaults<T>(
-  dataSource: DataSource,
-  compare: () => Promise<T>,
-): Promise<T> {
+/**
+ * The statements that would bring a test's database in line with the entities, as
+ * `migration generate` sees them. TypeORM alone compares a default as text with Postgres's own
+ * spelling of it, so one such as `'[]'::jsonb` would differ for ever. Here Postgres is asked.
+ *
+ * @example
+ * const { upQueries } = await schemaDifference(app.get(DataSource));
+ * expect(upQueries).toEqual([]);
+ */
+export async function schemaDifference(dataSource: DataSource): Promise<SqlInMemory> {
+  await adoptMetadata(dataSource);
   const { driver } = dataSource;
   const equal = new Set<Column>();
   for (const column of dataSource.entityMetadatas.flatMap(({ columns }) => columns)) {
@@ -36,7 +41,10 @@ export async function ignoreEqualDefaults<T>(
       const bare = Object.create(column, { default: { value: undefined } }) as Column;
       return findChanged([blank], [bare]).length > 0;
     });
-  return compare().finally(() => (driver.findChangedColumns = findChanged));
+  return driver
+    .createSchemaBuilder()
+    .log()
+    .finally(() => (driver.findChangedColumns = findChanged));
 }
 
 /** Sets the entity's default, sees whether that changed anything, and rolls back. */
@@ -66,4 +74,22 @@ async function hasSameDefault(dataSource: DataSource, column: Column): Promise<b
     await runner.rollbackTransaction();
     await runner.release();
   }
+}
+
+/**
+ * TypeORM files a generated column's expression under the name of the database. Migrations that
+ * its own command wrote hold the name of their author's, and would not be found in this one.
+ */
+async function adoptMetadata(dataSource: DataSource): Promise<void> {
+  const table = dataSource.driver.escape(dataSource.metadataTableName);
+  const [{ present }] = await dataSource.query<[{ present: boolean }]>(
+    'SELECT to_regclass($1) IS NOT NULL AS present',
+    [table],
+  );
+  if (!present) return;
+  await dataSource.query(`
+    UPDATE ${table} old SET database = current_database()
+    WHERE database IS NOT NULL AND NOT EXISTS (
+      SELECT FROM ${table} WHERE database = current_database()
+        AND (type, schema, "table", name) = (old.type, old.schema, old."table", old.name))`);
 }

@@ -10,3 +10,10 @@ export function importCycleHint(error: unknown): string | undefined {
     'and wrap the type of the parameter in the same way.'
   );
 }
+
+/** Decorator metadata keeps the import of a property's type, which only a class can satisfy. */
+export function typeImportHint(error: unknown): string | undefined {
+  if (!(error instanceof SyntaxError)) return undefined;
+  const name = /does not provide an export named '([\w$]+)'/.exec(error.message)?.[1];
+  return name && `If ${name} is a type, import it as one: import { type ${name} }`;
+}
