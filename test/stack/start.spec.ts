@@ -7,19 +7,31 @@ import { appInstances } from '../../tools/stack/layout.js';
 import { chooseServers } from '../../tools/stack/servers.js';
 import { readStackSettings } from '../../tools/stack/settings.js';
 import { discardServers, isolatedVariables } from '../support/servers.js';
-import { copyWorkspace, NOTES, processTree, runStart, survivors } from './workspace-copy.js';
+import {
+  copyWorkspace,
+  LEDGER,
+  NOTES,
+  processTree,
+  runWaybill,
+  survivors,
+} from './workspace-copy.js';
 
-const env = await isolatedVariables(appInstances([NOTES], 2, 0));
+const env = await isolatedVariables([
+  ...appInstances([NOTES, LEDGER], 2, 0),
+  { app: 'notes', label: 'inspector', port: 9229 },
+]);
 const settings = readStackSettings(env);
 const admin = new Kafka({ brokers: [settings.kafkaBrokers], logLevel: logLevel.NOTHING }).admin();
 let root: string;
-let stack: ReturnType<typeof runStart>;
+let stack: ReturnType<typeof runWaybill>;
 
 const notes = async (port = NOTES.port): Promise<any> =>
   (await fetch(`http://127.0.0.1:${port + settings.portOffset}`)).json();
 
+const waybill = (line: string) => runWaybill(root, env, ...line.split(' ')).child;
+
 async function start(...args: string[]) {
-  stack = runStart(root, env, ...args);
+  stack = runWaybill(root, env, 'start', ...args);
   await expect.poll(stack.output, { timeout: 110_000 }).toContain('Ready in');
 }
 
@@ -35,12 +47,13 @@ afterAll(async () => {
 });
 
 it('starts each replica with its own role, the .env file and a labelled log', async () => {
-  await start('--replicas', '2');
+  await start('--replicas', '2', '--only', 'notes', '--debug', 'notes');
 
   expect(await notes(NOTES.port + 100)).toMatchObject({
     starts: 2,
     current_user: 'notes_service',
     greeting: 'good day',
+    welcome: 'Welcome',
   });
   expect(stack.output()).toMatch(/^notes#2 \| taking notes$/m);
   await expect
@@ -48,8 +61,31 @@ it('starts each replica with its own role, the .env file and a labelled log', as
     .toContain(`http://127.0.0.1:${4000 + settings.portOffset}/graphql`);
 });
 
+it('runs only the services that are named, and an inspector for the first replica', async () => {
+  await expect(notes(LEDGER.port)).rejects.toThrow('fetch failed');
+  const inspector = `127.0.0.1:${9229 + settings.portOffset}`;
+  expect(stack.output().match(/^.*Debugger listening.*\//gm)).toEqual([
+    `notes   | Debugger listening on ws://${inspector}/`,
+  ]);
+  expect((await fetch(`http://${inspector}/json/version`)).ok).toBe(true);
+  expect((await waybill('start --only notes,nots')).stderr).toContain('There is no app "nots"');
+});
+
+it('runs a script in a service that is stopped, and fails when the script does', async () => {
+  const stored = await waybill('run ledger apps/ledger/scripts/enter.ts rent');
+  const [failed, cycle] = await Promise.all([
+    waybill('run ledger apps/ledger/scripts/enter.ts fine --fail'),
+    waybill('run ledger apps/notes/src/post.ts'),
+  ]);
+
+  expect(stored.exitCode, stored.all).toBe(0);
+  expect(stored.all).not.toMatch(/listening|entered/);
+  expect(failed).toMatchObject({ exitCode: 1, stderr: expect.stringContaining('Not today') });
+  expect(cycle).toMatchObject({ exitCode: 1, stderr: expect.stringContaining('Relation<Post>') });
+});
+
 it('names the ports that are taken, and leaves the stack that has them alone', async () => {
-  const second = await runStart(root, env).child;
+  const second = await waybill('start');
 
   expect(second.exitCode).toBe(1);
   expect(second.stderr).toContain(
@@ -77,12 +113,17 @@ it('leaves no process behind when it is killed', async () => {
 });
 
 it('starts again after that, with the data of both servers', async () => {
+  await waybill('generate library money');
   await start('--watch');
 
   expect(await notes()).toMatchObject({ starts: 4 });
   await admin.connect();
   expect(await admin.listTopics()).toContain('kept');
   await admin.disconnect();
+});
+
+it('sends what the script published, once the service runs', async () => {
+  await expect.poll(() => stack.output().match(/entered \w+/g)).toEqual(['entered rent']);
 });
 
 it('keeps an app running while its code is broken, and restarts only it once mended', async () => {
@@ -93,9 +134,19 @@ it('keeps an app running while its code is broken, and restarts only it once men
   await expect.poll(stack.output).toContain('The build failed');
   expect(await notes()).toMatchObject({ release: 'first', starts: 4 });
 
-  await writeFile(main, code.replace("'first'", "'second'"));
-  await expect.poll(notes).toMatchObject({ release: 'second' });
+  await writeFile(main, `import './post.js'; ${code}`);
+  await expect.poll(stack.output).toContain('Relation<Post>');
+
+  const library = "import { MoneyService } from '@app/money';";
+  await writeFile(main, library + code.replace("'first'", 'MoneyService.name'));
+  await expect.poll(notes).toMatchObject({ release: 'MoneyService' });
   expect(stack.output()).toMatch(/Restarting notes$/m);
+});
+
+it('restarts an app when one of its assets changes', async () => {
+  await writeFile(join(root, 'apps/notes/src/templates/welcome.hbs'), 'Hello');
+
+  await expect.poll(notes).toMatchObject({ welcome: 'Hello' });
 });
 
 it('stops everything on Ctrl-C', async () => {

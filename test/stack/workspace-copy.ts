@@ -1,28 +1,55 @@
 import { cp, mkdir, symlink, writeFile } from 'node:fs/promises';
-import { join, resolve } from 'node:path';
+import { dirname, join, resolve } from 'node:path';
 import { execa } from 'execa';
+import { program } from '../support/programs.js';
 
 export const NOTES = { name: 'notes', port: 4001 };
+export const LEDGER = { name: 'ledger', port: 4002 };
 
 const COPIED = ['apps/gateway/src', 'libs', 'tools', 'package.json', 'tsconfig.json'];
 
-/** This workspace's tools and gateway with one tiny service, in a path with a space. */
+const FILES = {
+  'services.json': JSON.stringify({ notes: { port: NOTES.port }, ledger: { port: LEDGER.port } }),
+  'nest-cli.json':
+    '{ "projects": { "notes": { "compilerOptions": { "assets": ["templates"] } } } }',
+  'apps/notes/src/app.module.ts': 'export class AppModule {}',
+  'apps/notes/src/templates/welcome.hbs': 'Welcome',
+  'apps/notes/src/post.ts': `import { Remark } from './remark.js';
+    export class Post { static remarks = () => Remark }`,
+  'apps/notes/src/remark.ts': `import { ManyToOne } from 'typeorm';
+    import { Post } from './post.js';
+    export class Remark { @ManyToOne(() => Post) post!: Post }`,
+  'apps/ledger/src/main.ts': `import { startService } from '@app/platform/service';
+    import { AppModule } from './app.module.js';
+    await startService(AppModule);`,
+  'apps/ledger/scripts/enter.ts': `import { Outbox } from '@app/platform/kafka';
+    import { DataSource } from 'typeorm';
+    import { Entries } from '../src/app.module.js';
+    export default (app, [text, flag]) => app.get(DataSource).transaction(async (tx) => {
+      await app.get(Outbox).publish(tx, Entries, { text });
+      if (flag === '--fail') throw new Error('Not today');
+    });`,
+};
+
+/** This workspace's tools and gateway with two tiny services, in a path with a space. */
 export async function copyWorkspace(parent: string) {
   const root = join(parent, 'my workspace');
   const filter = (path: string) => !path.includes('simulator');
   for (const path of COPIED) await cp(path, join(root, path), { recursive: true, filter });
   await symlink(resolve('node_modules'), join(root, 'node_modules'));
-  await writeFile(join(root, 'services.json'), JSON.stringify({ notes: { port: NOTES.port } }));
-  await mkdir(join(root, 'apps/notes/src'), { recursive: true });
+  for (const [path, text] of Object.entries(FILES)) {
+    await mkdir(dirname(join(root, path)), { recursive: true });
+    await writeFile(join(root, path), text);
+  }
   await cp('test/stack/notes-service.ts', join(root, 'apps/notes/src/main.ts'));
-  await writeFile(join(root, 'apps/notes/src/app.module.ts'), 'export class AppModule {}');
+  await cp('test/stack/ledger-service.ts', join(root, 'apps/ledger/src/app.module.ts'));
   return root;
 }
 
-/** Runs `waybill start`, with none of the variables that point the tests at their servers. */
-export function runStart(root: string, env: Record<string, string>, ...args: string[]) {
+/** Runs `waybill`, with none of the variables that point the tests at their servers. */
+export function runWaybill(root: string, env: Record<string, string>, ...args: string[]) {
   const { KAFKA_BROKERS: _, POSTGRES_URL: __, ...inherited } = process.env;
-  const child = execa(process.execPath, ['tools/bin/waybill.mjs', 'start', ...args], {
+  const child = execa(process.execPath, ['tools/bin/waybill.mjs', ...args], {
     cwd: root,
     env: { ...inherited, NO_COLOR: '1', ...env },
     extendEnv: false,
@@ -47,7 +74,9 @@ export async function survivors(pids: number[]) {
 }
 
 async function liveProcesses() {
-  const { stdout } = await execa('ps', ['-A', '-o', 'pid=,ppid=,stat=,comm='], { lines: true });
+  const { stdout } = await execa(await program('ps'), ['-A', '-o', 'pid=,ppid=,stat=,comm='], {
+    lines: true,
+  });
   return stdout
     .map((line) => line.trim().split(/\s+/))
     .filter(([, , state]) => !state?.startsWith('Z'))

@@ -1,0 +1,28 @@
+// The app.module.ts of a real service, which logs the entries that it is sent.
+import { OnMessage } from '@app/platform/kafka';
+import { ServiceModule } from '@app/platform/service';
+import { defineTopic } from '@app/platform/topic';
+import { Controller, Module } from '@nestjs/common';
+import { Payload } from '@nestjs/microservices';
+import { z } from 'zod';
+
+// The longest name that Kafka allows.
+export const Entries = defineTopic('_Entries.'.padEnd(249, 'x'), {
+  schema: z.object({ text: z.string() }),
+  key: () => 'all',
+  partitions: 1,
+});
+
+@Controller()
+class EntriesHandler {
+  @OnMessage(Entries)
+  handle(@Payload() { text }: { text: string }) {
+    console.log(`entered ${text}`);
+  }
+}
+
+@Module({
+  imports: [ServiceModule.forRoot({ name: 'ledger', publishes: [Entries] })],
+  controllers: [EntriesHandler],
+})
+export class AppModule {}
