@@ -2,12 +2,14 @@ import { Injectable, Logger } from '@nestjs/common';
 import { DataSource, type EntityManager } from 'typeorm';
 import { Hints } from '../jobs/enqueue/hints.js';
 import type { Hint } from '../jobs/job.js';
+import { Backlog } from '../jobs/upkeep/backlog.js';
 import { DueJobs } from '../jobs/upkeep/due-jobs.js';
 import { Inbox } from '../kafka/inbox/inbox.js';
 import { admit } from '../kafka/inbox/read-message.js';
 import type { Action, ActionResult, Selection } from './api/index.js';
 import { retryJobs, skipJobs } from './sql/change-failing.js';
 import {
+  deleteDeadLetter,
   lockDeadLetters,
   newestDeadLetter,
   restateErrors,
@@ -25,11 +27,13 @@ export class Operator {
     private readonly hints: Hints,
     private readonly dueJobs: DueJobs,
     private readonly inbox: Inbox,
+    private readonly backlog: Backlog,
   ) {}
 
   /** Runs retrying or blocked jobs now, with all their attempts ahead of them. */
   retry(selection: Selection, caller: string): Promise<ActionResult> {
     return this.logged('retry', selection, caller, async (result) => {
+      await this.backlog.noteHeld();
       this.announce(await retryJobs(this.dataSource, selection), result);
       this.dueJobs.loop.wake();
     });
@@ -38,6 +42,7 @@ export class Operator {
   /** Turns retrying or blocked jobs into dead letters, so that their groups go on. */
   skip(selection: Selection, caller: string): Promise<ActionResult> {
     return this.logged('skip', selection, caller, async (result) => {
+      await this.backlog.noteHeld();
       this.announce(await skipJobs(this.dataSource, selection), result);
     });
   }
@@ -53,6 +58,7 @@ export class Operator {
           this.replayPage(tx, await lockDeadLetters(tx, selection, range)),
         );
         this.announce(page.revived, result);
+        result.changed += page.batches;
         result.refused += page.reasons.length;
         if (page.reasons[0]) result.reason ??= page.reasons[0];
         after = page.last;
@@ -61,21 +67,36 @@ export class Operator {
   }
 
   private async replayPage(tx: EntityManager, letters: DeadLetter[]): Promise<ReplayedPage> {
-    const outcomes = letters.map((letter) => ({ seq: letter.seq, ...this.readmit(letter) }));
+    const outcomes: ({ seq: string } & Readmission)[] = [];
+    for (const letter of letters)
+      outcomes.push({ seq: letter.seq, ...(await this.readmit(letter)) });
+    const batches = outcomes.filter((it) => 'stored' in it);
+    for (const { seq } of batches) await deleteDeadLetter(tx, seq);
     const admitted = outcomes.filter((it) => 'payload' in it);
     const refused = outcomes.filter((it) => 'error' in it);
     if (refused.length > 0) await restateErrors(tx, refused);
     const revived = admitted.length > 0 ? await revive(tx, admitted) : [];
-    return { revived, reasons: refused.map((it) => it.error), last: letters.at(-1)?.seq };
+    return {
+      revived,
+      batches: batches.length,
+      reasons: refused.map((it) => it.error),
+      last: letters.at(-1)?.seq,
+    };
   }
 
-  private readmit(letter: DeadLetter): { payload: string } | { error: string } {
+  private async readmit(letter: DeadLetter): Promise<Readmission> {
     if (!letter.refusedOnArrival) return { payload: String(letter.payload) };
     const subscription = [...this.inbox.subscriptions.values()].find(
       ({ type }) => type === letter.type,
     );
     if (!subscription) return { error: `This release has no handler for "${letter.type}"` };
-    return admit(subscription, letter.payload);
+    if (!letter.batchMeta) return admit(subscription, letter.payload);
+    const error = await this.inbox.storeKeptBatch(
+      subscription,
+      letter.payload as Buffer,
+      letter.batchMeta,
+    );
+    return error ? { error } : { stored: true };
   }
 
   private announce(groups: Hint[], result: ActionResult): void {
@@ -101,8 +122,12 @@ export class Operator {
   }
 }
 
+/** A dead letter becomes a job, stays dead, or was a batch whose messages are now stored. */
+type Readmission = { payload: string } | { error: string } | { stored: true };
+
 interface ReplayedPage {
   revived: Hint[];
+  batches: number;
   reasons: string[];
   /** Undefined when there was nothing left. */
   last: string | undefined;

@@ -13,13 +13,17 @@ export interface DeadLetter {
   /** Then `payload` is a message's raw value. Otherwise it is a job's payload. */
   refusedOnArrival: boolean;
   payload: Buffer | null;
+  /** The `meta` of a letter whose `payload` is a whole batch of messages. */
+  batchMeta: string | null;
 }
 
 const LOCK_PAGE = `
-  SELECT seq, type, attempts = 0 AS "refusedOnArrival", payload FROM (
+  SELECT seq, type, attempts = 0 AS "refusedOnArrival", payload,
+    CASE WHEN meta LIKE '{"batch":%' THEN meta END AS "batchMeta"
+  FROM (
     SELECT *, sum(octet_length(payload)) OVER (ORDER BY seq ROWS UNBOUNDED PRECEDING EXCLUDE CURRENT ROW) AS ahead
     FROM (
-      SELECT seq, type, attempts, payload FROM waybill.dead_job
+      SELECT seq, type, attempts, payload, meta FROM waybill.dead_job
       WHERE ${isSelected("'dead'")} AND seq > $5 AND seq <= $6
       ORDER BY seq LIMIT ${PAGE_ROWS} FOR UPDATE
     ) AS locked
@@ -62,6 +66,10 @@ export function revive(
   letters: { seq: string; payload: string }[],
 ): Promise<Hint[]> {
   return tx.query(REVIVE, [letters.map((it) => it.seq), letters.map((it) => it.payload)]);
+}
+
+export async function deleteDeadLetter(tx: EntityManager, seq: string): Promise<void> {
+  await tx.query('DELETE FROM waybill.dead_job WHERE seq = $1', [seq]);
 }
 
 export async function restateErrors(
