@@ -29,3 +29,15 @@ export class JobTimeoutError extends Error {
 export class JobLostError extends Error {
   override readonly name = 'JobLostError';
 }
+
+/** From one of the library's batch handlers: `cause` befell only `groups`, and the rest are done. */
+export class PartlyDone extends Error {
+  override readonly name = 'PartlyDone';
+
+  constructor(
+    readonly groups: ReadonlySet<string>,
+    cause: unknown,
+  ) {
+    super('A part of the batch failed', { cause });
+  }
+}

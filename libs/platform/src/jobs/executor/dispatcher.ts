@@ -112,8 +112,15 @@ export class Dispatcher {
     // The slot is free at once. The group's next job waits for the commit.
     if (remainder === 'handled') this.finishSoon(run.batch);
     else if (remainder === 'stored') this.giveBack(run.batch);
-    else lane.queueSplits(remainder);
+    else this.tryAgain(lane, run.batch, remainder);
     this.hooks.wake();
+  }
+
+  /** The groups of `batch` that are in none of `parts` have finished their turn. */
+  private tryAgain(lane: Lane, batch: Batch, parts: Batch[]): void {
+    lane.queueSplits(parts);
+    const queued = new Set(parts.flat().map(({ group }) => group));
+    this.giveBack(batch.filter(({ group }) => !queued.has(group)));
   }
 
   private finishSoon(batch: Batch): void {

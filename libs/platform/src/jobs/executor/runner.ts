@@ -1,6 +1,12 @@
 import type { StatementPool } from '../../database/statement-pool.js';
 import { Batcher } from '../../util/batcher.js';
-import { JobLostError, JobTimeoutError, PermanentError, RetryLater } from '../errors.js';
+import {
+  JobLostError,
+  JobTimeoutError,
+  PartlyDone,
+  PermanentError,
+  RetryLater,
+} from '../errors.js';
 import type { Handler } from '../handlers.js';
 import type { Job } from '../job.js';
 import { failJobs, type Failure } from '../sql/fail-jobs.js';
@@ -118,7 +124,13 @@ export class Runner {
     }
   }
 
-  private async fail({ handler, batch }: Run, jobs: Job[], error: unknown): Promise<Remainder> {
+  private async fail(run: Run, jobs: Job[], error: unknown): Promise<Remainder> {
+    const { handler, batch } = run;
+    if (error instanceof PartlyDone) {
+      const left = batch.filter(({ group }) => error.groups.has(group.group));
+      await this.finish(batch.filter(({ group }) => !error.groups.has(group.group)));
+      return this.fail({ ...run, batch: left }, jobsOf(left), error.cause);
+    }
     if (error instanceof JobLostError) {
       this.reporter.count(handler.type, 'lost', jobs.length);
       return markStale(batch);
