@@ -28,6 +28,11 @@ class Routes {
     return digest(Buffer.concat(await request.toArray()));
   }
 
+  @Post('web')
+  async web(@Req() request) {
+    return digest(await new Response(request).text());
+  }
+
   @Post('events')
   events(@Req() request) {
     const chunks: Buffer[] = [];
@@ -95,7 +100,7 @@ test('a body that is too long or no JSON is refused, with the reason', async () 
   });
 });
 
-test.for(['/iterated', '/events'])('%s reads every byte itself', async (path) => {
+test.for(['/iterated', '/events', '/web'])('%s reads every byte itself', async (path) => {
   for (const text of ['', '{ "a": 1 }', 'no JSON', jsonOf(90_000), jsonOf(1_000_000)]) {
     expect(await (await post(path, text)).text()).toBe(digest(text));
     expect(await (await post(path, chunked(text))).text()).toBe(digest(text));

@@ -205,6 +205,9 @@ test('a main.ts that was moved over whole is told what to leave out', async () =
   await expect(start({}, { configure: (nest) => nest.listen(0, '127.0.0.1') })).rejects.toThrow(
     'Remove app.listen() from "configure"',
   );
+  await expect(start({}, { configure: (nest) => nest.connectMicroservice({}) })).rejects.toThrow(
+    'has a transport already',
+  );
 });
 
 test("Nest's own testing module builds a service, whose routes stay closed", async () => {

@@ -1,7 +1,10 @@
 // Stock Nest code, with the packages that usually come with it, behaves as Nest's manual says.
+import { Public } from '@app/platform/auth';
 import { createTestApp, type TestApp } from '@app/platform/testing';
+import { Query } from '@nestjs/graphql';
 import { SignJWT } from 'jose';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
+import { findDeclarations } from '../../libs/platform/src/graphql/subgraph/declarations.js';
 import { AppModule, Bank, Diary, options, Settle } from './payments.js';
 
 const AUTH_SECRET = 'a secret of at least thirty-two characters';
@@ -136,5 +139,15 @@ describe('a resolver', () => {
   test("shows any of Nest's exceptions that blames the client", async () => {
     const { errors } = await writer().graphql('{ retired }');
     expect(errors).toMatchObject([{ message: 'Ask for "page"', extensions: { code: 'GONE' } }]);
+  });
+
+  test('cannot be public', () => {
+    class Prices {
+      @Query(() => String)
+      @Public()
+      price() {}
+    }
+    const modules: any = [{ providers: [{ instance: new Prices() }] }];
+    expect(() => findDeclarations(modules)).toThrow('Prices.price is @Public(), but GraphQL');
   });
 });

@@ -127,6 +127,8 @@ function peek(request: Request, response: Response): Promise<Buffer> {
       if (!request.complete && size <= MAX_BYTES) return false;
       const bytes = Buffer.concat(chunks);
       request.off('readable', take).unshift(bytes);
+      // `fetch` would refuse to send on a stream that says it has been read.
+      Object.defineProperty(request, 'readableDidRead', { value: false });
       resolve(bytes);
       return true;
     };

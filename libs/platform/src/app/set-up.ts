@@ -13,11 +13,23 @@ export interface AppOptions extends NestApplicationOptions {
   configure?: (app: NestExpressApplication) => unknown;
 }
 
-const STARTS_THE_APP = new Set<unknown>(['init', 'listen', 'startAllMicroservices']);
+const STARTED_LATER = 'the app is started afterwards, on HOST and PORT';
+const REFUSED_CALLS = new Map<unknown, string>([
+  ['init', STARTED_LATER],
+  ['listen', STARTED_LATER],
+  ['startAllMicroservices', STARTED_LATER],
+  ['connectMicroservice', 'a service has a transport already, and both would get every handler'],
+]);
 
 /** Applies the options to an app that `createApp` has built. */
 export async function setUp(app: NestExpressApplication, options: AppOptions): Promise<void> {
-  await options.configure?.(withoutStartAndStop(app));
+  try {
+    await options.configure?.(withoutStartAndStop(app));
+  } catch (error) {
+    // With `bufferLogs`, the process would exit with the error still in the buffer.
+    app.flushLogs();
+    throw error;
+  }
   const bodies = app.get(Bodies);
   bodies.confineParsers();
   // After `configure`, so that a parser which it mounts comes first, as in stock Nest.
@@ -30,11 +42,10 @@ function withoutStartAndStop(app: NestExpressApplication): NestExpressApplicatio
     get(target, name): unknown {
       // The hooks run in any case. Nest's own listener would run them under unfinished jobs.
       if (name === 'enableShutdownHooks') return () => view;
-      if (STARTS_THE_APP.has(name)) {
+      const reason = REFUSED_CALLS.get(name);
+      if (reason) {
         return () => {
-          throw new Error(
-            `Remove app.${String(name)}() from "configure": the app is started after it, on HOST and PORT`,
-          );
+          throw new Error(`Remove app.${String(name)}() from "configure": ${reason}`);
         };
       }
       const member: unknown = Reflect.get(target, name);
