@@ -3,6 +3,7 @@ import { Controller } from '@nestjs/common';
 import { MessagePattern } from '@nestjs/microservices';
 import { OnJob } from '@app/platform/jobs';
 import { expect, test } from 'vitest';
+import { LIBRARY_MIGRATIONS } from '../../../libs/platform/src/database/migrations/index.js';
 import { on, range, stepJob, testDatabase } from './support.js';
 
 const Step = stepJob();
@@ -26,7 +27,7 @@ test('five instances start on an empty database, and each migration runs once', 
 
   expect(starts).toMatchObject(Array(5).fill({ status: 'fulfilled' }));
   expect(await db.applied('migration')).toEqual([1]);
-  expect(await db.count('waybill.migration')).toBe(1);
+  expect(await db.count('waybill.migration')).toBe(LIBRARY_MIGRATIONS.length);
 });
 
 test('a migration that fails stops the boot, and leaves nothing half done', async () => {

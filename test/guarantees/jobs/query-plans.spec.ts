@@ -64,7 +64,7 @@ const STATEMENTS = {
     ),
   starts: (pool) => recordStarts(pool, jobs),
   survival: (pool) => takeBackStarts(pool, jobs),
-  supersede: (pool) => supersedeJobs(pool, 'step', jobs.slice(1)),
+  supersede: (pool) => supersedeJobs(pool, ['step'], jobs.slice(1)),
   scan: (pool) => scanHeads(pool, [3, 7, 9], ref('g997'), 6),
   release: (pool) => releaseDueJobs(pool, 1000),
   nextDue: (pool) => millisUntilNextDue(pool),

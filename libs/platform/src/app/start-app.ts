@@ -1,7 +1,9 @@
 import { Logger, type INestApplication } from '@nestjs/common';
 import { Health } from '../observability/health.js';
+import { logFields } from '../observability/logger.js';
 import { stopTracing } from '../observability/tracing.js';
 import { SettingsError } from '../settings/define-settings.js';
+import { describeError } from '../util/errors.js';
 import { settlesWithin } from '../util/promises.js';
 import { AppIdentity } from './app-identity.js';
 import { AppSettings } from './app-settings.js';
@@ -34,6 +36,7 @@ export async function listen(app: INestApplication): Promise<void> {
 
 /** Ties an app to the process: a failed boot exits with 1, and a signal closes the app first. */
 export async function runProcess(boot: () => Promise<RunningApp>): Promise<void> {
+  process.on('uncaughtExceptionMonitor', nameTheJob);
   const running = await boot().catch((error: unknown) => {
     // Settings fail before there is a logger, and a stack would only bury the list.
     if (error instanceof SettingsError) console.error(error.message);
@@ -44,6 +47,15 @@ export async function runProcess(boot: () => Promise<RunningApp>): Promise<void>
   for (const signal of ['SIGINT', 'SIGTERM']) {
     process.on(signal, () => void (stopping ??= shutDown(running, signal)));
   }
+}
+
+/** Node ends the process next, with a stack that does not say whose promise or timer it was. */
+function nameTheJob(error: unknown, origin: NodeJS.UncaughtExceptionOrigin): void {
+  const jobType = logFields.getStore()?.jobType;
+  if (typeof jobType !== 'string') return;
+  const what =
+    origin === 'unhandledRejection' ? 'a promise that rejected' : 'a callback that threw';
+  logger.fatal(`The handler of "${jobType}" left behind ${what}: ${describeError(error)}`);
 }
 
 async function shutDown({ app, close }: RunningApp, signal: string): Promise<never> {

@@ -1,68 +1,96 @@
-import { Module, type DynamicModule, type OnModuleInit, type Type } from '@nestjs/common';
+import { Module, type DynamicModule, type OnModuleInit } from '@nestjs/common';
+import { ModulesContainer } from '@nestjs/core';
 import { TypeOrmModule, type TypeOrmModuleOptions } from '@nestjs/typeorm';
-import { DataSource, type DataSourceOptions } from 'typeorm';
+import { DataSource } from 'typeorm';
 import { Health } from '../observability/health.js';
+import { checkTypeOrm } from './check-typeorm.js';
+import {
+  DATABASE_OPTIONS,
+  dataSourceOptions,
+  type DatabaseOptions,
+  type PostgresOptions,
+} from './database-options.js';
 import { connectionConfig, DatabaseSettings } from './database-settings.js';
 import { LibraryPool } from './library-pool.js';
-import { migrate, type Migrations } from './migrate.js';
+import { migrate } from './migrate.js';
 import { Notifications } from './notifications.js';
 import { RollbackGuard } from './rollback-guard.js';
 
-export interface DatabaseOptions {
-  entities?: Type[];
-  migrations?: Migrations;
-}
+export type { DatabaseOptions };
 
-// A server that is still starting is worth waiting for. A wrong password or migration is not.
-const STARTING = new Set(['ECONNREFUSED', 'ECONNRESET', 'ENOTFOUND', 'EAI_AGAIN', '57P03']);
+// A server that is starting or full is worth waiting for. A wrong password or migration is not.
+const PASSING = new Set(['ECONNREFUSED', 'ECONNRESET', 'ENOTFOUND', 'EAI_AGAIN', '57P03', '53300']);
 
 @Module({})
 export class DatabaseModule implements OnModuleInit {
   constructor(
     private readonly health: Health,
     private readonly pool: LibraryPool,
+    private readonly modules: ModulesContainer,
   ) {}
 
-  static forRoot({ entities = [], migrations = [] }: DatabaseOptions): DynamicModule {
+  static forRoot(options: DatabaseOptions): DynamicModule {
     const typeOrm = TypeOrmModule.forRootAsync({
       inject: [DatabaseSettings],
-      useFactory: (settings: DatabaseSettings) => typeOrmOptions(settings, entities),
-      dataSourceFactory: async (options) => {
-        const postgres = options as Extract<DataSourceOptions, { type: 'postgres' }>;
-        await migrate(postgres.url as string, migrations);
-        return new DataSource(postgres).initialize();
-      },
+      useFactory: (settings: DatabaseSettings) => typeOrmOptions(settings, options),
+      dataSourceFactory: (loaded) => openDataSource(loaded as PostgresOptions, options),
     });
     const providers = [DatabaseSettings, LibraryPool, Notifications, RollbackGuard];
     return {
       module: DatabaseModule,
       global: true,
       imports: [typeOrm],
-      providers,
+      providers: [...providers, { provide: DATABASE_OPTIONS, useValue: options }],
       exports: providers,
     };
   }
 
   onModuleInit(): void {
+    const roots = [...this.modules.values()].filter(({ name }) => name === 'TypeOrmCoreModule');
+    if (roots.filter(({ providers }) => providers.has(DataSource)).length > 1) {
+      throw new Error(
+        'TypeOrmModule.forRoot() makes a second default data source, whose writes would not ' +
+          'commit with jobs. Move its options to ServiceModule.forRoot({ typeorm }), or name it.',
+      );
+    }
     const ping = { name: 'ping', text: 'SELECT 1' };
     const check = (): Promise<undefined> => this.pool.run(ping).then(() => undefined);
     this.health.register('database', { critical: true, check });
   }
 }
 
-function typeOrmOptions(settings: DatabaseSettings, entities: Type[]): TypeOrmModuleOptions {
+function typeOrmOptions(
+  settings: DatabaseSettings,
+  options: DatabaseOptions,
+): TypeOrmModuleOptions {
+  const { statement_timeout, lock_timeout, ...pool } = options.typeorm?.extra ?? {};
+  const timeouts = Object.entries({ statement_timeout, lock_timeout }).filter(
+    (entry): entry is [string, number] => entry[1] !== undefined,
+  );
+  const connection = connectionConfig(settings, 'service', Object.fromEntries(timeouts));
   return {
-    type: 'postgres',
-    url: settings.DATABASE_URL,
-    entities,
-    poolSize: settings.DATABASE_POOL_SIZE,
-    extra: connectionConfig(settings, 'service'),
-    // gen_random_uuid() is built in, so a service's role needs no right to install extensions.
-    uuidExtension: 'pgcrypto',
-    installExtensions: false,
     retryAttempts: 30,
     retryDelay: 1000,
     verboseRetryLog: true,
-    toRetry: (error: NodeJS.ErrnoException) => STARTING.has(error.code ?? ''),
+    toRetry: (error: NodeJS.ErrnoException) => PASSING.has(error.code ?? ''),
+    ...dataSourceOptions(settings.DATABASE_URL, options, { ...pool, ...connection }),
+    poolSize: settings.DATABASE_POOL_SIZE,
   };
+}
+
+/** `loaded` has the entities that `autoLoadEntities` found, too. */
+async function openDataSource(
+  loaded: PostgresOptions,
+  options: DatabaseOptions,
+): Promise<DataSource> {
+  const entities = loaded.entities as DatabaseOptions['entities'];
+  await migrate(loaded.url as string, options.migrations ?? [], { ...options, entities });
+  const dataSource = await new DataSource(loaded).initialize();
+  try {
+    await checkTypeOrm(dataSource);
+    return dataSource;
+  } catch (error) {
+    await dataSource.destroy();
+    throw error;
+  }
 }

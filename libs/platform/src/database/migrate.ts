@@ -1,29 +1,45 @@
-import { Logger, type Type } from '@nestjs/common';
+import { Logger } from '@nestjs/common';
 import { setTimeout } from 'node:timers/promises';
-import { DataSource, MigrationExecutor, type MigrationInterface, type QueryRunner } from 'typeorm';
+import { DataSource, MigrationExecutor, type QueryRunner } from 'typeorm';
+import { checkPooler } from './check-pooler.js';
+import { dataSourceOptions, type DatabaseOptions, type Migrations } from './database-options.js';
 import { LIBRARY_MIGRATIONS } from './migrations/index.js';
+import { checkPrivileges, needingPrivileges } from './privileges.js';
 
-export type Migrations = Type<MigrationInterface>[];
+export type { Migrations };
 
-const LOCK = "hashtext('waybill migrations')";
+const TRY_LOCK = "SELECT WHERE pg_try_advisory_lock(hashtext('waybill migrations'))";
+const HAS_SCHEMA = "SELECT FROM pg_namespace WHERE nspname = 'waybill'";
+const LIBRARY = { typeorm: { schema: 'waybill', migrationsTableName: 'migration' } };
 const logger = new Logger('Migrations');
 
-/** Runs the library's pending migrations, then the service's. Returns their names. */
-export function migrate(url: string, migrations: Migrations): Promise<string[]> {
-  return withMigrationLock(url, migrations, async (service, runner) => {
-    await runner.query('CREATE SCHEMA IF NOT EXISTS waybill');
-    const library = await open(url, LIBRARY_MIGRATIONS, 'waybill');
+/**
+ * Runs the library's pending migrations, then the service's. Returns their names. With none
+ * pending it creates nothing, so a role that may only read and write gets through.
+ */
+export function migrate(
+  url: string,
+  migrations: Migrations,
+  options: DatabaseOptions = {},
+): Promise<string[]> {
+  const work = async (service: MigrationExecutor, runner: QueryRunner): Promise<string[]> => {
+    // Without it, a table that the role may not see would look like a pending migration.
+    await checkPrivileges(runner.manager);
+    if (!(await findsRow(runner, HAS_SCHEMA))) {
+      const create = (): Promise<unknown> => runner.query('CREATE SCHEMA waybill');
+      await needingPrivileges(runner.manager, 'create the schema waybill', create);
+    }
+    const library = await open(url, LIBRARY_MIGRATIONS, LIBRARY);
     try {
-      const ran = [
-        ...(await executorOn(library, runner).executePendingMigrations()),
-        ...(await service.executePendingMigrations()),
-      ].map(({ name }) => name);
-      for (const name of ran) logger.log(`Ran ${name}`);
-      return ran;
+      return [
+        ...(await runPending(executorOn(library, runner), runner)),
+        ...(await runPending(service, runner)),
+      ];
     } finally {
       await library.destroy();
     }
-  });
+  };
+  return withMigrationLock(url, migrations, work, options);
 }
 
 /**
@@ -34,41 +50,42 @@ export async function withMigrationLock<T>(
   url: string,
   migrations: Migrations,
   work: (executor: MigrationExecutor, runner: QueryRunner) => Promise<T>,
+  options: DatabaseOptions = {},
 ): Promise<T> {
-  const dataSource = await open(url, migrations);
+  await checkPooler(url);
+  const dataSource = await open(url, migrations, options);
   try {
     const runner = dataSource.createQueryRunner();
     // Polling, because a statement that waits for the lock holds a snapshot, and that would
     // deadlock with a migration that creates an index concurrently.
-    while (!(await tryLock(runner))) await setTimeout(100);
+    while (!(await findsRow(runner, TRY_LOCK))) await setTimeout(100);
     return await work(executorOn(dataSource, runner), runner);
   } finally {
     await dataSource.destroy();
   }
 }
 
-async function tryLock(runner: QueryRunner): Promise<boolean> {
-  const [row] = await runner.manager.query<{ locked: boolean }[]>(
-    `SELECT pg_try_advisory_lock(${LOCK}) AS locked`,
-  );
-  return row?.locked === true;
+async function runPending(executor: MigrationExecutor, runner: QueryRunner): Promise<string[]> {
+  const pending = (await executor.getPendingMigrations()).map(({ name }) => name);
+  if (pending.length === 0) return [];
+  const task = `run ${pending.join(', ')}`;
+  await needingPrivileges(runner.manager, task, () => executor.executePendingMigrations());
+  for (const name of pending) logger.log(`Ran ${name}`);
+  return pending;
 }
 
-function open(url: string, migrations: Migrations, schema?: string): Promise<DataSource> {
-  return new DataSource({
-    type: 'postgres',
-    url,
-    schema,
-    migrations,
-    migrationsTableName: schema ? 'migration' : 'migrations',
-    applicationName: 'waybill migrations',
-    connectTimeoutMS: 10_000,
-    installExtensions: false,
-  }).initialize();
+async function findsRow(runner: QueryRunner, query: string): Promise<boolean> {
+  return (await runner.manager.query<unknown[]>(query)).length > 0;
+}
+
+function open(url: string, migrations: Migrations, options: DatabaseOptions): Promise<DataSource> {
+  const connection = { application_name: 'waybill migrations', connectionTimeoutMillis: 10_000 };
+  const source = { ...dataSourceOptions(url, options, connection), migrations };
+  return new DataSource(source).initialize();
 }
 
 function executorOn(dataSource: DataSource, runner: QueryRunner): MigrationExecutor {
   const executor = new MigrationExecutor(dataSource, runner);
-  executor.transaction = 'each';
+  executor.transaction = dataSource.options.migrationsTransactionMode ?? 'each';
   return executor;
 }

@@ -4,6 +4,7 @@ import type { EntityManager } from 'typeorm';
 import { chunkBy } from '../util/chunk.js';
 import { Loop } from '../util/loop.js';
 import { settlesWithin } from '../util/promises.js';
+import { Connection } from './connection.js';
 import { connectionConfig, DatabaseSettings } from './database-settings.js';
 import { LibraryPool } from './library-pool.js';
 
@@ -24,7 +25,7 @@ export class Notifications implements OnApplicationShutdown {
   private readonly loop = new Loop(Notifications.name, () => this.step());
   private readonly listeners = new Map<Listener, string>();
   private readonly connected = new Set<Listener>();
-  private client: pg.Client | undefined;
+  private client: Connection | undefined;
 
   constructor(
     private readonly settings: DatabaseSettings,
@@ -54,6 +55,8 @@ export class Notifications implements OnApplicationShutdown {
 
   private async step(): Promise<number> {
     try {
+      // After a failover, notifications are sent on the new primary.
+      if (this.client?.isStale) await this.disconnect();
       const client = this.client ?? (await this.connect());
       for (const [listener, channel] of this.listeners) {
         if (this.connected.has(listener)) continue;
@@ -70,9 +73,9 @@ export class Notifications implements OnApplicationShutdown {
     }
   }
 
-  private async connect(): Promise<pg.Client> {
+  private async connect(): Promise<Connection> {
     const config = connectionConfig(this.settings, 'notifications');
-    this.client = new pg.Client({ ...config, query_timeout: PING_MS });
+    this.client = new Connection({ ...config, query_timeout: PING_MS });
     this.client.on('error', () => this.loop.wake());
     this.client.on('notification', ({ channel, payload }) => this.deliver(channel, payload ?? ''));
     await this.client.connect();

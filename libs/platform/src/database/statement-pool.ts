@@ -1,16 +1,27 @@
 import type { OnApplicationShutdown } from '@nestjs/common';
-import pg from 'pg';
+import type pg from 'pg';
+import { ConnectionPool, POOL_TIMEOUT } from './connection-pool.js';
+import type { SessionSettings } from './connection.js';
 import { connectionConfig, type DatabaseSettings } from './database-settings.js';
+import { markFault } from './faults.js';
+import { STOCK_TYPES } from './stock-types.js';
 
 /**
  * The job table goes from empty to a million rows between two runs of ANALYZE, so its statistics
  * mislead. The library's statements are all index probes, and these settings keep them so.
  */
-const INDEX_PROBES_ONLY = [
-  ...['seqscan', 'bitmapscan', 'hashjoin', 'mergejoin'].map((plan) => `enable_${plan}=off`),
-  'jit=off',
-  'plan_cache_mode=force_generic_plan',
-];
+const INDEX_PROBES_ONLY = {
+  enable_seqscan: 'off',
+  enable_bitmapscan: 'off',
+  enable_hashjoin: 'off',
+  enable_mergejoin: 'off',
+  jit: 'off',
+  plan_cache_mode: 'force_generic_plan',
+};
+
+/** A read-only, overloaded or slow server. Other errors mean that the statement itself is wrong. */
+const SERVER_TROUBLE = /^(25006|5[3578])/;
+const NO_REPLY = 'Query read timeout';
 
 export interface Statement {
   /** With one, it is prepared once for each connection. */
@@ -23,7 +34,7 @@ interface PoolOptions {
   purpose: string;
   size: number;
   timeoutMs: number;
-  planner?: string[];
+  planner?: SessionSettings;
 }
 
 /** Connections for the library's own statements. */
@@ -32,12 +43,15 @@ export class StatementPool implements OnApplicationShutdown {
 
   constructor(settings: DatabaseSettings, options: PoolOptions) {
     const { purpose, size, timeoutMs, planner = INDEX_PROBES_ONLY } = options;
-    this.pool = new pg.Pool({
-      ...connectionConfig(settings, purpose),
+    this.pool = new ConnectionPool({
+      ...connectionConfig(settings, purpose, {
+        ...planner,
+        statement_timeout: timeoutMs,
+        default_transaction_isolation: 'read committed',
+      }),
       max: size,
-      options: planner.map((setting) => `-c ${setting}`).join(' '),
+      types: STOCK_TYPES,
       connectionTimeoutMillis: Math.min(timeoutMs, settings.DATABASE_CONNECT_TIMEOUT),
-      statement_timeout: timeoutMs,
       // The server's timeout cannot help when it is the reply that is lost.
       query_timeout: timeoutMs + 1000,
     });
@@ -46,7 +60,15 @@ export class StatementPool implements OnApplicationShutdown {
   }
 
   async run<Row extends object>(statement: Statement, values: unknown[] = []): Promise<Row[]> {
-    return (await this.pool.query<Row>({ ...statement, values })).rows;
+    try {
+      return (await this.pool.query<Row>({ ...statement, values })).rows;
+    } catch (error) {
+      const { code = '', message } = error as pg.DatabaseError;
+      if (SERVER_TROUBLE.test(code) || [NO_REPLY, POOL_TIMEOUT].includes(message)) {
+        markFault(error as Error, 'outage');
+      }
+      throw error;
+    }
   }
 
   async close(): Promise<void> {

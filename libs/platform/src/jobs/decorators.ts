@@ -31,6 +31,7 @@ export interface BindingOptions {
   batched: boolean;
   decode: (payload: string) => unknown;
   recurring?: JobDefinition<Tick>;
+  formerNames?: readonly string[];
 }
 
 const bound = new WeakMap<object, (string | symbol)[]>();
@@ -51,10 +52,14 @@ export function OnJobBatch<T>(definition: JobDefinition<T>): HandlerDecorator<T[
 }
 
 function bindJob<Payload>(definition: JobDefinition, batched: boolean): HandlerDecorator<Payload> {
-  const { type, queue, policy, codec, schedule } = definition;
+  const { type, queue, policy, codec, schedule, formerNames } = definition;
   const recurring = schedule && (definition as JobDefinition<Tick>);
   const decode = (payload: string): unknown => codec.decode(payload);
-  return bind(`job:${type}`, { type, queue, policy, batched, decode, recurring });
+  return bind(
+    `job:${type}`,
+    { type, queue, policy, batched, decode, recurring, formerNames },
+    { definition },
+  );
 }
 
 /** An `@EventPattern` that also records how jobs become the method's arguments. */
@@ -63,7 +68,7 @@ export function bind<Payload>(
   options: BindingOptions,
   extras: object = {},
 ): HandlerDecorator<Payload> {
-  const { type, queue, batched, decode, recurring } = options;
+  const { type, queue, batched, decode, recurring, formerNames } = options;
   // Decoded anew for each attempt, so a handler that edits its payload cannot spoil a retry.
   const payloadOf = (job: Job): unknown => decode(job.payload);
 
@@ -80,6 +85,8 @@ export function bind<Payload>(
       queue,
       policy,
       recurring,
+      formerNames,
+      method,
       run: batched
         ? (jobs, scope) => invoke(jobs.map(payloadOf), new BatchContext(jobs, scope))
         : ([job], scope) => invoke(payloadOf(job as Job), new JobContext(job as Job, scope)),

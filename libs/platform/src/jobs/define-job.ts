@@ -12,6 +12,13 @@ export interface JobOptions<T> {
   /** Default `default`, which message handlers share. */
   queue?: string;
   policy?: Policy;
+  /**
+   * The names that the type has had. Jobs that were stored under them run as this type.
+   *
+   * @example
+   * defineJob('invoice.send', { formerNames: ['send-invoice'], schema, group });
+   */
+  formerNames?: string[];
 }
 
 export interface JobDefinition<T = unknown> {
@@ -19,15 +26,17 @@ export interface JobDefinition<T = unknown> {
   readonly queue: string;
   readonly policy: Policy;
   readonly codec: JsonCodec<T>;
+  readonly formerNames?: readonly string[];
   readonly schedule?: Cron;
   group(payload: T): string;
 }
 
 export function defineJob<T>(type: string, options: JobOptions<T>): JobDefinition<T> {
-  const { schema, group, queue = DEFAULT_QUEUE, policy = {} } = options;
+  const { schema, group, queue = DEFAULT_QUEUE, policy = {}, formerNames = [] } = options;
   return {
     type: checkName('Job type', type),
     queue: checkName('Queue', queue),
+    formerNames: formerNames.map((name) => checkName('Former name', name)),
     policy,
     group,
     codec: new JsonCodec(`payload for job "${type}"`, schema),
@@ -41,12 +50,13 @@ export interface Tick {
 /** A job that one of the service's instances runs at each tick of a cron pattern, read in UTC. */
 export function defineRecurringJob(
   type: string,
-  { cron, policy }: { cron: string; policy?: Policy },
+  { cron, policy, formerNames }: { cron: string; policy?: Policy; formerNames?: string[] },
 ): JobDefinition<Tick> {
   const definition = defineJob(type, {
     schema: z.object({ tick: isoDate }),
     group: () => type,
     queue: 'recurring',
+    formerNames,
     // Ticks must neither pile up behind a slow run nor stop for good after a failed one.
     policy: { keep: 'latest', whenExhausted: 'skip', ...policy },
   });

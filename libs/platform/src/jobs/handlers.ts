@@ -13,15 +13,29 @@ export interface Handler {
   /** The library's own handlers are never blamed for a crash. */
   readonly builtIn?: boolean;
   readonly recurring?: JobDefinition<Tick>;
+  readonly formerNames?: readonly string[];
+  /** As in `EtaHandlers.refresh`. */
+  readonly method?: string;
   run(jobs: Job[], scope: JobScope): Promise<void>;
 }
 
 @Injectable()
 export class Handlers {
+  /** Today's name of a type, by each of its former names. */
+  readonly renamed = new Map<string, string>();
+
   private readonly byType = new Map<string, Handler>();
 
   add(handler: Handler): void {
-    this.byType.set(handler.type, handler);
+    const { type, formerNames = [] } = handler;
+    for (const name of [type, ...formerNames]) {
+      const other = this.renamed.get(name) ?? (name !== type && this.byType.get(name)?.type);
+      if (other && other !== type) {
+        throw new Error(`The job types "${other}" and "${type}" both claim the name "${name}"`);
+      }
+    }
+    for (const name of formerNames) this.renamed.set(name, type);
+    this.byType.set(type, handler);
   }
 
   all(): Handler[] {

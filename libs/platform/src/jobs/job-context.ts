@@ -1,12 +1,17 @@
 import type { EntityManager } from 'typeorm';
 import { metaOf, type Job, type MessageSource } from './job.js';
 
+export type IsolationLevel = 'READ COMMITTED' | 'REPEATABLE READ' | 'SERIALIZABLE';
+
+export type Work<T> = (tx: EntityManager) => Promise<T>;
+
+export type TransactionArgs<T> = [work: Work<T>] | [isolation: IsolationLevel, work: Work<T>];
+
 /** What one call of a handler can do, however many jobs it covers. */
 export interface JobScope {
   /** Aborts at the timeout, or when the job moves to another instance. Pass it to `fetch`. */
   readonly signal: AbortSignal;
-  /** Opens the transaction in which the job ends: what it writes happens exactly once. */
-  transaction<T>(work: (tx: EntityManager) => Promise<T>): Promise<T>;
+  transaction<T>(...args: TransactionArgs<T>): Promise<T>;
 }
 
 export class JobInfo {
@@ -41,7 +46,7 @@ export class JobInfo {
 }
 
 /** The `@Ctx()` of a handler that takes one payload. */
-export class JobContext extends JobInfo implements JobScope {
+export class JobContext extends JobInfo {
   readonly #scope: JobScope;
 
   constructor(job: Job, scope: JobScope) {
@@ -53,13 +58,23 @@ export class JobContext extends JobInfo implements JobScope {
     return this.#scope.signal;
   }
 
-  transaction<T>(work: (tx: EntityManager) => Promise<T>): Promise<T> {
-    return this.#scope.transaction(work);
+  /** Opens the transaction in which the job ends: what it writes happens exactly once. */
+  transaction<T>(work: Work<T>): Promise<T>;
+  /**
+   * The same at an isolation level. After a serialization failure or a deadlock, the handler is
+   * called again without using an attempt, up to 20 times.
+   *
+   * @example
+   * await job.transaction('SERIALIZABLE', (tx) => this.stock.reserve(tx, order));
+   */
+  transaction<T>(isolation: IsolationLevel, work: Work<T>): Promise<T>;
+  transaction<T>(...args: TransactionArgs<T>): Promise<T> {
+    return this.#scope.transaction(...args);
   }
 }
 
 /** The `@Ctx()` of a batch handler. All of its jobs end in the one transaction. */
-export class BatchContext implements JobScope {
+export class BatchContext {
   /** In the order of the payloads. */
   readonly jobs: JobInfo[];
   readonly #scope: JobScope;
@@ -73,7 +88,11 @@ export class BatchContext implements JobScope {
     return this.#scope.signal;
   }
 
-  transaction<T>(work: (tx: EntityManager) => Promise<T>): Promise<T> {
-    return this.#scope.transaction(work);
+  /** Opens the transaction in which all of the batch's jobs end. */
+  transaction<T>(work: Work<T>): Promise<T>;
+  /** The same at an isolation level. After a conflict, the whole batch runs again. */
+  transaction<T>(isolation: IsolationLevel, work: Work<T>): Promise<T>;
+  transaction<T>(...args: TransactionArgs<T>): Promise<T> {
+    return this.#scope.transaction(...args);
   }
 }

@@ -54,7 +54,7 @@ export class Operator {
       const upTo = await newestDeadLetter(this.dataSource);
       for (let after: string | undefined = '0'; after !== undefined;) {
         const range = { after, upTo };
-        const page: ReplayedPage = await this.dataSource.transaction(async (tx) =>
+        const page: ReplayedPage = await this.dataSource.transaction('READ COMMITTED', async (tx) =>
           this.replayPage(tx, await lockDeadLetters(tx, selection, range)),
         );
         this.announce(page.revived, result);

@@ -3,7 +3,7 @@ import { DatabaseSettings } from '../database/database-settings.js';
 import { StatementPool } from '../database/statement-pool.js';
 
 // A backlog builds up faster than its statistics, which would then favour reading it all.
-const PLANNER = ['enable_seqscan=off', 'enable_bitmapscan=off', 'jit=off'];
+const PLANNER = { enable_seqscan: 'off', enable_bitmapscan: 'off', jit: 'off' };
 
 /** Connections for looking at jobs: it works when the other pools are full, and never fills them. */
 @Injectable()

@@ -2,6 +2,7 @@ import type { INestApplication } from '@nestjs/common';
 import { setTimeout } from 'node:timers/promises';
 import { DataSource } from 'typeorm';
 import { LibraryPool } from '../database/library-pool.js';
+import { EscapedWrites } from '../jobs/executor/escaped-writes.js';
 import { Executor } from '../jobs/executor/executor.js';
 import { ORIGINS } from '../jobs/job.js';
 import { releaseDueJobs } from '../jobs/sql/release-due-jobs.js';
@@ -25,7 +26,8 @@ const RUNNABLE = `
 
 const FAILURES = `
   SELECT concat(id, run_at) AS key, type, group_key AS group, error FROM waybill.job WHERE run_at IS NOT NULL
-  UNION ALL SELECT seq::text, type, group_key, error FROM waybill.dead_job`;
+  UNION ALL SELECT seq::text, type, group_key, error FROM waybill.dead_job
+  ORDER BY type, "group", key`;
 
 interface Failure {
   key: string;
@@ -58,10 +60,11 @@ export class Drainer {
 
   private report(failures: Failure[]): void {
     const fresh = failures.filter(({ key }) => !this.reported.has(key));
-    if (fresh.length === 0) return;
     for (const { key } of fresh) this.reported.add(key);
-    throw new Error(
-      fresh.map((it) => `${it.type} failed for "${it.group}": ${it.error}`).join('\n'),
-    );
+    const problems = [
+      ...this.app.get(EscapedWrites).take(),
+      ...fresh.map((it) => `${it.type} failed for "${it.group}": ${it.error}`),
+    ];
+    if (problems.length > 0) throw new Error(problems.join('\n'));
   }
 }

@@ -1,20 +1,22 @@
-import type { EntityManager } from 'typeorm';
-import { logFields } from '../../observability/logger.js';
+import { Borrower } from '../../database/borrower.js';
 import { inSpans, isTracing } from '../../observability/tracing.js';
 import { formatMillis } from '../../util/duration.js';
 import { JobTimeoutError } from '../errors.js';
 import type { Handler } from '../handlers.js';
-import type { JobScope } from '../job-context.js';
+import type { JobScope, TransactionArgs } from '../job-context.js';
 import { metaOf, type Job } from '../job.js';
 import { JobTransaction, type Connections } from './job-transaction.js';
 
 /** Wrapped, because anything can be thrown, even `undefined`. */
-interface Failed {
+export interface Failed {
   error: unknown;
+  /** What Postgres had done to the call by then. */
+  outage?: Borrower['outage'];
 }
 
 /** One call of a handler. It ends when the handler does or when it is aborted, whichever is first. */
 export class Attempt implements JobScope {
+  private readonly borrower = new Borrower();
   private jobs: Job[] = [];
   private opened: { transaction: JobTransaction; result: Promise<unknown> } | undefined;
   private controller: AbortController | undefined;
@@ -39,14 +41,20 @@ export class Attempt implements JobScope {
     return this.controller.signal;
   }
 
-  transaction<T>(work: (tx: EntityManager) => Promise<T>): Promise<T> {
+  transaction<T>(...args: TransactionArgs<T>): Promise<T> {
     if (this.reason) return Promise.reject(this.reason);
     if (this.ended) return Promise.reject(new Error('The handler has returned: its job is over'));
     if (this.opened) {
       const advice = 'Enqueue what must follow the commit, within the first.';
       return Promise.reject(new Error(`A job has one transaction, and ends in it. ${advice}`));
     }
-    const transaction = new JobTransaction(this.connections, this.jobs);
+    const [isolation, work] = args.length === 1 ? [undefined, args[0]] : args;
+    if (typeof work !== 'function') {
+      return Promise.reject(
+        new TypeError('Call transaction(work) or transaction(isolation, work)'),
+      );
+    }
+    const transaction = new JobTransaction(this.connections, this.handler, this.jobs, isolation);
     const result = transaction.run(work);
     // `call` awaits it, even if the handler forgets to.
     result.catch(() => undefined);
@@ -69,7 +77,7 @@ export class Attempt implements JobScope {
     this.timer = setTimeout(timeOut, this.handler.policy.timeoutMs, this, this.handler);
     return new Promise((resolve) => {
       this.resolve = resolve;
-      logFields.run(fieldsOf(jobs), () => void this.call());
+      this.borrower.run(fieldsOf(jobs), () => void this.call());
     });
   }
 
@@ -89,7 +97,7 @@ export class Attempt implements JobScope {
   private end(failure?: Failed): void {
     this.ended = true;
     clearTimeout(this.timer);
-    this.resolve?.(failure);
+    this.resolve?.(failure && { ...failure, outage: this.borrower.outage });
   }
 
   private traced(): Promise<void> {

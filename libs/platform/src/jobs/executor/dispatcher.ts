@@ -1,3 +1,5 @@
+import { faultOf } from '../../database/faults.js';
+import { backoffDelay } from '../../util/backoff.js';
 import { Batcher } from '../../util/batcher.js';
 import { settlesWithin } from '../../util/promises.js';
 import { JobLostError } from '../errors.js';
@@ -11,6 +13,8 @@ import type { Remainder, Run, Runner } from './runner.js';
 const STORE_OUTCOME_MS = 1000;
 /** Enough runs to be worth a commit of their own. */
 const FULL_FINISH = 250;
+const AFTER_OUTAGE = { initialMs: 250, maxMs: 2000 };
+const AFTER_BUG_MS = 5000;
 
 interface Running extends Run {
   ended: Promise<void> | undefined;
@@ -21,7 +25,8 @@ export interface DispatchHooks {
   /** Takes back a group that is no longer queued or running. */
   place(group: Group): void;
   wake(): void;
-  onDatabaseError(error: unknown): void;
+  /** The library itself failed, with these groups in hand. */
+  onError(error: unknown, groups: Group[]): void;
 }
 
 /** Decides which batches start now: by free slots, by rate limit, and a suspect only alone. */
@@ -44,7 +49,7 @@ export class Dispatcher {
   dispatch(lane: Lane): void {
     this.suspectRunning &&= this.busy();
     const { concurrency } = lane.handler.policy;
-    while (lane.hasWork && lane.running < concurrency && !this.isolating()) {
+    while (lane.hasWork && !lane.resting && lane.running < concurrency && !this.isolating()) {
       const allowed = lane.limiter?.available(performance.now()) ?? Infinity;
       if (allowed < 1) return this.throttle(lane);
       const batch = lane.takeBatch(allowed);
@@ -102,17 +107,20 @@ export class Dispatcher {
     this.runs.push(run);
     run.ended = this.runner.run(run).then(
       (remainder) => this.end(lane, run, remainder),
-      (error: unknown) => this.end(lane, run, this.forget(batch, error)),
+      (error: unknown) => this.end(lane, run, { error }),
     );
   }
 
-  private end(lane: Lane, run: Running, remainder: Remainder): void {
+  private end(lane: Lane, run: Running, remainder: Remainder | { error: unknown }): void {
     this.runs.splice(this.runs.indexOf(run), 1);
     lane.running--;
     // The slot is free at once. The group's next job waits for the commit.
     if (remainder === 'handled') this.finishSoon(run.batch);
-    else if (remainder === 'stored') this.giveBack(run.batch);
+    else if (typeof remainder === 'string') this.giveBack(run.batch);
+    else if ('error' in remainder) this.forget(run.batch, remainder.error);
     else this.tryAgain(lane, run.batch, remainder);
+    if (remainder === 'outage') this.rest(lane);
+    else if (!lane.resting) lane.rests = 0;
     this.hooks.wake();
   }
 
@@ -130,9 +138,11 @@ export class Dispatcher {
 
   private async finish(batches: Batch[]): Promise<void> {
     const batch = batches.flat();
-    await this.runner.finish(batch).catch((error: unknown) => this.forget(batch, error));
+    await this.runner.finish(batch).then(
+      () => this.giveBack(batch),
+      (error: unknown) => this.forget(batch, error),
+    );
     this.finishing -= batches.length;
-    this.giveBack(batch);
     this.hooks.wake();
   }
 
@@ -141,10 +151,24 @@ export class Dispatcher {
   }
 
   /** No outcome was stored, so no attempt was used. The rows say what is left to do. */
-  private forget(batch: Batch, error: unknown): 'stored' {
-    for (const { group } of batch) group.stale = true;
-    this.hooks.onDatabaseError(error);
-    return 'stored';
+  private forget(batch: Batch, error: unknown): void {
+    const groups = batch.map(({ group }) => group);
+    for (const group of groups) group.stale = true;
+    this.hooks.onError(error, groups);
+    if (faultOf(error)) return this.giveBack(batch);
+    // A bug would strike the same groups again at once. The others need not wait for them.
+    setTimeout(() => this.giveBack(batch), AFTER_BUG_MS).unref();
+  }
+
+  /** Without it, a backlog would be run against the outage as fast as its jobs can fail. */
+  private rest(lane: Lane): void {
+    if (lane.resting) return;
+    lane.resting = true;
+    const restMs = backoffDelay(AFTER_OUTAGE, ++lane.rests);
+    setTimeout(() => {
+      lane.resting = false;
+      this.hooks.wake();
+    }, restMs).unref();
   }
 
   private throttle(lane: Lane): void {

@@ -61,6 +61,7 @@ export class Executor {
     const runner = new Runner(
       new Connections(this.dataSource, pool, database.DATABASE_POOL_SIZE),
       new Reporter(this.metrics),
+      this.handlers.renamed,
       (delayMs) => this.dueJobs.loop.wake(delayMs),
     );
     const scheduler = new Scheduler(pool, this.handlers, leases, runner);

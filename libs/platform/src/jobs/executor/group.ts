@@ -22,6 +22,8 @@ export interface Group extends GroupRef {
 export interface Slice {
   group: Group;
   jobs: Job[];
+  /** How many times in a row its batch has run again after a conflict. */
+  reruns?: number;
 }
 
 /** What one call of a handler covers. */
@@ -33,6 +35,7 @@ export function jobsOf(batch: Batch): Job[] {
 
 /** The smaller batches to try after `batch`, of more than one job, has failed. */
 export function splitBatch(batch: Batch, timedOut: boolean): Batch[] {
+  for (const slice of batch) slice.reruns = 0;
   const [only] = batch;
   if (only && batch.length === 1) {
     only.group.alone = true;

@@ -1,10 +1,13 @@
 import pLimit, { type LimitFunction } from 'p-limit';
-import type pg from 'pg';
-import type { DataSource, EntityManager, QueryRunner } from 'typeorm';
+import type { DataSource, QueryRunner } from 'typeorm';
+import type { Connection } from '../../database/connection.js';
 import type { StatementPool } from '../../database/statement-pool.js';
 import { JobLostError } from '../errors.js';
+import type { Handler } from '../handlers.js';
+import type { IsolationLevel, Work } from '../job-context.js';
 import type { Job } from '../job.js';
 import { finishAllSql, isNotOurs } from '../sql/finish-jobs.js';
+import { watchingWrites } from './escaped-writes.js';
 
 const TERMINATE = { name: 'terminate', text: 'SELECT pg_terminate_backend($1)' };
 
@@ -39,15 +42,17 @@ export class JobTransaction {
 
   constructor(
     private readonly connections: Connections,
+    private readonly handler: Handler,
     private readonly jobs: Job[],
+    private readonly isolation: IsolationLevel | undefined,
   ) {}
 
-  run<T>(work: (tx: EntityManager) => Promise<T>): Promise<T> {
-    return this.connections.limitFor((this.jobs[0] as Job).type)(async () => {
+  run<T>(work: Work<T>): Promise<T> {
+    return this.connections.limitFor(this.handler.type)(async () => {
       if (this.reason) throw this.reason;
       const runner = this.connections.dataSource.createQueryRunner();
       try {
-        return await this.runOn(runner, (await runner.connect()) as pg.Client, work);
+        return await this.runOn(runner, (await runner.connect()) as Connection, work);
       } finally {
         this.interrupt = undefined;
         await runner.release();
@@ -61,11 +66,7 @@ export class JobTransaction {
     this.interrupt?.(reason);
   }
 
-  private async runOn<T>(
-    runner: QueryRunner,
-    client: pg.Client,
-    work: (tx: EntityManager) => Promise<T>,
-  ): Promise<T> {
+  private async runOn<T>(runner: QueryRunner, client: Connection, work: Work<T>): Promise<T> {
     if (this.reason) throw this.reason;
     try {
       return await new Promise<T>((resolve, reject) => {
@@ -78,14 +79,11 @@ export class JobTransaction {
     }
   }
 
-  private async commitOrRollBack<T>(
-    runner: QueryRunner,
-    work: (tx: EntityManager) => Promise<T>,
-  ): Promise<T> {
+  private async commitOrRollBack<T>(runner: QueryRunner, work: Work<T>): Promise<T> {
     this.finishOnCommit(runner);
     try {
-      await runner.startTransaction();
-      const result = await work(runner.manager);
+      await runner.startTransaction(this.isolation);
+      const result = await watchingWrites(this.handler, runner, () => work(runner.manager));
       if (this.reason) throw this.reason;
       if (runner.isReleased || !runner.isTransactionActive) throw endedEarly();
       await runner.commitTransaction();
@@ -116,10 +114,10 @@ export class JobTransaction {
     }) as QueryRunner['query'];
   }
 
-  private destroy(client: pg.Client): void {
+  private destroy(client: Connection): void {
     // Closing the socket does not stop a running query, nor free the locks that it holds.
-    const { processID } = client as pg.Client & { processID: number };
-    if (this.reason) this.connections.library.run(TERMINATE, [processID]).catch(() => undefined);
+    const { backendPid } = client;
+    if (this.reason) this.connections.library.run(TERMINATE, [backendPid]).catch(() => undefined);
     void client.end().catch(() => undefined);
   }
 }

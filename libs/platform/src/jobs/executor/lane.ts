@@ -22,6 +22,9 @@ export class Lane {
   reading = false;
   /** Whether a hint was turned away, so that only a sweep can find its group. */
   overflowed = false;
+  /** Rests in a row that outages have caused, and whether one lasts now. */
+  rests = 0;
+  resting = false;
   readonly limiter: RateLimiter | undefined;
 
   private readonly capacity: number;

@@ -1,5 +1,9 @@
+import { setTimeout } from 'node:timers/promises';
+import { faultOf } from '../../database/faults.js';
 import type { StatementPool } from '../../database/statement-pool.js';
+import { backoffDelay } from '../../util/backoff.js';
 import { Batcher } from '../../util/batcher.js';
+import { describeError } from '../../util/errors.js';
 import {
   JobLostError,
   JobTimeoutError,
@@ -13,7 +17,7 @@ import { failJobs, type Failure } from '../sql/fail-jobs.js';
 import { finishJobs, jobExists } from '../sql/finish-jobs.js';
 import { loadJobs, readGroups } from '../sql/read-groups.js';
 import { supersedeJobs } from '../sql/supersede-jobs.js';
-import { Attempt } from './attempt.js';
+import { Attempt, type Failed } from './attempt.js';
 import { CrashGuard, CRASHES_ALONE, killsItsProcess } from './crash-guard.js';
 import { jobsOf, splitBatch, type Batch, type Slice } from './group.js';
 import type { Connections } from './job-transaction.js';
@@ -21,6 +25,9 @@ import type { Reporter } from './reporter.js';
 import { judge } from './verdict.js';
 
 const NONE: ReadonlySet<string> = new Set();
+const MAX_RERUNS = 20;
+const AFTER_CONFLICT = { initialMs: 10, maxMs: 500 };
+const AFTER_OUTAGE = '1s';
 
 /** One call of a handler, and the jobs that it covers. */
 export interface Run {
@@ -31,9 +38,10 @@ export interface Run {
 
 /**
  * What is left to do after a run. `stored`: nothing. `handled`: the handler succeeded without a
- * transaction, so its jobs are still to be finished. Otherwise, the parts to try in its place.
+ * transaction, so its jobs are still to be finished. `outage`: Postgres failed the handler, and
+ * would fail the next one too. Otherwise, the parts to try in its place.
  */
-export type Remainder = 'stored' | 'handled' | Batch[];
+export type Remainder = 'stored' | 'handled' | 'outage' | Batch[];
 
 /**
  * Runs a batch and stores the outcome. Afterwards each group has either lost the jobs that
@@ -47,6 +55,7 @@ export class Runner {
   constructor(
     private readonly connections: Connections,
     private readonly reporter: Reporter,
+    private readonly renamed: ReadonlyMap<string, string>,
     private readonly onBackoff: (delayMs: number) => void,
   ) {
     this.pool = connections.library;
@@ -58,7 +67,7 @@ export class Runner {
     return new Attempt(handler, this.connections);
   }
 
-  /** Rejects only if Postgres fails. */
+  /** Rejects if it could not store an outcome. */
   run(run: Run): Promise<Remainder> {
     const { handler, batch } = run;
     const watched = !handler.builtIn && this.guard.watches(batch);
@@ -111,7 +120,28 @@ export class Runner {
       return markStale(batch);
     }
     if (watched) await this.guard.recordSurvival(jobs);
-    return this.fail(run, jobs, failure.error);
+    return this.excuseOrFail(run, jobs, failure);
+  }
+
+  /** An outage or a conflict is not the jobs' doing, so it uses no attempt and splits no batch. */
+  private async excuseOrFail(run: Run, jobs: Job[], failed: Failed): Promise<Remainder> {
+    const { error } = failed;
+    if (error instanceof JobLostError || error instanceof RetryLater) {
+      return this.fail(run, jobs, error);
+    }
+    const fault = faultOf(error);
+    const outage = (await failed.outage) ?? (fault === 'outage' ? error : undefined);
+    if (outage) {
+      const reason = `Postgres is unavailable: ${describeError(outage)}`;
+      await this.fail(run, jobs, new RetryLater(AFTER_OUTAGE, reason));
+      return 'outage';
+    }
+    const reruns = (run.batch[0]?.reruns ?? 0) + 1;
+    if (fault !== 'conflict' || reruns > MAX_RERUNS) return this.fail(run, jobs, error);
+    this.reporter.count(run.handler.type, 'conflict', jobs.length);
+    // In its slot, so that fewer calls compete for the same rows.
+    await setTimeout(backoffDelay(AFTER_CONFLICT, reruns));
+    return [run.batch.map((slice) => ({ ...slice, reruns }))];
   }
 
   /** Moves each group past its finished jobs. `missed` are those that were not ours to end. */
@@ -153,9 +183,9 @@ export class Runner {
   private async skipToLatest({ handler, batch }: Run): Promise<void> {
     const slices = batch.filter(({ group }) => group.more || group.jobs.length > 1);
     if (slices.length === 0) return;
-    await supersedeJobs(this.pool, handler.type, jobsOf(slices));
+    await supersedeJobs(this.pool, [handler.type, ...(handler.formerNames ?? [])], jobsOf(slices));
     const groups = slices.map((slice) => slice.group);
-    const heads = await readGroups(this.pool, groups, 1);
+    const heads = await readGroups(this.pool, groups, 1, this.renamed);
     slices.forEach((slice, index) => {
       slice.group.jobs = heads[index] ?? [];
       slice.group.more = true;

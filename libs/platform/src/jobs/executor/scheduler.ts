@@ -1,5 +1,6 @@
 import { Logger } from '@nestjs/common';
 import { AsyncResource } from 'node:async_hooks';
+import { faultOf } from '../../database/faults.js';
 import type { StatementPool } from '../../database/statement-pool.js';
 import { describeError } from '../../util/errors.js';
 import type { Handlers } from '../handlers.js';
@@ -39,7 +40,7 @@ export class Scheduler {
       mayRun: (group) => this.mayRun(group),
       place: (group) => this.place(group),
       wake: () => this.wake(),
-      onDatabaseError: (error) => this.pause(error),
+      onError: (error, groups) => this.report(error, groups),
     });
   }
 
@@ -60,7 +61,8 @@ export class Scheduler {
     return true;
   }
 
-  lane(type: string): Lane {
+  lane(name: string): Lane {
+    const type = this.handlers.renamed.get(name) ?? name;
     let lane = this.lanes.get(type);
     if (!lane) {
       lane = new Lane(this.handlers.get(type), () => this.leases.origins().length / ORIGINS);
@@ -122,14 +124,15 @@ export class Scheduler {
     lane.reading = true;
     const { depth } = lane;
     try {
-      const jobs = await readGroups(this.pool, groups, depth);
+      const jobs = await readGroups(this.pool, groups, depth, this.handlers.renamed);
       groups.forEach((group, index) => {
         group.jobs = jobs[index] ?? [];
         group.more ||= group.jobs.length === depth;
       });
     } catch (error) {
       for (const group of groups) group.stale = true;
-      this.pause(error);
+      this.report(error, groups);
+      this.pause();
     }
     lane.reading = false;
     for (const group of groups) this.place(group);
@@ -157,9 +160,21 @@ export class Scheduler {
     }
   }
 
-  private pause(error: unknown): void {
+  private report(error: unknown, [first]: Group[]): void {
+    // With no leases left the instance is stopping, or has already said that Postgres is gone.
+    const matters = this.leases.origins().length > 0;
+    if (faultOf(error)) {
+      if (matters && !this.paused) this.logger.warn(`${describeError(error)}; retrying`);
+      this.pause();
+    } else if (matters) {
+      const stack = error instanceof Error ? error.stack : describeError(error);
+      const fields = { jobType: first?.type, group: first?.group };
+      this.logger.error(`A bug in the job runner, and not an outage of Postgres: ${stack}`, fields);
+    }
+  }
+
+  private pause(): void {
     if (this.paused) return;
-    if (this.leases.origins().length > 0) this.logger.warn(`${describeError(error)}; retrying`);
     this.paused = true;
     setTimeout(() => {
       this.paused = false;

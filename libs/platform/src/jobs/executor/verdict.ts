@@ -1,3 +1,4 @@
+import { POOL_TIMEOUT } from '../../database/connection-pool.js';
 import { backoffDelay } from '../../util/backoff.js';
 import { describeError } from '../../util/errors.js';
 import { PermanentError, RetryLater, UnreadableMessageError } from '../errors.js';
@@ -5,7 +6,8 @@ import type { Job } from '../job.js';
 import type { ResolvedPolicy } from '../policy.js';
 import type { Failure } from '../sql/fail-jobs.js';
 
-export type Outcome = 'done' | 'retried' | 'postponed' | 'blocked' | 'dead' | 'split' | 'lost';
+export type Outcome =
+  'done' | 'retried' | 'postponed' | 'conflict' | 'blocked' | 'dead' | 'split' | 'lost';
 
 /** What the policy makes of one job's error. */
 export function judge(job: Job, thrown: unknown, policy: ResolvedPolicy): Failure {
@@ -29,7 +31,7 @@ export function outcomeOf({ job, attempts, next }: Failure): Outcome {
 /** Errors of pg and TypeORM whose own words point away from the cause. */
 const CAUSES: [symptom: string, cause: string][] = [
   [
-    'timeout exceeded when trying to connect',
+    POOL_TIMEOUT,
     'No database connection came free. Query through the transaction, or raise DATABASE_POOL_SIZE',
   ],
   [

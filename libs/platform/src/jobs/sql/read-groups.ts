@@ -18,7 +18,8 @@ const READ = {
         octet_length(payload) + coalesce(octet_length(meta), 0) AS bytes
       FROM waybill.job WHERE ${IN_ITS_GROUP} ORDER BY seq LIMIT $4
     ) AS ahead
-    WHERE (SELECT run_at IS NULL FROM waybill.job WHERE ${IN_ITS_GROUP} ORDER BY seq LIMIT 1)`,
+    WHERE (SELECT run_at IS NULL FROM waybill.job WHERE ${IN_ITS_GROUP} ORDER BY seq LIMIT 1)
+    ORDER BY it.n, ahead.seq`,
 };
 
 const LOAD = {
@@ -36,11 +37,15 @@ interface Row extends Pick<Job, 'seq' | 'id' | 'type' | 'attempts' | 'starts' | 
   meta: string | null;
 }
 
-/** For each group, up to `depth` jobs from its head on, stopping short of one that must wait. */
+/**
+ * For each group, up to `depth` jobs from its head on, stopping short of one that must wait.
+ * `renamed` gives today's name for a type's former one.
+ */
 export async function readGroups(
   pool: StatementPool,
   groups: (GroupRef & { epoch: string })[],
   depth: number,
+  renamed?: ReadonlyMap<string, string>,
 ): Promise<Job[][]> {
   const jobs = groups.map((): Job[] => []);
   let stopped = 0;
@@ -55,7 +60,7 @@ export async function readGroups(
       epoch: owner.epoch,
       seq: row.seq,
       id: row.id,
-      type: row.type,
+      type: renamed?.get(row.type) ?? row.type,
       attempts: row.attempts,
       starts: row.starts,
       createdAt: row.createdAt,

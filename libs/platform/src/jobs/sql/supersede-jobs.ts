@@ -13,7 +13,7 @@ const SUPERSEDE = {
   text: `
     WITH it AS MATERIALIZED (
       SELECT it.*, (
-        SELECT seq FROM waybill.job WHERE ${IN_ITS_GROUP} AND type = $8 ORDER BY seq DESC LIMIT 1
+        SELECT seq FROM waybill.job WHERE ${IN_ITS_GROUP} AND type = ANY ($8) ORDER BY seq DESC LIMIT 1
       ) AS newest
       FROM unnest(${FENCED_JOB_KEYS}, $6::int[], $7::smallint[])
         AS it (origin, queue, group_key, seq, epoch, attempts, starts)
@@ -23,15 +23,18 @@ const SUPERSEDE = {
       WHERE ${JOINS_ITS_GROUP} AND job.seq = it.newest
         AND (job.attempts, job.starts) < (it.attempts, it.starts)
     )
-    DELETE FROM waybill.job USING it WHERE ${JOINS_ITS_GROUP} AND type = $8 AND job.seq < it.newest`,
+    DELETE FROM waybill.job USING it WHERE ${JOINS_ITS_GROUP} AND type = ANY ($8) AND job.seq < it.newest`,
 };
 
-/** Leaves each head's group with only its newest job of `type`, which inherits the head's record. */
+/**
+ * Leaves each head's group with only its newest job of a type, which inherits the head's record.
+ * `names` are all that the type has had.
+ */
 export async function supersedeJobs(
   pool: StatementPool,
-  type: string,
+  names: string[],
   heads: Job[],
 ): Promise<void> {
   const record = [heads.map((job) => job.attempts), heads.map((job) => job.starts)];
-  await pool.run(SUPERSEDE, [...fencedKeyColumns(heads), ...record, type]);
+  await pool.run(SUPERSEDE, [...fencedKeyColumns(heads), ...record, names]);
 }

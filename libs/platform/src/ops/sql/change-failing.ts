@@ -1,4 +1,5 @@
 import type { DataSource } from 'typeorm';
+import { libraryQuery } from '../../database/library-query.js';
 import type { Hint } from '../../jobs/job.js';
 import { HINT_COLUMNS, NEW_JOB_COLUMNS } from '../../jobs/sql/columns.js';
 import type { Selection } from '../api/index.js';
@@ -28,10 +29,16 @@ const SKIP = `
 
 /** Makes failing jobs due now, with all their attempts. Returns a hint for each. */
 export function retryJobs(dataSource: DataSource, selection: Selection): Promise<Hint[]> {
-  return dataSource.query<Hint[]>(RETRY, selectionValues(selection));
+  return change(dataSource, RETRY, selection);
 }
 
 /** Turns failing jobs into dead letters. Returns a hint for each. */
 export function skipJobs(dataSource: DataSource, selection: Selection): Promise<Hint[]> {
-  return dataSource.query<Hint[]>(SKIP, selectionValues(selection));
+  return change(dataSource, SKIP, selection);
+}
+
+function change(dataSource: DataSource, text: string, selection: Selection): Promise<Hint[]> {
+  return dataSource.transaction('READ COMMITTED', (tx) =>
+    libraryQuery<Hint>(tx, text, selectionValues(selection)),
+  );
 }

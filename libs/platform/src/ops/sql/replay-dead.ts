@@ -1,4 +1,5 @@
 import type { DataSource, EntityManager } from 'typeorm';
+import { libraryQuery } from '../../database/library-query.js';
 import type { Hint } from '../../jobs/job.js';
 import { HINT_COLUMNS, NEW_JOB_COLUMNS, storableError } from '../../jobs/sql/columns.js';
 import type { Selection } from '../api/index.js';
@@ -46,7 +47,7 @@ const RESTATE = `
 
 export async function newestDeadLetter(dataSource: DataSource): Promise<string> {
   const [{ seq }] = await dataSource.query<[{ seq: string }]>(
-    'SELECT coalesce(max(seq), 0) AS seq FROM waybill.dead_job',
+    'SELECT coalesce(max(seq), 0)::text AS seq FROM waybill.dead_job',
   );
   return seq;
 }
@@ -57,7 +58,7 @@ export function lockDeadLetters(
   selection: Selection,
   range: { after: string; upTo: string },
 ): Promise<DeadLetter[]> {
-  return tx.query(LOCK_PAGE, [...selectionValues(selection), range.after, range.upTo]);
+  return libraryQuery(tx, LOCK_PAGE, [...selectionValues(selection), range.after, range.upTo]);
 }
 
 /** Moves dead letters to the tails of their groups, under the ids they had. */
@@ -65,7 +66,7 @@ export function revive(
   tx: EntityManager,
   letters: { seq: string; payload: string }[],
 ): Promise<Hint[]> {
-  return tx.query(REVIVE, [letters.map((it) => it.seq), letters.map((it) => it.payload)]);
+  return libraryQuery(tx, REVIVE, [letters.map((it) => it.seq), letters.map((it) => it.payload)]);
 }
 
 export async function deleteDeadLetter(tx: EntityManager, seq: string): Promise<void> {

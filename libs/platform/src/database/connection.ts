@@ -1,0 +1,146 @@
+import { once } from 'node:events';
+import pg from 'pg';
+import { settlesWithin } from '../util/promises.js';
+import type { Borrower } from './borrower.js';
+import { markFault } from './faults.js';
+import { SessionZone, TIMESTAMP, TIMESTAMP_ARRAY } from './session-zone.js';
+import { appParser, STOCK_TYPES } from './stock-types.js';
+
+const INTERVAL = 1186;
+const READ_ONLY = '25006';
+const CONFLICTS = new Set(['40001', '40P01']);
+const DISK_FULL = '53100';
+/** Postgres, or PgBouncer in words alone, ends a session whose transaction took too long. */
+const OVERSTAYED = /^25P0[34]|^08P01 idle transaction timeout/;
+const READ_ONLY_SIGNS = new Set(['default_transaction_read_only', 'in_hot_standby']);
+/** How long a read-only connection serves reads, before a new one looks for the primary. */
+const READ_ONLY_LIFE_MS = 1000;
+
+const DESCRIBE = `
+  SELECT pg_backend_pid() AS pid, current_setting('transaction_read_only') = 'on' AS "readOnly",
+    current_setting('TimeZone') AS zone, date_part('timezone', now()) AS offset`;
+
+interface Session {
+  pid: number;
+  readOnly: boolean;
+  zone: string;
+  offset: number;
+}
+
+export type SessionSettings = Record<string, string | number>;
+
+export interface ConnectionConfig extends pg.PoolConfig {
+  /** Set after connecting: PgBouncer refuses them at start-up, and `?options=` would replace them. */
+  session?: SessionSettings;
+}
+
+type Connected = (error: Error | null, client?: pg.Client) => void;
+
+/** A pg client that sets its session up, and tells Postgres's failures from its borrower's. */
+export class Connection extends pg.Client {
+  borrower: Borrower | undefined;
+  /** Asked of the server, because a pooler gives pg a made-up `processID`. */
+  backendPid = 0;
+
+  private readonly session: SessionSettings;
+  private readOnly = false;
+  private staleAt = Infinity;
+  private lost = false;
+
+  constructor(config: ConnectionConfig = {}) {
+    super(config);
+    // pg's parsers read these forms only, and would give null or a rounded number for others.
+    const intervals = appParser(INTERVAL) ? undefined : { IntervalStyle: 'postgres' };
+    this.session = { DateStyle: 'ISO', extra_float_digits: 1, ...intervals, ...config.session };
+    this.on('error', (error) => this.noteLoss(error));
+    this.connection.on('errorMessage', (error: pg.DatabaseError) => this.noteError(error));
+    this.connection.on('parameterStatus', (status: Record<string, string>) => {
+      const isSign = READ_ONLY_SIGNS.has(status.parameterName ?? '');
+      // Before the set-up, a pooler repeats what it once heard from some other connection.
+      if (isSign && status.parameterValue === 'on' && this.backendPid) this.noteReadOnly();
+    });
+  }
+
+  /** Whether the server has ended it, or is no longer the primary. */
+  get isStale(): boolean {
+    return this.lost || (this.readOnly && performance.now() >= this.staleAt);
+  }
+
+  override connect(): Promise<pg.Client>;
+  override connect(callback: unknown): void;
+  override connect(callback?: unknown): Promise<pg.Client> | void {
+    const connected = this.connectAndSetUp();
+    const done = callback as Connected | undefined;
+    if (!done) return connected;
+    connected.then((client) => done(null, client), done);
+  }
+
+  private async connectAndSetUp(): Promise<pg.Client> {
+    const settings = Object.entries(this.session).map(
+      ([name, value]) => `SET ${name} = ${pg.escapeLiteral(String(value))};`,
+    );
+    try {
+      await super.connect();
+      const results = await this.query({ text: settings.join('') + DESCRIBE, types: STOCK_TYPES });
+      const session = (results as unknown as pg.QueryResult<Session>[]).at(-1)?.rows[0] as Session;
+      this.backendPid = session.pid;
+      if (session.readOnly) this.noteReadOnly();
+      const zone = SessionZone.of(session.zone, session.offset);
+      if (zone) this.useZone(zone);
+      return this;
+    } catch (error) {
+      void this.end();
+      throw error;
+    }
+  }
+
+  private useZone(zone: SessionZone): void {
+    for (const [oid, read] of [
+      [TIMESTAMP, zone.read],
+      [TIMESTAMP_ARRAY, zone.readArray],
+    ] as [number, (text: string) => unknown][]) {
+      this.setTypeParser(oid, read);
+    }
+    const query = this.query.bind(this) as (...args: unknown[]) => unknown;
+    this.query = ((text: unknown, values: unknown, callback: unknown) =>
+      query(text, zone.write(values), callback)) as pg.Client['query'];
+  }
+
+  private noteError(error: pg.DatabaseError): void {
+    const { code = '', severity, message } = error;
+    if (CONFLICTS.has(code)) markFault(error, 'conflict');
+    else if (OVERSTAYED.test(`${code} ${message}`)) this.lost = true;
+    else if (code.startsWith('57P') || severity === 'FATAL') this.noteLoss(error);
+    else if (code === DISK_FULL) this.noteOutage(error);
+    else if (code === READ_ONLY) {
+      const outage = this.judgeRefusedWrite(error);
+      this.borrower?.meet(outage);
+    }
+  }
+
+  /** Only the first error counts: the socket's own follows the one that gives the reason. */
+  private noteLoss(error: Error): void {
+    if (!this.lost) this.noteOutage(error);
+    this.lost = true;
+  }
+
+  private noteOutage(error: Error): void {
+    markFault(error, 'outage');
+    this.borrower?.meet(error);
+  }
+
+  /** A borrower's own READ ONLY transaction gets the same error as a demoted server gives. */
+  private async judgeRefusedWrite(error: Error): Promise<Error | undefined> {
+    // The server reports a changed setting only at the end of its reply.
+    if (!this.readOnly) await settlesWithin(once(this.connection, 'readyForQuery'), 1000);
+    if (!this.readOnly) return undefined;
+    this.staleAt = 0;
+    markFault(error, 'outage');
+    return error;
+  }
+
+  private noteReadOnly(): void {
+    this.readOnly = true;
+    this.staleAt = Math.min(this.staleAt, performance.now() + READ_ONLY_LIFE_MS);
+  }
+}
