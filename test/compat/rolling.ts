@@ -3,13 +3,15 @@ import { join, resolve } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { numberBetween } from '../support/options.js';
 import { checkOut, commitOf, GUEST } from './support/checkout.js';
-import { call, openLab, type App, type Lab } from './support/lab.js';
+import { call, openLab, query, type App, type Lab } from './support/lab.js';
 import { readText, releases, type Release } from './support/releases.js';
 import { createLedgerTopics, entriesIn, jobsOf } from './support/system.js';
 
 const KEYS = 200;
 const PER_ROUND = 20;
 const ROUND_MS = 100;
+/** The load waits beyond this many unfinished jobs, or a slow machine would never catch up. */
+const MOST_BEHIND = 1500;
 /** Each message is handled, becomes a job, is published, and is handled again. */
 const STAGES = ['message:ledger-in', 'step', 'message:ledger-out'];
 
@@ -20,8 +22,8 @@ const command = new Command('npm run test:rolling --')
 const { seconds } = command.opts();
 
 /** Sends numbered messages until it is stopped. Some have no ce_id, and the others are sent again later. */
-function startLoad({ producer }: Lab) {
-  let sent = 0;
+function startLoad({ producer }: Lab, countDone: () => Promise<number>) {
+  let [sent, done] = [0, 0];
   let stopped = false;
   const messageAt = (index: number) => {
     const item = { key: `key-${index % KEYS}`, n: Math.floor(index / KEYS), forward: true };
@@ -30,12 +32,16 @@ function startLoad({ producer }: Lab) {
   };
   const sending = (async () => {
     while (!stopped) {
+      await sleep(ROUND_MS);
+      if (sent * STAGES.length - done > MOST_BEHIND) {
+        done = await countDone();
+        continue;
+      }
       const fresh = Array.from({ length: PER_ROUND }, (_, i) => messageAt(sent + i));
       // From halfway back, so that one version must know an id that the other stored.
       const repeats = [messageAt(sent / 2)].filter(({ headers }) => headers.ce_id);
       await producer.send({ topic: 'ledger-in', messages: [...fresh, ...repeats] });
       sent += PER_ROUND;
-      await sleep(ROUND_MS);
     }
   })();
   return async () => {
@@ -63,7 +69,9 @@ async function roll(lab: Lab, { name, folder }: Release, checkout: string) {
   const env = { DATABASE_URL: await lab.createDatabase() };
   const startReleased = () => lab.start(checkout, join(GUEST, 'program/main.ts'), env);
   const startToday = () => lab.start(resolve('.'), join(folder, 'program/main.ts'), env);
-  const entries = () => entriesIn(env.DATABASE_URL);
+  const select = (text: string, ...values: unknown[]) => query(env.DATABASE_URL, text, values);
+  const countDone = async () =>
+    (await select('SELECT count(*)::int FROM entry WHERE type = ANY ($1)', STAGES))[0].count;
 
   /** Lasts until the apps share the origins and each has run every stage, and then a while. */
   async function phase(title: string, ...apps: App[]) {
@@ -73,10 +81,13 @@ async function roll(lab: Lab, { name, folder }: Release, checkout: string) {
       const { owners } = await call(`${apps[0]!.url}/ops/overview`);
       return ids.every((id) => owners.includes(id)) && owners.every((id) => ids.includes(id));
     });
-    const before = (await entries()).at(-1)?.serial ?? 0;
+    const [{ before }] = await select('SELECT coalesce(max(serial), 0) AS before FROM entry');
     await sleep(seconds * 1000);
     await lab.waitFor(`each instance to work: ${title}`, async () => {
-      const recent = (await entries()).filter(({ serial }) => serial > before);
+      const recent = await select(
+        'SELECT DISTINCT instance, type FROM entry WHERE serial > $1',
+        before,
+      );
       const did = (id, stage) => recent.some((it) => it.instance === id && it.type === stage);
       return ids.every((id) => STAGES.every((stage) => did(id, stage)));
     });
@@ -84,7 +95,7 @@ async function roll(lab: Lab, { name, folder }: Release, checkout: string) {
 
   await createLedgerTopics(lab);
   const first = await startReleased();
-  const stopLoad = startLoad(lab);
+  const stopLoad = startLoad(lab, countDone);
   try {
     await phase('the release alone', first);
     const second = await startToday();
@@ -97,12 +108,13 @@ async function roll(lab: Lab, { name, folder }: Release, checkout: string) {
     await phase('the release has been killed', second);
 
     const sent = await stopLoad();
-    const drained = async () =>
-      judge(await entries(), sent).lost <= 0 && (await jobsOf(second)).length === 0;
+    const waiting = async () => (await jobsOf(second, { state: 'waiting' })).length;
+    const drained = async () => (await countDone()) >= sent * STAGES.length && !(await waiting());
     await lab.waitFor('the last job', drained).catch((error) => console.error(error.message));
-    const outcome = judge(await entries(), sent);
+    const entries = await entriesIn(env.DATABASE_URL);
+    const outcome = { ...judge(entries, sent), stillWaiting: await waiting() };
     console.log(`${name}: ${JSON.stringify({ sent, ...outcome })}`);
-    return Object.values(outcome).every((count) => count === 0) && (await drained());
+    return Object.values(outcome).every((count) => count === 0);
   } finally {
     await stopLoad();
   }
