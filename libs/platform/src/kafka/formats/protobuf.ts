@@ -1,0 +1,191 @@
+import type { Enum, Field, MapField, Reader, Type } from 'protobufjs';
+import { parseExactly } from '../../util/exact-json.js';
+import {
+  isFields,
+  JsonBudget,
+  mapValues,
+  MAX_ITEMS,
+  misfit,
+  type Compiler,
+  type Fields,
+} from './codec.js';
+import {
+  decimalFromJson,
+  decimalToJson,
+  doubleToJson,
+  fitsFloat,
+  floatToJson,
+  integerToJson,
+  twosComplement,
+} from './numbers.js';
+import { ProtobufParser, type IndexedType } from './protobuf-schema.js';
+
+type Libraries = typeof import('protobufjs') & typeof import('protobufjs/ext/protojson.js');
+
+const DECIMAL = '.confluent.type.Decimal';
+const WRAPPER = /^\.google\.protobuf\.\w+(?<!List|Null)Value$/;
+const HAS_OWN_JSON = /^\.google\.protobuf\.(Timestamp|Duration|FieldMask|Struct|Value|ListValue)$/;
+const MAX_NESTING = 100;
+
+/** Loads protobufjs. */
+export async function protobufCompiler(): Promise<Compiler> {
+  const { default: protobuf } = await import('protobufjs');
+  const { default: protojson } = await import('protobufjs/ext/protojson.js');
+  const { default: descriptors } = await import('protobufjs/ext/descriptor.js');
+  const parser = new ProtobufParser(protobuf, descriptors);
+  const libraries = { ...protobuf, ...protojson } as Libraries;
+
+  return (text, references) => {
+    const types = parser.parse(text, references);
+    const byIndexes = new Map(types.map(({ indexes, type }) => [String(indexes), type]));
+    return {
+      decode: (bytes) => {
+        const reader = protobuf.Reader.create(bytes);
+        const indexes = readIndexes(reader);
+        const type = byIndexes.get(String(indexes));
+        if (!type) throw new Error(`the schema has no message type at [${String(indexes)}]`);
+        return new Decoding(libraries).run(type, reader);
+      },
+      encoder: (message) => {
+        const { indexes, type } = choose(types, message);
+        return (json) => {
+          const value = protojson.fromJson(type, toProtoJson(type, parseExactly(json), ''));
+          const writer = protobuf.Writer.create();
+          for (const it of String(indexes) === '0' ? [0] : [indexes.length, ...indexes])
+            writer.sint32(it);
+          return Buffer.from(type.encode(value, writer).finish());
+        };
+      },
+    };
+  };
+}
+
+/** The list `[0]`, for a file's first type, is written as an empty one. */
+function readIndexes(reader: Reader): number[] {
+  const length = reader.sint32();
+  if (length < 0 || length > MAX_NESTING) throw new Error(`it claims ${length} message indexes`);
+  return length === 0 ? [0] : Array.from({ length }, () => reader.sint32());
+}
+
+function choose(types: IndexedType[], message?: string): IndexedType {
+  const found = types.find(
+    ({ type }) => message === undefined || type.fullName.endsWith(`.${message}`),
+  );
+  if (found) return found;
+  const names = types.map(({ type }) => type.fullName.slice(1)).join(', ');
+  throw new Error(`it has no message type "${message}", only: ${names}`);
+}
+
+/**
+ * One value's way to JSON. Protobuf's own JSON would rename fields, turn integers into text, and
+ * leave out every zero and empty text, which a contract would then find missing.
+ */
+class Decoding {
+  private readonly budget = new JsonBudget();
+  private fieldsRead = 0;
+
+  constructor(private readonly libraries: Libraries) {}
+
+  run(type: Type, reader: Reader): string {
+    const tag = reader.tag.bind(reader);
+    reader.tag = () => {
+      if (++this.fieldsRead > MAX_ITEMS) throw new Error(`it has more than ${MAX_ITEMS} fields`);
+      return tag();
+    };
+    return this.budget.stringify(this.message(type, type.decode(reader)));
+  }
+
+  private message(type: Type, message: Fields): unknown {
+    const { fullName } = type;
+    if (fullName === DECIMAL)
+      return decimalToJson(message.value as Uint8Array, message.scale as number);
+    if (WRAPPER.test(fullName)) return this.single(type.fields.value as Field, message.value);
+    if (HAS_OWN_JSON.test(fullName)) return this.libraries.toJson(type, message);
+    const present = type.fieldsArray.filter(
+      (it) => it.repeated || it.map || Object.hasOwn(message, it.name) || !mayBeUnset(it),
+    );
+    return Object.fromEntries(present.map((it) => [it.name, this.field(it, message[it.name])]));
+  }
+
+  private field(field: Field, value: unknown): unknown {
+    this.budget.spend(field.name);
+    if (field.repeated) return (value as unknown[]).map((it) => this.single(field, it));
+    if (!field.map) return this.single(field, value);
+    const { keyType } = field as unknown as MapField;
+    const keyOf = (key: string): string =>
+      keyType.endsWith('64')
+        ? integerText(this.libraries.util.longFromKey(key, /^[uf]/.test(keyType)))
+        : key;
+    return Object.fromEntries(
+      Object.entries(value as Fields).map(([key, it]) => [keyOf(key), this.single(field, it)]),
+    );
+  }
+
+  private single({ type, resolvedType }: Field, value: unknown): unknown {
+    this.budget.spend();
+    if (isMessage(resolvedType)) return this.message(resolvedType, value as Fields);
+    // A value that was added after this schema has no name here.
+    if (resolvedType) return resolvedType.valuesById[value as number] ?? value;
+    if (type.endsWith('64')) return integerToJson(BigInt(integerText(value)));
+    if (type === 'bytes') return Buffer.from(value as Uint8Array).toString('base64');
+    if (type === 'float') return floatToJson(Math.fround(value as number));
+    return type === 'double' ? doubleToJson(value as number) : value;
+  }
+}
+
+/** Prepares what protobufjs would round, would not know, or would let pass. It checks the rest. */
+function toProtoJson(type: Type, value: unknown, path: string): unknown {
+  if (type.fullName === DECIMAL) {
+    const decimal = decimalFromJson(value);
+    if (!decimal) throw misfit(path, 'expected a decimal, such as "12.50"');
+    const { digits, scale } = decimal;
+    return {
+      value: twosComplement(digits).toString('base64'),
+      precision: String(digits).replace('-', '').length,
+      scale,
+    };
+  }
+  if (WRAPPER.test(type.fullName))
+    return singleToProtoJson(type.fields.value as Field, value, path);
+  if (HAS_OWN_JSON.test(type.fullName) || !isFields(value)) return value;
+  const missing = type.fieldsArray.find(
+    (it) => it.required && (value[it.name] ?? value[it.jsonName] ?? null) === null,
+  );
+  if (missing) throw misfit(`${path}.${missing.name}`, 'the schema requires it');
+  return mapValues(value, (given, name) => {
+    const field = type.fieldsArray.find((it) => it.name === name || it.jsonName === name);
+    if (!field) throw misfit(`${path}.${name}`, `${type.fullName.slice(1)} has no such field`);
+    const single = (it: unknown): unknown => singleToProtoJson(field, it, `${path}.${name}`);
+    if (field.map && isFields(given)) return mapValues(given, single);
+    return field.repeated && Array.isArray(given) ? given.map(single) : single(given);
+  });
+}
+
+function singleToProtoJson({ type, resolvedType }: Field, value: unknown, path: string): unknown {
+  if (value === null) return null;
+  if (isMessage(resolvedType)) return toProtoJson(resolvedType, value, path);
+  const isNumber = typeof value === 'number' || typeof value === 'bigint';
+  if (type.endsWith('64') && !resolvedType && isNumber) return String(value);
+  if (
+    typeof value === 'bigint' ||
+    (type === 'float' && typeof value === 'number' && !fitsFloat(value))
+  ) {
+    throw misfit(path, `${type} cannot hold ${value}`);
+  }
+  return value;
+}
+
+function mayBeUnset(field: Field): boolean {
+  return (
+    isMessage(field.resolvedType) || (field.hasPresence && field.getOption('default') === undefined)
+  );
+}
+
+function isMessage(type: Type | Enum | null): type is Type {
+  return type !== null && 'fields' in type;
+}
+
+/** Of a number, or of protobufjs's `Long`. */
+function integerText(value: unknown): string {
+  return (value as number).toString();
+}

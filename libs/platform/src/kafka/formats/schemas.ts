@@ -1,0 +1,99 @@
+import type { Format } from '../../topic/encoding.js';
+import { describeError } from '../../util/errors.js';
+import { avroCompiler } from './avro.js';
+import type { Codec, Compiler, SchemaFile } from './codec.js';
+import { jsonSchemaCompiler } from './json-schema.js';
+import { protobufCompiler } from './protobuf.js';
+import type { RegisteredSchema, Registry } from './registry.js';
+
+const CODECS_KEPT = 1000;
+
+export type RegistryFormat = Exclude<Format, 'json'>;
+
+/** Each library is imported by its `load`, so that only those who use a format pay for it. */
+export const FORMATS: Record<
+  RegistryFormat,
+  { schemaType: string; contentType: string; load: () => Promise<Compiler> }
+> = {
+  avro: { schemaType: 'AVRO', contentType: 'application/avro', load: avroCompiler },
+  protobuf: { schemaType: 'PROTOBUF', contentType: 'application/protobuf', load: protobufCompiler },
+  'json-schema': {
+    schemaType: 'JSON',
+    contentType: 'application/octet-stream',
+    load: jsonSchemaCompiler,
+  },
+};
+
+/** The registry answered, and has no schema that can be used. */
+export class SchemaError extends Error {
+  override readonly name = 'SchemaError';
+}
+
+export interface CompiledSchema extends Codec {
+  schemaType: string;
+}
+
+/** The registry's schemas as codecs. An id never changes its meaning, so each is fetched once. */
+export class Schemas {
+  private readonly byIds = new Map<number, Promise<CompiledSchema>>();
+
+  constructor(private readonly registry: Registry) {}
+
+  /** A failure is not kept: the schema may be there by the next message, or by a replay. */
+  byId(id: number): Promise<CompiledSchema> {
+    const known = this.byIds.get(id);
+    if (known) return known;
+    const fetching = this.fetch(id);
+    this.byIds.set(id, fetching);
+    fetching.then(
+      () =>
+        this.byIds.size > CODECS_KEPT &&
+        this.byIds.delete(this.byIds.keys().next().value as number),
+      () => this.byIds.delete(id),
+    );
+    return fetching;
+  }
+
+  /** `name` is for errors. It asks the registry only for the schema's references. */
+  async compile(name: string, source: RegisteredSchema): Promise<CompiledSchema> {
+    const { schema, schemaType } = source;
+    const format = Object.values(FORMATS).find((it) => it.schemaType === schemaType);
+    if (!format) throw new SchemaError(`${name} is of the unknown type ${schemaType}`);
+    const references = await this.referencesOf(name, source, new Set());
+    const compile = await format.load();
+    try {
+      return { ...compile(schema, references), schemaType };
+    } catch (error) {
+      throw new SchemaError(`${name} cannot be used: ${describeError(error)}`);
+    }
+  }
+
+  private async fetch(id: number): Promise<CompiledSchema> {
+    const source = id > 0 ? await this.registry.byId(id) : undefined;
+    if (!source) throw new SchemaError(`the registry has no schema ${id}`);
+    return this.compile(`schema ${id}`, source);
+  }
+
+  private async referencesOf(
+    name: string,
+    { references }: RegisteredSchema,
+    seen: Set<string>,
+  ): Promise<SchemaFile[]> {
+    const files: SchemaFile[] = [];
+    for (const reference of references ?? []) {
+      if (seen.has(reference.name)) continue;
+      seen.add(reference.name);
+      const source = await this.registry.byReference(reference);
+      if (!source) {
+        throw new SchemaError(
+          `${name} refers to version ${reference.version} of "${reference.subject}", which the registry lacks`,
+        );
+      }
+      files.push(...(await this.referencesOf(name, source, seen)), {
+        name: reference.name,
+        text: source.schema,
+      });
+    }
+    return files;
+  }
+}
