@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { Positions, Progress, Transports, TransportStatus } from '@app/contracts';
-import { createTestApp, type TestApp } from '@app/platform/testing';
+import { createTestApp, schemaDifference, type TestApp } from '@app/platform/testing';
 import { DataSource } from 'typeorm';
 import { afterAll, beforeAll, expect, it } from 'vitest';
 import { AppModule } from './app.module.js';
@@ -33,7 +33,7 @@ function transport() {
 }
 
 it('has a migration that matches its entities', async () => {
-  expect((await app.get(DataSource).driver.createSchemaBuilder().log()).upQueries).toEqual([]);
+  expect((await schemaDifference(app.get(DataSource))).upQueries).toEqual([]);
 });
 
 it('follows a transport, estimating ETAs from great-circle distance', async () => {

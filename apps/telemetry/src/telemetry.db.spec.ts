@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { Gps, Positions, Transports, TransportStatus } from '@app/contracts';
-import { createTestApp, type TestApp } from '@app/platform/testing';
+import { createTestApp, schemaDifference, type TestApp } from '@app/platform/testing';
 import ms from 'ms';
 import { DataSource, type EntityManager } from 'typeorm';
 import { afterAll, beforeAll, beforeEach, describe, expect, it } from 'vitest';
@@ -57,7 +57,7 @@ const query = (id: string, fields: string) =>
   );
 
 it('has a migration that matches its entities', async () => {
-  expect((await db.driver.createSchemaBuilder().log()).upQueries).toEqual([]);
+  expect((await schemaDifference(db)).upQueries).toEqual([]);
 });
 
 describe.each(['plan', 'points'])('when the %s came first', (first) => {

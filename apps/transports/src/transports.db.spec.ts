@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { Progress, Transports } from '@app/contracts';
-import { createTestApp, type TestApp } from '@app/platform/testing';
+import { createTestApp, schemaDifference, type TestApp } from '@app/platform/testing';
 import { DataSource } from 'typeorm';
 import { afterAll, beforeAll, describe, expect, it } from 'vitest';
 import { AppModule } from './app.module.js';
@@ -49,7 +49,7 @@ const error = (code: string, field: string) => [
 ];
 
 it('has a migration that matches its entities', async () => {
-  expect((await app.get(DataSource).driver.createSchemaBuilder().log()).upQueries).toEqual([]);
+  expect((await schemaDifference(app.get(DataSource))).upQueries).toEqual([]);
 });
 
 describe('planTransport', () => {
