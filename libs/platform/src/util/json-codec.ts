@@ -12,7 +12,7 @@ export class JsonCodec<T> {
   /** `subject` names the values in errors, as in `message for topic "gps"`. */
   constructor(
     private readonly subject: string,
-    private readonly schema: z.ZodType<T>,
+    readonly schema: z.ZodType<T>,
   ) {
     z.toJSONSchema(schema, { io: 'input', unrepresentable: 'any', override: this.refuseNonJson });
   }

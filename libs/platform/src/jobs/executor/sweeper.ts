@@ -70,7 +70,7 @@ export class Sweeper {
     const startedAt = performance.now();
     const heads = await scanHeads(this.pool, this.origins(), pass.after, PAGE);
     for (const head of heads) {
-      if (!head.runnable || (lane && head.type !== lane.handler.type)) continue;
+      if (!head.runnable || (lane && this.scheduler.lane(head.type) !== lane)) continue;
       this.scheduler.hint(head, { insist: lane !== undefined });
     }
     pass.after = heads.at(-1);
