@@ -114,6 +114,9 @@ test('reconsume handles messages again, and tune works from the time they took t
   expect(measured).toMatchObject({ records: 4, partitions: 3, consumers: 1, lightLoad: true });
   expect(measured.consumerRecords).toBe(Math.floor(48_000 / measured.p95Ms));
   expect(supposed.stdout).toMatch(/10ms +5 +14400 +4800\n.*would take too long.*at most 1200/s);
+
+  const missing = await json(`reconsume desk ${desk.topic.name} --from 1h --missing-only`);
+  expect(missing).toEqual({ total: 2, read: 2, jobs: 0, done: true });
 });
 
 test('profile saves a profile, and names the function that keeps the instance busy', async () => {

@@ -17,7 +17,7 @@ const ACTIONS = [
 export function registerOps(program: Command): void {
   registerJobs(program.command('jobs').description('see and fix the jobs of running services'));
 
-  command(program, 'reconsume', 'handle old messages again, past deduplication, while it runs')
+  command(program, 'reconsume', 'handle old messages again, while the service runs')
     .argument('<service>')
     .argument('<topic>')
     .requiredOption(
@@ -30,6 +30,7 @@ export function registerOps(program: Command): void {
       'stop before this time (default: at the first unread message)',
       parseTime,
     )
+    .option('--missing-only', 'keep deduplication: handle only what is missing, as after a restore')
     .option('--dry-run', 'only count the messages')
     .option('-y, --yes', 'do not ask first')
     .action((service: string, topic: string, options: ReconsumeOptions) =>

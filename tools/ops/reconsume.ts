@@ -10,7 +10,16 @@ export interface ReconsumeOptions extends CommonOptions, Omit<ReconsumeRequest, 
   yes?: boolean;
 }
 
-const AFTER_FAILURE = 'The jobs made so far will run. Another reconsume makes them again.';
+const WORDING = {
+  all: {
+    action: (messages: string): string => `handle ${messages} again`,
+    afterFailure: 'The jobs made so far will run. Another reconsume makes them again.',
+  },
+  missingOnly: {
+    action: (messages: string): string => `read ${messages}, and handle those that it is missing`,
+    afterFailure: 'The jobs made so far will run. Run the command again for the rest.',
+  },
+};
 
 export async function reconsume(
   service: string,
@@ -20,25 +29,24 @@ export async function reconsume(
   const client = OpsClient.forGateway(options);
   await client.services(service);
   const path = `${service}/reconsume`;
-  const request: ReconsumeRequest = { topic, from: options.from, to: options.to };
+  const { from, to, missingOnly } = options;
+  const { action, afterFailure } = missingOnly ? WORDING.missingOnly : WORDING.all;
+  const request: ReconsumeRequest = { topic, from, to, missingOnly };
   const plan = await client.post<ReconsumeProgress>(path, { ...request, dryRun: true });
-  const since = new Date(options.from).toISOString();
+  const since = new Date(from).toISOString();
   const subject = `${plural(plan.total, 'message')} of ${topic} from ${since}`;
   if (options.dryRun) {
-    return options.json ? printJson(plan) : console.log(`${service} would handle ${subject}.`);
+    return options.json ? printJson(plan) : console.log(`${service} would ${action(subject)}.`);
   }
   if (plan.total === 0) throw new NothingFound(`${service} has read ${subject}.`);
   // Naming a service, a topic and a time is deliberate enough for a script.
-  await confirm(
-    `${service} will handle ${subject} again. Go on?`,
-    options.yes ?? !process.stdin.isTTY,
-  );
+  await confirm(`${service} will ${action(subject)}. Go on?`, options.yes ?? !process.stdin.isTTY);
 
   const last = await follow(await client.send(path, request));
-  if (!last?.done && !last?.error) throw new Unreachable(`The connection broke. ${AFTER_FAILURE}`);
+  if (!last?.done && !last?.error) throw new Unreachable(`The connection broke. ${afterFailure}`);
   if (options.json) printJson(last);
   else console.log(`Read ${plural(last.read, 'message')} and made ${plural(last.jobs, 'job')}.`);
-  if (last.error) throw new CommandError(`${printable(last.error)}. ${AFTER_FAILURE}`);
+  if (last.error) throw new CommandError(`${printable(last.error)}. ${afterFailure}`);
 }
 
 /** Reports progress as it comes, and returns the last of it. */

@@ -135,7 +135,17 @@ export function outsider(brokers = process.env.KAFKA_BROKERS) {
     return partitions.reduce((sum, { offset }) => sum + Math.max(0, Number(offset)), 0);
   }
 
-  return { admin, send, createTopic, read, committed };
+  return { connected, admin, send, createTopic, read, committed };
+}
+
+/** Calls the route behind `waybill reconsume`. Resolves with the last line of its answer. */
+export async function reconsume({ app }, request: object) {
+  const response = await fetch(`${await app.getUrl()}/ops/reconsume`, {
+    method: 'POST',
+    headers: { 'content-type': 'application/json' },
+    body: JSON.stringify(request),
+  });
+  return JSON.parse((await response.text()).trim().split('\n').at(-1));
 }
 
 /** The `n` of each message of `key`, leaving out repeats. */

@@ -38,6 +38,7 @@ export class KafkaSettings extends defineSettings(
       'expected at most 1073741824 bytes',
     ),
     INBOX_RETENTION: duration('7d'),
+    INBOX_PAUSED: z.stringbool().default(false),
   },
   (it) => {
     const heartbeat = formatMillis(it.KAFKA_HEARTBEAT_INTERVAL);

@@ -135,6 +135,8 @@ export interface ReconsumeRequest {
   to?: number;
   /** Only counts. */
   dryRun?: boolean;
+  /** Makes jobs only of the messages that the service has no record of, as after a restore. */
+  missingOnly?: boolean;
 }
 
 /** One line of the answer to a reconsume. The last has `done` or `error`. */
@@ -142,7 +144,7 @@ export interface ReconsumeProgress {
   /** Offsets in the range, which on a compacted topic are more than the messages. */
   total: number;
   read: number;
-  /** Messages that became jobs. The rest of `read` were invalid, or duplicates in one fetch. */
+  /** Messages that became jobs. The rest of `read` were invalid, or were dropped as duplicates. */
   jobs: number;
   done?: true;
   error?: string;

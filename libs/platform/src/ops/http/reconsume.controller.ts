@@ -1,4 +1,12 @@
-import { Body, Logger, NotFoundException, Post, Res, type OnModuleDestroy } from '@nestjs/common';
+import {
+  Body,
+  ConflictException,
+  Logger,
+  NotFoundException,
+  Post,
+  Res,
+  type OnModuleDestroy,
+} from '@nestjs/common';
 import type { Response } from 'express';
 import type { Caller } from '../../auth/caller.js';
 import { CurrentCaller } from '../../auth/scopes.js';
@@ -6,12 +14,15 @@ import { countOffsets } from '../../kafka/admin/offsets.js';
 import { Reconsumer } from '../../kafka/admin/reconsumer.js';
 import { Inbox } from '../../kafka/inbox/inbox.js';
 import type { Subscription } from '../../kafka/inbox/subscription.js';
+import { KafkaSettings } from '../../kafka/kafka-settings.js';
 import { describeError } from '../../util/errors.js';
-import type { ReconsumeProgress } from '../api/index.js';
+import type { ReconsumeProgress, ReconsumeRequest } from '../api/index.js';
 import { OpsRoutes, whileConnected } from './ops-routes.js';
 import { parse, Requests } from './requests.js';
 
 const PROGRESS_MS = 1000;
+
+type Times = Pick<ReconsumeRequest, 'from' | 'to'>;
 
 /** Answers with a line of JSON each second. The reconsume stops when the caller goes away. */
 @OpsRoutes()
@@ -20,6 +31,7 @@ export class ReconsumeController implements OnModuleDestroy {
   private readonly running = new Set<AbortController>();
 
   constructor(
+    private readonly settings: KafkaSettings,
     private readonly inbox: Inbox,
     private readonly reconsumer: Reconsumer,
   ) {}
@@ -30,9 +42,10 @@ export class ReconsumeController implements OnModuleDestroy {
     @CurrentCaller() { subject: caller }: Caller,
     @Res() response: Response,
   ): Promise<void> {
-    const { topic, dryRun, ...times } = parse(Requests.reconsume, body);
+    const { topic, dryRun, missingOnly, ...times } = parse(Requests.reconsume, body);
     const subscription = this.subscriptionTo(topic);
     const ranges = await this.reconsumer.plan(topic, times);
+    if (missingOnly) await this.refuseForgotten(topic, times);
     const progress: ReconsumeProgress = { total: countOffsets(ranges), read: 0, jobs: 0 };
     const line = (end?: object): string => `${JSON.stringify({ ...progress, ...end })}\n`;
     response.status(200).type('application/x-ndjson');
@@ -42,12 +55,19 @@ export class ReconsumeController implements OnModuleDestroy {
     const signal = AbortSignal.any([whileConnected(response), shutdown.signal]);
     const ticker = setInterval(() => response.write(line()), PROGRESS_MS);
     this.running.add(shutdown);
-    this.logger.warn('Operator action: reconsume', { caller, topic, ...times, ...progress });
+    this.logger.warn('Operator action: reconsume', {
+      caller,
+      topic,
+      missingOnly,
+      ...times,
+      ...progress,
+    });
+    const onStored = (messages: number, jobs: number): void => {
+      progress.read += messages;
+      progress.jobs += jobs;
+    };
     try {
-      await this.reconsumer.run(subscription, ranges, signal, (messages, jobs) => {
-        progress.read += messages;
-        progress.jobs += jobs;
-      });
+      await this.reconsumer.run(subscription, ranges, signal, onStored, { missingOnly });
       progress.done = true;
     } catch (error) {
       progress.error = describeError(error);
@@ -60,6 +80,20 @@ export class ReconsumeController implements OnModuleDestroy {
 
   onModuleDestroy(): void {
     for (const shutdown of this.running) shutdown.abort(new Error('The instance is shutting down'));
+  }
+
+  /** A message whose id the inbox has forgotten would pass for missing, and be applied twice. */
+  private async refuseForgotten(topic: string, { from, to = Infinity }: Times): Promise<void> {
+    const remembered = Math.round(Date.now() - this.settings.INBOX_RETENTION);
+    if (from >= remembered) return;
+    const older = countOffsets(
+      await this.reconsumer.plan(topic, { from, to: Math.min(to, remembered) }),
+    );
+    if (older === 0) return;
+    throw new ConflictException(
+      'The range has messages older than INBOX_RETENTION, so the service cannot tell whether ' +
+        `they are missing. Start after ${new Date(remembered).toISOString()}.`,
+    );
   }
 
   private subscriptionTo(topic: string): Subscription {

@@ -34,7 +34,13 @@ export const Requests = {
     'expected JSON with a job\'s "id", or with an "error" and optionally a "type" and a "state"',
   ),
   reconsume: z
-    .strictObject({ topic: text, from: time, to: time.optional(), dryRun: z.boolean().optional() })
+    .strictObject({
+      topic: text,
+      from: time,
+      to: time.optional(),
+      dryRun: z.boolean().optional(),
+      missingOnly: z.boolean().optional(),
+    })
     .refine(({ from, to = Infinity }) => from < to, '"from" must be before "to"'),
   profile: z.strictObject({ seconds: z.number().positive().max(MAX_PROFILE_SECONDS) }),
 };
