@@ -65,6 +65,13 @@ groups:
         annotations:
           summary: 'Retention deleted messages of {{ $labels.topic }} before {{ $labels.service }} read them'
 
+      - alert: WaybillTopicTrouble
+        expr: max by (service, topic) (waybill_topic_problems) > 0
+        for: 5m
+        labels: { severity: ticket }
+        annotations:
+          summary: 'The health check of {{ $labels.service }} names a problem with the topic {{ $labels.topic }}'
+
       - alert: WaybillDeadLetters
         expr: max by (service, type) (waybill_jobs_dead - min_over_time(waybill_jobs_dead[1h])) > 0
         labels: { severity: ticket }

@@ -2,6 +2,7 @@ import { Module, type DynamicModule } from '@nestjs/common';
 import type { Topic } from '../topic/define-topic.js';
 import { Inbox } from './inbox/inbox.js';
 import { KafkaSettings } from './kafka-settings.js';
+import { KeySpread } from './outbox/key-spread.js';
 import { Outbox, PUBLISHED_TOPICS } from './outbox/outbox.js';
 import { Relay } from './outbox/relay.js';
 import { Topics } from './topics.js';
@@ -10,7 +11,7 @@ import { Topics } from './topics.js';
 export class KafkaModule {
   static forRoot(publishes: Topic[]): DynamicModule {
     const published = { provide: PUBLISHED_TOPICS, useValue: publishes };
-    const providers = [published, KafkaSettings, Outbox, Relay, Inbox, Topics];
+    const providers = [published, KafkaSettings, Outbox, KeySpread, Relay, Inbox, Topics];
     return { module: KafkaModule, global: true, providers, exports: providers };
   }
 }

@@ -54,12 +54,19 @@ export class Workers implements Lifecycle {
     const origins = new GroupMember({ ...shared, topic: ORIGINS_TOPIC.name, onJoin });
     this.members.set(ORIGINS_TOPIC.name, origins);
     for (const [topic, subscription] of this.inbox.subscriptions) {
-      this.members.set(topic, new TopicConsumer(subscription, this.inbox, this.backlog, shared));
+      if (settings.INBOX_PAUSED) {
+        this.health.register(`consumer ${topic}`, {
+          critical: false,
+          check: () => 'paused by INBOX_PAUSED',
+        });
+      } else {
+        this.members.set(topic, new TopicConsumer(subscription, this.inbox, this.backlog, shared));
+      }
     }
     for (const [topic, member] of this.members) {
       this.health.register(`consumer ${topic}`, { critical: false, check: () => member.problem() });
     }
-    for (const { name } of this.published) this.handlers.add(this.relay.handlerFor(name));
+    for (const topic of this.published) this.handlers.add(this.relay.handlerFor(topic));
 
     const specs = [ORIGINS_TOPIC, ...this.inbox.subscriptions.values(), ...this.published];
     const distinct = new Map(specs.map((spec) => [spec.name, spec]));

@@ -1,10 +1,12 @@
 import { CreateInboxTables1798400000000 } from './create-inbox-tables.js';
 import { CreateJobTables1798156800000 } from './create-job-tables.js';
 import { FenceUnderSnapshots1798403600000 } from './fence-under-snapshots.js';
+import { CreateKeySpread1798410000000 } from './create-key-spread.js';
 
 /** A released migration is never edited, and a new one must leave the released code working. */
 export const LIBRARY_MIGRATIONS = [
   CreateJobTables1798156800000,
   CreateInboxTables1798400000000,
   FenceUnderSnapshots1798403600000,
+  CreateKeySpread1798410000000,
 ];

@@ -1,9 +1,4 @@
-import kafkajs, {
-  type ISocketFactoryArgs,
-  type Kafka,
-  type KafkaConfig,
-  type LogEntry,
-} from 'kafkajs';
+import kafkajs, { type ISocketFactoryArgs, type Kafka, type KafkaConfig } from 'kafkajs';
 import Broker from 'kafkajs/src/broker/index.js';
 import ConnectionPool from 'kafkajs/src/network/connectionPool.js';
 import { readFileSync } from 'node:fs';
@@ -24,8 +19,7 @@ export class KafkaConnection {
   private readonly sockets = new Set<net.Socket>();
   private destroyed = false;
 
-  /** kafkajs's errors also reach its callers, so its log is dropped unless `onLog` wants it. */
-  constructor(settings: KafkaSettings, clientId: string, onLog?: (entry: LogEntry) => void) {
+  constructor(settings: KafkaSettings, clientId: string) {
     patchKafkajs();
     this.config = {
       clientId,
@@ -50,8 +44,8 @@ export class KafkaConnection {
         maxRetryTime: 500,
       },
       socketFactory: (args) => this.openSocket(args),
-      logLevel: kafkajs.logLevel.ERROR,
-      logCreator: () => (entry) => onLog?.(entry),
+      // Its errors also reach its callers.
+      logLevel: kafkajs.logLevel.NOTHING,
     };
     this.kafka = new kafkajs.Kafka(this.config);
   }

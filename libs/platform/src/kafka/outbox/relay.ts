@@ -1,25 +1,34 @@
 import { Injectable } from '@nestjs/common';
 import { setTimeout } from 'node:timers/promises';
 import { AppIdentity } from '../../app/app-identity.js';
-import { RetryLater } from '../../jobs/errors.js';
+import { PartlyDone, RetryLater } from '../../jobs/errors.js';
 import type { Handler } from '../../jobs/handlers.js';
 import { metaOf, type Job } from '../../jobs/job.js';
 import { resolvePolicy, type Policy } from '../../jobs/policy.js';
 import { Metrics } from '../../observability/metrics.js';
-import { backoffDelay } from '../../util/backoff.js';
 import { chunkBy } from '../../util/chunk.js';
 import { describeError } from '../../util/errors.js';
 import { MAX_PAYLOAD_BYTES } from '../../util/json-codec.js';
 import { partitionOf } from '../../util/partition.js';
+import type { TopicState } from '../client/metadata.js';
 import { isRefusal, Producer, type OutgoingMessage } from '../client/producer.js';
 import { KafkaSettings } from '../kafka-settings.js';
-import { Topics } from '../topics.js';
+import type { TopicSpec } from '../watched-topic.js';
+import { KeySpread } from './key-spread.js';
+import { Outage } from './outage.js';
 import { publishJobType } from './outbox.js';
 
 const POLICY: Policy = { attempts: Infinity, batch: 1000, timeout: '2m', backoff: { max: '1m' } };
-const WHILE_DOWN = { initialMs: 100, maxMs: 2000 };
 /** Generous for a message's headers, key and framing. */
 const OVERHEAD_BYTES = 800;
+
+interface Entry {
+  job: Job;
+  message: OutgoingMessage;
+}
+
+/** What kept a batch's messages for one partition from Kafka. */
+type Failures = Map<number, Error>;
 
 /** The outbox's other half: a batch handler for each topic, which sends to Kafka. */
 @Injectable()
@@ -29,27 +38,16 @@ export class Relay {
   constructor(
     settings: KafkaSettings,
     private readonly identity: AppIdentity,
-    private readonly topics: Topics,
+    private readonly keySpread: KeySpread,
     private readonly metrics: Metrics,
   ) {
     this.producer = new Producer(settings, identity.name);
   }
 
-  handlerFor(topic: string): Handler {
-    const type = publishJobType(topic);
-    let failures = 0;
-    const run: Handler['run'] = async (jobs, { signal }) => {
-      try {
-        await this.send(topic, jobs, signal);
-        failures = 0;
-      } catch (error) {
-        // A refusal is about one message: failing splits the batch until its group stands alone.
-        if (isRefusal(error)) throw error;
-        // Waiting here, in the slot, keeps a long outage from rewriting every group's row in turn.
-        await setTimeout(backoffDelay(WHILE_DOWN, ++failures), undefined, { signal });
-        throw new RetryLater('100ms', `Cannot publish: ${describeError(error)}`);
-      }
-    };
+  handlerFor(topic: TopicSpec): Handler {
+    const type = publishJobType(topic.name);
+    const outage = new Outage();
+    const run: Handler['run'] = (jobs, { signal }) => this.publish(topic, outage, jobs, signal);
     return { type, queue: type, policy: resolvePolicy(type, POLICY, true), builtIn: true, run };
   }
 
@@ -57,25 +55,70 @@ export class Relay {
     this.producer.close();
   }
 
-  private async send(topic: string, jobs: Job[], signal: AbortSignal): Promise<void> {
-    const partitions = this.topics.partitionsOf(topic);
-    // Kafka's size limit applies to all that a request holds for one partition.
-    for (const chunk of chunkBy(jobs, MAX_PAYLOAD_BYTES, (job) => job.bytes + OVERHEAD_BYTES)) {
-      signal.throwIfAborted();
-      const messages = chunk.map((job) => this.toMessage(topic, partitions, job));
-      const [failure] = (
-        await this.producer.send(await this.producer.describe(topic), messages)
-      ).values();
-      if (failure) throw failure;
+  /** Ends the jobs of the partitions that took their messages, whatever became of the others. */
+  private async publish(
+    spec: TopicSpec,
+    outage: Outage,
+    jobs: Job[],
+    signal: AbortSignal,
+  ): Promise<void> {
+    const { topic, spread } = await this.locate(spec).catch((error: unknown) =>
+      holdBack(outage, error, signal),
+    );
+    const entries = jobs.map((job) => ({ job, message: this.toMessage(spec.name, spread, job) }));
+    const failures = await this.send(topic, entries, signal);
+
+    const sent: Job[] = [];
+    const unsent = new Set<string>();
+    for (const { job, message } of entries) {
+      const failure = failures.get(message.partition);
+      if (failure) unsent.add(job.group);
+      else sent.push(job);
+      if (failure && !isRefusal(failure)) outage.failed(message.partition);
+      else outage.succeeded(message.partition);
     }
+    this.count(spec.name, sent);
+
+    const [first] = failures;
+    if (!first) return;
+    // A refusal is about one message: failing splits what is left until its group stands alone.
+    const refusal = [...failures.values()].find(isRefusal);
+    const [partition, error] = first;
+    if (outage.covers(spread)) await holdBack(outage, error, signal);
+    throw new PartlyDone(unsent, refusal ?? retryLater(outage.waitMs(partition), error));
+  }
+
+  private async locate(spec: TopicSpec): Promise<{ topic: TopicState; spread: number }> {
+    const topic = await this.producer.describe(spec.name);
+    return { topic, spread: await this.keySpread.of(spec, topic.partitions.length) };
+  }
+
+  private async send(topic: TopicState, entries: Entry[], signal: AbortSignal): Promise<Failures> {
+    const failures: Failures = new Map();
+    // Kafka's size limit applies to all that a request holds for one partition.
+    for (const chunk of chunkBy(
+      entries,
+      MAX_PAYLOAD_BYTES,
+      ({ job }) => job.bytes + OVERHEAD_BYTES,
+    )) {
+      signal.throwIfAborted();
+      // After a failure, a partition's later messages would overtake those that failed.
+      const messages = chunk.map((it) => it.message).filter((it) => !failures.has(it.partition));
+      for (const [partition, error] of await this.producer.send(topic, messages))
+        failures.set(partition, error);
+    }
+    return failures;
+  }
+
+  private count(topic: string, sent: Job[]): void {
     const delay = this.metrics.timer('outbox_delay_seconds', 'Time from commit to Kafka', [
       'topic',
     ]);
     const now = Date.now();
-    for (const job of jobs) delay.observe({ topic }, Math.max(0, now - job.createdAt) / 1000);
+    for (const job of sent) delay.observe({ topic }, Math.max(0, now - job.createdAt) / 1000);
     this.metrics
       .counter('messages_published_total', 'Messages sent', ['topic'])
-      .inc({ topic }, jobs.length);
+      .inc({ topic }, sent.length);
   }
 
   private toMessage(topic: string, partitions: number, job: Job): OutgoingMessage {
@@ -95,4 +138,17 @@ export class Relay {
       },
     };
   }
+}
+
+/**
+ * For when the whole topic is out of reach. Waiting here, in the slot, keeps a long outage from
+ * rewriting every group's row in turn.
+ */
+async function holdBack(outage: Outage, error: unknown, signal: AbortSignal): Promise<never> {
+  await setTimeout(outage.nextPauseMs(), undefined, { signal });
+  throw retryLater(100, error);
+}
+
+function retryLater(millis: number, error: unknown): RetryLater {
+  return new RetryLater(millis, `Cannot publish: ${describeError(error)}`);
 }

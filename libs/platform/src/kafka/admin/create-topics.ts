@@ -1,0 +1,57 @@
+import { DEFAULT_PARTITIONS } from '../../topic/define-topic.js';
+import { describeError } from '../../util/errors.js';
+import type { Admin, NewTopic } from '../client/admin.js';
+import type { KafkaSettings } from '../kafka-settings.js';
+import type { TopicSpec } from '../watched-topic.js';
+
+/** With two of them in sync, a broker can be lost with no message lost and no write refused. */
+const SAFE_REPLICAS = 3;
+/** How a cluster says that it will not keep so many replicas. */
+const TOO_MANY = new Set(['INVALID_REPLICATION_FACTOR', 'POLICY_VIOLATION']);
+
+/** How many replicas a topic should have on a cluster of so many brokers. */
+export function wantedReplicas(settings: KafkaSettings, brokers: number): number {
+  return settings.KAFKA_REPLICATION_FACTOR ?? Math.min(SAFE_REPLICAS, brokers);
+}
+
+/**
+ * Creates topics, or rejects with their names and the reason.
+ *
+ * A broker that is down today must not cost a topic a replica for good. Metadata leaves such a broker
+ * out, but Kafka still gives it replicas. So this asks for the most, and for fewer only when refused.
+ */
+export async function createTopics(
+  admin: Admin,
+  settings: KafkaSettings,
+  specs: TopicSpec[],
+  brokersUp: number,
+): Promise<void> {
+  if (!settings.KAFKA_CREATE_TOPICS)
+    throw new Error(`${lacking(specs)}, and KAFKA_CREATE_TOPICS is off`);
+
+  // A listed broker counts even if it has yet to start for the first time.
+  const fewest = wantedReplicas(settings, Math.max(brokersUp, settings.KAFKA_BROKERS.length));
+  for (let replicas = wantedReplicas(settings, Infinity); ; replicas--) {
+    const refused = await admin.create(specs.map((spec) => toNewTopic(spec, replicas)));
+    const reasons = [...refused.values()];
+    if (reasons.length === 0) return;
+    if (replicas > fewest && reasons.some(({ type }) => TOO_MANY.has(type))) continue;
+    const left = specs.filter(({ name }) => refused.has(name));
+    throw new Error(`${lacking(left)}, and refuses to create them: ${describeError(reasons[0])}`);
+  }
+}
+
+function toNewTopic(
+  { name, partitions = DEFAULT_PARTITIONS }: TopicSpec,
+  replicas: number,
+): NewTopic {
+  const config = { 'min.insync.replicas': replicas >= SAFE_REPLICAS ? '2' : '1' };
+  return { name, partitions, replicas, config };
+}
+
+function lacking(specs: TopicSpec[]): string {
+  const names = specs.map(
+    ({ name, partitions = DEFAULT_PARTITIONS }) => `${name} (${partitions} partitions)`,
+  );
+  return `Kafka lacks the topics ${names.join(', ')}`;
+}

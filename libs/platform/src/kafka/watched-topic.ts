@@ -1,0 +1,92 @@
+import type { TopicState } from './client/metadata.js';
+
+/** How long a change stays among a topic's problems, for someone to see it. */
+const CHANGE_SHOWN_MS = 600_000;
+const PARTITIONS_NAMED = 5;
+
+/** What a service needs of a topic. */
+export interface TopicSpec {
+  name: string;
+  /** Unknown for a topic that has no contract. */
+  partitions?: number;
+}
+
+/** One topic as Kafka last described it, and what is wrong with it. */
+export class WatchedTopic {
+  /** Whether its consumer has been started. It stays so if the topic is deleted. */
+  ready = false;
+
+  private last: TopicState | undefined;
+  private exists = false;
+  private wantedReplicas = 1;
+  private change: { what: string; at: Date } | undefined;
+
+  constructor(readonly spec: TopicSpec) {}
+
+  /** How many partitions it had when last seen. */
+  get partitions(): number | undefined {
+    return this.last?.partitions.length;
+  }
+
+  /** Whether it is in a state that someone is probably mending right now. */
+  get unsettled(): boolean {
+    return !this.exists || this.leaderless().length > 0;
+  }
+
+  /** Takes in a description, or `undefined` if Kafka has no such topic. */
+  observe(state: TopicState | undefined, wantedReplicas: number): void {
+    const what = this.ready && state && this.changeTo(state);
+    if (what) this.change = { what, at: new Date() };
+    this.exists = state !== undefined;
+    this.last = state ?? this.last;
+    this.wantedReplicas = wantedReplicas;
+  }
+
+  /** Each is a sentence that names the topic. */
+  problems(): string[] {
+    const found = this.exists
+      ? [this.recentChange(), this.wrongCount(), this.fewReplicas(), this.missingLeaders()]
+      : ['was deleted. Create it again, or restart the service to have it created'];
+    return found.flatMap((problem) => (problem ? `Topic "${this.spec.name}" ${problem}` : []));
+  }
+
+  private changeTo({ id, partitions }: TopicState): string | undefined {
+    if (!this.last) return undefined;
+    const before = this.last.partitions.length;
+    // Brokers that tell no id leave only the other two signs.
+    const otherId = id !== undefined && this.last.id !== undefined && id !== this.last.id;
+    if (otherId || !this.exists || partitions.length < before) return 'was deleted and made again';
+    if (partitions.length > before) return `went from ${before} to ${partitions.length} partitions`;
+    return undefined;
+  }
+
+  private recentChange(): string | undefined {
+    if (!this.change || Date.now() - this.change.at.getTime() > CHANGE_SHOWN_MS) return undefined;
+    return `${this.change.what}, as seen at ${this.change.at.toISOString()}`;
+  }
+
+  private wrongCount(): string | undefined {
+    const actual = this.partitions;
+    const { partitions = actual } = this.spec;
+    if (actual === partitions) return undefined;
+    return `has ${actual} partitions, but its contract says ${partitions}`;
+  }
+
+  private fewReplicas(): string | undefined {
+    const fewest = Math.min(...(this.last?.partitions ?? []).map(({ replicas }) => replicas));
+    if (fewest >= this.wantedReplicas) return undefined;
+    return `has too few replicas: ${fewest}, where it should have ${this.wantedReplicas}`;
+  }
+
+  private missingLeaders(): string | undefined {
+    const partitions = this.leaderless();
+    if (partitions.length === 0) return undefined;
+    const more = partitions.length - PARTITIONS_NAMED;
+    const named = partitions.slice(0, PARTITIONS_NAMED).join(', ');
+    return `has no leader for partition ${named}${more > 0 ? ` and ${more} more` : ''}`;
+  }
+
+  private leaderless(): number[] {
+    return (this.last?.partitions ?? []).flatMap((it) => (it.leader ? [] : it.partition));
+  }
+}
