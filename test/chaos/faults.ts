@@ -1,5 +1,8 @@
 import { setTimeout } from 'node:timers/promises';
 import { until } from '../support/until.js';
+import { abortTransactions } from './aborted-transactions.js';
+import { reachConnectionLimit } from './connection-limit.js';
+import { loseLeader } from './leaderless-partition.js';
 import type { Random } from './random.js';
 import { REPLICAS, SERVICES, type Service, type System } from './system.js';
 
@@ -145,6 +148,9 @@ export const SERVER_FAULTS: Record<string, Fault> = {
       await postgres.start();
     },
   },
+  'leaderless-partition': { seconds: 22, inject: loseLeader },
+  'connection-limit': { seconds: 5, inject: reachConnectionLimit },
+  'aborted-transactions': { seconds: 3, inject: abortTransactions },
   'outside-failing': {
     seconds: 8,
     async inject({ outside }) {

@@ -5,7 +5,7 @@ import { Random } from './random.js';
 const PER_SECOND = 360;
 const SEND_EVERY_MS = 200;
 const LARGEST_SEND = 2000;
-const PARTITIONS = 12;
+export const PARTITIONS = 12;
 const KEYS = 1000;
 /** These get a fifth of the messages, so that their groups always have several waiting. */
 const BUSY_KEYS = 10;

@@ -11,7 +11,7 @@ export interface Step {
 const TRACKS = [
   { faults: INSTANCE_FAULTS, longestRest: 6 },
   { faults: NETWORK_FAULTS, longestRest: 30 },
-  { faults: SERVER_FAULTS, longestRest: 16 },
+  { faults: SERVER_FAULTS, longestRest: 12 },
 ];
 
 /**

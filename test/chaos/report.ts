@@ -25,7 +25,7 @@ export function createReport({ seed, seconds, sabotage }: RunOptions, { findings
     reordered: count('reordered'),
     unexpected: count('unexpected'),
     faults: run.timeline.length,
-    problems: [...wrong, ...run.crashes.map((crash) => `ended unasked: ${crash}`)],
+    problems: [...wrong, ...run.wrongs, ...run.crashes.map((crash) => `ended unasked: ${crash}`)],
     ...run,
   };
 }

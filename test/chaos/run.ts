@@ -73,6 +73,7 @@ export async function run({ seed, seconds, faults, sabotage }: RunOptions, direc
     sent: system.load.acknowledged.length,
     findings: await check(system),
     crashes: replicas.flatMap((replica) => replica.crashes),
+    wrongs: system.wrongs,
     timeline,
     handover,
     slowest: await slowestMessage(system),

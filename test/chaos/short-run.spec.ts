@@ -12,6 +12,7 @@ const FAULTS = [
   'kafka-replies-lost',
   'postgres-crash',
   'poison',
+  'aborted-transactions',
 ];
 
 test('a short fault run loses, repeats and reorders nothing', { timeout: 600_000 }, async () => {

@@ -16,6 +16,8 @@ export type Service = (typeof SERVICES)[number];
 export type System = Awaited<ReturnType<typeof startSystem>>;
 
 export const REPLICAS = 3;
+/** How many connections Postgres allows before it admits only its superuser. */
+export const SERVICE_CONNECTIONS = 225;
 
 /**
  * `first` runs on default settings. In `second` a lease ends well before Postgres drops an idle
@@ -30,7 +32,11 @@ const SETTINGS = {
 export async function startSystem(directory: string, seed: number) {
   const { kafka, kafkaProxies } = await createKafka(join(directory, 'kafka'));
   const port = await freePort();
-  const postgres = new PostgresServer({ directory: join(directory, 'postgres'), port });
+  const postgres = new PostgresServer({
+    directory: join(directory, 'postgres'),
+    port,
+    settings: { max_connections: SERVICE_CONNECTIONS + 275, superuser_reserved_connections: 275 },
+  });
   const postgresProxy = await TcpProxy.start(port);
   const outside = new OutsideServer(seed);
   const outsideUrl = await outside.listen();
@@ -77,7 +83,9 @@ export async function startSystem(directory: string, seed: number) {
   }
 
   const load = new Load(kafka.address.split(','), seed);
-  return { kafka, kafkaProxies, postgres, postgresProxy, outside, load, replicas, query };
+  /** What a fault saw go wrong, and the checker could not tell afterwards. */
+  const wrongs: string[] = [];
+  return { kafka, kafkaProxies, postgres, postgresProxy, outside, load, replicas, query, wrongs };
 }
 
 /** A client is told the addresses of the listener that it came in by, so proxies need their own. */
@@ -90,6 +98,7 @@ async function createKafka(directory: string) {
     nodes,
     configure: (defaults, index) => ({
       ...defaults,
+      'transaction.state.log.num.partitions': 1,
       listeners: `${defaults.listeners},PROXIED://127.0.0.1:${ports[index]}`,
       'advertised.listeners': `${defaults['advertised.listeners']},PROXIED://127.0.0.1:${kafkaProxies[index]?.port}`,
       'listener.security.protocol.map': `${defaults['listener.security.protocol.map']},PROXIED:PLAINTEXT`,
