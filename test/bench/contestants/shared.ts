@@ -43,6 +43,7 @@ export function compete(contestant: Contestant) {
       const { user, system } = process.cpuUsage();
       return { megabytes: process.memoryUsage.rss() / 1e6, cpuMs: (user + system) / 1000 };
     },
+    peakMegabytes: () => (process.resourceUsage().maxRSS * 1024) / 1e6,
     async startProfile() {
       inspector.connect();
       await inspector.post('Profiler.enable');

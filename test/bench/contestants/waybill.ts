@@ -69,6 +69,14 @@ class UpdateBatch {
 }
 
 @Controller()
+class Consume {
+  @OnMessage(Input)
+  handle(@Payload() job: Job) {
+    record(job);
+  }
+}
+
+@Controller()
 class Forward {
   constructor(private readonly outbox: Outbox) {}
 
@@ -102,6 +110,7 @@ const controllers = {
   wait: Wait,
   update: Update,
   updateBatch: UpdateBatch,
+  consume: Consume,
   forward: Forward,
   forwardBatch: ForwardBatch,
 };

@@ -31,9 +31,9 @@ export class Topics {
   }
 
   /** Topics of 100 partitions, which last as long as the run. */
-  async create(topics: string[]) {
+  async create(topics: string[], configEntries: { name: string; value: string }[] = []) {
     this.defer(() => this.admin.deleteTopics({ topics, timeout: TIMEOUT_MS }));
-    await this.ensure(topics);
+    await this.ensure(topics, configEntries);
     // A new one, because a producer goes on asking for topics that have been deleted.
     const producer = this.kafka.producer({
       allowAutoTopicCreation: false,
@@ -76,8 +76,8 @@ export class Topics {
     throw new Error(`Could not read ${topic}`);
   }
 
-  private async ensure(names: string[]) {
-    const topics = names.map((topic) => ({ topic, numPartitions: 100 }));
+  private async ensure(names: string[], configEntries?: { name: string; value: string }[]) {
+    const topics = names.map((topic) => ({ topic, numPartitions: 100, configEntries }));
     await this.admin.createTopics({ topics, waitForLeaders: false, timeout: TIMEOUT_MS });
     for (const topic of names) {
       const isServed = async () => (await this.size(topic).catch(() => -1)) >= 0;

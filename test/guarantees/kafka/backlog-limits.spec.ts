@@ -1,6 +1,8 @@
 // Isolated: a backlog pauses its consumer, but a blocked group does not count as one.
 import { PermanentError } from '@app/platform/jobs';
-import { expect, test } from 'vitest';
+import { Operator } from '@app/platform/ops';
+import { expect, test, vi } from 'vitest';
+import { Backlog } from '../../../libs/platform/src/jobs/upkeep/backlog.js';
 import {
   countRows,
   health,
@@ -14,6 +16,7 @@ import {
   testService,
 } from './support.js';
 
+const FAILED_JOBS = 'SELECT id FROM waybill.job WHERE error IS NOT NULL';
 const kafka = outsider();
 const paused = (instance, reason: string) =>
   metric(instance, 'waybill_consumer_paused', { reason });
@@ -69,4 +72,41 @@ test('past the backlog limit Kafka holds the rest, until the jobs have run', asy
 
   release();
   await expect.poll(() => of('a')).toEqual(range(61));
+});
+
+test('a long line that goes on after a retry is no backlog, so other keys keep flowing', async () => {
+  const topic = stepTopic(1);
+  let mended = false;
+  let release;
+  const released = new Promise((resolve) => (release = resolve));
+  const { controller, of } = recorder(topic, async ({ key, n }) => {
+    if (key !== 'stuck') return;
+    if (!mended) throw new PermanentError('no');
+    if (n > 0) await released;
+  });
+  const env = { INBOX_BACKLOG_LIMIT: '50' };
+  const instance = await startReady(await testService({ controllers: [controller], env }));
+  const backlog = instance.app.get(Backlog);
+  await backlog.loop.stop();
+  await kafka.send(
+    topic.name,
+    range(130).map((n) => step('stuck', n)),
+  );
+  const failed = async () => (await instance.dataSource.query(FAILED_JOBS))[0];
+  const { id } = await vi.waitUntil(failed, 60_000);
+
+  // No count has seen the group blocked.
+  mended = true;
+  await instance.app.get(Operator).retry({ id }, 'test');
+  await expect.poll(failed).toBeUndefined();
+  await backlog.step();
+  await kafka.send(topic.name, [step('healthy', 0)]);
+
+  await expect.poll(() => of('healthy')).toEqual([0]);
+  expect(await metric(instance, 'waybill_jobs_runnable')).toBe(129);
+
+  release();
+  await expect.poll(() => countRows(instance, 'job')).toBe(0);
+  await backlog.step();
+  expect(await countRows(instance, 'held_group')).toBe(0);
 });

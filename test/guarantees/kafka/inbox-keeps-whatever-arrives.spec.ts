@@ -1,6 +1,11 @@
 // Nothing lost: no key, value or header stops a consumer. What cannot be handled is kept whole.
-import { defineTopic } from '@app/platform/topic';
+import { Controller } from '@nestjs/common';
+import { Ctx, Payload } from '@nestjs/microservices';
+import { defineJob, OnJob } from '@app/platform/jobs';
+import { Operator } from '@app/platform/ops';
+import { defineTopic, int64 } from '@app/platform/topic';
 import { expect, test, vi } from 'vitest';
+import { z } from 'zod';
 import { Inbox } from '../../../libs/platform/src/kafka/inbox/inbox.js';
 import { unique } from '../../support/service.js';
 import {
@@ -140,4 +145,41 @@ test('when retention has deleted unread offsets, reading goes on from the oldest
 
   await expect.poll(() => of('a')).toEqual([0, 3, 4]);
   expect(await metric(second, 'waybill_offset_gaps_total', { topic: topic.name })).toBe(1);
+});
+
+test('an integer beyond 2^53 is a dead letter that names its field, or stays exact to the end', async () => {
+  const [name, schema] = [unique('ids'), z.object({ id: int64 })];
+  const contract = (topic, shape) =>
+    defineTopic(topic, { schema: shape, key: () => 'a', partitions: 1 });
+  const rounding = recorder(contract(name, z.object({ id: z.number() })));
+  const old = await testService({ controllers: [rounding.controller] });
+  const first = await startReady(old);
+  const send = () => kafka.send(name, [{ key: 'a', value: '{"id": 9007199254740993}' }]);
+  await send();
+  await expect.poll(() => countRows(first, 'dead_job')).toBe(1);
+  const [letter] = await first.dataSource.query('SELECT id, error FROM waybill.dead_job');
+  expect(letter.error).toMatch(/\bid\b/);
+  await expect.poll(() => kafka.committed(old.name, name)).toBe(1);
+  await first.stop();
+
+  const Output = contract(unique('ids'), schema);
+  const Forward = defineJob('forward', { schema, group: () => 'a' });
+  @Controller()
+  class Forwarder {
+    @OnJob(Forward)
+    handle(@Payload() payload, @Ctx() job) {
+      return job.transaction((tx) => second.outbox.publish(tx, Output, payload));
+    }
+  }
+  const input = recorder(contract(name, schema), (payload, job) =>
+    job.transaction((tx) => second.jobs.enqueue(tx, Forward, payload)),
+  );
+  const output = recorder(Output);
+  const controllers = [input.controller, Forwarder, output.controller];
+  const mended = await testService({ name: old.name, controllers, publishes: [Output] });
+  const second = await startReady(mended, { DATABASE_URL: old.databaseUrl });
+  await second.app.get(Operator).replay({ id: letter.id }, 'test');
+  await send();
+
+  await expect.poll(() => output.seen).toEqual(range(2).map(() => ({ id: 9007199254740993n })));
 });

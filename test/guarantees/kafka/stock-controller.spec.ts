@@ -33,12 +33,18 @@ test('it gets parsed values and a KafkaContext, and a failure is retried in orde
   await startReady(await testService({ controllers: [Stock] }));
 
   const message = (value) => ({ key: 'order-1', value, headers: { tenant: 'acme' } });
-  await kafka.send(topic, [message('{"total":3}'), message('plain text'), message(null)]);
+  await kafka.send(topic, [
+    message('{"total":3,"id":9007199254740993}'),
+    message('plain text'),
+    message(null),
+  ]);
 
-  const expected = [{ total: 3 }, 'plain text', null].map((value, offset) => ({
-    ...message(value),
-    offset: String(offset),
-    at: `${topic} 0`,
-  }));
+  const expected = [{ total: 3, id: 9007199254740993n }, 'plain text', null].map(
+    (value, offset) => ({
+      ...message(value),
+      offset: String(offset),
+      at: `${topic} 0`,
+    }),
+  );
   await expect.poll(() => seen).toEqual(expected);
 });

@@ -1,4 +1,5 @@
 import type { EntityManager } from 'typeorm';
+import { libraryQuery } from '../../database/library-query.js';
 
 /** The jobs of one type, in the whole service. */
 export interface TypeBacklog {
@@ -51,5 +52,5 @@ const COUNT = `
 /** Reads every job, so it takes time in proportion to the backlog. */
 export async function countBacklog(tx: EntityManager): Promise<CountedBacklog[]> {
   await tx.query(`${PLAN}; SET LOCAL lock_timeout = '1s'`);
-  return tx.query<CountedBacklog[]>(COUNT);
+  return libraryQuery<CountedBacklog>(tx, COUNT);
 }

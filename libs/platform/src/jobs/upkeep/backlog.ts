@@ -64,7 +64,7 @@ export class Backlog {
   }
 
   async step(): Promise<number> {
-    const { counts, tookMs } = await this.dataSource.transaction(async (tx) => {
+    const { counts, tookMs } = await this.dataSource.transaction('READ COMMITTED', async (tx) => {
       const startedAt = performance.now();
       return { counts: await countBacklog(tx), tookMs: performance.now() - startedAt };
     });

@@ -1,9 +1,15 @@
 import protocol from 'kafkajs/src/protocol/requests/index.js';
 import { ByteReader } from './byte-reader.js';
 import type { PartitionBytes } from './chunks.js';
-import { errorOf, exchange, throwIfFailed, type BrokerError, type Request } from './requests.js';
+import {
+  API_KEYS,
+  errorOf,
+  exchange,
+  throwIfFailed,
+  type BrokerError,
+  type Request,
+} from './requests.js';
 
-const FETCH = 1;
 const READ_COMMITTED = 1;
 const FETCH_BYTES = 4_000_000;
 const PARTITION_BYTES = 1_048_576;
@@ -37,7 +43,7 @@ export function fetchRequest(
   const limits = { maxWaitTime, minBytes: 1, maxBytes: FETCH_BYTES };
 
   return async (broker) => {
-    const build = broker.lookupRequest(FETCH, protocol.requests.Fetch);
+    const build = broker.lookupRequest(API_KEYS.Fetch, protocol.requests.Fetch);
     const { request } = build({ ...limits, isolationLevel: READ_COMMITTED, topics });
     const { apiVersion } = request as { apiVersion: number };
     const response = { decode: (bytes: Buffer) => decode(new ByteReader(bytes), apiVersion) };

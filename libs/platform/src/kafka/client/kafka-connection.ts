@@ -9,8 +9,8 @@ import { patchKafkajs } from './patch-kafkajs.js';
 
 /**
  * A kafkajs client that can be ended for certain. Its own `disconnect()` waits for replies that
- * may never come, and during a join it leaves the consumer running. So this class keeps the
- * sockets, and whoever meets a failure destroys the connection and makes a new one.
+ * may never come. So this class keeps the sockets, and whoever meets a failure destroys the
+ * connection and makes a new one.
  */
 export class KafkaConnection {
   readonly kafka: Kafka;

@@ -6,6 +6,7 @@ import protocol from 'kafkajs/src/protocol/requests/index.js';
 /** The numbers that Kafka's protocol gives the requests, by kafkajs's names for them. */
 export const API_KEYS = {
   Produce: 0,
+  Fetch: 1,
   ListOffsets: 2,
   Metadata: 3,
   OffsetFetch: 9,

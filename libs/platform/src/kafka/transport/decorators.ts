@@ -27,10 +27,11 @@ export function OnMessageBatch<T>(
 }
 
 function bindTopic<Payload>(
-  { name, partitions, codec }: Topic,
+  topic: Topic,
   { queue = DEFAULT_QUEUE, policy = {} }: MessageOptions,
   batched: boolean,
 ): HandlerDecorator<Payload> {
+  const { name, partitions, codec } = topic;
   const type = messageJobType(name);
   // Checked on arrival, and again here: a release with a stricter contract may have come between.
   const decode = (payload: string): unknown => {
@@ -53,5 +54,5 @@ function bindTopic<Payload>(
     queue: checkName('Queue', queue),
     admit,
   };
-  return bind(name, { type, queue, policy, batched, decode }, { subscription });
+  return bind(name, { type, queue, policy, batched, decode }, { subscription, topic });
 }

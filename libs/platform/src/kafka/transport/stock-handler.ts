@@ -3,6 +3,7 @@ import type { Invoke } from '../../jobs/decorators.js';
 import type { Handler } from '../../jobs/handlers.js';
 import { DEFAULT_QUEUE, metaOf, type Job, type MessageSource } from '../../jobs/job.js';
 import { resolvePolicy } from '../../jobs/policy.js';
+import { findLargeIntegers } from '../../util/exact-json.js';
 import { toBytes } from '../inbox/read-message.js';
 import { messageJobType, type Subscription } from '../inbox/subscription.js';
 
@@ -48,10 +49,15 @@ function parseMessage(job: Job): { partition: number; value: unknown } {
     name,
     Array.isArray(stored) ? stored.map(toBytes) : stored && toBytes(stored),
   ]);
-  return parser.parse({
+  const message = parser.parse<{ partition: number; value: unknown }>({
     ...position,
     key: key && toBytes(key),
     value: value === null ? null : Buffer.from(value),
     headers: Object.fromEntries(rawHeaders) as unknown,
   });
+  // Nest's parser rounds an integer beyond 2^53, and leaves a bare one as text.
+  const isJson = typeof message.value === 'object' && !Buffer.isBuffer(message.value);
+  const large = isJson ? findLargeIntegers(value ?? '', { value: message.value }) : [];
+  for (const it of large) if (!it.isDouble) it.restore();
+  return message;
 }
