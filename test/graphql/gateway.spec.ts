@@ -1,8 +1,10 @@
 import { randomUUID } from 'node:crypto';
+import { currentContext } from '@app/platform/app';
 import { getIntrospectionQuery } from 'graphql';
 import { beforeAll, describe, expect, test, vi } from 'vitest';
 import { freePort } from '../../tools/stack/ports.js';
 import { type App, type Library, lockTables, startGateway, startLibrary } from './fixtures/apps.js';
+import { bookById } from './fixtures/books.js';
 import { connect, post } from './fixtures/client.js';
 
 const RENAME = 'mutation ($input: RenameInput!) { rename(input: $input) { title } }';
@@ -172,6 +174,17 @@ describe('errors', () => {
       errors: [{ extensions: { code: 'BAD_REQUEST' } }],
     });
   });
+});
+
+test("a resolver has its client's context, by HTTP and by socket", async () => {
+  const seen = [];
+  vi.spyOn(bookById, 'load').mockImplementation(async () => void seen.push(currentContext()));
+
+  await post(gateway.url, BOOK, { id }, { tenant: 'acme', 'x-correlation-id': '7', other: 'no' });
+  connect(gateway.url).subscribe(BOOK, { id });
+
+  const generated = { 'x-correlation-id': expect.stringMatching(/^[\da-f-]{36}$/) };
+  await expect.poll(() => seen).toEqual([{ tenant: 'acme', 'x-correlation-id': '7' }, generated]);
 });
 
 describe('limits', () => {

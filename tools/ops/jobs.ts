@@ -59,9 +59,9 @@ export async function list(options: ListOptions): Promise<void> {
 export async function show(id: string, options: ShowOptions): Promise<void> {
   const job = await find(OpsClient.forGateway(options), id, options.service);
   if (options.json) return printJson(job);
-  const { source, payload, encoding, ...fields } = job;
+  const { source, payload, encoding, context, ...fields } = job;
   const from = source && `${source.topic}, partition ${source.partition}, offset ${source.offset}`;
-  printTable([], Object.entries({ ...fields, source: from }));
+  printTable([], Object.entries({ ...fields, source: from, ...context }));
   console.log(`\npayload${encoding === 'base64' ? ' (base64)' : ''}:`);
   console.log(printable(payload ?? 'none: a tombstone'));
 }

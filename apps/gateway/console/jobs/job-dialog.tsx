@@ -32,6 +32,7 @@ export function JobDialog({ service, job: { id, group, type }, onClose }: Props)
 
 function Details({ job }: { job: JobDetail }): JSX.Element {
   const { source, payload, since, runAt } = job;
+  const context = Object.entries(job.context ?? {});
   const facts: Record<string, ComponentChildren> = {
     State: <Badge state={job.state} />,
     Id: <code>{job.id}</code>,
@@ -43,6 +44,13 @@ function Details({ job }: { job: JobDetail }): JSX.Element {
     'Next run': runAt && relative(runAt),
     Source: source && `${source.topic}, partition ${source.partition}, offset ${source.offset}`,
     Trace: job.traceId && <code>{job.traceId}</code>,
+    Context:
+      context.length > 0 &&
+      context.map(([name, value]) => (
+        <div key={name}>
+          <code>{`${name}: ${value}`}</code>
+        </div>
+      )),
   };
   const cut = (payload?.length ?? 0) - CHARACTERS_SHOWN;
   return (

@@ -2,6 +2,7 @@ import type { Server } from 'node:http';
 import { Authenticator } from '@app/platform/auth';
 import {
   authenticateSocket,
+  callerHeaders,
   createSocketServer,
   credentialsOf,
 } from '@app/platform/graphql/server';
@@ -47,6 +48,7 @@ export class GraphqlSockets implements OnModuleInit, BeforeApplicationShutdown {
         },
         context: (connection): OperationContext => ({
           authorization: credentialsOf(connection).authorization,
+          callerHeaders: callerHeaders(connection.extra.request.headers),
         }),
         execute: (args) => execute(args) as Promise<ExecutionResult>,
         subscribe: subscribeUntilLeft,

@@ -1,3 +1,4 @@
+import { callerHeaders } from '@app/platform/graphql/server';
 import { execute } from '@graphql-tools/executor';
 import { Controller, Post, Req, Res } from '@nestjs/common';
 import type { Request, Response } from 'express';
@@ -20,7 +21,10 @@ export class GraphqlController {
         badRequest('Subscribe over a WebSocket, with the graphql-ws protocol'),
       );
     }
-    const contextValue: OperationContext = { authorization: request.headers.authorization };
+    const contextValue: OperationContext = {
+      authorization: request.headers.authorization,
+      callerHeaders: callerHeaders(request.headers),
+    };
     if (operation.type === OperationTypeNode.QUERY) contextValue.signal = untilLeft(response);
     const result = (await execute({ ...operation, contextValue })) as ExecutionResult;
     response.status(200).json(formatResult(result));

@@ -20,6 +20,8 @@ const RESUBSCRIBE_DELAY_MS = 250;
 export interface OperationContext {
   /** The client's own header. Each service checks the token again. */
   authorization?: string;
+  /** The correlation id, and the headers from which a service takes its context. */
+  callerHeaders?: Record<string, string>;
   /** Aborted when the client of a subscription leaves. */
   subscription?: AbortController;
   /** Aborts when the client of a query leaves. */
@@ -49,6 +51,7 @@ export class SubgraphClient {
         method: 'POST',
         path: '/graphql',
         headers: {
+          ...request.context?.callerHeaders,
           'content-type': 'application/json',
           authorization: request.context?.authorization,
           [MAX_COST_HEADER]: String(LIMITS.cost),

@@ -7,12 +7,26 @@ import { AppIdentity } from './app-identity.js';
 import { AppSettings } from './app-settings.js';
 import { Bodies } from './bodies.js';
 import { Probes } from './probes.js';
+import { Propagation } from './propagation.js';
+
+export interface AppBaseOptions {
+  name: string;
+  /**
+   * Headers whose values follow a request or a message into all that comes of it: jobs, messages
+   * and log lines. `x-correlation-id` always does.
+   *
+   * @example
+   * propagate: ['x-tenant-id']
+   */
+  propagate?: string[];
+}
 
 /** What every app has, with or without a database: a name, settings, health and metrics. */
 @Module({})
 export class AppBaseModule {
-  static forRoot({ name }: { name: string }): DynamicModule {
+  static forRoot({ name, propagate = [] }: AppBaseOptions): DynamicModule {
     const identity = { provide: AppIdentity, useFactory: () => new AppIdentity(name) };
+    const propagation = { provide: Propagation, useValue: new Propagation(propagate) };
     const environment = {
       provide: Environment,
       inject: [ModulesContainer],
@@ -21,8 +35,8 @@ export class AppBaseModule {
     return {
       module: AppBaseModule,
       global: true,
-      providers: [identity, environment, AppSettings, Bodies, Health, Metrics, Probes],
-      exports: [AppIdentity, Environment, AppSettings, Bodies, Health, Metrics],
+      providers: [identity, environment, propagation, AppSettings, Bodies, Health, Metrics, Probes],
+      exports: [AppIdentity, Environment, Propagation, AppSettings, Bodies, Health, Metrics],
     };
   }
 }

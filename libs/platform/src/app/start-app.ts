@@ -1,6 +1,6 @@
 import { Logger, type INestApplication } from '@nestjs/common';
 import { Health } from '../observability/health.js';
-import { logFields } from '../observability/logger.js';
+import { logFields } from '../observability/context.js';
 import { stopTracing } from '../observability/tracing.js';
 import { SettingsError } from '../settings/define-settings.js';
 import { describeError } from '../util/errors.js';

@@ -1,4 +1,4 @@
-import { logFields } from '../observability/logger.js';
+import { logFields } from '../observability/context.js';
 
 // It rides on the log's fields, since each further AsyncLocalStorage slows every promise.
 const BORROWER = Symbol('borrower');

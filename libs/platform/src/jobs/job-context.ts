@@ -1,5 +1,6 @@
 import type { EntityManager } from 'typeorm';
-import { metaOf, type Job, type MessageSource } from './job.js';
+import { NO_CONTEXT, type WorkContext } from '../observability/context.js';
+import { contextOf, metaOf, type Job, type MessageSource } from './job.js';
 
 export type IsolationLevel = 'READ COMMITTED' | 'REPEATABLE READ' | 'SERIALIZABLE';
 
@@ -37,6 +38,11 @@ export class JobInfo {
   /** 1 for the first. */
   get attempt(): number {
     return this.#job.attempts + 1;
+  }
+
+  /** The correlation id and the propagated headers of the request or message that led to the job. */
+  get context(): WorkContext {
+    return contextOf([this.#job]) ?? NO_CONTEXT;
   }
 
   /** The topic, offset, key and headers, if the job was made from a message. */

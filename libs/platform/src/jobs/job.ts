@@ -1,4 +1,5 @@
 import { createHash } from 'node:crypto';
+import type { WorkContext } from '../observability/context.js';
 import { partitionOf } from '../util/partition.js';
 
 export const ORIGINS = 100;
@@ -54,13 +55,35 @@ export interface MessageSource {
 
 export interface JobMeta {
   traceparent?: string;
+  context?: WorkContext;
   source?: MessageSource;
+  /** What `publish` was given for an outgoing message. */
+  headers?: Record<string, string>;
   /** The key of an outgoing message, where the group had to be shortened. */
   key?: string;
 }
 
 export function metaOf({ meta }: { meta: string | null }): JobMeta {
   return meta === null ? {} : (JSON.parse(meta) as JobMeta);
+}
+
+/** The `meta` to store. Most jobs have none. */
+export function metaText(meta: JobMeta): string | null {
+  return Object.values(meta).some(Boolean) ? JSON.stringify(meta) : null;
+}
+
+/** The values that the contexts of all these jobs share. */
+export function contextOf(jobs: { meta: string | null }[]): WorkContext | undefined {
+  let shared: WorkContext | undefined;
+  for (const job of jobs) {
+    // Looking is far cheaper than parsing, and this runs for every job.
+    const own = job.meta?.includes('"context":') ? metaOf(job).context : undefined;
+    if (!own) return undefined;
+    const common = Object.entries(shared ?? own).filter(([name, value]) => own[name] === value);
+    if (common.length === 0) return undefined;
+    shared = Object.freeze(Object.fromEntries(common));
+  }
+  return shared;
 }
 
 /** Where the jobs for `key` wait. A key that the index cannot hold is stood in for by its hash. */

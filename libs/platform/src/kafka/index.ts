@@ -1,2 +1,2 @@
 export { OnMessage, OnMessageBatch } from './transport/decorators.js';
-export { Outbox } from './outbox/outbox.js';
+export { Outbox, type PublishOptions } from './outbox/outbox.js';

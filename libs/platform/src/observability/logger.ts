@@ -1,6 +1,6 @@
 import { ConsoleLogger, type LogLevel } from '@nestjs/common';
 import { trace } from '@opentelemetry/api';
-import { AsyncLocalStorage } from 'node:async_hooks';
+import { CONTEXT, CORRELATION_ID, logFields, type LogFields } from './context.js';
 
 export const LOG_LEVELS = ['debug', 'info', 'warn', 'error', 'silent'] as const;
 
@@ -15,10 +15,7 @@ const SHOWN: Record<(typeof LOG_LEVELS)[number], LogLevel[]> = {
 // Nest narrates its boot, a line for each module and route.
 const BOOT_NARRATORS = /^(Nest[A-Z]\w+|InstanceLoader|Route\w+|GraphQLModule)$/;
 
-/** Fields that every log line gets while a job runs. */
-export const logFields = new AsyncLocalStorage<Record<string, unknown>>();
-
-/** Nest's own logger, with the trace and the job added to each line. */
+/** Nest's own logger, with the trace, the context and the job added to each line. */
 export class AppLogger extends ConsoleLogger {
   constructor(level: (typeof LOG_LEVELS)[number], format: 'json' | 'pretty') {
     super({
@@ -36,11 +33,13 @@ export class AppLogger extends ConsoleLogger {
     level: LogLevel = 'log',
     stream?: 'stdout' | 'stderr',
     stack?: unknown,
-    params?: Record<string, unknown>,
+    params?: LogFields,
   ): void {
     if (level === 'log' && BOOT_NARRATORS.test(context) && !this.isLevelEnabled('debug')) return;
     const traceId = trace.getActiveSpan()?.spanContext().traceId;
-    const fields = Object.entries({ traceId, ...logFields.getStore(), ...params }).filter(
+    const all = { ...logFields.getStore(), ...params };
+    const { [CORRELATION_ID]: correlationId, ...propagated } = all[CONTEXT] ?? {};
+    const fields = Object.entries({ traceId, correlationId, ...propagated, ...all }).filter(
       ([, value]) => value !== undefined,
     );
     const shown = fields.length > 0 ? Object.fromEntries(fields) : undefined;

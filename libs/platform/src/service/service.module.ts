@@ -1,5 +1,5 @@
 import { Module, type DynamicModule } from '@nestjs/common';
-import { AppBaseModule } from '../app/app-base.module.js';
+import { AppBaseModule, type AppBaseOptions } from '../app/app-base.module.js';
 import { AuthModule } from '../auth/auth.module.js';
 import { RouteAccessModule } from '../auth/route-access.module.js';
 import { DatabaseModule, type DatabaseOptions } from '../database/database.module.js';
@@ -9,7 +9,7 @@ import { OpsModule } from '../ops/ops.module.js';
 import type { Topic } from '../topic/define-topic.js';
 import { Workers } from './workers.js';
 
-export interface ServiceOptions extends DatabaseOptions {
+export interface ServiceOptions extends AppBaseOptions, DatabaseOptions {
   /** Names the service's consumer groups, so changing it makes the service read everything again. */
   name: string;
   /** The topics that it may publish. Those that it consumes follow from its handlers. */
@@ -26,6 +26,7 @@ export interface ServiceOptions extends DatabaseOptions {
 export class ServiceModule {
   static forRoot({
     name,
+    propagate,
     publishes = [],
     closedByDefault = false,
     ...database
@@ -33,7 +34,7 @@ export class ServiceModule {
     return {
       module: ServiceModule,
       imports: [
-        AppBaseModule.forRoot({ name }),
+        AppBaseModule.forRoot({ name, propagate }),
         AuthModule,
         RouteAccessModule.forRoot(closedByDefault),
         DatabaseModule.forRoot(database),

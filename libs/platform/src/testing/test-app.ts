@@ -6,10 +6,10 @@ import { createApp, type AppFactory, type AppModule } from '../app/create-app.js
 import type { JobDefinition } from '../jobs/define-job.js';
 import { Jobs } from '../jobs/enqueue/jobs.js';
 import { Handlers } from '../jobs/handlers.js';
-import type { Job } from '../jobs/job.js';
+import { metaOf, type Job } from '../jobs/job.js';
 import { resolvePolicy } from '../jobs/policy.js';
 import { Inbox } from '../kafka/inbox/inbox.js';
-import { PUBLISHED_TOPICS, publishJobType } from '../kafka/outbox/outbox.js';
+import { PUBLISHED_TOPICS, publishJobType, type PublishOptions } from '../kafka/outbox/outbox.js';
 import { serve, type StartOptions } from '../service/start-service.js';
 import type { Variables } from '../settings/environment.js';
 import type { Topic } from '../topic/define-topic.js';
@@ -105,12 +105,21 @@ export class TestApp extends TestClient {
   }
 
   /** Stores a message as the topic's consumer would. */
-  deliver<T>(topic: Topic<T>, message: NoInfer<NonNullable<T>>): Promise<void> {
-    return this.deliverRaw(topic.name, topic.key(message), topic.codec.encode(message));
+  deliver<T>(
+    topic: Topic<T>,
+    message: NoInfer<NonNullable<T>>,
+    options?: PublishOptions,
+  ): Promise<void> {
+    return this.deliverRaw(topic.name, topic.key(message), topic.codec.encode(message), options);
   }
 
   /** The same for bytes: a tombstone, a message of an older contract, or an invalid one. */
-  async deliverRaw(topic: string, key: string, value: string | Buffer | null): Promise<void> {
+  async deliverRaw(
+    topic: string,
+    key: string,
+    value: string | Buffer | null,
+    { headers = {} }: PublishOptions = {},
+  ): Promise<void> {
     const inbox = this.app.get(Inbox);
     const subscription = inbox.subscriptions.get(topic);
     if (!subscription) throw new Error(`This app has no handler for topic "${topic}"`);
@@ -120,6 +129,7 @@ export class TestApp extends TestClient {
       timestamp: String(Date.now()),
       key: Buffer.from(key),
       value: value === null ? null : Buffer.from(value),
+      headers: new Map(Object.entries(headers).map(([name, it]) => [name, [Buffer.from(it)]])),
     };
     await inbox.store(subscription, [message]);
   }
@@ -137,10 +147,14 @@ export class TestApp extends TestClient {
 
   /** What the outbox has sent in all drains so far, in order for each key. */
   published<T>(topic: Topic<T>): T[] {
-    const type = publishJobType(topic.name);
-    return this.sent
-      .filter((job) => job.type === type)
-      .map((job) => topic.codec.decode(job.payload));
+    return this.sentTo(topic).map((job) => topic.codec.decode(job.payload));
+  }
+
+  /** For each of `published(topic)`, its context and the headers that `publish` was given. */
+  publishedHeaders(topic: Topic): Record<string, string>[] {
+    return this.sentTo(topic)
+      .map(metaOf)
+      .map(({ context, headers }) => ({ ...context, ...headers }));
   }
 
   /**
@@ -156,5 +170,9 @@ export class TestApp extends TestClient {
   async close(): Promise<void> {
     await this.app.close();
     await this.cleanUp();
+  }
+
+  private sentTo({ name }: Topic): Job[] {
+    return this.sent.filter((job) => job.type === publishJobType(name));
   }
 }

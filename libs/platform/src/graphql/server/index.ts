@@ -1,4 +1,5 @@
 // What the gateway shares with the subgraphs. A service needs none of it.
+export { callerHeaders } from '../../app/propagation.js';
 export { ApiError } from '../api-error.js';
 export { admitRequests, callerOf } from './admit-requests.js';
 export { authenticateSocket, createSocketServer, credentialsOf } from './admit-sockets.js';

@@ -1,10 +1,11 @@
 import { Injectable } from '@nestjs/common';
 import { randomUUID } from 'node:crypto';
 import type { EntityManager } from 'typeorm';
+import { contextToStore } from '../../observability/context.js';
 import { currentTraceparent } from '../../observability/tracing.js';
 import { delayMillis, type Delay } from '../../util/duration.js';
 import type { JobDefinition } from '../define-job.js';
-import { groupRef } from '../job.js';
+import { groupRef, metaText } from '../job.js';
 import { TransactionBuffers } from './transaction-buffers.js';
 
 export interface EnqueueOptions {
@@ -30,13 +31,12 @@ export class Jobs {
       throw new TypeError(`The group of job "${type}" must be text, not ${JSON.stringify(group)}`);
     }
     const id = randomUUID();
-    const traceparent = currentTraceparent();
     this.buffers.add(tx, {
       ...groupRef(queue, group),
       id,
       type,
       payload: text,
-      meta: traceparent ? JSON.stringify({ traceparent }) : null,
+      meta: metaText({ traceparent: currentTraceparent(), context: contextToStore() }),
       delayMs: delayMillis(delay),
     });
     return id;

@@ -1,10 +1,11 @@
 import { Borrower } from '../../database/borrower.js';
+import { CONTEXT, type LogFields } from '../../observability/context.js';
 import { inSpans, isTracing } from '../../observability/tracing.js';
 import { formatMillis } from '../../util/duration.js';
 import { JobTimeoutError } from '../errors.js';
 import type { Handler } from '../handlers.js';
 import type { JobScope, TransactionArgs } from '../job-context.js';
-import { metaOf, type Job } from '../job.js';
+import { contextOf, metaOf, type Job } from '../job.js';
 import { JobTransaction, type Connections } from './job-transaction.js';
 
 /** Wrapped, because anything can be thrown, even `undefined`. */
@@ -114,9 +115,10 @@ function timeOut(attempt: Attempt, { policy }: Handler): void {
 }
 
 /** How log lines name the jobs of one call. */
-export function fieldsOf(jobs: Job[]): Record<string, unknown> {
+export function fieldsOf(jobs: Job[]): LogFields {
   const { type, id, group } = jobs[0] as Job;
+  const context = contextOf(jobs);
   return jobs.length === 1
-    ? { jobType: type, jobId: id, group }
-    : { jobType: type, jobs: jobs.length };
+    ? { jobType: type, jobId: id, group, [CONTEXT]: context }
+    : { jobType: type, jobs: jobs.length, [CONTEXT]: context };
 }

@@ -1,6 +1,6 @@
 import { Injectable, Logger } from '@nestjs/common';
 import { DataSource, type EntitySubscriberInterface, type QueryRunner } from 'typeorm';
-import { logFields } from '../../observability/logger.js';
+import { logFields } from '../../observability/context.js';
 import type { Handler } from '../handlers.js';
 
 const WITHIN = Symbol('job transaction');

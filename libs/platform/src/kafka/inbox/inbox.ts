@@ -1,5 +1,6 @@
 import { Injectable, Logger } from '@nestjs/common';
 import type { Counter, Histogram } from 'prom-client';
+import { Propagation } from '../../app/propagation.js';
 import { LibraryPool } from '../../database/library-pool.js';
 import { Hints } from '../../jobs/enqueue/hints.js';
 import type { MessageSource } from '../../jobs/job.js';
@@ -29,6 +30,7 @@ export class Inbox {
     private readonly pool: LibraryPool,
     private readonly hints: Hints,
     private readonly settings: KafkaSettings,
+    private readonly propagation: Propagation,
     metrics: Metrics,
   ) {
     this.topicIds = new TopicIds(pool, metrics);
@@ -48,7 +50,9 @@ export class Inbox {
     const topic = subscription.name;
     const laterId = await this.topicIds.record(topic, topicId);
     const stopTimer = this.storeTime.startTimer({ topic });
-    const entries = messages.map((message) => readMessage(subscription, message, laterId));
+    const entries = messages.map((message) =>
+      readMessage(subscription, message, this.propagation, laterId),
+    );
     const stored = await storeEntries(this.pool, entries, again);
     this.times.add(topic, messages.length, stopTimer() * 1000);
 

@@ -1,5 +1,6 @@
 import { isUtf8 } from 'node:buffer';
 import { hash, randomUUID } from 'node:crypto';
+import type { Propagation } from '../../app/propagation.js';
 import {
   groupRef,
   type JobMeta,
@@ -33,6 +34,7 @@ export interface InboxEntry extends Omit<NewJob, 'payload'> {
 export function readMessage(
   subscription: Subscription,
   message: Message,
+  propagation: Propagation,
   topicId?: string,
 ): InboxEntry {
   const { name: topic, type, queue } = subscription;
@@ -42,6 +44,7 @@ export function readMessage(
   const source: MessageSource = { topic, partition, offset, timestamp, key, headers };
   const meta: KeptBatchMeta = unreadable ? { batch: { topicId }, source } : { source };
   if (typeof headers.traceparent === 'string') meta.traceparent = headers.traceparent;
+  meta.context = propagation.ofMessage(headers);
 
   // With no key there is nothing to group by, so the message keeps its partition's order.
   const keyed = typeof key === 'string' ? key : message.key;

@@ -2,13 +2,25 @@ import { Inject, Injectable } from '@nestjs/common';
 import { randomUUID } from 'node:crypto';
 import type { EntityManager } from 'typeorm';
 import { TransactionBuffers } from '../../jobs/enqueue/transaction-buffers.js';
-import { groupRef } from '../../jobs/job.js';
+import { groupRef, metaText } from '../../jobs/job.js';
+import { contextToStore } from '../../observability/context.js';
 import { currentTraceparent } from '../../observability/tracing.js';
 import type { Topic } from '../../topic/define-topic.js';
+import { checkHeaders } from './headers.js';
 
 export const PUBLISHED_TOPICS = Symbol('PUBLISHED_TOPICS');
 
 const MAX_KEY_BYTES = 10_000;
+
+export interface PublishOptions {
+  /**
+   * Headers for this one message, beside the CloudEvents headers and the context.
+   *
+   * @example
+   * await outbox.publish(tx, Invoices, invoice, { headers: { 'x-schema-version': '2' } });
+   */
+  headers?: Record<string, string>;
+}
 
 /** Names both the type and the queue, so each topic's messages wait apart. */
 export function publishJobType(topic: string): string {
@@ -32,17 +44,29 @@ export class Outbox {
     tx: EntityManager,
     topic: Topic<T>,
     message: NoInfer<NonNullable<T>>,
+    options: PublishOptions = {},
   ): Promise<string> {
     const payload = topic.codec.encode(message);
-    return this.add(tx, topic, topic.key(message), payload);
+    return this.add(tx, topic, topic.key(message), payload, options);
   }
 
   /** Publishes a null value for `key`. The topic's schema must be nullable. */
-  async tombstone<T>(tx: EntityManager, topic: Topic<T | null>, key: string): Promise<string> {
-    return this.add(tx, topic, key, topic.codec.encode(null));
+  async tombstone<T>(
+    tx: EntityManager,
+    topic: Topic<T | null>,
+    key: string,
+    options: PublishOptions = {},
+  ): Promise<string> {
+    return this.add(tx, topic, key, topic.codec.encode(null), options);
   }
 
-  private add(tx: EntityManager, { name }: Topic, key: unknown, payload: string): string {
+  private add(
+    tx: EntityManager,
+    { name }: Topic,
+    key: unknown,
+    payload: string,
+    { headers }: PublishOptions,
+  ): string {
     if (!this.declared.has(name)) {
       throw new Error(
         `Add topic "${name}" to "publishes" in ServiceModule.forRoot() to publish it`,
@@ -51,12 +75,17 @@ export class Outbox {
     if (typeof key !== 'string' || key === '' || Buffer.byteLength(key) > MAX_KEY_BYTES) {
       throw new TypeError(`A key for topic "${name}" must be text of 1 to ${MAX_KEY_BYTES} bytes`);
     }
+    if (headers) checkHeaders(name, headers);
     const id = randomUUID();
     const type = publishJobType(name);
     const ref = groupRef(type, key);
-    const meta = { traceparent: currentTraceparent(), key: key === ref.group ? undefined : key };
-    const metaText = (meta.traceparent ?? meta.key) ? JSON.stringify(meta) : null;
-    this.buffers.add(tx, { ...ref, id, type, payload, meta: metaText, delayMs: 0 });
+    const meta = metaText({
+      traceparent: currentTraceparent(),
+      context: contextToStore(),
+      headers,
+      key: key === ref.group ? undefined : key,
+    });
+    this.buffers.add(tx, { ...ref, id, type, payload, meta, delayMs: 0 });
     return id;
   }
 }

@@ -122,7 +122,7 @@ export class Relay {
   }
 
   private toMessage(topic: string, partitions: number, job: Job): OutgoingMessage {
-    const { key = job.group, traceparent } = metaOf(job);
+    const { key = job.group, traceparent, context, headers } = metaOf(job);
     return {
       key,
       partition: partitionOf(key, partitions),
@@ -135,6 +135,8 @@ export class Relay {
         ce_time: new Date(job.createdAt).toISOString(),
         'content-type': 'application/json',
         ...(traceparent && { traceparent }),
+        ...context,
+        ...headers,
       },
     };
   }

@@ -45,6 +45,8 @@ export interface JobDetail extends JobSummary {
   encoding: 'utf8' | 'base64';
   source: { topic: string; partition: number; offset: string } | null;
   traceId: string | null;
+  /** The correlation id and the propagated headers. A service of an earlier release sends none. */
+  context?: Record<string, string>;
 }
 
 /** The jobs of one type and state that have the same error. */

@@ -40,7 +40,7 @@ export async function readJob(
   const [row] = await pool.run<Row>({ text: READ_JOB }, [...groupValues(group), id]);
   if (!row) return undefined;
   const { meta, payload, ...summary } = row;
-  const { source, traceparent } = metaOf({ meta });
+  const { source, traceparent, context = {} } = metaOf({ meta });
   const encoding = payload === null || isUtf8(payload) ? 'utf8' : 'base64';
   return {
     ...summary,
@@ -49,6 +49,7 @@ export async function readJob(
     source: source
       ? { topic: source.topic, partition: source.partition, offset: source.offset }
       : null,
+    context,
     traceId: traceIdOf(traceparent) ?? null,
   };
 }
