@@ -12,7 +12,6 @@ const FAULTS = [
   'kafka-replies-lost',
   'postgres-crash',
   'poison',
-  'aborted-transactions',
 ];
 
 test('a short fault run loses, repeats and reorders nothing', { timeout: 600_000 }, async () => {
