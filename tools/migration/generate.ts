@@ -1,4 +1,5 @@
 import { Logger } from '@nestjs/common';
+import { dataSourceOptions } from '../../libs/platform/src/database/database-options.js';
 import { migrate, type Migrations } from '../../libs/platform/src/database/migrate.js';
 import { Changes } from '../generate/changes.js';
 import { checkName, pascalCase } from '../generate/names.js';
@@ -8,7 +9,7 @@ import { sourceFolder } from '../workspace/services.js';
 import { withScratchDatabase } from './databases.js';
 import { difference, type Difference } from './difference.js';
 import { explain } from './failure.js';
-import { loadEntities, loadMigrations } from './service-files.js';
+import { loadDatabaseOptions, loadMigrations } from './service-files.js';
 import { asCode, holdOf, warnings } from './statements.js';
 
 const NONE: Difference = { up: [], down: [], notes: [], transaction: true };
@@ -59,17 +60,11 @@ export async function generateMigration(
 
 /** Against what the migrations build from nothing, so that no database's own state creeps in. */
 async function compare(service: string, migrations: Migrations): Promise<Difference> {
-  const entities = await loadEntities(service);
+  const options = await loadDatabaseOptions(service);
   Logger.overrideLogger(false);
   return withScratchDatabase(async (url) => {
-    await migrate(url, migrations).catch(explain('The existing migrations fail'));
-    return difference({
-      type: 'postgres',
-      url,
-      entities,
-      uuidExtension: 'pgcrypto',
-      installExtensions: false,
-    });
+    await migrate(url, migrations, options).catch(explain('The existing migrations fail'));
+    return difference(dataSourceOptions(url, options));
   }).catch(explain(`Could not compare the entities of ${service} with its migrations`));
 }
 

@@ -1,6 +1,7 @@
 // What TypeORM's statements take for granted. A migration makes it, so that the same file runs on
 // every database, and a running service needs no right to install anything.
 import type { DataSource, EntityMetadata } from 'typeorm';
+import { metadataTable } from '../../libs/platform/src/testing/schema-difference.js';
 import type { Statement } from './statements.js';
 
 const EXTENSION_OF_TYPE: Record<string, string | undefined> = {
@@ -41,15 +42,15 @@ export async function prerequisites(
     'SELECT name FROM pg_available_extension_versions WHERE trusted',
   );
   const metadata = await notAmong(
-    entities.some(needsMetadata) ? [dataSource.metadataTableName] : [],
-    'SELECT relname FROM pg_class WHERE pg_table_is_visible(oid)',
+    entities.some(needsMetadata) ? [metadataTable(dataSource)] : [],
+    'SELECT name FROM unnest($1::text[]) name WHERE to_regclass(name) IS NOT NULL',
   );
   const queries = [
     ...schemas.map((name) => `CREATE SCHEMA IF NOT EXISTS ${escape(name)}`),
     ...extensions.map((name) => `CREATE EXTENSION IF NOT EXISTS ${escape(name)}`),
     ...metadata.map(
       (name) =>
-        `CREATE TABLE IF NOT EXISTS ${escape(name)} ("type" varchar NOT NULL, "database" varchar, ` +
+        `CREATE TABLE IF NOT EXISTS ${name} ("type" varchar NOT NULL, "database" varchar, ` +
         '"schema" varchar, "table" varchar, "name" varchar, "value" text)',
     ),
   ];
@@ -73,7 +74,6 @@ function extensionsOf({ driver }: DataSource, entities: EntityMetadata[]): (stri
   ]);
 }
 
-/** TypeORM keeps the text of views and of generated columns in a table of its own. */
 function needsMetadata({ tableType, columns }: EntityMetadata): boolean {
   return tableType === 'view' || columns.some(({ generatedType }) => generatedType !== undefined);
 }

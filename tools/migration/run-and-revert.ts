@@ -1,14 +1,18 @@
 import { Logger } from '@nestjs/common';
+import type { MigrationExecutor } from 'typeorm';
 import { migrate, withMigrationLock } from '../../libs/platform/src/database/migrate.js';
 import { withServiceDatabase } from './databases.js';
 import { explain } from './failure.js';
-import { loadMigrations } from './service-files.js';
+import { loadDatabaseOptions, loadMigrations } from './service-files.js';
 
 export async function runMigrations(service: string): Promise<string> {
   const migrations = await loadMigrations(service);
+  const options = await loadDatabaseOptions(service);
   Logger.overrideLogger(false);
   return withServiceDatabase(service, async (url) => {
-    const ran = await migrate(url, migrations).catch(explain(`Could not migrate ${place(url)}`));
+    const ran = await migrate(url, migrations, options).catch(
+      explain(`Could not migrate ${place(url)}`),
+    );
     return ran.length > 0
       ? ran.map((name) => `Ran ${name} on ${place(url)}.`).join('\n')
       : `Nothing to run: ${place(url)} is up to date.`;
@@ -18,8 +22,9 @@ export async function runMigrations(service: string): Promise<string> {
 /** Only the service's own migrations: the library's tables hold its jobs. */
 export async function revertMigration(service: string): Promise<string> {
   const migrations = await loadMigrations(service);
-  return withServiceDatabase(service, (url) =>
-    withMigrationLock(url, migrations, async (executor) => {
+  const options = await loadDatabaseOptions(service);
+  return withServiceDatabase(service, (url) => {
+    const revert = async (executor: MigrationExecutor): Promise<string> => {
       const [last] = await executor.getExecutedMigrations();
       if (!last) return `Nothing to revert: no migration of ${service} has run on ${place(url)}.`;
       // TypeORM heeds a migration's `transaction = false` only on the way up.
@@ -33,8 +38,11 @@ export async function revertMigration(service: string): Promise<string> {
         `Reverted ${last.name} on ${place(url)}.\n` +
         `${service} runs it again when it next starts, unless you take it out of migrations/index.ts.`
       );
-    }).catch(explain(`Could not revert on ${place(url)}`)),
-  );
+    };
+    return withMigrationLock(url, migrations, revert, options).catch(
+      explain(`Could not revert on ${place(url)}`),
+    );
+  });
 }
 
 /** Which database, without the password. */

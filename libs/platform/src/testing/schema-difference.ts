@@ -81,7 +81,7 @@ async function hasSameDefault(dataSource: DataSource, column: Column): Promise<b
  * its own command wrote hold the name of their author's, and would not be found in this one.
  */
 async function adoptMetadata(dataSource: DataSource): Promise<void> {
-  const table = dataSource.driver.escape(dataSource.metadataTableName);
+  const table = metadataTable(dataSource);
   const [{ present }] = await dataSource.query<[{ present: boolean }]>(
     'SELECT to_regclass($1) IS NOT NULL AS present',
     [table],
@@ -92,4 +92,10 @@ async function adoptMetadata(dataSource: DataSource): Promise<void> {
     WHERE database IS NOT NULL AND NOT EXISTS (
       SELECT FROM ${table} WHERE database = current_database()
         AND (type, schema, "table", name) = (old.type, old.schema, old."table", old.name))`);
+}
+
+/** Where TypeORM keeps the text of views and of generated columns, ready for a statement. */
+export function metadataTable({ driver, metadataTableName }: DataSource): string {
+  const path = [driver.schema ?? [], metadataTableName].flat();
+  return path.map((name) => driver.escape(name)).join('.');
 }
