@@ -3,16 +3,40 @@ import { execa } from 'execa';
 import { mkdtemp, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { expect, onTestFinished, test } from 'vitest';
+import { beforeAll, expect, onTestFinished, test } from 'vitest';
 import { bundle } from '../../support/bundle.js';
 import { groupRef } from '../../../libs/platform/src/jobs/job.js';
 import { migrate } from '../../../libs/platform/src/database/migrate.js';
 import { groups, hang, on, record, startService, stepJob, testDatabase } from './support.js';
 
+let directory: string;
+
+beforeAll(async () => {
+  directory = await mkdtemp(join(tmpdir(), 'waybill-fatal-'));
+  const source = (name: string) => join(import.meta.dirname, `${name}-service.ts`);
+  await bundle({ fatal: source('fatal'), careless: source('careless') }, directory);
+  return () => rm(directory, { recursive: true });
+});
+
+test('a promise left behind that rejects ends the process, and the log names its job', async () => {
+  const db = await testDatabase();
+  const options = { env: { DATABASE_URL: db.url }, reject: false, all: true, timeout: 100_000 };
+
+  const { exitCode, all } = await execa(
+    process.execPath,
+    [join(directory, 'careless.js')],
+    options,
+  );
+
+  expect(exitCode).toBe(1);
+  expect(JSON.parse(/^\{.*"fatal".*$/m.exec(all)?.[0] ?? '{}')).toMatchObject({
+    message: 'The handler of "step" left behind a promise that rejected: Too late',
+    jobId: expect.any(String),
+    group: 'careless',
+  });
+});
+
 test('the fatal job blocks its group after five crashes, and its neighbours finish', async () => {
-  const directory = await mkdtemp(join(tmpdir(), 'waybill-fatal-'));
-  onTestFinished(() => rm(directory, { recursive: true }));
-  await bundle({ fatal: join(import.meta.dirname, 'fatal-service.ts') }, directory);
   const db = await testDatabase();
   await migrate(db.url, []);
   for (const step of [{ key: 'fatal', n: 0 }, ...groups('neighbour', 5)]) {

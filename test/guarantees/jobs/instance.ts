@@ -66,6 +66,7 @@ export async function startInstance(databaseUrl: string, options) {
   const {
     controllers = [],
     providers = [],
+    imports = [],
     origins = ALL,
     env = {},
     sweep = false,
@@ -73,7 +74,7 @@ export async function startInstance(databaseUrl: string, options) {
   } = options;
 
   @Module({
-    imports: [ServiceModule.forRoot({ name: 'jobs', ...service })],
+    imports: [ServiceModule.forRoot({ name: 'jobs', ...service }), ...imports],
     controllers,
     providers,
   })

@@ -1,6 +1,6 @@
 import { Logger } from '@nestjs/common';
 import pg from 'pg';
-import { expect, onTestFinished } from 'vitest';
+import { expect, onTestFinished, vi } from 'vitest';
 import { Operator } from '../../../libs/platform/src/ops/operator.js';
 import { createTestDatabase } from '../../../libs/platform/src/testing/test-database.js';
 import { TcpProxy } from '../../support/tcp-proxy.js';
@@ -29,6 +29,12 @@ export function gate() {
   return { opened, open };
 }
 
+/** The messages that are logged at `level` from now on. */
+export function logged(level: 'warn' | 'error') {
+  const { mock } = vi.spyOn(Logger.prototype, level);
+  return () => mock.calls.map(([message]) => String(message));
+}
+
 export const operator = ({ app }): Operator => app.get(Operator);
 
 /** An empty database, and a view of it from outside the service. It all ends with the test. */
@@ -50,10 +56,11 @@ export async function testDatabase(server?: string) {
 
   return {
     url,
+    pool,
     sql,
     count,
     async start(options) {
-      const instance = await startInstance(options.via?.route(url) ?? url, options);
+      const instance = await startInstance(options.url ?? options.via?.route(url) ?? url, options);
       instances.push(instance);
       return instance;
     },

@@ -4,6 +4,7 @@ import { count, defineSettings, duration } from '../settings/define-settings.js'
 import type { ConnectionConfig, SessionSettings } from './connection.js';
 
 const ESCAPES = 'In a password, escape % as %25, # as %23, / as %2F and ? as %3F';
+export const BARE_PERCENT = `it has a % that starts no valid escape. ${ESCAPES}`;
 
 @Injectable()
 export class DatabaseSettings extends defineSettings({
@@ -12,7 +13,7 @@ export class DatabaseSettings extends defineSettings({
       protocol: /^postgres(ql)?$/,
       error: `expected a URL such as postgres://user:password@host:5432/database. ${ESCAPES}`,
     })
-    .refine((url) => !hasBarePercent(url), `it has a % that starts no valid escape. ${ESCAPES}`),
+    .refine((url) => !hasBarePercent(url), BARE_PERCENT),
   DATABASE_POOL_SIZE: count(20),
   DATABASE_CONNECT_TIMEOUT: duration('10s'),
   DATABASE_IDLE_TRANSACTION_TIMEOUT: duration('10s'),
@@ -38,9 +39,12 @@ export function connectionConfig(
   };
 }
 
+/** In the user or the password, where TypeORM would fail with only "URI malformed". */
 export function hasBarePercent(url: string): boolean {
+  if (!URL.canParse(url)) return false;
+  const { username, password } = new URL(url);
   try {
-    decodeURIComponent(url);
+    decodeURIComponent(`${username}:${password}`);
     return false;
   } catch {
     return true;

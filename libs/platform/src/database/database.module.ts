@@ -18,8 +18,8 @@ import { RollbackGuard } from './rollback-guard.js';
 
 export type { DatabaseOptions };
 
-// A server that is starting or full is worth waiting for. A wrong password or migration is not.
-const PASSING = new Set(['ECONNREFUSED', 'ECONNRESET', 'ENOTFOUND', 'EAI_AGAIN', '57P03', '53300']);
+// A server that is restarting or full is worth waiting for. A wrong password or migration is not.
+const PASSING = /^(ECONNREFUSED|ECONNRESET|ENOTFOUND|EAI_AGAIN|57P0[1235]|53300)$/;
 
 @Module({})
 export class DatabaseModule implements OnModuleInit {
@@ -72,7 +72,7 @@ function typeOrmOptions(
     retryAttempts: 30,
     retryDelay: 1000,
     verboseRetryLog: true,
-    toRetry: (error: NodeJS.ErrnoException) => PASSING.has(error.code ?? ''),
+    toRetry: (error: NodeJS.ErrnoException) => PASSING.test(error.code ?? ''),
     ...dataSourceOptions(settings.DATABASE_URL, options, { ...pool, ...connection }),
     poolSize: settings.DATABASE_POOL_SIZE,
   };

@@ -3,12 +3,16 @@ import { setTimeout } from 'node:timers/promises';
 import { DataSource, MigrationExecutor, type QueryRunner } from 'typeorm';
 import { checkPooler } from './check-pooler.js';
 import { dataSourceOptions, type DatabaseOptions, type Migrations } from './database-options.js';
+import { BARE_PERCENT, hasBarePercent } from './database-settings.js';
 import { LIBRARY_MIGRATIONS } from './migrations/index.js';
 import { checkPrivileges, needingPrivileges } from './privileges.js';
 
 export type { Migrations };
 
 const TRY_LOCK = "SELECT WHERE pg_try_advisory_lock(hashtext('waybill migrations'))";
+// The session that holds the lock idles while the library's data source connects.
+const STAY_CONNECTED = `
+  SELECT set_config(name, '0', false) FROM pg_settings WHERE name = 'idle_session_timeout'`;
 const HAS_SCHEMA = "SELECT FROM pg_namespace WHERE nspname = 'waybill'";
 const LIBRARY = { typeorm: { schema: 'waybill', migrationsTableName: 'migration' } };
 const logger = new Logger('Migrations');
@@ -52,10 +56,13 @@ export async function withMigrationLock<T>(
   work: (executor: MigrationExecutor, runner: QueryRunner) => Promise<T>,
   options: DatabaseOptions = {},
 ): Promise<T> {
+  // The commands come here without the service's settings.
+  if (hasBarePercent(url)) throw new Error(`DATABASE_URL: ${BARE_PERCENT}`);
   await checkPooler(url);
   const dataSource = await open(url, migrations, options);
   try {
     const runner = dataSource.createQueryRunner();
+    await runner.query(STAY_CONNECTED);
     // Polling, because a statement that waits for the lock holds a snapshot, and that would
     // deadlock with a migration that creates an index concurrently.
     while (!(await findsRow(runner, TRY_LOCK))) await setTimeout(100);
