@@ -1,5 +1,6 @@
 import { Gps, type GpsMessage } from '@app/contracts';
 import { sendRaw } from '../../libs/platform/src/kafka/client/send-raw.js';
+import { kafkaNameOf } from '../../libs/platform/src/kafka/names.js';
 import { readStackSettings } from '../stack/settings.js';
 
 /** Sends spoiled copies of a point under its key, so the vehicle's real points come behind them. */
@@ -11,8 +12,8 @@ export async function sendBadMessages(point: GpsMessage): Promise<number> {
   ];
   const env = { ...process.env, KAFKA_BROKERS: readStackSettings(process.env).kafkaBrokers };
   const messages = values.map((value) => ({ key: point.vehicleId, value }));
-  await sendRaw(env, Gps.name, messages).catch((cause: unknown) => {
-    const advice = 'Set KAFKA_BROKERS to the brokers that the services use.';
+  await sendRaw(env, kafkaNameOf(process.env, Gps), messages).catch((cause: unknown) => {
+    const advice = 'Set KAFKA_BROKERS and KAFKA_PREFIX as the services have them.';
     throw new Error(`Cannot send to Kafka at ${env.KAFKA_BROKERS}. ${advice}`, { cause });
   });
   return messages.length;

@@ -4,16 +4,14 @@ import { importFile } from './files.js';
 export const CONTRACTS = 'libs/contracts/src';
 export const CONTRACTS_INDEX = `${CONTRACTS}/index.ts`;
 
-export interface Contract {
-  name: string;
-  partitions: number;
+export interface Contract extends Topic {
   /** The name that it is exported by. */
   constant: string;
 }
 
 export async function readContracts(): Promise<Contract[]> {
   return Object.entries(await importFile(CONTRACTS_INDEX)).flatMap(([constant, value]) =>
-    isTopic(value) ? { name: value.name, partitions: value.partitions, constant } : [],
+    isTopic(value) ? { ...value, constant } : [],
   );
 }
 

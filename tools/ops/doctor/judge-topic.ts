@@ -1,20 +1,25 @@
 import type { ClusterReport } from '../../../libs/platform/src/kafka/admin/describe-cluster.js';
+import { configDifferences, type Layout } from '../../../libs/platform/src/kafka/layout.js';
 import { plural } from '../output.js';
 import { failed, ok, warning, type Finding } from './finding.js';
 
-export function judgeTopic(
-  contract: { name: string; partitions: number },
-  { brokers, topics }: ClusterReport,
-): Finding {
+export function judgeTopic(contract: Layout, { brokers, topics }: ClusterReport): Finding {
   const check = `topic ${contract.name}`;
   const topic = topics.find(({ name }) => name === contract.name);
+  if (contract.external) {
+    return topic
+      ? ok(check, `external, ${plural(topic.partitions, 'partition')}`)
+      : warning(check, 'missing. It is external, so check its name, or have its owner create it.');
+  }
   if (!topic) return warning(check, 'missing. A service that uses it creates it when it starts.');
 
   const { partitions, replicas, minInSync, underReplicated } = topic;
-  if (partitions !== contract.partitions) {
+  if (contract.exact && partitions !== contract.partitions) {
     const actual = plural(partitions, 'partition');
     return failed(check, `${actual}, but its contract says ${contract.partitions}`);
   }
+  const differences = configDifferences(contract, topic.config);
+  if (differences.length > 0) return failed(check, differences.join('; '));
   if (underReplicated > 0) {
     return failed(check, `a replica is down or behind in ${plural(underReplicated, 'partition')}`);
   }

@@ -25,6 +25,11 @@ export class KafkaSettings extends defineSettings(
     KAFKA_SASL_MECHANISM: z.enum(['plain', 'scram-sha-256', 'scram-sha-512']).optional(),
     KAFKA_SASL_USERNAME: z.string().optional(),
     KAFKA_SASL_PASSWORD: z.string().optional(),
+    KAFKA_PREFIX: z
+      .string()
+      .regex(/^[\w.-]{1,200}$/, 'expected up to 200 ASCII letters, digits, ".", "_" or "-"')
+      .optional(),
+    KAFKA_PARTITIONS: z.coerce.number('expected a whole number').int().positive().optional(),
     KAFKA_CREATE_TOPICS: z.stringbool().default(true),
     KAFKA_REPLICATION_FACTOR: z.coerce.number().int().positive().optional(),
     KAFKA_HEARTBEAT_INTERVAL: duration('1s'),

@@ -5,13 +5,14 @@ import { KafkaSettings } from './kafka-settings.js';
 import { KeySpread } from './outbox/key-spread.js';
 import { Outbox, PUBLISHED_TOPICS } from './outbox/outbox.js';
 import { Relay } from './outbox/relay.js';
+import { Starts } from './start/starts.js';
 import { Topics } from './topics.js';
 
 @Module({})
 export class KafkaModule {
   static forRoot(publishes: Topic[]): DynamicModule {
     const published = { provide: PUBLISHED_TOPICS, useValue: publishes };
-    const providers = [published, KafkaSettings, Outbox, KeySpread, Relay, Inbox, Topics];
+    const providers = [published, KafkaSettings, Outbox, KeySpread, Relay, Inbox, Topics, Starts];
     return { module: KafkaModule, global: true, providers, exports: providers };
   }
 }

@@ -6,9 +6,8 @@ import { createTopics, wantedReplicas } from './admin/create-topics.js';
 import { Admin } from './client/admin.js';
 import { topicIn, type TopicState } from './client/metadata.js';
 import { KafkaSettings } from './kafka-settings.js';
-import { WatchedTopic, type TopicSpec } from './watched-topic.js';
-
-export type { TopicSpec };
+import { layoutOf, type Layout, type TopicSpec } from './layout.js';
+import { WatchedTopic } from './watched-topic.js';
 
 const WHILE_STARTING_MS = 200;
 const WHILE_UNSETTLED_MS = 2000;
@@ -18,7 +17,7 @@ const WHILE_CALM_MS = 10_000;
 const OPENING_MS = 10_000;
 
 /**
- * Creates the service's topics at its start, and from then on watches them for the health check. It
+ * Creates the service's own topics at its start, and from then on watches them for the health check. It
  * never changes a topic, nor brings back one that was deleted: whoever did that may be about to
  * make it again with other settings.
  */
@@ -40,13 +39,15 @@ export class Topics {
     this.admin = new Admin(settings);
     const help = 'What the health check finds wrong with a topic';
     metrics.collected('topic_problems', help, ['topic'], (gauge) => {
-      for (const it of this.ready()) gauge.set({ topic: it.spec.name }, it.problems().length);
+      for (const it of this.watched) gauge.set({ topic: it.name }, it.problems().length);
     });
   }
 
-  /** Calls `onReady` once for each topic, when it can be used. */
+  /** Calls `onReady` once for each topic, by its contract's name, when it can be used. */
   start(specs: TopicSpec[], onReady: (topic: string) => void): void {
-    this.watched = specs.map((spec) => new WatchedTopic(spec));
+    this.watched = distinct(specs).map(
+      (it) => new WatchedTopic(it.name, layoutOf(this.settings, it)),
+    );
     this.onReady = onReady;
     this.health.register('topics', { critical: false, check: () => this.problem() });
     this.loop.start();
@@ -60,26 +61,28 @@ export class Topics {
   }
 
   isReady(topic: string): boolean {
-    return this.ready().some(({ spec }) => spec.name === topic);
+    return this.watched.some(({ name, ready }) => ready && name === topic);
   }
 
   /** Throws, with the reason, for a topic that Kafka has not described yet. */
   partitionsOf(topic: string): number {
-    const partitions = this.watched.find(({ spec }) => spec.name === topic)?.partitions;
+    const partitions = this.watched.find(({ name }) => name === topic)?.partitions;
     if (partitions !== undefined) return partitions;
     throw new Error(this.loop.problem ?? `"${topic}" is not ready yet`);
   }
 
   /** The loop's step: asks Kafka about the topics, and returns how long to wait before the next. */
   async look(): Promise<number> {
-    const cluster = await this.admin.describe(this.watched.map(({ spec }) => spec.name));
+    const cluster = await this.admin.describe(this.watched.map(({ layout }) => layout.name));
     const replicas = wantedReplicas(this.settings, cluster.brokers.length);
-    const missing: TopicSpec[] = [];
-    for (const topic of this.watched.filter(({ spec }) => !cluster.withheld.has(spec.name))) {
-      const state = cluster.topics.get(topic.spec.name);
+    const missing: Layout[] = [];
+    for (const topic of this.watched.filter(({ layout }) => !cluster.withheld.has(layout.name))) {
+      const { layout } = topic;
+      const state = cluster.topics.get(layout.name);
       topic.observe(state, replicas);
-      if (topic.ready) continue;
-      if (!state) missing.push(topic.spec);
+      if (state) topic.config = await this.configOf(layout);
+      if (topic.ready || topic.awaited) continue;
+      if (!state) missing.push(layout);
       else if (await this.isServed(state)) this.accept(topic);
     }
     this.logNewProblems();
@@ -98,15 +101,16 @@ export class Topics {
   }
 
   private isStarting(): boolean {
-    return this.watched.some(({ ready }) => !ready);
+    return this.watched.some(({ ready, awaited }) => !ready && !awaited);
   }
 
-  private ready(): WatchedTopic[] {
-    return this.watched.filter(({ ready }) => ready);
+  /** A service that may not read them can still use the topic. */
+  private configOf({ name, config }: Layout): Promise<WatchedTopic['config']> {
+    return this.admin.config(name, Object.keys(config)).catch((error: Error) => error);
   }
 
   private topicProblems(): string[] {
-    return this.ready().flatMap((topic) => topic.problems());
+    return this.watched.flatMap((topic) => topic.problems());
   }
 
   /** A new topic is in the metadata some time before its leaders have opened their logs. */
@@ -121,7 +125,7 @@ export class Topics {
   private accept(topic: WatchedTopic): void {
     if (topic.ready) return;
     topic.ready = true;
-    this.onReady?.(topic.spec.name);
+    this.onReady?.(topic.name);
   }
 
   private logNewProblems(): void {
@@ -129,4 +133,14 @@ export class Topics {
     for (const it of problems) if (!this.logged.includes(it)) this.logger.error(it);
     this.logged = problems;
   }
+}
+
+/** One for each name. A later one wins, as a published contract should over a bare `@EventPattern`. */
+function distinct(specs: TopicSpec[]): TopicSpec[] {
+  const byName = new Map(specs.map((spec) => [spec.name, spec]));
+  const disputed = specs.find(({ name, external }) => !external !== !byName.get(name)?.external);
+  if (!disputed) return [...byName.values()];
+  throw new Error(
+    `Topic "${disputed.name}" is external in one place and the service's own in another. Use one contract for both.`,
+  );
 }

@@ -1,27 +1,34 @@
+import { describeError } from '../util/errors.js';
 import type { TopicState } from './client/metadata.js';
+import { configDifferences, type Layout } from './layout.js';
 
 /** How long a change stays among a topic's problems, for someone to see it. */
 const CHANGE_SHOWN_MS = 600_000;
 const PARTITIONS_NAMED = 5;
-
-/** What a service needs of a topic. */
-export interface TopicSpec {
-  name: string;
-  /** Unknown for a topic that has no contract. */
-  partitions?: number;
-}
 
 /** One topic as Kafka last described it, and what is wrong with it. */
 export class WatchedTopic {
   /** Whether its consumer has been started. It stays so if the topic is deleted. */
   ready = false;
 
+  /** What Kafka has for the settings that the contract states, or why it does not say. */
+  config: Record<string, string> | Error = {};
+
   private last: TopicState | undefined;
-  private exists = false;
+  private exists: boolean | undefined;
   private wantedReplicas = 1;
   private change: { what: string; at: Date } | undefined;
 
-  constructor(readonly spec: TopicSpec) {}
+  /** `name` is the contract's. */
+  constructor(
+    readonly name: string,
+    readonly layout: Layout,
+  ) {}
+
+  /** Whether it is someone else's, and they have yet to create it. */
+  get awaited(): boolean {
+    return this.layout.external && this.exists === false;
+  }
 
   /** How many partitions it had when last seen. */
   get partitions(): number | undefined {
@@ -44,10 +51,16 @@ export class WatchedTopic {
 
   /** Each is a sentence that names the topic. */
   problems(): string[] {
-    const found = this.exists
-      ? [this.recentChange(), this.wrongCount(), this.fewReplicas(), this.missingLeaders()]
-      : ['was deleted. Create it again, or restart the service to have it created'];
-    return found.flatMap((problem) => (problem ? `Topic "${this.spec.name}" ${problem}` : []));
+    return this.findings().flatMap((it) => (it ? `Topic "${this.layout.name}" ${it}` : []));
+  }
+
+  private findings(): (string | undefined)[] {
+    if (this.awaited) return ['does not exist. It is external, so the service waits for it'];
+    if (!this.ready) return [];
+    if (!this.exists)
+      return ['was deleted. Create it again, or restart the service to have it created'];
+    const faults = [this.wrongCount(), ...this.wrongConfig(), this.fewReplicas()];
+    return [this.recentChange(), ...faults, this.missingLeaders()];
   }
 
   private changeTo({ id, partitions }: TopicState): string | undefined {
@@ -56,8 +69,8 @@ export class WatchedTopic {
     // Brokers that tell no id leave only the other two signs.
     const otherId = id !== undefined && this.last.id !== undefined && id !== this.last.id;
     if (otherId || !this.exists || partitions.length < before) return 'was deleted and made again';
-    if (partitions.length > before) return `went from ${before} to ${partitions.length} partitions`;
-    return undefined;
+    if (partitions.length === before || this.layout.external) return undefined;
+    return `went from ${before} to ${partitions.length} partitions`;
   }
 
   private recentChange(): string | undefined {
@@ -67,14 +80,20 @@ export class WatchedTopic {
 
   private wrongCount(): string | undefined {
     const actual = this.partitions;
-    const { partitions = actual } = this.spec;
-    if (actual === partitions) return undefined;
+    const { partitions, exact } = this.layout;
+    if (actual === partitions || !exact) return undefined;
     return `has ${actual} partitions, but its contract says ${partitions}`;
+  }
+
+  private wrongConfig(): string[] {
+    if (this.config instanceof Error)
+      return [`has settings that cannot be checked: ${describeError(this.config)}`];
+    return configDifferences(this.layout, this.config).map((it) => `has ${it}`);
   }
 
   private fewReplicas(): string | undefined {
     const fewest = Math.min(...(this.last?.partitions ?? []).map(({ replicas }) => replicas));
-    if (fewest >= this.wantedReplicas) return undefined;
+    if (fewest >= this.wantedReplicas || this.layout.external) return undefined;
     return `has too few replicas: ${fewest}, where it should have ${this.wantedReplicas}`;
   }
 

@@ -11,13 +11,15 @@ import { Metrics } from '../observability/metrics.js';
 import type { Topic } from '../topic/define-topic.js';
 import type { Loop } from '../util/loop.js';
 import { GroupMember } from '../kafka/groups/group-member.js';
+import type { TopicState } from '../kafka/client/metadata.js';
 import type { Lifecycle } from '../kafka/transport/inbox-transport.js';
 import { Inbox } from '../kafka/inbox/inbox.js';
 import { TopicConsumer } from '../kafka/inbox/topic-consumer.js';
 import { KafkaSettings } from '../kafka/kafka-settings.js';
-import { ORIGINS_TOPIC } from '../kafka/origins-topic.js';
+import { ORIGINS_TOPIC, originsOf } from '../kafka/origins-topic.js';
 import { PUBLISHED_TOPICS } from '../kafka/outbox/outbox.js';
 import { Relay } from '../kafka/outbox/relay.js';
+import { Starts } from '../kafka/start/starts.js';
 import { Topics } from '../kafka/topics.js';
 
 /** Everything that works in a service's background, started and stopped in the right order. */
@@ -35,6 +37,7 @@ export class Workers implements Lifecycle {
     private readonly health: Health,
     private readonly topics: Topics,
     private readonly inbox: Inbox,
+    private readonly starts: Starts,
     private readonly relay: Relay,
     private readonly handlers: Handlers,
     private readonly executor: Executor,
@@ -50,8 +53,12 @@ export class Workers implements Lifecycle {
   start(): void {
     const { settings, identity, metrics } = this;
     const shared = { settings, identity, metrics };
-    const onJoin = (): void => this.executor.reassign();
-    const origins = new GroupMember({ ...shared, topic: ORIGINS_TOPIC.name, onJoin });
+    let originPartitions = 1;
+    const onJoin = ({ partitions }: TopicState): void => {
+      originPartitions = partitions.length;
+      this.executor.reassign();
+    };
+    const origins = new GroupMember({ ...shared, topic: ORIGINS_TOPIC, onJoin });
     this.members.set(ORIGINS_TOPIC.name, origins);
     for (const [topic, subscription] of this.inbox.subscriptions) {
       if (settings.INBOX_PAUSED) {
@@ -60,7 +67,10 @@ export class Workers implements Lifecycle {
           check: () => 'paused by INBOX_PAUSED',
         });
       } else {
-        this.members.set(topic, new TopicConsumer(subscription, this.inbox, this.backlog, shared));
+        this.members.set(
+          topic,
+          new TopicConsumer(subscription, this.inbox, this.backlog, this.starts, shared),
+        );
       }
     }
     for (const [topic, member] of this.members) {
@@ -69,9 +79,10 @@ export class Workers implements Lifecycle {
     for (const topic of this.published) this.handlers.add(this.relay.handlerFor(topic));
 
     const specs = [ORIGINS_TOPIC, ...this.inbox.subscriptions.values(), ...this.published];
-    const distinct = new Map(specs.map((spec) => [spec.name, spec]));
-    this.topics.start([...distinct.values()], (topic) => this.members.get(topic)?.start());
-    this.executor.start(() => origins.assigned());
+    this.topics.start(specs, (topic) => this.members.get(topic)?.start());
+    for (const member of this.members.values())
+      if (member instanceof TopicConsumer) member.prepare();
+    this.executor.start(() => originsOf(origins.assigned(), originPartitions));
     this.upkeep.start();
     this.inboxPruner.start();
   }

@@ -1,3 +1,4 @@
+import { CreateConsumerStart1798413600000 } from './create-consumer-start.js';
 import { CreateInboxTables1798400000000 } from './create-inbox-tables.js';
 import { CreateJobTables1798156800000 } from './create-job-tables.js';
 import { FenceUnderSnapshots1798403600000 } from './fence-under-snapshots.js';
@@ -9,4 +10,5 @@ export const LIBRARY_MIGRATIONS = [
   CreateInboxTables1798400000000,
   FenceUnderSnapshots1798403600000,
   CreateKeySpread1798410000000,
+  CreateConsumerStart1798413600000,
 ];

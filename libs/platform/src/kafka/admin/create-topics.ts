@@ -1,8 +1,7 @@
-import { DEFAULT_PARTITIONS } from '../../topic/define-topic.js';
 import { describeError } from '../../util/errors.js';
 import type { Admin, NewTopic } from '../client/admin.js';
 import type { KafkaSettings } from '../kafka-settings.js';
-import type { TopicSpec } from '../watched-topic.js';
+import type { Layout } from '../layout.js';
 
 /** With two of them in sync, a broker can be lost with no message lost and no write refused. */
 const SAFE_REPLICAS = 3;
@@ -23,35 +22,30 @@ export function wantedReplicas(settings: KafkaSettings, brokers: number): number
 export async function createTopics(
   admin: Admin,
   settings: KafkaSettings,
-  specs: TopicSpec[],
+  layouts: Layout[],
   brokersUp: number,
 ): Promise<void> {
   if (!settings.KAFKA_CREATE_TOPICS)
-    throw new Error(`${lacking(specs)}, and KAFKA_CREATE_TOPICS is off`);
+    throw new Error(`${lacking(layouts)}, and KAFKA_CREATE_TOPICS is off`);
 
   // A listed broker counts even if it has yet to start for the first time.
   const fewest = wantedReplicas(settings, Math.max(brokersUp, settings.KAFKA_BROKERS.length));
   for (let replicas = wantedReplicas(settings, Infinity); ; replicas--) {
-    const refused = await admin.create(specs.map((spec) => toNewTopic(spec, replicas)));
+    const refused = await admin.create(layouts.map((it) => toNewTopic(it, replicas)));
     const reasons = [...refused.values()];
     if (reasons.length === 0) return;
     if (replicas > fewest && reasons.some(({ type }) => TOO_MANY.has(type))) continue;
-    const left = specs.filter(({ name }) => refused.has(name));
+    const left = layouts.filter(({ name }) => refused.has(name));
     throw new Error(`${lacking(left)}, and refuses to create them: ${describeError(reasons[0])}`);
   }
 }
 
-function toNewTopic(
-  { name, partitions = DEFAULT_PARTITIONS }: TopicSpec,
-  replicas: number,
-): NewTopic {
-  const config = { 'min.insync.replicas': replicas >= SAFE_REPLICAS ? '2' : '1' };
-  return { name, partitions, replicas, config };
+function toNewTopic({ name, partitions, config }: Layout, replicas: number): NewTopic {
+  const inSync = { 'min.insync.replicas': replicas >= SAFE_REPLICAS ? '2' : '1' };
+  return { name, partitions, replicas, config: { ...inSync, ...config } };
 }
 
-function lacking(specs: TopicSpec[]): string {
-  const names = specs.map(
-    ({ name, partitions = DEFAULT_PARTITIONS }) => `${name} (${partitions} partitions)`,
-  );
+function lacking(layouts: Layout[]): string {
+  const names = layouts.map(({ name, partitions }) => `${name} (${partitions} partitions)`);
   return `Kafka lacks the topics ${names.join(', ')}`;
 }

@@ -3,9 +3,10 @@ import { AppIdentity } from '../../app/app-identity.js';
 import { Metrics } from '../../observability/metrics.js';
 import { settlesWithin } from '../../util/promises.js';
 import { withAdmin } from '../client/admin.js';
-import { consumerGroupOf } from '../groups/group-member.js';
 import { Inbox } from '../inbox/inbox.js';
 import { KafkaSettings } from '../kafka-settings.js';
+import { consumerGroupOf, kafkaNameOf } from '../names.js';
+import { Starts } from '../start/starts.js';
 import { Topics } from '../topics.js';
 import { countOffsets, unreadRanges } from './offsets.js';
 
@@ -28,6 +29,7 @@ export class Lag implements OnModuleDestroy {
     private readonly identity: AppIdentity,
     private readonly inbox: Inbox,
     private readonly topics: Topics,
+    private readonly starts: Starts,
     metrics: Metrics,
   ) {
     const help = 'Messages in Kafka that the whole service has not stored yet';
@@ -60,15 +62,23 @@ export class Lag implements OnModuleDestroy {
   }
 
   private async measure(signal: AbortSignal): Promise<[string, number][]> {
-    const topics = [...this.inbox.subscriptions.keys()].filter((it) => this.topics.isReady(it));
-    if (topics.length === 0) return [];
+    const { settings, identity } = this;
+    const ready = [...this.inbox.subscriptions.values()].filter((it) =>
+      this.topics.isReady(it.name),
+    );
+    if (ready.length === 0) return [];
     return withAdmin(
-      this.settings,
+      settings,
       async (admin) => {
+        const { topics } = await admin.describe(ready.map((it) => kafkaNameOf(settings, it)));
         const lags: [string, number][] = [];
-        for (const topic of (await admin.describe(topics)).topics.values()) {
-          const group = consumerGroupOf(this.identity.name, topic.name);
-          lags.push([topic.name, countOffsets(await unreadRanges(admin, group, topic))]);
+        for (const subscription of ready) {
+          const topic = topics.get(kafkaNameOf(settings, subscription));
+          const starts = topic && (await this.starts.of(subscription, topic));
+          if (!topic || !starts) continue;
+          const group = consumerGroupOf(settings, identity.name, subscription);
+          const unread = await unreadRanges(admin, group, topic, starts);
+          lags.push([subscription.name, countOffsets(unread)]);
         }
         return lags;
       },

@@ -1,5 +1,6 @@
 import type { Admin } from '../client/admin.js';
 import type { TopicState } from '../client/metadata.js';
+import { committedBy, type Offsets } from '../start/find-offsets.js';
 
 /** The offsets of a partition from `start` up to, and without, `end`. */
 export interface OffsetRange {
@@ -20,8 +21,9 @@ export async function unreadRanges(
   admin: Admin,
   groupId: string,
   topic: TopicState,
+  starts: Offsets,
 ): Promise<OffsetRange[]> {
-  const next = await admin.committed(groupId, topic);
+  const next = new Map([...starts, ...(await committedBy(admin, groupId, topic))]);
   const [oldest, ends] = await Promise.all([
     admin.offsets(topic, 'oldest'),
     admin.offsets(topic, 'end'),
@@ -29,8 +31,8 @@ export async function unreadRanges(
   return topic.partitions.flatMap(({ partition }) => {
     const [low, high] = [oldest.get(partition), ends.get(partition)];
     if (low === undefined || high === undefined) return [];
-    // A partition with no commit has -1, and retention may have passed an old one.
-    const start = Math.max(next.get(partition) ?? -1, low);
+    // Retention may have passed an old commit.
+    const start = Math.max(next.get(partition) ?? 0, low);
     return { partition, start, end: Math.max(start, high) };
   });
 }
@@ -42,11 +44,9 @@ export async function unreadRanges(
 export async function readRanges(
   admin: Admin,
   groupId: string,
-  name: string,
+  topic: TopicState,
   { from, to }: { from: number; to?: number },
 ): Promise<OffsetRange[]> {
-  const topic = await admin.describeTopic(name);
-  if (!topic) throw new Error(`Kafka has no topic "${name}"`);
   const next = await admin.committed(groupId, topic);
   const starts = await admin.offsets(topic, from);
   const ends = await admin.offsets(topic, to ?? 'end');
@@ -54,7 +54,7 @@ export async function readRanges(
     const [start, last] = [starts.get(partition), ends.get(partition)];
     if (start === undefined || last === undefined) {
       throw new Error(
-        `Partition ${partition} of "${name}" has no leader. Try again when it has one.`,
+        `Partition ${partition} of "${topic.name}" has no leader. Try again when it has one.`,
       );
     }
     // -1 says that no message is as late as that.

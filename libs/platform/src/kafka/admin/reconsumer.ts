@@ -5,11 +5,12 @@ import { Backlog } from '../../jobs/upkeep/backlog.js';
 import { withAdmin } from '../client/admin.js';
 import type { TopicState } from '../client/metadata.js';
 import type { Message } from '../client/record-batches.js';
-import { consumerGroupOf } from '../groups/group-member.js';
 import { Backpressure } from '../inbox/backpressure.js';
 import { Inbox } from '../inbox/inbox.js';
 import type { Subscription } from '../inbox/subscription.js';
 import { KafkaSettings } from '../kafka-settings.js';
+import { consumerGroupOf, kafkaNameOf } from '../names.js';
+import { Starts } from '../start/starts.js';
 import { readRanges, type OffsetRange } from './offsets.js';
 import { readAgain } from './read-again.js';
 
@@ -23,12 +24,28 @@ export class Reconsumer {
     private readonly identity: AppIdentity,
     private readonly inbox: Inbox,
     private readonly backlog: Backlog,
+    private readonly starts: Starts,
   ) {}
 
-  /** Leaves out what the service has not read yet: its live consumer will. */
-  plan(topic: string, times: { from: number; to?: number }): Promise<OffsetRange[]> {
-    const group = consumerGroupOf(this.identity.name, topic);
-    return withAdmin(this.settings, (admin) => readRanges(admin, group, topic, times));
+  /**
+   * Leaves out what the service has not read yet: its live consumer will. `missingOnly` also leaves
+   * out what lies before the consumer's start, which the inbox does not know and is not missing.
+   */
+  plan(
+    subscription: Subscription,
+    times: { from: number; to?: number },
+    { missingOnly = false } = {},
+  ): Promise<OffsetRange[]> {
+    const group = consumerGroupOf(this.settings, this.identity.name, subscription);
+    const name = kafkaNameOf(this.settings, subscription);
+    return withAdmin(this.settings, async (admin) => {
+      const topic = await admin.describeTopic(name);
+      if (!topic) throw new Error(`Kafka has no topic "${name}"`);
+      const starts = missingOnly ? await this.starts.of(subscription, topic) : undefined;
+      return (await readRanges(admin, group, topic, times))
+        .map((it) => ({ ...it, start: Math.max(it.start, starts?.get(it.partition) ?? 0) }))
+        .filter(({ start, end }) => start < end);
+    });
   }
 
   /**
@@ -53,6 +70,7 @@ export class Reconsumer {
       onStored(messages.length, jobs);
     };
     const service = this.identity.name;
-    return readAgain(settings, { service, topic: subscription.name, ranges, signal, onMessages });
+    const topic = kafkaNameOf(settings, subscription);
+    return readAgain(settings, { service, topic, ranges, signal, onMessages });
   }
 }

@@ -1,3 +1,4 @@
+import kafkajs from 'kafkajs';
 import type { KafkaSettings } from '../kafka-settings.js';
 import { Brokers } from './brokers.js';
 import { topicIn, type ClusterState, type TopicState } from './metadata.js';
@@ -25,8 +26,15 @@ interface CreateReply {
   topicErrors: { topic: string; errorCode: number; errorMessage?: string | null }[];
 }
 
+interface GroupsReply {
+  groups: { errorCode: number; members: { memberMetadata: Buffer | null }[] }[];
+}
+
 interface ConfigsReply {
-  resources: { errorCode: number; configEntries: { configValue: string | null }[] }[];
+  resources: {
+    errorCode: number;
+    configEntries: { configName: string; configValue: string | null }[];
+  }[];
 }
 
 /** Administers the topics that it is told of. No other topic's state can make a call fail. */
@@ -76,18 +84,30 @@ export class Admin {
 
   /** By partition, the offset that a group reads next, or -1 where it has committed none. */
   async committed(groupId: string, topic: TopicState): Promise<Map<number, number>> {
-    type Found = { errorCode: number; coordinator: { host: string; port: number } };
-    const found = await this.brokers.askAny(request<Found>('GroupCoordinator', { groupId }));
-    throwIfFailed(found.errorCode);
-    const { host, port } = found.coordinator;
     const topics = [{ topic: topic.name, partitions: topic.partitions }];
     const reply = await this.brokers.ask(
-      `${host}:${port}`,
+      await this.coordinatorOf(groupId),
       request<OffsetsReply>('OffsetFetch', { groupId, topics }),
     );
     const partitions = reply.responses.flatMap((it) => it.partitions);
     for (const { errorCode = 0 } of [reply, ...partitions]) throwIfFailed(errorCode);
     return new Map(partitions.map(({ partition, offset }) => [partition, Number(offset)]));
+  }
+
+  /** Whether a member of a group reads a topic, or may: during a rebalance Kafka does not tell. */
+  async isConsuming(groupId: string, topic: string): Promise<boolean> {
+    const { groups } = await this.brokers.ask(
+      await this.coordinatorOf(groupId),
+      request<GroupsReply>('DescribeGroups', { groupIds: [groupId] }),
+    );
+    for (const { errorCode } of groups) throwIfFailed(errorCode);
+    const { MemberMetadata } = kafkajs.AssignerProtocol;
+    return groups
+      .flatMap(({ members }) => members)
+      .some(
+        ({ memberMetadata: it }) =>
+          !it?.length || MemberMetadata.decode(it)?.topics.includes(topic),
+      );
   }
 
   /** Resolves with Kafka's reason for each topic that it refused. One that exists is not refused. */
@@ -112,19 +132,29 @@ export class Admin {
     return refused;
   }
 
-  /** The value of one of a topic's settings, be it the topic's own or the brokers' default. */
-  async setting(topic: string, name: string): Promise<string | undefined> {
-    const resources = [{ type: TOPIC_RESOURCE, name: topic, configNames: [name] }];
+  /** The values of some of a topic's settings, be they the topic's own or the brokers' defaults. */
+  async config(topic: string, names: string[]): Promise<Record<string, string>> {
+    // Kafka would take an empty list for all of them.
+    if (names.length === 0) return {};
+    const resources = [{ type: TOPIC_RESOURCE, name: topic, configNames: names }];
     const reply = await this.brokers.askAny(
       request<ConfigsReply>('DescribeConfigs', { resources }),
     );
     for (const { errorCode } of reply.resources) throwIfFailed(errorCode);
-    return reply.resources[0]?.configEntries[0]?.configValue ?? undefined;
+    const entries = reply.resources.flatMap(({ configEntries }) => configEntries);
+    return Object.fromEntries(entries.map((it) => [it.configName, it.configValue ?? '']));
   }
 
   /** Ends what is under way, and refuses all that follows. */
   close(): void {
     this.brokers.close();
+  }
+
+  private async coordinatorOf(groupId: string): Promise<string> {
+    type Found = { errorCode: number; coordinator: { host: string; port: number } };
+    const found = await this.brokers.askAny(request<Found>('GroupCoordinator', { groupId }));
+    throwIfFailed(found.errorCode);
+    return `${found.coordinator.host}:${found.coordinator.port}`;
   }
 }
 

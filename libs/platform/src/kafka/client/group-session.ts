@@ -29,6 +29,8 @@ export interface Assigner {
 export interface Consumption extends Pick<Reading, 'onGap' | 'isPaused'> {
   /** Their offsets are committed once it resolves. Calls do not overlap. */
   onMessages(messages: Message[], topic: TopicState): Promise<void>;
+  /** Where partitions start in which the group has no offset. Others start at their oldest message. */
+  starts(topic: TopicState): Promise<ReadonlyMap<number, number> | undefined>;
 }
 
 export interface SessionOptions {
@@ -69,8 +71,16 @@ export class GroupSession {
         await this.generation(signal);
       } catch (error) {
         const type = typeOf(error);
-        if (type === 'UNKNOWN_MEMBER_ID') this.memberId = '';
-        if (!JOIN_AGAIN.has(type) && !(error instanceof TopicChangedError)) throw error;
+        if (type === 'INCONSISTENT_GROUP_PROTOCOL') {
+          throw new Error(
+            `Waiting for another client to leave the group "${this.options.groupId}"`,
+          );
+        }
+        const changed = error instanceof TopicChangedError;
+        if (!JOIN_AGAIN.has(type) && !changed) throw error;
+        // Only the leader's return brings a new assignment, and it may be reading another topic.
+        if (changed) await this.leave();
+        if (changed || type === 'UNKNOWN_MEMBER_ID') this.memberId = '';
       }
     }
   }
@@ -123,7 +133,7 @@ export class GroupSession {
     );
     this.memberId = memberId;
     const topic = await this.describe();
-    const groupAssignment = memberId === leaderId ? this.assign(members, topic) : [];
+    const groupAssignment = memberId === leaderId ? await this.assign(members, topic) : [];
     const { memberAssignment } = await this.coordinator.ask((it) =>
       it.syncGroup({ groupId, generationId, memberId, groupAssignment }),
     );
@@ -131,29 +141,37 @@ export class GroupSession {
     return { member: { groupId, memberId, groupGenerationId: generationId }, topic, partitions };
   }
 
-  private async describe(): Promise<TopicState> {
-    const name = this.options.topic;
+  private async describe(name = this.options.topic): Promise<TopicState> {
     const topic = topicIn(await this.brokers.describe([name]), name);
     if (!topic) throw new Error(`Topic "${name}" does not exist`);
     return topic;
   }
 
-  private assign(
+  /** A group whose name was dictated may serve several topics, each through members of its own. */
+  private async assign(
     members: { memberId: string; memberMetadata: Buffer }[],
-    { name, partitions }: TopicState,
-  ): object[] {
-    const userData = members.map(({ memberId, memberMetadata }) => {
-      return [memberId, MemberMetadata.decode(memberMetadata)?.userData as Buffer] as const;
-    });
-    const shares = this.options.assigner.assign(new Map(userData), partitions.length);
-    return members.map(({ memberId }) => ({
-      memberId,
-      memberAssignment: MemberAssignment.encode({
-        version: VERSION,
-        assignment: { [name]: shares.get(memberId) ?? [] },
-        userData: Buffer.alloc(0),
-      }),
-    }));
+    own: TopicState,
+  ): Promise<object[]> {
+    const byTopic = new Map<string, Map<string, Buffer>>();
+    for (const { memberId, memberMetadata } of members) {
+      const { topics: [name = own.name] = [], userData } =
+        MemberMetadata.decode(memberMetadata) ?? {};
+      byTopic.set(
+        name,
+        (byTopic.get(name) ?? new Map<string, Buffer>()).set(memberId, userData as Buffer),
+      );
+    }
+    const assignments: object[] = [];
+    for (const [name, readers] of byTopic) {
+      const { partitions } = name === own.name ? own : await this.describe(name);
+      const shares = this.options.assigner.assign(readers, partitions.length);
+      for (const memberId of readers.keys()) {
+        const assignment = { [name]: shares.get(memberId) ?? [] };
+        const fields = { version: VERSION, assignment, userData: Buffer.alloc(0) };
+        assignments.push({ memberId, memberAssignment: MemberAssignment.encode(fields) });
+      }
+    }
+    return assignments;
   }
 
   /** They go on during a rebalance, which keeps the member in its group while it finishes a store. */
@@ -180,10 +198,17 @@ export class GroupSession {
     partitions: number[],
     consumption: Consumption,
   ): Promise<TopicReader> {
+    const positions = await this.committed(topic, partitions);
+    const starts = [...((await consumption.starts(topic)) ?? [])].filter(
+      ([partition]) => positions.has(partition) && positions.get(partition)?.start === undefined,
+    );
+    for (const [partition, start] of starts) positions.set(partition, { start, end: Infinity });
+    // So that Kafka's own tools show where the group stands before its first message.
+    if (starts.length > 0) await this.commit(member, topic, new Map(starts));
     return new TopicReader(this.settings, this.brokers, {
       ...consumption,
       topic,
-      positions: await this.committed(topic, partitions),
+      positions,
       onChunk: async ({ messages, next }) => {
         if (messages.length > 0) await consumption.onMessages(messages, topic);
         if (next.size > 0) await this.commit(member, topic, next);

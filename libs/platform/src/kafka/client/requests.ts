@@ -11,6 +11,7 @@ export const API_KEYS = {
   Metadata: 3,
   OffsetFetch: 9,
   GroupCoordinator: 10,
+  DescribeGroups: 15,
   CreateTopics: 19,
   DescribeConfigs: 32,
 };

@@ -8,6 +8,7 @@ import { settlesWithin } from '../../util/promises.js';
 import { GroupSession, type Consumption } from '../client/group-session.js';
 import type { TopicState } from '../client/metadata.js';
 import type { KafkaSettings } from '../kafka-settings.js';
+import { consumerGroupOf, kafkaNameOf } from '../names.js';
 import { rendezvousAssigner } from './assigner.js';
 
 const AFTER_CRASH = { initialMs: 250, maxMs: 3000 };
@@ -15,12 +16,8 @@ const AFTER_CRASH = { initialMs: 250, maxMs: 3000 };
 const LEAVE_MS = 5000;
 const NOTHING: ReadonlySet<number> = new Set();
 
-export function consumerGroupOf(service: string, topic: string): string {
-  return `${service}-${topic}-consumer-group`;
-}
-
 export interface MemberOptions {
-  topic: string;
+  topic: { name: string; external?: boolean; consumerGroup?: string };
   settings: KafkaSettings;
   identity: AppIdentity;
   metrics: Metrics;
@@ -41,7 +38,7 @@ export class GroupMember {
   private failures = 0;
 
   constructor(private readonly options: MemberOptions) {
-    this.logger = new Logger(`Consumer ${options.topic}`);
+    this.logger = new Logger(`Consumer ${options.topic.name}`);
   }
 
   /** Its partitions. They stay through a rebalance, and go once the group would have dropped it. */
@@ -94,8 +91,8 @@ export class GroupMember {
     const end = new Promise((resolve) => ended.signal.addEventListener('abort', resolve));
     const session = new GroupSession(settings, {
       clientId: identity.name,
-      groupId: consumerGroupOf(identity.name, topic),
-      topic,
+      groupId: consumerGroupOf(settings, identity.name, topic),
+      topic: kafkaNameOf(settings, topic),
       assigner: rendezvousAssigner({ instanceId: identity.instanceId, incarnation }),
       onJoin: (partitions, state) => this.joined(partitions, state),
       onHeartbeat: () => (this.lastContact = performance.now()),
@@ -114,7 +111,8 @@ export class GroupMember {
   }
 
   private joined(partitions: number[], state: TopicState): void {
-    const { topic, metrics, onJoin } = this.options;
+    const { metrics, onJoin } = this.options;
+    const topic = this.options.topic.name;
     this.partitions = new Set(partitions);
     this.lastContact = performance.now();
     this.failure = undefined;

@@ -1,9 +1,14 @@
-import type { TopicSpec } from '../topics.js';
+import type { TopicSpec } from '../layout.js';
+import type { Start } from '../start/start.js';
 
 /** How one topic's messages become jobs. */
 export interface Subscription extends TopicSpec {
   type: string;
   queue: string;
+  /** Without the prefix. By default the service and the topic name it. */
+  consumerGroup?: string;
+  /** By default the oldest message, which needs no record. */
+  from?: Start;
   /** Turns a message's value, or null for a tombstone, into a job's payload. Throws if invalid. */
   admit(value: string | null): string;
 }

@@ -5,8 +5,10 @@ import { backoffDelay } from '../../util/backoff.js';
 import { describeError } from '../../util/errors.js';
 import { Loop } from '../../util/loop.js';
 import { settlesWithin } from '../../util/promises.js';
+import { withAdmin } from '../client/admin.js';
 import type { Message } from '../client/record-batches.js';
 import { GroupMember, type MemberOptions } from '../groups/group-member.js';
+import type { Starts } from '../start/starts.js';
 import { Backpressure, type PauseReason } from './backpressure.js';
 import type { Inbox } from './inbox.js';
 import type { Subscription } from './subscription.js';
@@ -20,6 +22,9 @@ export class TopicConsumer {
   private readonly member: GroupMember;
   private readonly backpressure: Backpressure;
   private readonly limitLoop = new Loop('Inbox', async () => this.checkLimits(0));
+  private readonly startLoop: Loop;
+  private readonly stopped = new AbortController();
+  private topicIsReady = false;
   private pausedBy: PauseReason | undefined;
   private storeProblem: string | undefined;
 
@@ -27,18 +32,21 @@ export class TopicConsumer {
     private readonly subscription: Subscription,
     private readonly inbox: Inbox,
     backlog: Backlog,
+    private readonly starts: Starts,
     private readonly options: Pick<MemberOptions, 'settings' | 'identity' | 'metrics'>,
   ) {
     const topic = subscription.name;
     this.logger = new Logger(`Consumer ${topic}`);
+    this.startLoop = new Loop(`Consumer ${topic}`, () => this.joinOnceDecided());
     this.backpressure = new Backpressure(options.settings, () => backlog.of(subscription.type));
     this.member = new GroupMember({
       ...options,
-      topic,
+      topic: subscription,
       // So that a topic with no messages yet is known too. If this fails, the first store does it.
       onJoin: ({ id }) => void inbox.topicIds.record(topic, id).catch(() => undefined),
       consume: (signal) => ({
         onMessages: (messages, { id }) => this.storeInTime(messages, id, signal),
+        starts: (state) => starts.of(subscription, state),
         onGap: (partition) => this.reportGap(partition),
         isPaused: () => this.pausedBy !== undefined,
       }),
@@ -47,16 +55,31 @@ export class TopicConsumer {
 
   problem(): string | undefined {
     if (this.pausedBy === 'storage') return 'paused at INBOX_STORAGE_LIMIT';
-    return this.storeProblem ?? this.member.problem();
+    return this.startLoop.problem ?? this.storeProblem ?? this.member.problem();
   }
 
+  /** Settles where to begin, which must not wait for the topic: `latest` means from now on. */
+  prepare(): void {
+    this.startLoop.start();
+  }
+
+  /** Call it when the topic can be used. */
   start(): void {
-    this.member.start();
+    this.topicIsReady = true;
+    this.startLoop.wake();
     this.limitLoop.start();
   }
 
   async stop(): Promise<void> {
-    await Promise.all([this.member.stop(), this.limitLoop.stop()]);
+    this.stopped.abort();
+    await Promise.all([this.startLoop.stop(), this.member.stop(), this.limitLoop.stop()]);
+  }
+
+  private async joinOnceDecided(): Promise<number> {
+    const { subscription, starts, options, stopped } = this;
+    await withAdmin(options.settings, (it) => starts.decide(it, subscription), stopped.signal);
+    if (this.topicIsReady) this.member.start();
+    return Infinity;
   }
 
   private async storeInTime(

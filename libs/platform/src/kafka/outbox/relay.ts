@@ -13,7 +13,8 @@ import { partitionOf } from '../../util/partition.js';
 import type { TopicState } from '../client/metadata.js';
 import { isRefusal, Producer, type OutgoingMessage } from '../client/producer.js';
 import { KafkaSettings } from '../kafka-settings.js';
-import type { TopicSpec } from '../watched-topic.js';
+import type { TopicSpec } from '../layout.js';
+import { kafkaNameOf } from '../names.js';
 import { KeySpread } from './key-spread.js';
 import { Outage } from './outage.js';
 import { publishJobType } from './outbox.js';
@@ -36,7 +37,7 @@ export class Relay {
   private readonly producer: Producer;
 
   constructor(
-    settings: KafkaSettings,
+    private readonly settings: KafkaSettings,
     private readonly identity: AppIdentity,
     private readonly keySpread: KeySpread,
     private readonly metrics: Metrics,
@@ -89,7 +90,7 @@ export class Relay {
   }
 
   private async locate(spec: TopicSpec): Promise<{ topic: TopicState; spread: number }> {
-    const topic = await this.producer.describe(spec.name);
+    const topic = await this.producer.describe(kafkaNameOf(this.settings, spec));
     return { topic, spread: await this.keySpread.of(spec, topic.partitions.length) };
   }
 

@@ -6,11 +6,23 @@ import type { Policy } from '../../jobs/policy.js';
 import type { Topic } from '../../topic/define-topic.js';
 import { describeError } from '../../util/errors.js';
 import { messageJobType, type Subscription } from '../inbox/subscription.js';
+import { checkStart, type Start } from '../start/start.js';
 
 export interface MessageOptions {
   /** In `default`, a key's messages from all topics, and its jobs, wait in one line. */
   queue?: string;
   policy?: Policy;
+  /**
+   * Where to begin, the first time that the service runs with this consumer. By default `earliest`.
+   *
+   * @example
+   * from: 'latest'
+   * from: new Date('2026-03-01T00:00:00Z')
+   * from: { group: 'billing-server' }
+   */
+  from?: Start;
+  /** In place of `<service>-<topic>-consumer-group`. `KAFKA_PREFIX` still goes before it. */
+  consumerGroup?: string;
 }
 
 /** Makes a controller's method the handler of a topic. The message's key is the job's group. */
@@ -28,11 +40,14 @@ export function OnMessageBatch<T>(
 
 function bindTopic<Payload>(
   topic: Topic,
-  { queue = DEFAULT_QUEUE, policy = {} }: MessageOptions,
+  { queue = DEFAULT_QUEUE, policy = {}, from = 'earliest', consumerGroup }: MessageOptions,
   batched: boolean,
 ): HandlerDecorator<Payload> {
-  const { name, partitions, codec } = topic;
+  const { name, codec } = topic;
   const type = messageJobType(name);
+  if (consumerGroup?.trim() === '') {
+    throw new TypeError(`The "consumerGroup" of the handler of "${name}" is empty`);
+  }
   // Checked on arrival, and again here: a release with a stricter contract may have come between.
   const decode = (payload: string): unknown => {
     try {
@@ -48,11 +63,12 @@ function bindTopic<Payload>(
     return value ?? 'null';
   };
   const subscription: Subscription = {
-    name,
-    partitions,
+    ...topic,
     type,
     queue: checkName('Queue', queue),
     admit,
+    consumerGroup,
+    from: from === 'earliest' ? undefined : checkStart(name, from),
   };
   return bind(name, { type, queue, policy, batched, decode }, { subscription, topic });
 }

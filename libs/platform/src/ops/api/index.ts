@@ -102,13 +102,20 @@ export interface Ownership {
   owners: (string | null)[];
 }
 
+export interface TopicNames {
+  /** As its contract has it. */
+  topic: string;
+  /** With the prefix. A service of an older release does not tell it. */
+  kafkaName?: string;
+}
+
 /** The whole service, whichever instance answers. Only `problems` is that instance's own. */
 export interface Overview extends Ownership {
   problems: string[];
   types: TypeReport[];
   /** `lag` is null while Kafka does not answer. */
-  consumes: { topic: string; rate: number; lag: number | null }[];
-  publishes: { topic: string; rate: number; waiting: number }[];
+  consumes: (TopicNames & { consumerGroup?: string; rate: number; lag: number | null })[];
+  publishes: (TopicNames & { rate: number; waiting: number })[];
   history: HistoryPoint[];
 }
 
@@ -146,7 +153,7 @@ export interface ReconsumeProgress {
   /** Offsets in the range, which on a compacted topic are more than the messages. */
   total: number;
   read: number;
-  /** Messages that became jobs. The rest of `read` were invalid, or were dropped as duplicates. */
+  /** Messages that became jobs. The rest of `read` were invalid, filtered out or duplicates. */
   jobs: number;
   done?: true;
   error?: string;

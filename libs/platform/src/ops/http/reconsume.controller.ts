@@ -15,6 +15,7 @@ import { Reconsumer } from '../../kafka/admin/reconsumer.js';
 import { Inbox } from '../../kafka/inbox/inbox.js';
 import type { Subscription } from '../../kafka/inbox/subscription.js';
 import { KafkaSettings } from '../../kafka/kafka-settings.js';
+import { kafkaNameOf } from '../../kafka/names.js';
 import { describeError } from '../../util/errors.js';
 import type { ReconsumeProgress, ReconsumeRequest } from '../api/index.js';
 import { OpsRoutes, whileConnected } from './ops-routes.js';
@@ -44,8 +45,8 @@ export class ReconsumeController implements OnModuleDestroy {
   ): Promise<void> {
     const { topic, dryRun, missingOnly, ...times } = parse(Requests.reconsume, body);
     const subscription = this.subscriptionTo(topic);
-    const ranges = await this.reconsumer.plan(topic, times);
-    if (missingOnly) await this.refuseForgotten(topic, times);
+    const ranges = await this.reconsumer.plan(subscription, times, { missingOnly });
+    if (missingOnly) await this.refuseForgotten(subscription, times);
     const progress: ReconsumeProgress = { total: countOffsets(ranges), read: 0, jobs: 0 };
     const line = (end?: object): string => `${JSON.stringify({ ...progress, ...end })}\n`;
     response.status(200).type('application/x-ndjson');
@@ -83,11 +84,15 @@ export class ReconsumeController implements OnModuleDestroy {
   }
 
   /** A message whose id the inbox has forgotten would pass for missing, and be applied twice. */
-  private async refuseForgotten(topic: string, { from, to = Infinity }: Times): Promise<void> {
+  private async refuseForgotten(
+    subscription: Subscription,
+    { from, to = Infinity }: Times,
+  ): Promise<void> {
     const remembered = Math.round(Date.now() - this.settings.INBOX_RETENTION);
     if (from >= remembered) return;
+    const times = { from, to: Math.min(to, remembered) };
     const older = countOffsets(
-      await this.reconsumer.plan(topic, { from, to: Math.min(to, remembered) }),
+      await this.reconsumer.plan(subscription, times, { missingOnly: true }),
     );
     if (older === 0) return;
     throw new ConflictException(
@@ -96,9 +101,12 @@ export class ReconsumeController implements OnModuleDestroy {
     );
   }
 
+  /** By the contract's name, or else by the one that Kafka and the console show. */
   private subscriptionTo(topic: string): Subscription {
     const { subscriptions } = this.inbox;
-    const subscription = subscriptions.get(topic);
+    const subscription =
+      subscriptions.get(topic) ??
+      [...subscriptions.values()].find((it) => kafkaNameOf(this.settings, it) === topic);
     if (subscription) return subscription;
     const known = [...subscriptions.keys()].join(', ') || 'none';
     throw new NotFoundException(`This service does not consume "${topic}". Its topics: ${known}.`);

@@ -1,9 +1,11 @@
 import { Inject, Injectable } from '@nestjs/common';
+import { AppIdentity } from '../../app/app-identity.js';
 import { LIBRARY_STATEMENT_TIMEOUT_MS } from '../../database/library-pool.js';
 import { Backlog } from '../../jobs/upkeep/backlog.js';
 import { Lag } from '../../kafka/admin/lag.js';
 import { Inbox } from '../../kafka/inbox/inbox.js';
 import { KafkaSettings } from '../../kafka/kafka-settings.js';
+import { consumerGroupOf, kafkaNameOf } from '../../kafka/names.js';
 import { PUBLISHED_TOPICS, publishJobType } from '../../kafka/outbox/outbox.js';
 import { Topics } from '../../kafka/topics.js';
 import { Health } from '../../observability/health.js';
@@ -20,6 +22,7 @@ export class ServiceReports {
   constructor(
     @Inject(PUBLISHED_TOPICS) private readonly published: Topic[],
     private readonly settings: KafkaSettings,
+    private readonly identity: AppIdentity,
     private readonly pool: OpsPool,
     private readonly health: Health,
     private readonly backlog: Backlog,
@@ -31,7 +34,7 @@ export class ServiceReports {
   ) {}
 
   async overview(): Promise<Overview> {
-    const { backlog, rates } = this;
+    const { backlog, rates, settings, identity } = this;
     const [ownership, lags, { checks }] = await Promise.all([
       readOwnership(this.pool),
       this.lag.read(),
@@ -45,12 +48,17 @@ export class ServiceReports {
       types: backlog.all().map(({ total, runnable: _, ...counts }) => {
         return { ...counts, waiting: total, rate: rates.of('done', counts.type) };
       }),
-      consumes: [...this.inbox.subscriptions.keys()].map((topic) => {
-        return { topic, rate: rates.of('read', topic), lag: lags.get(topic) ?? null };
-      }),
-      publishes: this.published.map(({ name: topic }) => {
-        const type = publishJobType(topic);
-        return { topic, rate: rates.of('done', type), waiting: backlog.of(type)?.total ?? 0 };
+      consumes: [...this.inbox.subscriptions].map(([topic, subscription]) => ({
+        topic,
+        kafkaName: kafkaNameOf(settings, subscription),
+        consumerGroup: consumerGroupOf(settings, identity.name, subscription),
+        rate: rates.of('read', topic),
+        lag: lags.get(topic) ?? null,
+      })),
+      publishes: this.published.map((it) => {
+        const type = publishJobType(it.name);
+        const names = { topic: it.name, kafkaName: kafkaNameOf(settings, it) };
+        return { ...names, rate: rates.of('done', type), waiting: backlog.of(type)?.total ?? 0 };
       }),
       history: this.history.points,
     };
@@ -65,7 +73,8 @@ export class ServiceReports {
       sessionTimeoutMs: settings.KAFKA_SESSION_TIMEOUT,
       storeTimeoutMs: LIBRARY_STATEMENT_TIMEOUT_MS,
       consumers: Math.max(1, (await readOwnership(this.pool)).instances.length),
-      topics: [...inbox.subscriptions.keys()].map((topic) => {
+      topics: [...inbox.subscriptions].flatMap(([topic, { external }]) => {
+        if (external && !topics.isReady(topic)) return [];
         return { topic, partitions: topics.partitionsOf(topic), ...inbox.times.summary(topic) };
       }),
     };
