@@ -8,7 +8,8 @@ x-app: &app
   restart: unless-stopped
   # Longer than SHUTDOWN_TIMEOUT, the 20 s an app has to finish its jobs and hand over its leases.
   stop_grace_period: 25s
-  env_file:
+  env_file: &env-files
+    - kafka.env
     - path: ../.env
       required: false
   healthcheck:
@@ -200,6 +201,7 @@ services:
       dockerfile: docker/Dockerfile
       target: simulator
     command: --demo --url http://gateway:4000/graphql
+    env_file: *env-files
     environment:
       KAFKA_BROKERS: kafka:9092
     depends_on:

@@ -10,3 +10,9 @@ resources:
   - apps/transports.yaml
   - apps/telemetry.yaml
   - apps/eta.yaml
+# An overlay merges its environment's values into this. Empty means not set.
+configMapGenerator:
+  - name: waybill-kafka
+    literals:
+      - KAFKA_PREFIX=
+      - KAFKA_PARTITIONS=

@@ -19,6 +19,11 @@ it('connects a service to its database, and the gateway to the service', () => {
   expect(compose.gateway.environment.ORDER_DESK_URL).toBe('http://order-desk:4002');
 });
 
+it('gives the simulator the settings of the services, so that both use one prefix', () => {
+  expect(compose.simulator.env_file).toEqual(compose.billing.env_file);
+  expect(compose.simulator.env_file).toContain('kafka.env');
+});
+
 it('publishes ports on the loopback address only, and none that would stop a service scaling', () => {
   const ports = Object.values(compose).flatMap((container) => container.ports ?? []);
   expect(ports).toEqual(Array(4).fill(expect.stringMatching(/^127\.0\.0\.1:/)));

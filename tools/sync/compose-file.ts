@@ -7,6 +7,15 @@ import { GENERATED_NOTICE, type Workspace } from '../workspace/workspace.js';
 
 const POSTGRES_IMAGE = 'postgres:18';
 
+export const KAFKA_ENV_FILE = 'docker/kafka.env';
+
+/** Listed under `environment`, these would erase what .env says whenever the shell lacks them. */
+export const KAFKA_ENV = `${GENERATED_NOTICE}
+# Takes these from your shell into the containers, unless .env sets them.
+KAFKA_PREFIX=\${KAFKA_PREFIX:-}
+KAFKA_PARTITIONS=\${KAFKA_PARTITIONS:-}
+`;
+
 /** The text of docker/compose.yaml. */
 export function composeFile({ name, services, hasSimulator }: Workspace): string {
   const containers = [
@@ -29,7 +38,8 @@ x-app: &app
   restart: unless-stopped
   # Longer than SHUTDOWN_TIMEOUT, the 20 s an app has to finish its jobs and hand over its leases.
   stop_grace_period: 25s
-  env_file:
+  env_file: &env-files
+    - kafka.env
     - path: ../.env
       required: false
   healthcheck:
@@ -182,6 +192,7 @@ function simulator(): string {
       dockerfile: docker/Dockerfile
       target: simulator
     command: --demo --url http://${GATEWAY.name}:${GATEWAY.port}/graphql
+    env_file: *env-files
     environment:
       KAFKA_BROKERS: kafka:9092
     depends_on:

@@ -15,6 +15,8 @@ it.each([[[]], [[{ name: 'order-desk', port: 4001 }]]])(
   'writes files that pass the format check, for the services %j',
   async (services) => {
     for (const [path, text] of derivedFiles({ name: 'shop', services, hasSimulator: false })) {
+      // Prettier has no parser for these.
+      if (path.endsWith('.env')) continue;
       expect(await check(text, { ...(await resolveConfig(path)), filepath: path }), path).toBe(
         true,
       );

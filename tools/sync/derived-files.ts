@@ -2,7 +2,7 @@ import { mkdir, readdir, readFile, rm, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { nestFiles } from './nest-files.js';
 import { COMPOSE_FILE } from '../stack/docker-engine.js';
-import { composeFile } from './compose-file.js';
+import { composeFile, KAFKA_ENV, KAFKA_ENV_FILE } from './compose-file.js';
 import { KUBERNETES_APPS, kubernetesFiles } from './kubernetes-files.js';
 import { readIfPresent } from '../workspace/files.js';
 import { formatted } from '../workspace/formatted.js';
@@ -14,6 +14,7 @@ export function derivedFiles(workspace: Workspace): Map<string, string> {
   return new Map([
     ...nestFiles(workspace),
     [COMPOSE_FILE, composeFile(workspace)],
+    [KAFKA_ENV_FILE, KAFKA_ENV],
     ...kubernetesFiles(workspace),
   ]);
 }

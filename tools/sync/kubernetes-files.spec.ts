@@ -43,6 +43,15 @@ it('points the gateway at the port that the service exposes', () => {
   });
 });
 
+it('takes the prefix from a map that an overlay fills, unless the shared secret has it', () => {
+  const [map] = parse(files.get('docker/k8s/kustomization.yaml')!).configMapGenerator;
+  expect(map.literals).toContain('KAFKA_PREFIX=');
+  expect(manifests('order-desk')[0].spec.template.spec.containers[0].envFrom).toEqual([
+    { configMapRef: { name: map.name } },
+    { secretRef: { name: 'shop-shared' } },
+  ]);
+});
+
 it('takes the database from a secret', () => {
   expect(manifests('order-desk')[0].spec.template.spec.containers[0].env).toContainEqual({
     name: 'DATABASE_URL',

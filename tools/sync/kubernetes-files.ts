@@ -18,6 +18,12 @@ labels:
       app.kubernetes.io/part-of: ${workspace.name}
 resources:
 ${apps.map(({ name }) => `  - apps/${name}.yaml`).join('\n')}
+# An overlay merges its environment's values into this. Empty means not set.
+configMapGenerator:
+  - name: ${workspace.name}-kafka
+    literals:
+      - KAFKA_PREFIX=
+      - KAFKA_PARTITIONS=
 `;
   return [
     ['docker/k8s/kustomization.yaml', kustomization],
@@ -77,6 +83,8 @@ spec:
             - name: http
               containerPort: ${port}
           envFrom:
+            - configMapRef:
+                name: ${workspace.name}-kafka
             - secretRef:
                 name: ${workspace.name}-shared
           env:

@@ -46,6 +46,8 @@ spec:
             - name: http
               containerPort: 4000
           envFrom:
+            - configMapRef:
+                name: waybill-kafka
             - secretRef:
                 name: waybill-shared
           env:
