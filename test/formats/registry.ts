@@ -35,7 +35,11 @@ export async function startRegistry() {
     output: () => undefined,
   });
   const url = `http://127.0.0.1:${port}/apis/ccompat/v6`;
-  const answers = () => fetch(`${url}/subjects`).then((it) => it.ok, () => false);
+  const answers = () =>
+    fetch(`${url}/subjects`).then(
+      (it) => it.ok,
+      () => false,
+    );
   await child.waitUntil(answers).catch(async (error) => {
     await child.kill();
     throw error;

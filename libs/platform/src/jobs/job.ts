@@ -50,6 +50,8 @@ export interface MessageSource {
   /** Milliseconds since 1970, as Kafka recorded them. */
   timestamp: string;
   key: StoredBytes | null;
+  /** The key as it was in Kafka, where `key` was decoded by a registry's schema. */
+  encodedKey?: StoredBytes;
   headers: Record<string, StoredBytes | StoredBytes[] | null>;
 }
 

@@ -1,5 +1,7 @@
 import { Module, type DynamicModule } from '@nestjs/common';
 import type { Topic } from '../topic/define-topic.js';
+import { Formats } from './formats/formats.js';
+import { RegistrySettings } from './formats/registry-settings.js';
 import { Inbox } from './inbox/inbox.js';
 import { KafkaSettings } from './kafka-settings.js';
 import { KeySpread } from './outbox/key-spread.js';
@@ -12,7 +14,18 @@ import { Topics } from './topics.js';
 export class KafkaModule {
   static forRoot(publishes: Topic[]): DynamicModule {
     const published = { provide: PUBLISHED_TOPICS, useValue: publishes };
-    const providers = [published, KafkaSettings, Outbox, KeySpread, Relay, Inbox, Topics, Starts];
+    const providers = [
+      published,
+      KafkaSettings,
+      RegistrySettings,
+      Formats,
+      Outbox,
+      KeySpread,
+      Relay,
+      Inbox,
+      Topics,
+      Starts,
+    ];
     return { module: KafkaModule, global: true, providers, exports: providers };
   }
 }

@@ -4,8 +4,8 @@ import { Hints } from '../jobs/enqueue/hints.js';
 import type { Hint } from '../jobs/job.js';
 import { Backlog } from '../jobs/upkeep/backlog.js';
 import { DueJobs } from '../jobs/upkeep/due-jobs.js';
-import { Inbox } from '../kafka/inbox/inbox.js';
-import { admit } from '../kafka/inbox/read-message.js';
+import { RegistryError } from '../kafka/formats/registry.js';
+import { DECODED_CHARS, Inbox } from '../kafka/inbox/inbox.js';
 import type { Action, ActionResult, Selection } from './api/index.js';
 import { retryJobs, skipJobs } from './sql/change-failing.js';
 import {
@@ -68,8 +68,12 @@ export class Operator {
 
   private async replayPage(tx: EntityManager, letters: DeadLetter[]): Promise<ReplayedPage> {
     const outcomes: ({ seq: string } & Readmission)[] = [];
-    for (const letter of letters)
-      outcomes.push({ seq: letter.seq, ...(await this.readmit(letter)) });
+    let chars = 0;
+    for (const letter of letters) {
+      const outcome = await this.readmit(letter);
+      outcomes.push({ seq: letter.seq, ...outcome });
+      if ('payload' in outcome && (chars += outcome.payload.length) > DECODED_CHARS) break;
+    }
     const batches = outcomes.filter((it) => 'stored' in it);
     for (const { seq } of batches) await deleteDeadLetter(tx, seq);
     const admitted = outcomes.filter((it) => 'payload' in it);
@@ -80,7 +84,7 @@ export class Operator {
       revived,
       batches: batches.length,
       reasons: refused.map((it) => it.error),
-      last: letters.at(-1)?.seq,
+      last: outcomes.at(-1)?.seq,
     };
   }
 
@@ -90,7 +94,7 @@ export class Operator {
       ({ type }) => type === letter.type,
     );
     if (!subscription) return { error: `This release has no handler for "${letter.type}"` };
-    if (!letter.batchMeta) return admit(subscription, letter.payload);
+    if (!letter.batchMeta) return this.inbox.readmit(subscription, letter.payload);
     const error = await this.inbox.storeKeptBatch(
       subscription,
       letter.payload as Buffer,
@@ -114,6 +118,12 @@ export class Operator {
     const result: ActionResult = { changed: 0, refused: 0 };
     try {
       await work(result);
+      return result;
+    } catch (error) {
+      if (!(error instanceof RegistryError)) throw error;
+      // The letter at hand and those after it stay as they are, each with its own reason.
+      result.refused++;
+      result.reason = `${error.message}. The replay stopped there`;
       return result;
     } finally {
       const { changed, refused } = result;

@@ -10,6 +10,7 @@ import { Health } from '../observability/health.js';
 import { Metrics } from '../observability/metrics.js';
 import type { Topic } from '../topic/define-topic.js';
 import type { Loop } from '../util/loop.js';
+import { Formats } from '../kafka/formats/formats.js';
 import { GroupMember } from '../kafka/groups/group-member.js';
 import type { TopicState } from '../kafka/client/metadata.js';
 import type { Lifecycle } from '../kafka/transport/inbox-transport.js';
@@ -39,6 +40,7 @@ export class Workers implements Lifecycle {
     private readonly inbox: Inbox,
     private readonly starts: Starts,
     private readonly relay: Relay,
+    private readonly formats: Formats,
     private readonly handlers: Handlers,
     private readonly executor: Executor,
     private readonly backlog: Backlog,
@@ -51,6 +53,7 @@ export class Workers implements Lifecycle {
 
   /** Waits for nothing: with Kafka down, the API and the jobs still work. */
   start(): void {
+    this.formats.start([...this.inbox.subscriptions.values(), ...this.published]);
     const { settings, identity, metrics } = this;
     const shared = { settings, identity, metrics };
     let originPartitions = 1;
@@ -97,5 +100,6 @@ export class Workers implements Lifecycle {
     await Promise.all([...this.members.values()].map((member) => member.stop()));
     await Promise.all([this.executor.stop(), this.upkeep.stop(), this.inboxPruner.stop()]);
     this.relay.close();
+    await this.formats.stop();
   }
 }

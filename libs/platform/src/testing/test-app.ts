@@ -110,10 +110,14 @@ export class TestApp extends TestClient {
     message: NoInfer<NonNullable<T>>,
     options?: PublishOptions,
   ): Promise<void> {
-    return this.deliverRaw(topic.name, topic.key(message), topic.codec.encode(message), options);
+    const key = topic.keyless ? '' : topic.key(message);
+    return this.deliverRaw(topic.name, key, topic.codec.encode(message), options);
   }
 
-  /** The same for bytes: a tombstone, a message of an older contract, or an invalid one. */
+  /**
+   * The same for bytes: a tombstone, a message of an older contract, or an invalid one. Text is
+   * taken as JSON whatever the topic's format, so only a Buffer may need a schema registry.
+   */
   async deliverRaw(
     topic: string,
     key: string,
@@ -131,7 +135,10 @@ export class TestApp extends TestClient {
       value: value === null ? null : Buffer.from(value),
       headers: new Map(Object.entries(headers).map(([name, it]) => [name, [Buffer.from(it)]])),
     };
-    await inbox.store(subscription, [message]);
+    await inbox.store(
+      Buffer.isBuffer(value) ? subscription : { ...subscription, encoding: undefined },
+      [message],
+    );
   }
 
   async enqueue<T>(job: JobDefinition<T>, payload: NoInfer<T>): Promise<void> {

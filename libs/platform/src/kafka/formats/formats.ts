@@ -2,6 +2,8 @@ import { Injectable } from '@nestjs/common';
 import { Health } from '../../observability/health.js';
 import type { Encoding } from '../../topic/encoding.js';
 import { settlesWithin } from '../../util/promises.js';
+import { KafkaSettings } from '../kafka-settings.js';
+import { kafkaNameOf } from '../names.js';
 import { JSON_READER, registryReader, type KeyAndValue, type Reader } from './reader.js';
 import { RegistrySettings } from './registry-settings.js';
 import { Registry } from './registry.js';
@@ -12,6 +14,7 @@ const BOOT_WAIT_MS = 2000;
 
 interface EncodedTopic {
   name: string;
+  external?: boolean;
   encoding?: Encoding;
 }
 
@@ -24,6 +27,7 @@ export class Formats {
 
   constructor(
     private readonly settings: RegistrySettings,
+    private readonly naming: KafkaSettings,
     private readonly health: Health,
   ) {
     this.registry = new Registry(settings);
@@ -43,10 +47,10 @@ export class Formats {
 
   /** Gets the schemas of the topics that the service publishes. */
   async prepare(published: EncodedTopic[]): Promise<void> {
-    for (const { name, encoding } of published) {
+    for (const { name, external, encoding } of published) {
       if (!encoding || encoding.format === 'json') continue;
       const writer = new Writer(
-        name,
+        kafkaNameOf(this.naming, { name, external }),
         { ...encoding, format: encoding.format },
         this.registry,
         this.schemas,

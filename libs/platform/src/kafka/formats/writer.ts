@@ -32,6 +32,7 @@ export class Writer {
   private hasIds = false;
 
   constructor(
+    /** Its name in Kafka, which its subjects follow. */
     private readonly topic: string,
     private readonly encoding: Encoding & { format: RegistryFormat },
     private readonly registry: Registry,

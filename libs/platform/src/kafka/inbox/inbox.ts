@@ -7,12 +7,16 @@ import type { MessageSource } from '../../jobs/job.js';
 import { Metrics } from '../../observability/metrics.js';
 import { chunksOf } from '../client/chunks.js';
 import type { Message } from '../client/record-batches.js';
+import { Formats } from '../formats/formats.js';
 import { KafkaSettings } from '../kafka-settings.js';
 import { StoreTimes } from './store-times.js';
-import { readMessage, type KeptBatchMeta } from './read-message.js';
+import { admit, readMessage, type InboxEntry, type KeptBatchMeta } from './read-message.js';
 import { storeEntries } from './store-entries.js';
 import type { Subscription } from './subscription.js';
 import { TopicIds } from './topic-ids.js';
+
+/** Decoding can make a fetch many times larger, so its JSON is stored in parts of about this size. */
+export const DECODED_CHARS = 8_000_000;
 
 /** Turns messages into jobs, each at most once. */
 @Injectable()
@@ -31,6 +35,7 @@ export class Inbox {
     private readonly hints: Hints,
     private readonly settings: KafkaSettings,
     private readonly propagation: Propagation,
+    private readonly formats: Formats,
     metrics: Metrics,
   ) {
     this.topicIds = new TopicIds(pool, metrics);
@@ -49,12 +54,33 @@ export class Inbox {
   ): Promise<number> {
     const topic = subscription.name;
     const laterId = await this.topicIds.record(topic, topicId);
+    const reader = await this.formats.readerFor(subscription, messages);
     const stopTimer = this.storeTime.startTimer({ topic });
-    const entries = messages.map((message) =>
-      readMessage(subscription, message, this.propagation, laterId),
-    );
-    const stored = await storeEntries(this.pool, entries, again);
+    let jobs = 0;
+    let entries: InboxEntry[] = [];
+    let chars = 0;
+    for (const message of messages) {
+      const entry = readMessage(subscription, reader, message, this.propagation, laterId);
+      entries.push(entry);
+      chars += entry.meta?.length ?? 0;
+      if ('payload' in entry.outcome) chars += entry.outcome.payload.length;
+      if (chars < DECODED_CHARS) continue;
+      jobs += await this.storePart(topic, entries, again);
+      [entries, chars] = [[], 0];
+    }
+    if (entries.length > 0) jobs += await this.storePart(topic, entries, again);
     this.times.add(topic, messages.length, stopTimer() * 1000);
+    return jobs;
+  }
+
+  /** What becomes of a dead letter's value now. It is decoded again, by the registry as it is now. */
+  async readmit(subscription: Subscription, value: Buffer | null): Promise<InboxEntry['outcome']> {
+    const reader = await this.formats.readerFor(subscription, [{ key: null, value }]);
+    return admit(subscription, reader, value);
+  }
+
+  private async storePart(topic: string, entries: InboxEntry[], again: boolean): Promise<number> {
+    const stored = await storeEntries(this.pool, entries, again);
 
     // Duplicates too: they may be this instance's own, from a store whose reply was lost.
     this.hints.announce(entries);
@@ -64,7 +90,7 @@ export class Inbox {
     const jobs = stored.length - errors.length;
     this.received.inc({ topic, outcome: 'stored' }, jobs);
     this.received.inc({ topic, outcome: 'dead' }, errors.length);
-    this.received.inc({ topic, outcome: 'duplicate' }, messages.length - stored.length);
+    this.received.inc({ topic, outcome: 'duplicate' }, entries.length - stored.length);
     return jobs;
   }
 

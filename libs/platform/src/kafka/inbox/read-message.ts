@@ -10,9 +10,8 @@ import {
 } from '../../jobs/job.js';
 import { describeError } from '../../util/errors.js';
 import type { Message } from '../client/record-batches.js';
+import type { Reader } from '../formats/reader.js';
 import type { Subscription } from './subscription.js';
-
-const utf8 = new TextDecoder('utf-8', { fatal: true });
 
 /** The `meta` of a dead letter that holds a whole batch, from `source.offset` on. */
 export interface KeptBatchMeta extends JobMeta {
@@ -33,15 +32,18 @@ export interface InboxEntry extends Omit<NewJob, 'payload'> {
  */
 export function readMessage(
   subscription: Subscription,
+  reader: Reader,
   message: Message,
   propagation: Propagation,
   topicId?: string,
 ): InboxEntry {
   const { name: topic, type, queue } = subscription;
   const { partition, offset, timestamp, value, unreadable } = message;
-  const key = message.key && toStored(message.key);
+  const sentKey = message.key && toStored(message.key);
+  const key = (message.key && reader.key(message.key)) ?? sentKey;
   const headers = readHeaders(message.headers);
   const source: MessageSource = { topic, partition, offset, timestamp, key, headers };
+  if (sentKey && key !== sentKey) source.encodedKey = sentKey;
   const meta: KeptBatchMeta = unreadable ? { batch: { topicId }, source } : { source };
   if (typeof headers.traceparent === 'string') meta.traceparent = headers.traceparent;
   meta.context = propagation.ofMessage(headers);
@@ -60,14 +62,19 @@ export function readMessage(
     type,
     meta: JSON.stringify(meta),
     identity: hash('sha256', JSON.stringify(identity)).slice(0, 32),
-    outcome: unreadable ? { error: unreadable, value } : admit(subscription, value),
+    outcome: unreadable ? { error: unreadable, value } : admit(subscription, reader, value),
   };
 }
 
 /** What becomes of a message's value, on arrival and when a dead letter is replayed. */
-export function admit(subscription: Subscription, value: Buffer | null): InboxEntry['outcome'] {
+export function admit(
+  subscription: Subscription,
+  reader: Reader,
+  value: Buffer | null,
+): InboxEntry['outcome'] {
   try {
-    return { payload: subscription.admit(value && utf8.decode(value)) };
+    if (value && subscription.admitBytes) return { payload: subscription.admitBytes(value) };
+    return { payload: subscription.admit(value && reader.value(value)) };
   } catch (error) {
     return { error: describeError(error), value };
   }

@@ -1,3 +1,4 @@
+import type { Encoding } from '../../topic/encoding.js';
 import type { TopicSpec } from '../layout.js';
 import type { Start } from '../start/start.js';
 
@@ -11,6 +12,9 @@ export interface Subscription extends TopicSpec {
   from?: Start;
   /** Turns a message's value, or null for a tombstone, into a job's payload. Throws if invalid. */
   admit(value: string | null): string;
+  /** In place of `admit`, for a handler with no contract, whose values need not be text. */
+  admitBytes?(value: Buffer): string;
+  encoding?: Encoding;
 }
 
 export function messageJobType(topic: string): string {

@@ -1,4 +1,4 @@
-import { Inject, Injectable } from '@nestjs/common';
+import { Inject, Injectable, type OnModuleInit } from '@nestjs/common';
 import { randomUUID } from 'node:crypto';
 import type { EntityManager } from 'typeorm';
 import { TransactionBuffers } from '../../jobs/enqueue/transaction-buffers.js';
@@ -6,6 +6,7 @@ import { groupRef, metaText } from '../../jobs/job.js';
 import { contextToStore } from '../../observability/context.js';
 import { currentTraceparent } from '../../observability/tracing.js';
 import type { Topic } from '../../topic/define-topic.js';
+import { Formats } from '../formats/formats.js';
 import { checkHeaders } from './headers.js';
 
 export const PUBLISHED_TOPICS = Symbol('PUBLISHED_TOPICS');
@@ -29,14 +30,19 @@ export function publishJobType(topic: string): string {
 
 /** Publishing is a job, so a message goes out if and only if its transaction commits. */
 @Injectable()
-export class Outbox {
+export class Outbox implements OnModuleInit {
   private readonly declared: Set<string>;
 
   constructor(
     private readonly buffers: TransactionBuffers,
-    @Inject(PUBLISHED_TOPICS) topics: Topic[],
+    private readonly formats: Formats,
+    @Inject(PUBLISHED_TOPICS) private readonly topics: Topic[],
   ) {
     this.declared = new Set(topics.map(({ name }) => name));
+  }
+
+  onModuleInit(): Promise<void> {
+    return this.formats.prepare(this.topics);
   }
 
   /** Returns the message's `ce_id`. */
@@ -76,6 +82,8 @@ export class Outbox {
       throw new TypeError(`A key for topic "${name}" must be text of 1 to ${MAX_KEY_BYTES} bytes`);
     }
     if (headers) checkHeaders(name, headers);
+    // So that a message that its schema refuses fails here, and not in the relay after the commit.
+    this.formats.writerFor(name)?.encode(key, payload);
     const id = randomUUID();
     const type = publishJobType(name);
     const ref = groupRef(type, key);

@@ -12,6 +12,7 @@ import { MAX_PAYLOAD_BYTES } from '../../util/json-codec.js';
 import { partitionOf } from '../../util/partition.js';
 import type { TopicState } from '../client/metadata.js';
 import { isRefusal, Producer, type OutgoingMessage } from '../client/producer.js';
+import { Formats } from '../formats/formats.js';
 import { KafkaSettings } from '../kafka-settings.js';
 import type { TopicSpec } from '../layout.js';
 import { kafkaNameOf } from '../names.js';
@@ -40,6 +41,7 @@ export class Relay {
     private readonly settings: KafkaSettings,
     private readonly identity: AppIdentity,
     private readonly keySpread: KeySpread,
+    private readonly formats: Formats,
     private readonly metrics: Metrics,
   ) {
     this.producer = new Producer(settings, identity.name);
@@ -90,6 +92,7 @@ export class Relay {
   }
 
   private async locate(spec: TopicSpec): Promise<{ topic: TopicState; spread: number }> {
+    this.formats.writerFor(spec.name)?.assertReady();
     const topic = await this.producer.describe(kafkaNameOf(this.settings, spec));
     return { topic, spread: await this.keySpread.of(spec, topic.partitions.length) };
   }
@@ -97,11 +100,7 @@ export class Relay {
   private async send(topic: TopicState, entries: Entry[], signal: AbortSignal): Promise<Failures> {
     const failures: Failures = new Map();
     // Kafka's size limit applies to all that a request holds for one partition.
-    for (const chunk of chunkBy(
-      entries,
-      MAX_PAYLOAD_BYTES,
-      ({ job }) => job.bytes + OVERHEAD_BYTES,
-    )) {
+    for (const chunk of chunkBy(entries, MAX_PAYLOAD_BYTES, sizeOf)) {
       signal.throwIfAborted();
       // After a failure, a partition's later messages would overtake those that failed.
       const messages = chunk.map((it) => it.message).filter((it) => !failures.has(it.partition));
@@ -124,17 +123,22 @@ export class Relay {
 
   private toMessage(topic: string, partitions: number, job: Job): OutgoingMessage {
     const { key = job.group, traceparent, context, headers } = metaOf(job);
-    return {
+    const writer = this.formats.writerFor(topic);
+    const encoded = writer?.encode(key, job.payload) ?? {
       key,
-      partition: partitionOf(key, partitions),
       value: job.payload === 'null' ? null : job.payload,
+    };
+    return {
+      key: encoded.key,
+      partition: partitionOf(encoded.key, partitions),
+      value: encoded.value,
       headers: {
         ce_specversion: '1.0',
         ce_id: job.id,
         ce_source: this.identity.name,
         ce_type: topic,
         ce_time: new Date(job.createdAt).toISOString(),
-        'content-type': 'application/json',
+        'content-type': writer?.contentType ?? 'application/json',
         ...(traceparent && { traceparent }),
         ...context,
         ...headers,
@@ -150,6 +154,11 @@ export class Relay {
 async function holdBack(outage: Outage, error: unknown, signal: AbortSignal): Promise<never> {
   await setTimeout(outage.nextPauseMs(), undefined, { signal });
   throw retryLater(100, error);
+}
+
+/** Encoding can make a value larger than its JSON. */
+function sizeOf({ job, message }: Entry): number {
+  return Math.max(job.bytes, message.value?.length ?? 0) + OVERHEAD_BYTES;
 }
 
 function retryLater(millis: number, error: unknown): RetryLater {

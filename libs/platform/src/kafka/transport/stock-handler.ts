@@ -1,4 +1,5 @@
 import { KafkaContext, KafkaParser } from '@nestjs/microservices';
+import { isUtf8 } from 'node:buffer';
 import type { Invoke } from '../../jobs/decorators.js';
 import type { Handler } from '../../jobs/handlers.js';
 import { DEFAULT_QUEUE, metaOf, type Job, type MessageSource } from '../../jobs/job.js';
@@ -10,6 +11,9 @@ import { messageJobType, type Subscription } from '../inbox/subscription.js';
 type ContextArgs = ConstructorParameters<typeof KafkaContext>[0];
 
 const parser = new KafkaParser();
+const utf8 = new TextDecoder();
+/** Nest's own limit. */
+const MAX_BINARY_BYTES = 16 * 2 ** 20;
 
 /** A `KafkaContext` with no client behind it: by the time a handler runs, Kafka's part is done. */
 export class StoredKafkaContext extends KafkaContext {
@@ -37,14 +41,24 @@ export function stockHandler(
   };
   return {
     handler: { type, queue, policy: resolvePolicy(topic, {}, false), run },
-    // With no contract the value need not be JSON, so the payload is its text as a JSON string.
-    subscription: { name: topic, type, queue, admit: (value) => JSON.stringify(value) },
+    subscription: { name: topic, type, queue, admit: (value) => JSON.stringify(value), admitBytes },
   };
+}
+
+/**
+ * With no contract the value need not be JSON, so the payload is its text as a JSON string, or
+ * else a Buffer's own JSON. `Buffer.from` restores either, in every release.
+ */
+function admitBytes(value: Buffer): string {
+  if (isUtf8(value)) return JSON.stringify(utf8.decode(value));
+  if (value.length <= MAX_BINARY_BYTES) return JSON.stringify(value);
+  throw new Error(`The value has ${value.length} bytes, and Nest's limit is ${MAX_BINARY_BYTES}`);
 }
 
 function parseMessage(job: Job): { partition: number; value: unknown } {
   const { key, headers, ...position } = metaOf(job).source as MessageSource;
-  const value = JSON.parse(job.payload) as string | null;
+  const payload = JSON.parse(job.payload) as string | ArrayLike<number> | null;
+  const value = payload === null ? null : Buffer.from(payload);
   const rawHeaders = Object.entries(headers).map(([name, stored]) => [
     name,
     Array.isArray(stored) ? stored.map(toBytes) : stored && toBytes(stored),
@@ -52,12 +66,12 @@ function parseMessage(job: Job): { partition: number; value: unknown } {
   const message = parser.parse<{ partition: number; value: unknown }>({
     ...position,
     key: key && toBytes(key),
-    value: value === null ? null : Buffer.from(value),
+    value,
     headers: Object.fromEntries(rawHeaders) as unknown,
   });
   // Nest's parser rounds an integer beyond 2^53, and leaves a bare one as text.
   const isJson = typeof message.value === 'object' && !Buffer.isBuffer(message.value);
-  const large = isJson ? findLargeIntegers(value ?? '', { value: message.value }) : [];
+  const large = isJson ? findLargeIntegers(String(value), { value: message.value }) : [];
   for (const it of large) if (!it.isDouble) it.restore();
   return message;
 }
