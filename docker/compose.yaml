@@ -107,6 +107,7 @@ services:
       AUTH_MODE: ${AUTH_MODE:-open}
       DATABASE_URL: postgres://transports_service@postgres:5432/transports
       KAFKA_BROKERS: kafka:9092
+      SCHEMA_REGISTRY_URL: http://schema-registry:8081
     depends_on:
       kafka:
         condition: service_healthy
@@ -128,6 +129,7 @@ services:
       AUTH_MODE: ${AUTH_MODE:-open}
       DATABASE_URL: postgres://telemetry_service@postgres:5432/telemetry
       KAFKA_BROKERS: kafka:9092
+      SCHEMA_REGISTRY_URL: http://schema-registry:8081
     depends_on:
       kafka:
         condition: service_healthy
@@ -149,6 +151,7 @@ services:
       AUTH_MODE: ${AUTH_MODE:-open}
       DATABASE_URL: postgres://eta_service@postgres:5432/eta
       KAFKA_BROKERS: kafka:9092
+      SCHEMA_REGISTRY_URL: http://schema-registry:8081
     depends_on:
       kafka:
         condition: service_healthy
@@ -189,6 +192,20 @@ services:
     environment:
       KAFKA_CLUSTERS_0_NAME: local
       KAFKA_CLUSTERS_0_BOOTSTRAPSERVERS: kafka:9092
+    depends_on:
+      kafka:
+        condition: service_healthy
+
+  schema-registry:
+    profiles: [schema-registry]
+    image: confluentinc/cp-schema-registry:8.3.0
+    ports:
+      - 127.0.0.1:${SCHEMA_REGISTRY_HOST_PORT:-18081}:8081
+    environment:
+      SCHEMA_REGISTRY_HOST_NAME: schema-registry
+      SCHEMA_REGISTRY_LISTENERS: http://0.0.0.0:8081
+      SCHEMA_REGISTRY_KAFKASTORE_BOOTSTRAP_SERVERS: kafka:9092
+      SCHEMA_REGISTRY_KAFKASTORE_TOPIC_REPLICATION_FACTOR: '1'
     depends_on:
       kafka:
         condition: service_healthy

@@ -7,7 +7,7 @@ export function registerDocker(program: Command): void {
     .command('up')
     .description('build the images, start everything and wait until it is healthy')
     .option('--scale <service=n...>', 'instances of a service', [])
-    .option('--profile <name...>', 'also run kafka-ui or simulator', [])
+    .option('--profile <name...>', 'also run kafka-ui, schema-registry or simulator', [])
     .action(async (options: { scale: string[]; profile: string[] }) => {
       const { up } = await import('./up-and-down.js');
       await up(options.scale, options.profile);

@@ -27,6 +27,8 @@ export async function up(scales: string[], profiles: string[]): Promise<void> {
   if (hasConsole(GATEWAY.name)) rows.push(['Console', `${gateway}/console`]);
   if (profiles.includes('kafka-ui'))
     rows.push(['Kafka UI', `http://${LOOPBACK}:${ports.KAFKA_UI_HOST_PORT}`]);
+  if (profiles.includes('schema-registry'))
+    rows.push(['Schema registry', `http://${LOOPBACK}:${ports.SCHEMA_REGISTRY_HOST_PORT}`]);
   rows.push(['Kafka', `${LOOPBACK}:${ports.KAFKA_HOST_PORT}`]);
   rows.push(['Postgres', `postgres://postgres@${LOOPBACK}:${ports.POSTGRES_HOST_PORT}/postgres`]);
   printAddresses('Ready. `npm run docker:down` stops everything.', rows);

@@ -17,7 +17,10 @@ import { addTemplates } from './templates.js';
 
 const RESERVED: [RegExp, string][] = [
   [/^(gateway|contracts|platform)$/, 'the workspace has a project of that name'],
-  [/^(kafka|kafka-ui|postgres|create-databases|simulator)$/, 'Compose has a service of that name'],
+  [
+    /^(kafka|kafka-ui|schema-registry|postgres|create-databases|simulator)$/,
+    'Compose has a service of that name',
+  ],
   [/^(template[01]|pg|pg-.*)$/, 'Postgres keeps that name for its own databases or roles'],
   [/^(database|auth-jwks)$/, 'its <NAME>_URL variable means something else'],
   [/^(localhost|kubernetes)$/, 'it is the name of another host'],

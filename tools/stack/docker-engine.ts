@@ -1,5 +1,10 @@
 import { execa } from 'execa';
-import { KAFKA_PORT, KAFKA_UI_PORT, POSTGRES_PORT } from '../workspace/ports.js';
+import {
+  KAFKA_PORT,
+  KAFKA_UI_PORT,
+  POSTGRES_PORT,
+  SCHEMA_REGISTRY_PORT,
+} from '../workspace/ports.js';
 import { GATEWAY } from '../workspace/services.js';
 import type { StackSettings } from './settings.js';
 
@@ -13,7 +18,7 @@ export async function hasDockerEngine(): Promise<boolean> {
   return (await Promise.all(checks)).every((result) => !result.failed);
 }
 
-type HostPort = `${'GATEWAY' | 'KAFKA' | 'KAFKA_UI' | 'POSTGRES'}_HOST_PORT`;
+type HostPort = `${'GATEWAY' | 'KAFKA' | 'KAFKA_UI' | 'POSTGRES' | 'SCHEMA_REGISTRY'}_HOST_PORT`;
 
 /** Gives Compose the ports of `npm start`, so that every other command finds either stack. */
 export function hostPorts({ portOffset }: StackSettings): Record<HostPort, string> {
@@ -22,5 +27,6 @@ export function hostPorts({ portOffset }: StackSettings): Record<HostPort, strin
     KAFKA_HOST_PORT: String(KAFKA_PORT + portOffset),
     KAFKA_UI_HOST_PORT: String(KAFKA_UI_PORT + portOffset),
     POSTGRES_HOST_PORT: String(POSTGRES_PORT + portOffset),
+    SCHEMA_REGISTRY_HOST_PORT: String(SCHEMA_REGISTRY_PORT + portOffset),
   };
 }

@@ -24,9 +24,15 @@ it('gives the simulator the settings of the services, so that both use one prefi
   expect(compose.simulator.env_file).toContain('kafka.env');
 });
 
+it('offers a schema registry, which nothing waits for unless it is asked for', () => {
+  expect(compose['schema-registry'].profiles).toEqual(['schema-registry']);
+  expect(compose.billing.environment.SCHEMA_REGISTRY_URL).toBe('http://schema-registry:8081');
+  expect(compose.billing.depends_on).not.toHaveProperty('schema-registry');
+});
+
 it('publishes ports on the loopback address only, and none that would stop a service scaling', () => {
   const ports = Object.values(compose).flatMap((container) => container.ports ?? []);
-  expect(ports).toEqual(Array(4).fill(expect.stringMatching(/^127\.0\.0\.1:/)));
+  expect(ports).toEqual(Array(5).fill(expect.stringMatching(/^127\.0\.0\.1:/)));
   expect(compose.billing.ports).toBeUndefined();
 });
 

@@ -1,7 +1,12 @@
 import { CLUSTER_ID, developmentProperties } from '../stack/kafka-cluster.js';
 import { KAFKA_VERSION } from '../stack/kafka-jars.js';
 import { databaseName, roleName, urlVariable } from '../workspace/names.js';
-import { KAFKA_PORT, KAFKA_UI_PORT, POSTGRES_PORT } from '../workspace/ports.js';
+import {
+  KAFKA_PORT,
+  KAFKA_UI_PORT,
+  POSTGRES_PORT,
+  SCHEMA_REGISTRY_PORT,
+} from '../workspace/ports.js';
 import { GATEWAY, type Service } from '../workspace/services.js';
 import { GENERATED_NOTICE, type Workspace } from '../workspace/workspace.js';
 
@@ -26,6 +31,7 @@ export function composeFile({ name, services, hasSimulator }: Workspace): string
     ...services.map((service) => serviceContainer(name, service)),
     gateway(name, services),
     kafkaUi(),
+    schemaRegistry(),
     ...(hasSimulator ? [simulator()] : []),
   ];
   return `${GENERATED_NOTICE}
@@ -134,6 +140,7 @@ function serviceContainer(workspace: string, service: Service): string {
   return `${appContainer(workspace, service)}
       DATABASE_URL: postgres://${roleName(name)}@postgres:5432/${databaseName(name)}
       KAFKA_BROKERS: kafka:9092
+      SCHEMA_REGISTRY_URL: http://schema-registry:8081
     depends_on:
       kafka:
         condition: service_healthy
@@ -178,6 +185,23 @@ function kafkaUi(): string {
     environment:
       KAFKA_CLUSTERS_0_NAME: local
       KAFKA_CLUSTERS_0_BOOTSTRAPSERVERS: kafka:9092
+    depends_on:
+      kafka:
+        condition: service_healthy`;
+}
+
+/** It keeps its schemas in Kafka, so they last as long as the messages that name them. */
+function schemaRegistry(): string {
+  return `  schema-registry:
+    profiles: [schema-registry]
+    image: confluentinc/cp-schema-registry:8.3.0
+    ports:
+      - 127.0.0.1:\${SCHEMA_REGISTRY_HOST_PORT:-${SCHEMA_REGISTRY_PORT}}:8081
+    environment:
+      SCHEMA_REGISTRY_HOST_NAME: schema-registry
+      SCHEMA_REGISTRY_LISTENERS: http://0.0.0.0:8081
+      SCHEMA_REGISTRY_KAFKASTORE_BOOTSTRAP_SERVERS: kafka:9092
+      SCHEMA_REGISTRY_KAFKASTORE_TOPIC_REPLICATION_FACTOR: '1'
     depends_on:
       kafka:
         condition: service_healthy`;
