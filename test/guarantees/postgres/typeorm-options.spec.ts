@@ -113,7 +113,6 @@ test('the options reach repositories and migrations, and a write that escapes is
 
 test('logging, a schema and a default isolation level apply', async () => {
   const db = await testDatabase();
-  await db.sql('CREATE SCHEMA shop');
   const queries = [];
   const logger = new Proxy({}, { get: () => (text) => queries.push(text) });
   class Nothing1800000000000 {

@@ -1,8 +1,9 @@
-import type pg from 'pg';
+import { Logger } from '@nestjs/common';
+import pg from 'pg';
 import { type Migrations } from '../../../libs/platform/src/database/migrate.js';
 import { LIBRARY_MIGRATIONS } from '../../../libs/platform/src/database/migrations/index.js';
 import { describeError } from '../../../libs/platform/src/util/errors.js';
-import { loadMigrations } from '../../migration/service-files.js';
+import { loadDatabaseOptions, loadMigrations } from '../../migration/service-files.js';
 import { withClient } from '../../stack/databases.js';
 import { serviceVariables, type StackSettings } from '../../stack/settings.js';
 import { plural } from '../output.js';
@@ -19,7 +20,7 @@ export async function checkDatabases(
     return inspect(check, serviceVariables(settings, service).DATABASE_URL, async (client) => {
       const pending = [
         ...(await notRun(client, 'waybill.migration', LIBRARY_MIGRATIONS)),
-        ...(await notRun(client, 'migrations', await loadMigrations(service))),
+        ...(await serviceNotRun(client, service)),
       ];
       if (pending.length === 0) return ok(check, 'no pending migrations');
       const count = plural(pending.length, 'pending migration');
@@ -40,6 +41,17 @@ async function checkServer(client: pg.Client): Promise<Finding> {
         'Postgres',
         `${server}. With fsync or synchronous_commit off, a crash loses commits.`,
       );
+}
+
+async function serviceNotRun(client: pg.Client, service: string): Promise<string[]> {
+  const migrations = await loadMigrations(service);
+  if ((await notRun(client, 'migrations', migrations)).length === 0) return [];
+  // Its options may name another table. They are read only now, since that loads the whole app.
+  Logger.overrideLogger(false);
+  const { schema, migrationsTableName = 'migrations' } =
+    (await loadDatabaseOptions(service)).typeorm ?? {};
+  const path = schema ? [schema, migrationsTableName] : [migrationsTableName];
+  return notRun(client, path.map((name) => pg.escapeIdentifier(name)).join('.'), migrations);
 }
 
 /** Reads the table itself, because TypeORM would create it. */

@@ -1,5 +1,6 @@
 import { Logger } from '@nestjs/common';
 import { setTimeout } from 'node:timers/promises';
+import pg from 'pg';
 import { DataSource, MigrationExecutor, type QueryRunner } from 'typeorm';
 import { checkPooler } from './check-pooler.js';
 import { dataSourceOptions, type DatabaseOptions, type Migrations } from './database-options.js';
@@ -13,7 +14,7 @@ const TRY_LOCK = "SELECT WHERE pg_try_advisory_lock(hashtext('waybill migrations
 // The session that holds the lock idles while the library's data source connects.
 const STAY_CONNECTED = `
   SELECT set_config(name, '0', false) FROM pg_settings WHERE name = 'idle_session_timeout'`;
-const HAS_SCHEMA = "SELECT FROM pg_namespace WHERE nspname = 'waybill'";
+const HAS_SCHEMA = 'SELECT FROM pg_namespace WHERE nspname = $1';
 const LIBRARY = { typeorm: { schema: 'waybill', migrationsTableName: 'migration' } };
 const logger = new Logger('Migrations');
 
@@ -29,10 +30,9 @@ export function migrate(
   const work = async (service: MigrationExecutor, runner: QueryRunner): Promise<string[]> => {
     // Without it, a table that the role may not see would look like a pending migration.
     await checkPrivileges(runner.manager);
-    if (!(await findsRow(runner, HAS_SCHEMA))) {
-      const create = (): Promise<unknown> => runner.query('CREATE SCHEMA waybill');
-      await needingPrivileges(runner.manager, 'create the schema waybill', create);
-    }
+    await ensureSchema(runner, 'waybill');
+    // TypeORM keeps its record of migrations there, so no migration could create it.
+    if (options.typeorm?.schema) await ensureSchema(runner, options.typeorm.schema);
     const library = await open(url, LIBRARY_MIGRATIONS, LIBRARY);
     try {
       return [
@@ -72,6 +72,14 @@ export async function withMigrationLock<T>(
   }
 }
 
+/** Not IF NOT EXISTS, which needs the right to create a schema even if it does exist. */
+async function ensureSchema(runner: QueryRunner, name: string): Promise<void> {
+  if (await findsRow(runner, HAS_SCHEMA, [name])) return;
+  await needingPrivileges(runner.manager, `create the schema ${name}`, () =>
+    runner.query(`CREATE SCHEMA ${pg.escapeIdentifier(name)}`),
+  );
+}
+
 async function runPending(executor: MigrationExecutor, runner: QueryRunner): Promise<string[]> {
   const pending = (await executor.getPendingMigrations()).map(({ name }) => name);
   if (pending.length === 0) return [];
@@ -81,8 +89,8 @@ async function runPending(executor: MigrationExecutor, runner: QueryRunner): Pro
   return pending;
 }
 
-async function findsRow(runner: QueryRunner, query: string): Promise<boolean> {
-  return (await runner.manager.query<unknown[]>(query)).length > 0;
+async function findsRow(runner: QueryRunner, query: string, values?: string[]): Promise<boolean> {
+  return (await runner.manager.query<unknown[]>(query, values)).length > 0;
 }
 
 function open(url: string, migrations: Migrations, options: DatabaseOptions): Promise<DataSource> {
