@@ -18,12 +18,16 @@ it("has the sample, and neither the template's benchmarks nor its fault runs", a
     await mkdir(dirname(join(root, path)), { recursive: true });
     await writeFile(join(root, path), content);
   }
-  const { scripts } = JSON.parse(String(files.get('package.json')!.content));
+  const { scripts, devDependencies } = JSON.parse(String(files.get('package.json')!.content));
 
   expect(readServices(root)).toEqual(readServices());
   expect(Object.keys(scripts)).toContain('simulate');
   const names = [...files.keys(), ...Object.keys(scripts)];
   expect(names.filter((name) => /bench|chaos|test.package|^prepare$/.test(name))).toEqual([]);
+  // `npm install class-validator` would leave it a development dependency, which the image lacks.
+  expect(Object.keys(devDependencies).filter((name) => /class-|helmet|swagger/.test(name))).toEqual(
+    [],
+  );
   expect(brokenLinks(root)).toEqual([]);
 });
 

@@ -18,7 +18,8 @@ export function workspaceManifest(name, template, kept) {
       .map((path) => textOf(template, path))
       .join(''),
   );
-  const isUsedBy = (code, dependency) => new RegExp(`'${dependency}['/]`).test(code);
+  const isUsedBy = (code, dependency) =>
+    new RegExp(`(from |import[ (]|require\\()'${dependency}['/]`).test(code);
   const keptScripts = pick(scripts, isScriptKept);
   const isDependencyKept = (dependency) =>
     !isUsedBy(missingCode, dependency) ||

@@ -8,11 +8,12 @@ const OWN_FILES = 'tools/new/files';
 /** @returns {import('./template.mjs').Files} All but what follows from services.json. */
 export function workspaceFiles(template, { name, bare }) {
   const own = (file) => textOf(template, `${OWN_FILES}/${file}.template`);
-  const files = selectFiles(template, { bare });
+  // Before the selection, which follows this file's imports.
+  const setUp = ['test/support/global-setup.ts', { content: own('global-setup.ts') }];
+  const files = selectFiles(new Map([...template, setUp]), { bare });
   const set = (path, content) => files.set(path, { ...files.get(path), content });
 
   set('package.json', workspaceManifest(name, template, files));
-  set('test/support/global-setup.ts', own('global-setup.ts'));
   set('LICENSE-waybill', textOf(template, 'LICENSE'));
   if (bare) {
     set('services.json', '{}\n');
