@@ -1,2 +1,4 @@
 export { OnMessage, OnMessageBatch } from './transport/decorators.js';
 export { Outbox, type PublishOptions } from './outbox/outbox.js';
+export type { RawMessage } from './inbox/raw-message.js';
+export type { Start } from './start/start.js';

@@ -1,15 +1,16 @@
 import { Injectable, Logger } from '@nestjs/common';
 import { DataSource, type EntityManager } from 'typeorm';
 import { Hints } from '../jobs/enqueue/hints.js';
-import type { Hint } from '../jobs/job.js';
+import { groupRef, metaOf, type GroupRef, type Hint, type MessageSource } from '../jobs/job.js';
 import { Backlog } from '../jobs/upkeep/backlog.js';
 import { DueJobs } from '../jobs/upkeep/due-jobs.js';
 import { RegistryError } from '../kafka/formats/registry.js';
 import { DECODED_CHARS, Inbox } from '../kafka/inbox/inbox.js';
+import type { KeptBatchMeta } from '../kafka/inbox/read-message.js';
 import type { Action, ActionResult, Selection } from './api/index.js';
 import { retryJobs, skipJobs } from './sql/change-failing.js';
 import {
-  deleteDeadLetter,
+  deleteDeadLetters,
   lockDeadLetters,
   newestDeadLetter,
   restateErrors,
@@ -58,7 +59,7 @@ export class Operator {
           this.replayPage(tx, await lockDeadLetters(tx, selection, range)),
         );
         this.announce(page.revived, result);
-        result.changed += page.batches;
+        result.changed += page.settled;
         result.refused += page.reasons.length;
         if (page.reasons[0]) result.reason ??= page.reasons[0];
         after = page.last;
@@ -74,15 +75,15 @@ export class Operator {
       outcomes.push({ seq: letter.seq, ...outcome });
       if ('payload' in outcome && (chars += outcome.payload.length) > DECODED_CHARS) break;
     }
-    const batches = outcomes.filter((it) => 'stored' in it);
-    for (const { seq } of batches) await deleteDeadLetter(tx, seq);
+    const settled = outcomes.filter((it) => 'settled' in it);
+    if (settled.length > 0) await deleteDeadLetters(tx, settled);
     const admitted = outcomes.filter((it) => 'payload' in it);
     const refused = outcomes.filter((it) => 'error' in it);
     if (refused.length > 0) await restateErrors(tx, refused);
     const revived = admitted.length > 0 ? await revive(tx, admitted) : [];
     return {
       revived,
-      batches: batches.length,
+      settled: settled.length,
       reasons: refused.map((it) => it.error),
       last: outcomes.at(-1)?.seq,
     };
@@ -94,13 +95,20 @@ export class Operator {
       ({ type }) => type === letter.type,
     );
     if (!subscription) return { error: `This release has no handler for "${letter.type}"` };
-    if (!letter.batchMeta) return this.inbox.readmit(subscription, letter.payload);
-    const error = await this.inbox.storeKeptBatch(
+    const { source, batch } = metaOf(letter) as KeptBatchMeta;
+    if (batch) {
+      const bytes = letter.payload as Buffer;
+      const error = await this.inbox.storeKeptBatch(subscription, bytes, letter.meta as string);
+      return error ? { error } : { settled: true };
+    }
+    const admission = await this.inbox.readmit(
       subscription,
-      letter.payload as Buffer,
-      letter.batchMeta,
+      letter.payload,
+      source as MessageSource,
     );
-    return error ? { error } : { stored: true };
+    if (!admission) return { settled: true };
+    const { outcome, group } = admission;
+    return group ? { ...outcome, to: groupRef(subscription.queue, group) } : outcome;
   }
 
   private announce(groups: Hint[], result: ActionResult): void {
@@ -132,12 +140,15 @@ export class Operator {
   }
 }
 
-/** A dead letter becomes a job, stays dead, or was a batch whose messages are now stored. */
-type Readmission = { payload: string } | { error: string } | { stored: true };
+/**
+ * A dead letter becomes a job, stays dead, or is settled: it was a batch whose messages are now
+ * stored, or a message that the filter now drops.
+ */
+type Readmission = { payload: string; to?: GroupRef } | { error: string } | { settled: true };
 
 interface ReplayedPage {
   revived: Hint[];
-  batches: number;
+  settled: number;
   reasons: string[];
   /** Undefined when there was nothing left. */
   last: string | undefined;

@@ -104,13 +104,13 @@ export class TestApp extends TestClient {
     return this.app.get<T>(token);
   }
 
-  /** Stores a message as the topic's consumer would. */
+  /** Stores a message as the topic's consumer would. `key` is for a contract that has none. */
   deliver<T>(
     topic: Topic<T>,
     message: NoInfer<NonNullable<T>>,
-    options?: PublishOptions,
+    options: PublishOptions & { key?: string } = {},
   ): Promise<void> {
-    const key = topic.keyless ? '' : topic.key(message);
+    const key = options.key ?? (topic.keyless ? null : topic.key(message));
     return this.deliverRaw(topic.name, key, topic.codec.encode(message), options);
   }
 
@@ -120,7 +120,7 @@ export class TestApp extends TestClient {
    */
   async deliverRaw(
     topic: string,
-    key: string,
+    key: string | null,
     value: string | Buffer | null,
     { headers = {} }: PublishOptions = {},
   ): Promise<void> {
@@ -128,10 +128,10 @@ export class TestApp extends TestClient {
     const subscription = inbox.subscriptions.get(topic);
     if (!subscription) throw new Error(`This app has no handler for topic "${topic}"`);
     const message = {
-      partition: partitionOf(key, subscription.partitions ?? 1),
+      partition: partitionOf(key ?? '', subscription.partitions ?? 1),
       offset: String(this.offset++),
       timestamp: String(Date.now()),
-      key: Buffer.from(key),
+      key: key === null ? null : Buffer.from(key),
       value: value === null ? null : Buffer.from(value),
       headers: new Map(Object.entries(headers).map(([name, it]) => [name, [Buffer.from(it)]])),
     };

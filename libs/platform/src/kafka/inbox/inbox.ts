@@ -10,7 +10,8 @@ import type { Message } from '../client/record-batches.js';
 import { Formats } from '../formats/formats.js';
 import { KafkaSettings } from '../kafka-settings.js';
 import { StoreTimes } from './store-times.js';
-import { admit, readMessage, type InboxEntry, type KeptBatchMeta } from './read-message.js';
+import { admit, type Admission } from './admit.js';
+import { readMessage, type InboxEntry, type KeptBatchMeta } from './read-message.js';
 import { storeEntries } from './store-entries.js';
 import type { Subscription } from './subscription.js';
 import { TopicIds } from './topic-ids.js';
@@ -61,6 +62,10 @@ export class Inbox {
     let chars = 0;
     for (const message of messages) {
       const entry = readMessage(subscription, reader, message, this.propagation, laterId);
+      if (!entry) {
+        this.received.inc({ topic, outcome: 'filtered' });
+        continue;
+      }
       entries.push(entry);
       chars += entry.meta?.length ?? 0;
       if ('payload' in entry.outcome) chars += entry.outcome.payload.length;
@@ -73,10 +78,19 @@ export class Inbox {
     return jobs;
   }
 
-  /** What becomes of a dead letter's value now. It is decoded again, by the registry as it is now. */
-  async readmit(subscription: Subscription, value: Buffer | null): Promise<InboxEntry['outcome']> {
+  /**
+   * What becomes of a dead letter's value now, or undefined if the filter drops it. It is decoded
+   * again, by the registry as it is now.
+   */
+  async readmit(
+    subscription: Subscription,
+    value: Buffer | null,
+    source: MessageSource,
+  ): Promise<Admission | undefined> {
     const reader = await this.formats.readerFor(subscription, [{ key: null, value }]);
-    return admit(subscription, reader, value);
+    const admission = admit(subscription, reader, source, value);
+    if (!admission) this.received.inc({ topic: subscription.name, outcome: 'filtered' });
+    return admission;
   }
 
   private async storePart(topic: string, entries: InboxEntry[], again: boolean): Promise<number> {

@@ -8,14 +8,14 @@ import {
   type NewJob,
   type StoredBytes,
 } from '../../jobs/job.js';
-import { describeError } from '../../util/errors.js';
 import type { Message } from '../client/record-batches.js';
 import type { Reader } from '../formats/reader.js';
+import { admit, type Admission } from './admit.js';
 import type { Subscription } from './subscription.js';
 
 /** The `meta` of a dead letter that holds a whole batch, from `source.offset` on. */
 export interface KeptBatchMeta extends JobMeta {
-  /** It comes first in the JSON, which is how a replay tells such a letter. */
+  /** How a replay tells such a letter. */
   batch?: { topicId?: string };
 }
 
@@ -23,12 +23,12 @@ export interface KeptBatchMeta extends JobMeta {
 export interface InboxEntry extends Omit<NewJob, 'payload'> {
   /** Equal for duplicates. Hex. */
   identity: string;
-  outcome: { payload: string } | { error: string; value: Buffer | null };
+  outcome: Admission['outcome'];
 }
 
 /**
- * Never throws, whatever the bytes. `topicId` is given for a topic that replaced another of its
- * name, whose offsets and even timestamps it may repeat.
+ * Undefined for a message that the filter drops. Never throws, whatever the bytes. `topicId` is given
+ * for a topic that replaced another of its name, whose offsets and even timestamps it may repeat.
  */
 export function readMessage(
   subscription: Subscription,
@@ -36,7 +36,7 @@ export function readMessage(
   message: Message,
   propagation: Propagation,
   topicId?: string,
-): InboxEntry {
+): InboxEntry | undefined {
   const { name: topic, type, queue } = subscription;
   const { partition, offset, timestamp, value, unreadable } = message;
   const sentKey = message.key && toStored(message.key);
@@ -44,16 +44,21 @@ export function readMessage(
   const headers = readHeaders(message.headers);
   const source: MessageSource = { topic, partition, offset, timestamp, key, headers };
   if (sentKey && key !== sentKey) source.encodedKey = sentKey;
+  const admission: Admission | undefined = unreadable
+    ? { outcome: { error: unreadable, value } }
+    : admit(subscription, reader, source, value);
+  if (!admission) return undefined;
+
   const meta: KeptBatchMeta = unreadable ? { batch: { topicId }, source } : { source };
   if (typeof headers.traceparent === 'string') meta.traceparent = headers.traceparent;
   meta.context = propagation.ofMessage(headers);
 
   // With no key there is nothing to group by, so the message keeps its partition's order.
-  const keyed = typeof key === 'string' ? key : message.key;
-  const identity = headers.ce_id
-    ? [topic, headers.ce_source ?? null, headers.ce_id]
-    : [topic, partition, offset, timestamp];
-  if (topicId && !headers.ce_id) identity.push(topicId);
+  const keyed = admission.group ?? (typeof key === 'string' ? key : message.key);
+  const id =
+    admission.id ?? (headers.ce_id ? [headers.ce_source ?? null, headers.ce_id] : undefined);
+  const identity = [topic, ...(id ?? [partition, offset, timestamp])];
+  if (topicId && !id) identity.push(topicId);
   // Or the batch would pass for its first message, which is yet to be stored.
   if (unreadable) identity.push('batch');
   return {
@@ -62,22 +67,8 @@ export function readMessage(
     type,
     meta: JSON.stringify(meta),
     identity: hash('sha256', JSON.stringify(identity)).slice(0, 32),
-    outcome: unreadable ? { error: unreadable, value } : admit(subscription, reader, value),
+    outcome: admission.outcome,
   };
-}
-
-/** What becomes of a message's value, on arrival and when a dead letter is replayed. */
-export function admit(
-  subscription: Subscription,
-  reader: Reader,
-  value: Buffer | null,
-): InboxEntry['outcome'] {
-  try {
-    if (value && subscription.admitBytes) return { payload: subscription.admitBytes(value) };
-    return { payload: subscription.admit(value && reader.value(value)) };
-  } catch (error) {
-    return { error: describeError(error), value };
-  }
 }
 
 export function toBytes(stored: StoredBytes): Buffer {

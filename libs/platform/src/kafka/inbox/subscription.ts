@@ -1,6 +1,8 @@
 import type { Encoding } from '../../topic/encoding.js';
+import type { MessageId } from '../../topic/message-id.js';
 import type { TopicSpec } from '../layout.js';
 import type { Start } from '../start/start.js';
+import type { RawMessage } from './raw-message.js';
 
 /** How one topic's messages become jobs. */
 export interface Subscription extends TopicSpec {
@@ -10,6 +12,10 @@ export interface Subscription extends TopicSpec {
   consumerGroup?: string;
   /** By default the oldest message, which needs no record. */
   from?: Start;
+  filter?: (message: RawMessage) => boolean;
+  id?: MessageId;
+  /** Takes a job's payload, and gives its group in place of the message's key. */
+  group?: (payload: string) => unknown;
   /** Turns a message's value, or null for a tombstone, into a job's payload. Throws if invalid. */
   admit(value: string | null): string;
   /** In place of `admit`, for a handler with no contract, whose values need not be text. */

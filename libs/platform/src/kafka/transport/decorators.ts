@@ -4,11 +4,13 @@ import { UnreadableMessageError } from '../../jobs/errors.js';
 import { DEFAULT_QUEUE } from '../../jobs/job.js';
 import type { Policy } from '../../jobs/policy.js';
 import type { Topic } from '../../topic/define-topic.js';
+import { checkMessageId, type MessageId } from '../../topic/message-id.js';
 import { describeError } from '../../util/errors.js';
+import type { RawMessage } from '../inbox/raw-message.js';
 import { messageJobType, type Subscription } from '../inbox/subscription.js';
 import { checkStart, type Start } from '../start/start.js';
 
-export interface MessageOptions {
+export interface MessageOptions<T = unknown> {
   /** In `default`, a key's messages from all topics, and its jobs, wait in one line. */
   queue?: string;
   policy?: Policy;
@@ -23,33 +25,53 @@ export interface MessageOptions {
   from?: Start;
   /** In place of `<service>-<topic>-consumer-group`. `KAFKA_PREFIX` still goes before it. */
   consumerGroup?: string;
+  /**
+   * Says which messages are wanted. The others are counted and dropped before the contract sees them.
+   *
+   * @example
+   * filter: ({ headers }) => headers.ce_type === 'customer.moved'
+   */
+  filter?: (message: RawMessage) => boolean;
+  /**
+   * Takes the job's group from the message's value, in place of its key.
+   *
+   * @example
+   * group: (order) => order.customerId
+   */
+  group?: (message: NonNullable<T>) => string | number | bigint;
+  /** Where a message's id is, in place of what the contract says. */
+  id?: MessageId;
 }
 
 /** Makes a controller's method the handler of a topic. The message's key is the job's group. */
-export function OnMessage<T>(topic: Topic<T>, options: MessageOptions = {}): HandlerDecorator<T> {
+export function OnMessage<T>(
+  topic: Topic<T>,
+  options: MessageOptions<NoInfer<T>> = {},
+): HandlerDecorator<T> {
   return bindTopic(topic, options, false);
 }
 
 /** The same for a method that takes many messages at once, those of each key in order. */
 export function OnMessageBatch<T>(
   topic: Topic<T>,
-  options: MessageOptions = {},
+  options: MessageOptions<NoInfer<T>> = {},
 ): HandlerDecorator<T[]> {
   return bindTopic(topic, options, true);
 }
 
-function bindTopic<Payload>(
-  topic: Topic,
-  { queue = DEFAULT_QUEUE, policy = {}, from = 'earliest', consumerGroup }: MessageOptions,
+function bindTopic<T, Payload>(
+  topic: Topic<T>,
+  options: MessageOptions<T>,
   batched: boolean,
 ): HandlerDecorator<Payload> {
   const { name, codec } = topic;
+  const { queue = DEFAULT_QUEUE, policy = {}, from = 'earliest', consumerGroup, group } = options;
   const type = messageJobType(name);
   if (consumerGroup?.trim() === '') {
     throw new TypeError(`The "consumerGroup" of the handler of "${name}" is empty`);
   }
   // Checked on arrival, and again here: a release with a stricter contract may have come between.
-  const decode = (payload: string): unknown => {
+  const decode = (payload: string): T => {
     try {
       return codec.decode(payload);
     } catch (error) {
@@ -68,6 +90,9 @@ function bindTopic<Payload>(
     queue: checkName('Queue', queue),
     admit,
     consumerGroup,
+    filter: options.filter,
+    id: checkMessageId(name, options.id) ?? topic.id,
+    group: group && ((payload) => group(decode(payload) as NonNullable<T>)),
     from: from === 'earliest' ? undefined : checkStart(name, from),
   };
   return bind(name, { type, queue, policy, batched, decode }, { subscription, topic });

@@ -1,6 +1,6 @@
 import type { DataSource, EntityManager } from 'typeorm';
 import { libraryQuery } from '../../database/library-query.js';
-import type { Hint } from '../../jobs/job.js';
+import type { GroupRef, Hint } from '../../jobs/job.js';
 import { HINT_COLUMNS, NEW_JOB_COLUMNS, storableError } from '../../jobs/sql/columns.js';
 import type { Selection } from '../api/index.js';
 import { isSelected, selectionValues } from './states.js';
@@ -14,17 +14,17 @@ export interface DeadLetter {
   /** Then `payload` is a message's raw value. Otherwise it is a job's payload. */
   refusedOnArrival: boolean;
   payload: Buffer | null;
-  /** The `meta` of a letter whose `payload` is a whole batch of messages. */
-  batchMeta: string | null;
+  /** Only of a letter that was refused on arrival. */
+  meta: string | null;
 }
 
 const LOCK_PAGE = `
-  SELECT seq, type, attempts = 0 AS "refusedOnArrival", payload,
-    CASE WHEN meta LIKE '{"batch":%' THEN meta END AS "batchMeta"
+  SELECT seq, type, attempts = 0 AS "refusedOnArrival", payload, meta
   FROM (
-    SELECT *, sum(octet_length(payload)) OVER (ORDER BY seq ROWS UNBOUNDED PRECEDING EXCLUDE CURRENT ROW) AS ahead
+    SELECT *, sum(coalesce(octet_length(payload), 0) + coalesce(octet_length(meta), 0))
+      OVER (ORDER BY seq ROWS UNBOUNDED PRECEDING EXCLUDE CURRENT ROW) AS ahead
     FROM (
-      SELECT seq, type, attempts, payload, meta FROM waybill.dead_job
+      SELECT seq, type, attempts, payload, CASE WHEN attempts = 0 THEN meta END AS meta FROM waybill.dead_job
       WHERE ${isSelected("'dead'")} AND seq > $5 AND seq <= $6
       ORDER BY seq LIMIT ${PAGE_ROWS} FOR UPDATE
     ) AS locked
@@ -33,9 +33,11 @@ const LOCK_PAGE = `
 
 const REVIVE = `
   WITH revived AS (
-    DELETE FROM waybill.dead_job USING unnest($1::bigint[], $2::text[]) AS it (seq, payload)
+    DELETE FROM waybill.dead_job
+    USING unnest($1::bigint[], $2::text[], $3::smallint[], $4::text[]) AS it (seq, payload, origin, group_key)
     WHERE dead_job.seq = it.seq
-    RETURNING it.seq, origin, queue, group_key, id, type, meta, it.payload
+    RETURNING it.seq, coalesce(it.origin, dead_job.origin) AS origin, queue,
+      coalesce(it.group_key, dead_job.group_key) AS group_key, id, type, meta, it.payload
   ), joined AS (
     INSERT INTO waybill.job (${NEW_JOB_COLUMNS}) SELECT ${NEW_JOB_COLUMNS} FROM revived ORDER BY seq
   )
@@ -61,16 +63,24 @@ export function lockDeadLetters(
   return libraryQuery(tx, LOCK_PAGE, [...selectionValues(selection), range.after, range.upTo]);
 }
 
-/** Moves dead letters to the tails of their groups, under the ids they had. */
+/** Moves dead letters to the tails of their groups, under the ids they had. `to` is another group. */
 export function revive(
   tx: EntityManager,
-  letters: { seq: string; payload: string }[],
+  letters: { seq: string; payload: string; to?: GroupRef }[],
 ): Promise<Hint[]> {
-  return libraryQuery(tx, REVIVE, [letters.map((it) => it.seq), letters.map((it) => it.payload)]);
+  return libraryQuery(tx, REVIVE, [
+    letters.map((it) => it.seq),
+    letters.map((it) => it.payload),
+    letters.map((it) => it.to?.origin ?? null),
+    letters.map((it) => it.to?.group ?? null),
+  ]);
 }
 
-export async function deleteDeadLetter(tx: EntityManager, seq: string): Promise<void> {
-  await tx.query('DELETE FROM waybill.dead_job WHERE seq = $1', [seq]);
+export async function deleteDeadLetters(
+  tx: EntityManager,
+  letters: { seq: string }[],
+): Promise<void> {
+  await tx.query('DELETE FROM waybill.dead_job WHERE seq = ANY($1)', [letters.map((it) => it.seq)]);
 }
 
 export async function restateErrors(

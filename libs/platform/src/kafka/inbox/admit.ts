@@ -1,0 +1,67 @@
+import type { MessageSource } from '../../jobs/job.js';
+import { describeError } from '../../util/errors.js';
+import type { Reader } from '../formats/reader.js';
+import { idOf, rawMessage, scalarText, type RawMessage } from './raw-message.js';
+import type { Subscription } from './subscription.js';
+
+/** What becomes of a message that the filter lets through. */
+export interface Admission {
+  /** A job's payload, or why it is a dead letter. */
+  outcome: { payload: string } | { error: string; value: Buffer | null };
+  /** Where the handler takes the group from the value. */
+  group?: string;
+  /** The parts of its id, where the subscription says where that is. An invalid one has them too. */
+  id?: unknown[];
+}
+
+/**
+ * Judges a message, on arrival and when its dead letter is replayed. It is undefined for one that
+ * the filter drops, and never throws.
+ */
+export function admit(
+  subscription: Subscription,
+  reader: Reader,
+  source: MessageSource,
+  value: Buffer | null,
+): Admission | undefined {
+  let text: string | undefined;
+  const json = (): string | null => value && (text ??= reader.value(value));
+  const message = (subscription.filter ?? subscription.id) && rawMessage(source, json);
+  const findId = (): unknown[] | undefined =>
+    message && subscription.id && idOf(subscription.id, source, message);
+  try {
+    if (message && !isWanted(subscription, message)) return undefined;
+    const payload =
+      value && subscription.admitBytes
+        ? subscription.admitBytes(value)
+        : subscription.admit(json());
+    return { outcome: { payload }, group: groupOf(subscription, payload), id: findId() };
+  } catch (error) {
+    return { outcome: { error: describeError(error), value }, id: findId() };
+  }
+}
+
+function isWanted({ name, filter }: Subscription, message: RawMessage): boolean {
+  if (!filter) return true;
+  try {
+    const wanted: unknown = filter(message);
+    if (!(wanted instanceof Promise)) return Boolean(wanted);
+    wanted.catch(() => undefined);
+    throw new Error('it must answer at once, and not with a promise');
+  } catch (cause) {
+    throw new Error(`The filter of "${name}" failed`, { cause });
+  }
+}
+
+/** A tombstone has no value to take it from. */
+function groupOf({ name, group }: Subscription, payload: string): string | undefined {
+  if (!group || payload === 'null') return undefined;
+  try {
+    const found = group(payload);
+    const text = scalarText(found);
+    if (text) return text;
+    throw new Error(`it gave ${text === '' ? 'an empty text' : `${String(found)}, and not text`}`);
+  } catch (cause) {
+    throw new Error(`The group of "${name}" failed`, { cause });
+  }
+}
