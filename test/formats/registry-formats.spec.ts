@@ -8,8 +8,9 @@ import { execaNode } from 'execa';
 import { mkdtemp, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
+import { afterAll, beforeAll, expect, onTestFinished, test, vi } from 'vitest';
 import { z } from 'zod';
+import { Inbox } from '../../libs/platform/src/kafka/inbox/inbox.js';
 import {
   countRows,
   health,
@@ -21,24 +22,12 @@ import {
 import { bundle } from '../support/bundle.js';
 import { unique } from '../support/service.js';
 import { gateTo } from './gate.js';
-import { startRegistry, type Registry } from './registry.js';
+import { frame, record, startRegistry, type Registry } from './registry.js';
 
 const kafka = outsider();
 let registry: Registry;
 beforeAll(async () => void (registry = await startRegistry()));
 afterAll(() => registry?.stop());
-
-const record = (name: string, fields) => ({
-  type: 'record' as const,
-  name,
-  fields: Object.entries<any>(fields).map(([name, type]) => ({ name, type })),
-});
-
-function frame(id: number, data: Buffer | string) {
-  const bytes = Buffer.concat([Buffer.alloc(5), Buffer.from(data)]);
-  bytes.writeInt32BE(id, 1);
-  return bytes;
-}
 
 /** Registers an Avro schema, and returns a serializer for it. */
 async function avro(subject: string, schema, { references = [], inlined = schema } = {}) {
@@ -99,6 +88,24 @@ test('every version of a schema is read, with its references, its keys and its t
   await expect.poll(() => jobs[3]?.source.key).toEqual({ base64: javaLong.toString('base64') });
 });
 
+test('small values that decode to megabytes are stored in parts, in order', async () => {
+  const topic = counts({ schema: z.object({ n: z.int() }) });
+  const name = 'x'.repeat(1000);
+  const items = { type: 'array', items: record('Wide', { [name]: 'int' }) };
+  const write = await avro(`${topic.name}-value`, record('Count', { n: 'int', items }));
+  const { controller, seen } = recorder(topic);
+  const instance = await startReady(await serviceOf({ controllers: [controller] }));
+  const parts = vi.spyOn(instance.app.get(Inbox), 'storePart');
+
+  const values = [0, 1, 2].map((n) => write({ n, items: Array(4100).fill({ [name]: 0 }) }));
+  await kafka.send(
+    topic.name,
+    values.map((value) => ({ key: 'k', value })),
+  );
+  await expect.poll(() => seen).toEqual([{ n: 0 }, { n: 1 }, { n: 2 }]);
+  expect(parts).toHaveBeenCalledTimes(2);
+});
+
 test('what cannot be decoded is a dead letter with its bytes, and replay decodes it again', async () => {
   const topic = counts();
   const known = await avro(`${topic.name}-value`, record('Newest', { n: 'int' }));
@@ -143,7 +150,7 @@ test('what cannot be decoded is a dead letter with its bytes, and replay decodes
 });
 
 test('a registry that is down or refuses us holds both ways up, at no cost to any message', async () => {
-  const [incoming, outgoing] = [counts(), counts()];
+  const [incoming, outgoing] = [counts(), counts({ key: ({ n }) => (n === 3 ? '8' : '7') })];
   const write = await avro(`${outgoing.name}-value`, Count);
   const door = Object.assign(await gateTo(registry), { down: true });
   const { controller, seen } = recorder(incoming);
@@ -170,6 +177,7 @@ test('a registry that is down or refuses us holds both ways up, at no cost to an
   await kafka.send(incoming.name, [{ key: 'k', value: write({ n: 1 }) }]);
   await publish(instance, outgoing, { n: 2 });
   await publish(instance, outgoing, { n: 0.5 });
+  await publish(instance, outgoing, { n: 3 });
   await shown('Cannot reach the schema registry');
   Object.assign(door, { down: false, password: 'another' });
   await shown('refuses our credentials');
@@ -181,15 +189,16 @@ test('a registry that is down or refuses us holds both ways up, at no cost to an
   door.password = password;
   const sent = await kafka.read(outgoing.name);
   await expect.poll(() => seen).toEqual([{ n: 1 }]);
-  await expect.poll(() => sent).toMatchObject([{ key: Buffer.from('7'), value: write({ n: 2 }) }]);
-  // It could not be checked when it was published. It is kept, and says what is wrong.
+  const values = () => new Set(sent.map((it) => it.value));
+  await expect.poll(values).toEqual(new Set([write({ n: 2 }), write({ n: 3 })]));
+  // The misfit could not be checked when it was published. It waits, and says what is wrong.
   await expect
     .poll(waiting)
     .toMatchObject([{ error: expect.stringContaining('n: expected a 32-bit integer') }]);
   expect(await countRows(instance, 'dead_job')).toBe(0);
 
   const wider = await avro(`${outgoing.name}-value`, record('Count', { n: 'double' }));
-  await expect.poll(() => sent[1]?.value).toEqual(wider({ n: 0.5 }));
+  await expect.poll(() => sent[2]?.value).toEqual(wider({ n: 0.5 }));
   await expect.poll(() => health(instance)).toMatchObject({ status: 'ok' });
 });
 

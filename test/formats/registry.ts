@@ -48,7 +48,7 @@ export async function startRegistry() {
 }
 
 /** What a topic's owner does with a registry. */
-export function registryAt(url: string) {
+function registryAt(url: string) {
   async function register(subject: string, schemaType: string, schema, references = []) {
     const text = typeof schema === 'string' ? schema : JSON.stringify(schema);
     const response = await fetch(`${url}/subjects/${encodeURIComponent(subject)}/versions`, {
@@ -61,6 +61,19 @@ export function registryAt(url: string) {
   }
   const subjects = async (): Promise<string[]> => (await fetch(`${url}/subjects`)).json();
   return { register, subjects };
+}
+
+export const record = (name: string, fields) => ({
+  type: 'record' as const,
+  name,
+  fields: Object.entries<any>(fields).map(([name, type]) => ({ name, type })),
+});
+
+/** Bytes in the wire format. */
+export function frame(id: number, data: Buffer | string) {
+  const bytes = Buffer.concat([Buffer.alloc(5), Buffer.from(data)]);
+  bytes.writeInt32BE(id, 1);
+  return bytes;
 }
 
 async function download(cwd: string) {
