@@ -1,7 +1,8 @@
 import { stringifyExactly } from '../../util/exact-json.js';
 
-/** The most that one key or value may take, both as it is encoded and as JSON. */
-export const MAX_BYTES = 8_000_000;
+/** The most that one key or value may take as it is encoded, and as JSON. */
+export const MAX_ENCODED_BYTES = 4_000_000;
+const MAX_JSON_BYTES = 8_000_000;
 /** The most fields or items that it may hold. A few bytes can claim any number of them. */
 export const MAX_ITEMS = 1_000_000;
 
@@ -25,22 +26,22 @@ export type Fields = Record<string, unknown>;
 
 /** Counts what a value grows to while it is converted, so as to stop before memory is spent. */
 export class JsonBudget {
-  private left = MAX_BYTES;
+  private left = MAX_JSON_BYTES;
 
   /** For a field of this name, or for an item. */
-  spend(name = ''): void {
-    if ((this.left -= name.length + 2) < 0) throw tooLarge();
+  spend(name?: string): void {
+    if ((this.left -= name === undefined ? 1 : name.length + '"":,'.length) < 0) throw tooLarge();
   }
 
   stringify(value: unknown): string {
     const text = stringifyExactly(value);
-    if (Buffer.byteLength(text) > MAX_BYTES) throw tooLarge();
+    if (Buffer.byteLength(text) > MAX_JSON_BYTES) throw tooLarge();
     return text;
   }
 }
 
 function tooLarge(): Error {
-  return new Error(`as JSON it is larger than the limit of ${MAX_BYTES} bytes`);
+  return new Error(`as JSON it is larger than the limit of ${MAX_JSON_BYTES} bytes`);
 }
 
 /** An error for the field at `path`, which is empty for the value as a whole. */

@@ -14,6 +14,7 @@ describe('Protobuf', () => {
     ['uint64 f = 1;', '08ffffffffffffffffff01', '{"f":18446744073709551615}'],
     ['sfixed64 f = 1;', '091800000000000010', '{"f":1152921504606847000}'],
     ['float f = 1;', '0dcdcccc3d', '{"f":0.1}'],
+    ['repeated sint64 f = 1;', '0a0301d804', '{"f":[-1,300]}'],
     ['bytes f = 1;', '0a0200ff', '{"f":"AP8="}'],
     [`${ENUM} E f = 1;`, '0801', '{"f":"B"}'],
     [`${ENUM} E f = 1;`, '0805', '{"f":5}'],
@@ -75,7 +76,20 @@ describe('Protobuf', () => {
     ['indexes', '', 'feffffff07', 'message indexes'],
     ['text', 'string f = 1;', '000affffffff07', 'out of range'],
     ['a decimal', 'confluent.type.Decimal f = 1;', '000a0618ffffffff07', 'more than 1000 digits'],
-    ['fields', 'repeated string f = 1;', empties(1_000_001), 'more than 1000000 fields'],
+    ['fields', 'repeated string f = 1;', empties(1_000_001), 'more than 1000000 items'],
+    [
+      'packed numbers',
+      'repeated int64 f = 1;',
+      `000ac1843d${'01'.repeat(1_000_001)}`,
+      'more than 1000000 items',
+    ],
+    // The last byte is damaged, so the error shows that it stopped before it got there.
+    [
+      'lists',
+      `repeated M f = 1; repeated M ${'x'.repeat(200)} = 2;`,
+      `${empties(100_000)}0a`,
+      'larger than the limit',
+    ],
     [
       'defaults',
       `repeated M f = 1; int32 ${'x'.repeat(200)} = 2;`,

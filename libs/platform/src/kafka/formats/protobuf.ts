@@ -1,14 +1,6 @@
 import type { Enum, Field, MapField, Reader, Type } from 'protobufjs';
 import { parseExactly } from '../../util/exact-json.js';
-import {
-  isFields,
-  JsonBudget,
-  mapValues,
-  MAX_ITEMS,
-  misfit,
-  type Compiler,
-  type Fields,
-} from './codec.js';
+import { isFields, JsonBudget, mapValues, misfit, type Compiler, type Fields } from './codec.js';
 import {
   decimalFromJson,
   decimalToJson,
@@ -18,6 +10,7 @@ import {
   integerToJson,
   twosComplement,
 } from './numbers.js';
+import { decodeWithinLimits } from './protobuf-limits.js';
 import { ProtobufParser, type IndexedType } from './protobuf-schema.js';
 
 type Libraries = typeof import('protobufjs') & typeof import('protobufjs/ext/protojson.js');
@@ -82,17 +75,11 @@ function choose(types: IndexedType[], message?: string): IndexedType {
  */
 class Decoding {
   private readonly budget = new JsonBudget();
-  private fieldsRead = 0;
 
   constructor(private readonly libraries: Libraries) {}
 
   run(type: Type, reader: Reader): string {
-    const tag = reader.tag.bind(reader);
-    reader.tag = () => {
-      if (++this.fieldsRead > MAX_ITEMS) throw new Error(`it has more than ${MAX_ITEMS} fields`);
-      return tag();
-    };
-    return this.budget.stringify(this.message(type, type.decode(reader)));
+    return this.budget.stringify(this.message(type, decodeWithinLimits(type, reader)));
   }
 
   private message(type: Type, message: Fields): unknown {

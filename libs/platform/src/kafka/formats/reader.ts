@@ -1,7 +1,7 @@
 import pLimit from 'p-limit';
 import type { Encoding } from '../../topic/encoding.js';
 import { describeError } from '../../util/errors.js';
-import { MAX_BYTES } from './codec.js';
+import { MAX_ENCODED_BYTES } from './codec.js';
 import { readFrame, type Frame } from './frame.js';
 import {
   FORMATS,
@@ -52,8 +52,8 @@ export async function registryReader(
     if (schema instanceof SchemaError) throw schema;
     if (schemaType && schema.schemaType !== schemaType)
       throw new Error(`schema ${id} is ${schema.schemaType}`);
-    if (data.length > MAX_BYTES)
-      throw new Error(`it is larger than the limit of ${MAX_BYTES} bytes`);
+    if (data.length > MAX_ENCODED_BYTES)
+      throw new Error(`it is larger than the limit of ${MAX_ENCODED_BYTES} bytes`);
     try {
       return schema.decode(data);
     } catch (error) {
