@@ -18,9 +18,9 @@ const kafka = outsider();
 /** As from a producer that stamps its own times: the old and the new topic share them. */
 const timestamp = String(Date.now());
 
-async function setUp() {
+async function setUp(before?: () => unknown) {
   const topic = stepTopic(2);
-  const { controller, of } = recorder(topic);
+  const { controller, of } = recorder(topic, before);
   const service = await testService({ controllers: [controller], env: SHORT_SESSION });
   const send = (key: string, count: number) =>
     kafka.send(
@@ -66,6 +66,22 @@ test('while two instances are busy, which then commit offsets of the old topic',
   release();
 
   await expectAllRead(...instances);
+});
+
+test('while its consumer is paused at the backlog limit', async () => {
+  let release;
+  const released = new Promise((resolve) => (release = resolve));
+  const { topic, service, of, send, remake, expectAllRead } = await setUp(() => released);
+  const instance = await startReady(service, { INBOX_BACKLOG_LIMIT: '6' });
+  await send('old', 3);
+  await expect.poll(() => kafka.committed(service.name, topic.name)).toBe(6);
+  expect(await metric(instance, 'waybill_consumer_paused', { reason: 'backlog' })).toBe(1);
+
+  await remake();
+  release();
+
+  await expectAllRead(instance);
+  expect([of('old0'), of('old1')]).toEqual([range(3), range(3)]);
 });
 
 test('while the service is stopped', async () => {

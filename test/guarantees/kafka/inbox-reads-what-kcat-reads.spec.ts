@@ -184,8 +184,9 @@ test('consumers and reconsumes get exactly that, and lag ends at 0 after an abor
     [compacted, 0],
   ] as const) {
     const reconsumer = instance.app.get(Reconsumer);
-    const ranges = (await reconsumer.plan(log.name, { from: 0 })).map((it) => ({ ...it, start }));
     const subscription = instance.app.get(Inbox).subscriptions.get(log.name);
+    const planned = await reconsumer.plan(subscription, { from: 0 });
+    const ranges = planned.map((it) => ({ ...it, start }));
     log.jobs.length = log.seen.length = 0;
 
     await reconsumer.run(subscription, ranges, new AbortController().signal, () => {});

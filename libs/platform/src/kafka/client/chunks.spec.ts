@@ -2,9 +2,12 @@
 import MessageSet from 'kafkajs/src/protocol/messageSet/index.js';
 import Record from 'kafkajs/src/protocol/recordBatch/record/v0/index.js';
 import { RecordBatch } from 'kafkajs/src/protocol/recordBatch/v0/index.js';
+import fc from 'fast-check';
+import lz4 from 'lz4js';
 import { gzipSync } from 'node:zlib';
 import { expect, test } from 'vitest';
 import { chunksOf } from './chunks.js';
+import { unpack } from './unpack.js';
 
 const range = (length: number) => Array.from({ length }, (_, index) => index);
 
@@ -96,4 +99,18 @@ test('messages in the format of Kafka 0.10 are read, compressed or not', async (
   const lines = messages.map((it) => `${it.offset} ${it.timestamp} ${String(it.value)}`);
   expect(lines).toEqual(['10 7 a', '11 7 b', '12 7 c']);
   expect(next).toBe(13);
+});
+
+test('lz4 takes the memory that a batch unpacks to, and no more', async () => {
+  const run = fc.tuple(fc.uint8Array({ maxLength: 600, size: 'max' }), fc.integer({ min: 1, max: 60 }));
+  for (const runs of fc.sample(fc.array(run, { minLength: 1 }), { seed: 1, numRuns: 30 })) {
+    const raw = Buffer.concat(runs.flatMap(([bytes, times]) => range(times).map(() => bytes)));
+    const packed = Buffer.from(lz4.compress(raw));
+
+    const unpacked = await unpack(3, packed, 2 ** 26);
+
+    expect(unpacked.equals(raw)).toBe(true);
+    expect(unpacked.buffer.byteLength).toBe(raw.length);
+    await expect(unpack(3, packed, raw.length - 1)).rejects.toThrow('INBOX_BATCH_LIMIT');
+  }
 });

@@ -1,3 +1,4 @@
+import { setMaxListeners } from 'node:events';
 import { setTimeout } from 'node:timers/promises';
 import { Batcher } from '../../util/batcher.js';
 import { describeError } from '../../util/errors.js';
@@ -58,6 +59,8 @@ export class TopicReader {
     private readonly reading: Reading,
   ) {
     this.topic = reading.topic;
+    // While it is paused, there is one for each leader.
+    setMaxListeners(Infinity, this.ended.signal);
   }
 
   /** Names a partition that has been unreadable for longer than an election takes. */

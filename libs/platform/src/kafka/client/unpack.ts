@@ -11,7 +11,7 @@ type Codec = (packed: Buffer, limit: number) => Buffer | undefined | Promise<Buf
 const CODECS: Codec[] = [plain, gunzip, unsnappy, unlz4, unzstd];
 
 const SNAPPY_JAVA = { magic: Buffer.from('\x82SNAPPY\0', 'latin1'), headerBytes: 16 };
-const LZ4 = { blockChecksums: 0x10, contentSize: 0x08, storedBlock: 2 ** 31, bestRatio: 255 };
+const LZ4 = { blockChecksums: 0x10, contentSize: 0x08, storedBlock: 2 ** 31, distanceBytes: 2, shortestRepeat: 4 };
 const zstd = new ZSTDDecoder();
 
 /** Decompresses the records of a batch, using no more than about `limit` bytes to do so. */
@@ -59,19 +59,45 @@ function unlz4(packed: Buffer, limit: number): Buffer | undefined {
   const reader = new ByteReader(packed, 4);
   const flags = reader.int8();
   reader.skip(flags & LZ4.contentSize ? 10 : 2);
-  const output = Buffer.allocUnsafe(Math.min(limit, packed.length * LZ4.bestRatio));
-  let size = 0;
-  while (size <= output.length) {
-    const header = reader.bytes(4).readUInt32LE();
-    if (header === 0) return output.subarray(0, size);
-    const block = reader.bytes(header % LZ4.storedBlock);
-    if (header >= LZ4.storedBlock) {
-      block.copy(output, size);
-      size += block.length;
-    } else size = lz4.decompressBlock(block, output, 0, block.length, size);
+  const blocks: { bytes: Buffer; isStored: boolean }[] = [];
+  for (let header; (header = reader.bytes(4).readUInt32LE()) !== 0; ) {
+    const bytes = reader.bytes(header % LZ4.storedBlock);
+    blocks.push({ bytes, isStored: header >= LZ4.storedBlock });
     if (flags & LZ4.blockChecksums) reader.skip(4);
   }
-  return undefined;
+  const size = blocks.reduce(
+    (sum, { bytes, isStored }) => sum + (isStored ? bytes.length : lz4BlockSize(bytes)),
+    0,
+  );
+  if (size > limit) return undefined;
+  const output = Buffer.alloc(size);
+  let at = 0;
+  for (const { bytes, isStored } of blocks) {
+    if (isStored) at += bytes.copy(output, at);
+    else at = lz4.decompressBlock(bytes, output, 0, bytes.length, at);
+  }
+  return output;
+}
+
+/**
+ * Adds up a block's runs of literal and of repeated bytes. A frame need not tell its size, and room
+ * for the best ratio, 255 times the block, would keep the garbage collector busy.
+ */
+function lz4BlockSize(block: Buffer): number {
+  let [size, at] = [0, 0];
+  const lengthFrom = (nibble: number): number => {
+    let length = nibble;
+    for (let byte = nibble === 15 ? 255 : 0; byte === 255; length += byte) byte = block[at++] ?? 0;
+    return length;
+  };
+  while (at < block.length) {
+    const token = block[at++] ?? 0;
+    const literals = lengthFrom(token >> 4);
+    size += literals;
+    at += literals + LZ4.distanceBytes;
+    if (at <= block.length) size += lengthFrom(token & 15) + LZ4.shortestRepeat;
+  }
+  return size;
 }
 
 async function unzstd(packed: Buffer, limit: number): Promise<Buffer | undefined> {

@@ -19,9 +19,9 @@ export class Outage {
     if (!this.since.has(partition)) this.since.set(partition, performance.now());
   }
 
-  /** Whether all of so many partitions are failing. */
+  /** Whether all of so many partitions are failing. A topic that was made again once had others. */
   covers(partitions: number): boolean {
-    return this.since.size >= partitions;
+    return [...this.since.keys()].filter((it) => it < partitions).length >= partitions;
   }
 
   /** How long to hold everything back, while nothing at all can be sent. */
