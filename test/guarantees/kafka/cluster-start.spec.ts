@@ -159,6 +159,25 @@ test("a service moves over from Nest's transport with nothing lost or repeated",
   expect(await reconsume(instance, request)).toMatchObject({ jobs: 4 });
 });
 
+test('a stock handler can say the same in its extras', async () => {
+  const { name } = await theirTopic(1);
+  const [group, seen] = [unique('billing'), []];
+  await kafka.send(name, [step('a', 0), step('a', 1)]);
+  const partitions = [{ partition: 0, offset: '1' }];
+  await kafka.admin((it) => it.setOffsets({ groupId: group, topic: name, partitions }));
+
+  @Controller()
+  class Stock {
+    @EventPattern(name, { inbox: { external: true, from: { group } } })
+    handle(@Payload() { n }) {
+      seen.push(n);
+    }
+  }
+  const env = { KAFKA_PREFIX: `${unique('staging')}.`, KAFKA_PARTITIONS: '1' };
+  await startReady(await testService({ controllers: [Stock], env }));
+  await expect.poll(() => seen).toEqual([1]);
+});
+
 test('topics can share the one group that an ACL allows, and each still gets new partitions', async () => {
   const consumerGroup = unique('dictated');
   const topics = await Promise.all([theirTopic(2), theirTopic(1)]);

@@ -79,7 +79,7 @@ function linksOf({ publishes, consumes }: Overview, current: boolean): Link[] {
     return { kind, topic, label, tone: behind ? 'behind' : perSecond > 0 ? 'busy' : 'idle' };
   };
   return [
-    ...publishes.map((it) => link('publishes', it.topic, it.rate, it.waiting)),
-    ...consumes.map((it) => link('consumes', it.topic, it.rate, it.lag)),
+    ...publishes.map((it) => link('publishes', it.kafkaName ?? it.topic, it.rate, it.waiting)),
+    ...consumes.map((it) => link('consumes', it.kafkaName ?? it.topic, it.rate, it.lag)),
   ];
 }

@@ -8,23 +8,12 @@ import { checkMessageId, type MessageId } from '../../topic/message-id.js';
 import { describeError } from '../../util/errors.js';
 import type { RawMessage } from '../inbox/raw-message.js';
 import { messageJobType, type Subscription } from '../inbox/subscription.js';
-import { checkStart, type Start } from '../start/start.js';
+import { consumerOf, type ConsumerOptions } from './consumer-options.js';
 
-export interface MessageOptions<T = unknown> {
+export interface MessageOptions<T = unknown> extends ConsumerOptions {
   /** In `default`, a key's messages from all topics, and its jobs, wait in one line. */
   queue?: string;
   policy?: Policy;
-  /**
-   * Where to begin, the first time that the service runs with this consumer. By default `earliest`.
-   *
-   * @example
-   * from: 'latest'
-   * from: new Date('2026-03-01T00:00:00Z')
-   * from: { group: 'billing-server' }
-   */
-  from?: Start;
-  /** In place of `<service>-<topic>-consumer-group`. `KAFKA_PREFIX` still goes before it. */
-  consumerGroup?: string;
   /**
    * Says which messages are wanted. The others are counted and dropped before the contract sees them.
    *
@@ -65,11 +54,8 @@ function bindTopic<T, Payload>(
   batched: boolean,
 ): HandlerDecorator<Payload> {
   const { name, codec } = topic;
-  const { queue = DEFAULT_QUEUE, policy = {}, from = 'earliest', consumerGroup, group } = options;
+  const { queue = DEFAULT_QUEUE, policy = {}, group } = options;
   const type = messageJobType(name);
-  if (consumerGroup?.trim() === '') {
-    throw new TypeError(`The "consumerGroup" of the handler of "${name}" is empty`);
-  }
   // Checked on arrival, and again here: a release with a stricter contract may have come between.
   const decode = (payload: string): T => {
     try {
@@ -86,14 +72,13 @@ function bindTopic<T, Payload>(
   };
   const subscription: Subscription = {
     ...topic,
+    ...consumerOf(name, options),
     type,
     queue: checkName('Queue', queue),
     admit,
-    consumerGroup,
     filter: options.filter,
     id: checkMessageId(name, options.id) ?? topic.id,
     group: group && ((payload) => group(decode(payload) as NonNullable<T>)),
-    from: from === 'earliest' ? undefined : checkStart(name, from),
   };
   return bind(name, { type, queue, policy, batched, decode }, { subscription, topic });
 }

@@ -4,7 +4,7 @@ import type { Handlers } from '../../jobs/handlers.js';
 import type { Inbox } from '../inbox/inbox.js';
 import type { Subscription } from '../inbox/subscription.js';
 import { invokerOf } from './invoke-handler.js';
-import { stockHandler } from './stock-handler.js';
+import { stockHandler, type StockOptions } from './stock-handler.js';
 
 export interface Lifecycle {
   start(): void;
@@ -14,6 +14,7 @@ export interface Lifecycle {
 interface Extras {
   binding?: Binding;
   subscription?: Subscription;
+  inbox?: StockOptions;
 }
 
 /** The @nestjs/microservices transport. It hands controllers' methods to the executor. */
@@ -64,11 +65,11 @@ export class InboxTransport extends Server implements CustomTransportStrategy {
         `"${pattern}" has two handlers, ${names.join(' and ')}. Have one of them enqueue a job.`,
       );
     }
-    const { binding, subscription: subscribed } = method.extras as Extras;
+    const { binding, subscription: subscribed, inbox } = method.extras as Extras;
     const invoke = invokerOf(method);
     const { handler, subscription } = binding
       ? { handler: binding.toHandler(invoke), subscription: subscribed }
-      : stockHandler(pattern, invoke);
+      : stockHandler(pattern, invoke, inbox);
     this.handlers.add(handler);
     if (subscription) this.inbox.subscriptions.set(subscription.name, subscription);
   }

@@ -7,6 +7,18 @@ import { resolvePolicy } from '../../jobs/policy.js';
 import { findLargeIntegers } from '../../util/exact-json.js';
 import { toBytes } from '../inbox/read-message.js';
 import { messageJobType, type Subscription } from '../inbox/subscription.js';
+import { consumerOf, type ConsumerOptions } from './consumer-options.js';
+
+/**
+ * What a stock handler can say in Nest's extras, under `inbox`.
+ *
+ * @example
+ * EventPattern('orders', { inbox: { external: true, from: { group: 'billing-server' } } })
+ */
+export interface StockOptions extends ConsumerOptions {
+  /** Treats the topic as `defineExternalTopic` would. */
+  external?: boolean;
+}
 
 type ContextArgs = ConstructorParameters<typeof KafkaContext>[0];
 
@@ -30,6 +42,7 @@ export class StoredKafkaContext extends KafkaContext {
 export function stockHandler(
   topic: string,
   invoke: Invoke,
+  options: StockOptions = {},
 ): { handler: Handler; subscription: Subscription } {
   const type = messageJobType(topic);
   const queue = DEFAULT_QUEUE;
@@ -41,7 +54,15 @@ export function stockHandler(
   };
   return {
     handler: { type, queue, policy: resolvePolicy(topic, {}, false), run },
-    subscription: { name: topic, type, queue, admit: (value) => JSON.stringify(value), admitBytes },
+    subscription: {
+      ...consumerOf(topic, options),
+      name: topic,
+      external: options.external,
+      type,
+      queue,
+      admit: (value) => JSON.stringify(value),
+      admitBytes,
+    },
   };
 }
 
