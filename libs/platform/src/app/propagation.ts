@@ -1,6 +1,7 @@
 import { Logger } from '@nestjs/common';
 import type { NextFunction, Request, Response } from 'express';
 import { randomUUID } from 'node:crypto';
+import type { EventEmitter } from 'node:events';
 import type { IncomingHttpHeaders } from 'node:http';
 import {
   CONTEXT,
@@ -8,6 +9,7 @@ import {
   CORRELATION_ID,
   isContextValue,
   logFields,
+  type LogFields,
   MAX_CONTEXT_NAMES,
   MAX_CONTEXT_VALUE_BYTES,
   type WorkContext,
@@ -39,7 +41,10 @@ export class Propagation {
       if (isContextValue(value)) context[name] = value;
       else if (value) return refuse(response, name);
     }
-    logFields.run({ [CONTEXT]: Object.freeze(context) }, next);
+    const fields = { [CONTEXT]: Object.freeze(context) };
+    emitWithin(request, fields);
+    emitWithin(response, fields);
+    logFields.run(fields, next);
   };
 
   /** A value that a context cannot hold is left out. The job's `source` still has it. */
@@ -71,6 +76,18 @@ export function callerHeaders(headers: IncomingHttpHeaders): Record<string, stri
     passed[CALLER_PREFIX + name] = value;
   }
   return passed;
+}
+
+/**
+ * Node calls a stream's listeners from the socket, with no context, and so too all that follows
+ * middleware which calls `next` from one. Events get the context in which a listener was last added,
+ * so that what `withContext` has replaced does not come back.
+ */
+function emitWithin(stream: EventEmitter, fields: LogFields): void {
+  stream.on('newListener', () => void (fields = logFields.getStore() ?? fields));
+  const emit = stream.emit.bind(stream);
+  stream.emit = (event: string | symbol, ...args: unknown[]): boolean =>
+    event === 'newListener' ? emit(event, ...args) : logFields.run(fields, emit, event, ...args);
 }
 
 /** One that is too long is replaced: no request should fail for how it is to be logged. */
