@@ -3,9 +3,9 @@ import { Public } from '@app/platform/auth';
 import { createTestApp, type TestApp } from '@app/platform/testing';
 import { Query } from '@nestjs/graphql';
 import { SignJWT } from 'jose';
-import { afterAll, beforeAll, describe, expect, test } from 'vitest';
+import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
 import { findDeclarations } from '../../libs/platform/src/graphql/subgraph/declarations.js';
-import { AppModule, Bank, Diary, options, Settle } from './payments.js';
+import { AppModule, Bank, Diary, options, Settle, SiteModule } from './payments.js';
 
 const AUTH_SECRET = 'a secret of at least thirty-two characters';
 const env = {
@@ -101,6 +101,15 @@ test("Swagger describes the app's routes and no others", async () => {
   ).toEqual([]);
   expect(document.components.schemas.NewPayment.required).toEqual(['amount']);
   expect(await (await app.fetch('/api/docs')).text()).toContain('swagger-ui');
+});
+
+test('a catch-all route does not hide /graphql', async () => {
+  const site = await createTestApp(SiteModule);
+  onTestFinished(() => site.close());
+  expect(await (await site.fetch('/about')).text()).toBe('a page');
+  expect(await site.graphql('{ me }')).toEqual({ data: { me: 'anonymous by POST' } });
+  const got = await site.fetch('/graphql?query={me}', { headers: { 'apollo-require-preflight': '1' } });
+  expect(await got.json()).toEqual({ data: { me: 'anonymous by GET' } });
 });
 
 test('a schedule runs', async () => {

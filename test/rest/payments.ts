@@ -4,6 +4,7 @@ import { PageArgs, SubgraphModule } from '@app/platform/graphql';
 import { defineJob, OnJob } from '@app/platform/jobs';
 import { ServiceModule, type StartOptions } from '@app/platform/service';
 import {
+  All,
   Body,
   Controller,
   Get,
@@ -87,13 +88,13 @@ class PaymentsController {
 
   @Post()
   @Scopes('payments:write')
-  create(@Body() payment: NewPayment) {
+  create(@Body() payment: NewPayment): NewPayment & { receipt: string } {
     return { ...payment, receipt: this.bank.charge(payment.amount) };
   }
 
   @Post('webhook')
   @Public()
-  webhook(@RawBody() bytes: Buffer) {
+  webhook(@RawBody() bytes: Buffer): string {
     return bytes.toString();
   }
 
@@ -129,6 +130,15 @@ class TenantController {
   @OnJob(Settle)
   settle(@Payload() { id }) {
     this.events.emit('settled', `${id} ${this.tenant.request.data.id}`);
+  }
+}
+
+@Controller()
+class PagesController {
+  @All('*path')
+  @Public()
+  page() {
+    return 'a page';
   }
 }
 
@@ -187,3 +197,6 @@ class PaymentsResolver {
   providers: [Bank, Diary, Tenant, PaymentsResolver],
 })
 export class AppModule {}
+
+@Module({ imports: [AppModule], controllers: [PagesController] })
+export class SiteModule {}

@@ -22,6 +22,15 @@ export function addLibraryRoutes(host: HttpAdapterHost, add: () => void): void {
   stack.push(...yielding);
 }
 
+/** The same for a route that another package has registered after the controllers. */
+export function promoteRoute(host: HttpAdapterHost, path: string): void {
+  const { stack } = host.httpAdapter.getInstance<Express>().router;
+  const first = stack.findIndex(isController);
+  const [layer, ...rivals] = stack.slice(first).filter(({ route }) => route?.path === path);
+  if (first < 0 || !layer || rivals.length > 0) return;
+  stack.splice(first, 0, ...stack.splice(stack.indexOf(layer), 1));
+}
+
 /** Nest copies a method's metadata to the handler that it gives Express. Middleware has none. */
 function isController({ route }: Layer): boolean {
   return route?.stack.some(({ handle }) => Reflect.hasMetadata(PATH_METADATA, handle)) ?? false;

@@ -25,6 +25,8 @@ export function admitRequests(authenticator: Authenticator, maxBytes: number): R
     } catch (error) {
       return refuseBody(response, error as Error & { status?: number }, maxBytes);
     }
+    // Apollo refuses even a GET whose body is undefined.
+    request.body ??= {};
     next();
   };
 }

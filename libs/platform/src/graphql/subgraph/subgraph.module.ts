@@ -1,9 +1,10 @@
 import { ApolloFederationDriver, type ApolloFederationDriverConfig } from '@nestjs/apollo';
-import { type DynamicModule, Module, type NestModule } from '@nestjs/common';
+import { type DynamicModule, Module, type NestModule, type OnApplicationBootstrap } from '@nestjs/common';
 import { ApplicationConfig, HttpAdapterHost, ModulesContainer } from '@nestjs/core';
 import { GraphQLModule } from '@nestjs/graphql';
 import { DataSource } from 'typeorm';
 import { Bodies } from '../../app/bodies.js';
+import { promoteRoute } from '../../app/library-routes.js';
 import { AuthModule } from '../../auth/auth.module.js';
 import { Authenticator } from '../../auth/authenticator.js';
 import { allowPageArgs, noteRefusedFields } from '../class-validator.js';
@@ -13,7 +14,7 @@ import { MAX_BODY_BYTES, subgraphOptions } from './subgraph-options.js';
 
 /** Serves the app's resolvers at `/graphql` as a federation subgraph, over HTTP and WebSocket. */
 @Module({ imports: [AuthModule], providers: [Changes], exports: [Changes] })
-export class SubgraphModule implements NestModule {
+export class SubgraphModule implements NestModule, OnApplicationBootstrap {
   constructor(
     private readonly authenticator: Authenticator,
     private readonly host: HttpAdapterHost,
@@ -41,5 +42,10 @@ export class SubgraphModule implements NestModule {
     this.bodies.reserve('/graphql');
     allowPageArgs(this.config);
     noteRefusedFields();
+  }
+
+  onApplicationBootstrap(): void {
+    // A script that runs in the service's module has no HTTP server.
+    if (this.host.httpAdapter) promoteRoute(this.host, '/graphql');
   }
 }
