@@ -65,7 +65,13 @@ test.for([
   expect(await Promise.all(answers)).toEqual(expected);
 });
 
-test('so has a listener that hears the caller leave', async () => {
+test("the gateway's own name for a header means nothing on a path that it forwards", async () => {
+  const headers = { 'x-caller-x-tenant-id': 'other' };
+  const response = await fetch(`${await app.getUrl()}/collected`, { method: 'POST', headers });
+  expect(await response.text()).toBe('');
+});
+
+test('a listener that hears the caller leave has the context', async () => {
   (await open('/abandoned', 'acme')).on('error', () => {}).destroy();
   await expect.poll(() => heard.mock.calls).toEqual([['acme']]);
 });

@@ -36,8 +36,10 @@ export class Propagation {
     const { headers } = request;
     response.setHeader(CORRELATION_ID, (headers[CORRELATION_ID] = correlationIdOf(headers)));
     const context: Record<string, string> = {};
+    // On a forwarded path the prefix is the caller's own, and would get past a proxy's filter.
+    const fromGateway = request.path === '/graphql' ? headers : {};
     for (const name of this.names) {
-      const value = headers[name] ?? headers[CALLER_PREFIX + name];
+      const value = headers[name] ?? fromGateway[CALLER_PREFIX + name];
       if (isContextValue(value)) context[name] = value;
       else if (value) return refuse(response, name);
     }
