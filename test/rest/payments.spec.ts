@@ -5,7 +5,7 @@ import { Query } from '@nestjs/graphql';
 import { SignJWT } from 'jose';
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
 import { findDeclarations } from '../../libs/platform/src/graphql/subgraph/declarations.js';
-import { AppModule, Bank, Diary, options, Settle, SiteModule } from './payments.js';
+import { AppModule, Bank, Diary, options, Refunds, Settle, SiteModule } from './payments.js';
 
 const AUTH_SECRET = 'a secret of at least thirty-two characters';
 const env = {
@@ -60,6 +60,14 @@ describe('a controller', () => {
     expect(await response.json()).toEqual({ id: 7, reader: 'bob', currency: 'EUR' });
   });
 
+  test("publishes with the token's tenant, whatever the caller's header says", async () => {
+    const ann = app.as({ claims: { tenant: 'acme' } });
+    const headers = { 'x-tenant-id': 'other', 'x-correlation-id': '7' };
+    await ann.fetch('/api/payments/refunds', { json: { amount: 5 }, headers });
+    await app.drain();
+    expect(app.publishedHeaders(Refunds)).toEqual([{ ...headers, 'x-tenant-id': 'acme' }]);
+  });
+
   test('gets the raw body', async () => {
     const body = '{ "amount" :5.0 }\r\n';
     const headers = { 'content-type': 'application/json' };
@@ -108,7 +116,9 @@ test('a catch-all route does not hide /graphql', async () => {
   onTestFinished(() => site.close());
   expect(await (await site.fetch('/about')).text()).toBe('a page');
   expect(await site.graphql('{ me }')).toEqual({ data: { me: 'anonymous by POST' } });
-  const got = await site.fetch('/graphql?query={me}', { headers: { 'apollo-require-preflight': '1' } });
+  const got = await site.fetch('/graphql?query={me}', {
+    headers: { 'apollo-require-preflight': '1' },
+  });
   expect(await got.json()).toEqual({ data: { me: 'anonymous by GET' } });
 });
 

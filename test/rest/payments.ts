@@ -1,8 +1,12 @@
 // A service as a team would bring it along, written by Nest's manual.
+import { randomUUID } from 'node:crypto';
+import { withContext } from '@app/platform/app';
 import { type Caller, CurrentCaller, Public, Scopes } from '@app/platform/auth';
 import { PageArgs, SubgraphModule } from '@app/platform/graphql';
 import { defineJob, OnJob } from '@app/platform/jobs';
+import { Outbox } from '@app/platform/kafka';
 import { ServiceModule, type StartOptions } from '@app/platform/service';
+import { defineTopic } from '@app/platform/topic';
 import {
   All,
   Body,
@@ -31,6 +35,7 @@ import { ApiProperty, DocumentBuilder, SwaggerModule } from '@nestjs/swagger';
 import { Type } from 'class-transformer';
 import { IsEmail, Min, ValidateNested } from 'class-validator';
 import helmet from 'helmet';
+import { DataSource } from 'typeorm';
 import { z } from 'zod';
 
 export const options: StartOptions = {
@@ -40,7 +45,11 @@ export const options: StartOptions = {
     app.use(helmet());
     app.setGlobalPrefix('api');
     app.useGlobalPipes(new ValidationPipe({ whitelist: true, transform: true }));
-    const about = new DocumentBuilder().setTitle('Payments').build();
+    const about = new DocumentBuilder()
+      .setTitle('Payments')
+      .addBearerAuth()
+      .addSecurityRequirements('bearer')
+      .build();
     SwaggerModule.setup('api/docs', app, SwaggerModule.createDocument(app, about));
   },
 };
@@ -48,6 +57,11 @@ export const options: StartOptions = {
 export const Settle = defineJob('settle', {
   schema: z.object({ id: z.string() }),
   group: (it) => it.id,
+});
+
+export const Refunds = defineTopic('refunds', {
+  schema: z.object({ id: z.string(), amount: z.number() }),
+  key: (it) => it.id,
 });
 
 class NewPayment {
@@ -107,6 +121,22 @@ class PaymentsController {
   @Get(':id')
   read(@Param('id') id: number, @CurrentCaller() caller: Caller) {
     return { id, reader: caller.subject, currency: this.config.get('CURRENCY') };
+  }
+}
+
+@Controller('payments/refunds')
+class RefundsController {
+  constructor(
+    private readonly db: DataSource,
+    private readonly outbox: Outbox,
+  ) {}
+
+  @Post()
+  async refund(@Body() { amount }: NewPayment, @CurrentCaller() caller: Caller): Promise<void> {
+    const { tenant } = caller.claims;
+    await withContext({ 'x-tenant-id': typeof tenant === 'string' ? tenant : 'none' }, () =>
+      this.db.transaction((tx) => this.outbox.publish(tx, Refunds, { id: randomUUID(), amount })),
+    );
   }
 }
 
@@ -187,13 +217,18 @@ class PaymentsResolver {
 
 @Module({
   imports: [
-    ServiceModule.forRoot({ name: 'payments', closedByDefault: true }),
+    ServiceModule.forRoot({
+      name: 'payments',
+      closedByDefault: true,
+      propagate: ['x-tenant-id'],
+      publishes: [Refunds],
+    }),
     SubgraphModule.forRoot(),
     ConfigModule.forRoot({ ignoreEnvFile: true }),
     EventEmitterModule.forRoot(),
     ScheduleModule.forRoot(),
   ],
-  controllers: [PaymentsController, TenantController],
+  controllers: [PaymentsController, RefundsController, TenantController],
   providers: [Bank, Diary, Tenant, PaymentsResolver],
 })
 export class AppModule {}
