@@ -4,6 +4,8 @@ import { chmod, mkdtemp, rm, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
+import { ConnectionPool } from '../../../libs/platform/src/database/connection-pool.js';
+import { faultOf } from '../../../libs/platform/src/database/faults.js';
 import { LibraryPool } from '../../../libs/platform/src/database/library-pool.js';
 import { migrate } from '../../../libs/platform/src/database/migrate.js';
 import { Notifications } from '../../../libs/platform/src/database/notifications.js';
@@ -65,6 +67,16 @@ test('in session mode, jobs, settings, notifications and the cancelling of a que
   app.get(Notifications).listen('news', { onMessage: (text) => heard.push(text) });
   await expect.poll(() => db.sql(`NOTIFY news, 'hello'`).then(() => heard)).toContain('hello');
   await expect.poll(sleeping).toBe(0);
+});
+
+test("a query that outlasts the pooler's query_timeout is the job's failure, and no outage", async () => {
+  const through = await startPgBouncer('pool_mode = session\nquery_timeout = 1');
+  const pool = new ConnectionPool({ connectionString: through(process.env.POSTGRES_URL) });
+  onTestFinished(() => pool.end());
+
+  const error = await pool.query('SELECT pg_sleep(5)').catch((it) => it);
+
+  expect([error.message, faultOf(error)]).toEqual(['query timeout', undefined]);
 });
 
 test.for([

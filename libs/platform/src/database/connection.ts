@@ -10,8 +10,8 @@ const INTERVAL = 1186;
 const READ_ONLY = '25006';
 const CONFLICTS = new Set(['40001', '40P01']);
 const DISK_FULL = '53100';
-/** Postgres, or PgBouncer in words alone, ends a session whose transaction took too long. */
-const OVERSTAYED = /^25P0[34]|^08P01 idle transaction timeout/;
+/** Postgres, or PgBouncer in words alone, ends a session whose transaction or query took too long. */
+const OVERSTAYED = /^25P0[34]|^08P01 (idle transaction|query) timeout/;
 const READ_ONLY_SIGNS = new Set(['default_transaction_read_only', 'in_hot_standby']);
 /** How long a read-only connection serves reads, before a new one looks for the primary. */
 const READ_ONLY_LIFE_MS = 1000;
