@@ -1,6 +1,7 @@
 // Array parameters, ready for the wire. pg would quote and escape each element for Postgres to
 // parse again, which for JSON costs more than storing it.
 
+const BYTEA_OID = 17;
 const TEXT_OID = 25;
 
 /** For a parameter cast to an array of numbers or UUIDs, whose elements need no quotes. */
@@ -8,9 +9,19 @@ export function plainArray(values: (number | string)[]): string {
   return `{${values.join()}}`;
 }
 
-/** For a parameter cast to `text[]`, in the binary form that `array_recv` reads. */
+/** For a parameter cast to `text[]`. */
 export function textArray(values: (string | null)[]): Buffer {
-  const header = [1, Number(values.includes(null)), TEXT_OID, values.length, 1];
+  return binaryArray(TEXT_OID, values);
+}
+
+/** For a parameter cast to `bytea[]`, which pg would spell out in hex, at twice the size. */
+export function byteaArray(values: (Buffer | null)[]): Buffer {
+  return binaryArray(BYTEA_OID, values);
+}
+
+/** In the form that `array_recv` reads. */
+function binaryArray(type: number, values: (string | Buffer | null)[]): Buffer {
+  const header = [1, Number(values.includes(null)), type, values.length, 1];
   let size = 4 * (header.length + values.length);
   for (const value of values) if (value !== null) size += Buffer.byteLength(value);
 
@@ -19,7 +30,8 @@ export function textArray(values: (string | null)[]): Buffer {
   // Dimensions, whether there are nulls, the elements' type, their number and the first index.
   for (const field of header) at = buffer.writeInt32BE(field, at);
   for (const value of values) {
-    const length = value === null ? -1 : buffer.write(value, at + 4);
+    const length =
+      typeof value === 'string' ? buffer.write(value, at + 4) : (value?.copy(buffer, at + 4) ?? -1);
     at = buffer.writeInt32BE(length, at) + Math.max(0, length);
   }
   return buffer;

@@ -50,6 +50,16 @@ test('a record may have 10,000 headers, and they count towards the limit', async
   expect(next).toBe(3);
 });
 
+test('a key or a header counts at the size that it could have as JSON', async () => {
+  const zeros = Buffer.alloc(200_000);
+  const unreadable = async (record: object) =>
+    (await read(await batchOf([record]), { limit: 1_000_000 })).messages[0].unreadable;
+
+  expect(await unreadable({ value: zeros })).toBeUndefined();
+  expect(await unreadable({ key: zeros })).toContain('INBOX_BATCH_LIMIT');
+  expect(await unreadable({ headers: { zeros } })).toContain('INBOX_BATCH_LIMIT');
+});
+
 test('only the wanted offsets are given, and a batch that the fetch cut short waits', async () => {
   const whole = await batchOf(range(5).map((n) => ({ value: `${n}` })));
   const cut = (await batchOf([{ value: '5' }], { firstOffset: 5 })).subarray(0, -1);
@@ -102,7 +112,10 @@ test('messages in the format of Kafka 0.10 are read, compressed or not', async (
 });
 
 test('lz4 takes the memory that a batch unpacks to, and no more', async () => {
-  const run = fc.tuple(fc.uint8Array({ maxLength: 600, size: 'max' }), fc.integer({ min: 1, max: 60 }));
+  const run = fc.tuple(
+    fc.uint8Array({ maxLength: 600, size: 'max' }),
+    fc.integer({ min: 1, max: 60 }),
+  );
   for (const runs of fc.sample(fc.array(run, { minLength: 1 }), { seed: 1, numRuns: 30 })) {
     const raw = Buffer.concat(runs.flatMap(([bytes, times]) => range(times).map(() => bytes)));
     const packed = Buffer.from(lz4.compress(raw));

@@ -10,6 +10,8 @@ const TRANSACTIONAL = 0x10;
 const CONTROL = 0x20;
 /** About the memory that a header takes once decoded. Two bytes in a batch can make one. */
 const HEADER_BYTES = 128;
+/** A key and headers are stored as JSON, where one byte can become `\u0000`. */
+const ESCAPED_BYTES = 6;
 
 /** One record of a partition. */
 export interface Message {
@@ -83,7 +85,8 @@ function currentBatch(partition: number, bytes: Buffer): RecordBatch {
       const key = records.nullableBytes(records.varint());
       const value = records.nullableBytes(records.varint());
       const headerCount = records.varint();
-      if (headerCount * HEADER_BYTES > limit) throw tooLarge(limit);
+      const escaped = (length - (value?.length ?? 0)) * ESCAPED_BYTES;
+      if (Math.max(escaped, headerCount * HEADER_BYTES) > limit) throw tooLarge(limit);
       const headers = readHeaders(records, headerCount);
       const message = { partition, offset, timestamp, key, value, headers };
       yield [message, length + headerCount * HEADER_BYTES];

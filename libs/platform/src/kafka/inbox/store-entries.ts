@@ -1,4 +1,4 @@
-import { textArray } from '../../database/arrays.js';
+import { byteaArray, textArray } from '../../database/arrays.js';
 import type { StatementPool } from '../../database/statement-pool.js';
 import {
   NEW_JOB_ARRAYS,
@@ -49,7 +49,7 @@ export async function storeEntries(
     ),
     textArray(firsts.map((entry) => entry.identity)),
     outcomes.map((it) => ('error' in it ? storableError(it.error) : null)),
-    outcomes.map((it) => ('error' in it ? it.value : null)),
+    byteaArray(outcomes.map((it) => ('error' in it ? it.value : null))),
     again,
   ]);
   return (row?.kept ?? []).map((n) => firsts[n - 1] as InboxEntry);
