@@ -5,8 +5,10 @@ import { KafkaConnection, startingAnywhere } from './kafka-connection.js';
 import { metadataRequest, type ClusterState } from './metadata.js';
 import type { Request } from './requests.js';
 
-/** How long a broker has to answer, connecting included. */
+/** How long a broker has to answer, connecting included, beyond any wait that a quota imposes. */
 export const ANSWER_MS = 10_000;
+/** A broker that is cut off from its cluster goes on naming the old leaders, so they take turns. */
+const TURN_MS = 60_000;
 
 interface Link {
   connection: KafkaConnection;
@@ -24,6 +26,7 @@ export class Brokers {
   private readonly links = new Map<string, Link>();
   /** Whom to ask when any broker will do. The one that answered last comes first. */
   private candidates: string[];
+  private turnEndsAt = performance.now() + TURN_MS;
   private closed = false;
 
   constructor(
@@ -38,6 +41,11 @@ export class Brokers {
     const cluster = await this.askAny(metadataRequest(topics));
     const known = new Set([...cluster.brokers, ...this.settings.KAFKA_BROKERS]);
     this.candidates = [...new Set([...this.candidates.filter((it) => known.has(it)), ...known])];
+    if (performance.now() > this.turnEndsAt) {
+      this.turnEndsAt = performance.now() + TURN_MS;
+      const up = this.candidates.filter((it) => cluster.brokers.includes(it));
+      this.candidates = [...new Set([...up.slice(1), ...this.candidates])];
+    }
     return cluster;
   }
 
@@ -46,7 +54,9 @@ export class Brokers {
     const link = this.linkTo(address);
     try {
       const reply = link.ready.then(request);
-      if (await settlesWithin(reply, ANSWER_MS)) return await reply;
+      for (let left = ANSWER_MS; left > 0; left = throttledUntil(link) + ANSWER_MS - Date.now()) {
+        if (await settlesWithin(reply, left)) return await reply;
+      }
       throw new Error(`Kafka at ${address} did not answer within ${ANSWER_MS / 1000}s`);
     } catch (error) {
       link.connection.destroy();
@@ -89,4 +99,10 @@ export class Brokers {
     this.links.set(address, link);
     return link;
   }
+}
+
+/** When a broker has said that a quota is used up, kafkajs holds requests back until this time. */
+function throttledUntil({ broker }: Link): number {
+  const connections = broker?.connectionPool.pool ?? [];
+  return Math.max(0, ...connections.map(({ requestQueue }) => requestQueue.throttledUntil));
 }

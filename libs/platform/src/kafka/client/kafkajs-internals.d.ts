@@ -8,6 +8,7 @@ declare module 'kafkajs/src/network/connectionPool.js' {
 
   export default class ConnectionPool {
     constructor(options: object);
+    pool: { requestQueue: { throttledUntil: number } }[];
     send(exchange: Exchange): Promise<unknown>;
   }
 }
