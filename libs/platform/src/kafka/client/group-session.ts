@@ -4,7 +4,7 @@ import { setTimeout } from 'node:timers/promises';
 import type { KafkaSettings } from '../kafka-settings.js';
 import { Brokers } from './brokers.js';
 import { Coordinator, type Membership } from './coordinator.js';
-import { topicIn, type TopicState } from './metadata.js';
+import { idsDiffer, topicIn, type TopicState } from './metadata.js';
 import type { Message } from './record-batches.js';
 import { TopicChangedError, TopicReader, type Position, type Reading } from './topic-reader.js';
 
@@ -12,8 +12,6 @@ const VERSION = 0;
 const { MemberMetadata, MemberAssignment } = kafkajs.AssignerProtocol;
 /** Answers after which a member joins again on the connections that it has. */
 const JOIN_AGAIN = new Set(['REBALANCE_IN_PROGRESS', 'ILLEGAL_GENERATION', 'UNKNOWN_MEMBER_ID']);
-/** Goes before the topic's id, in the note that Kafka keeps with a committed offset. */
-const ID_NOTE = 'topic-id:';
 
 /** How a group's leader shares out the partitions. */
 export interface Assigner {
@@ -209,6 +207,11 @@ export class GroupSession {
       ...consumption,
       topic,
       positions,
+      onGap: (partition, wanted, oldest) => {
+        consumption.onGap(partition, wanted, oldest);
+        // Or a quiet partition reports the same gap after every join. Its next commit does as well.
+        this.commit(member, topic, new Map([[partition, oldest]])).catch(() => undefined);
+      },
       onChunk: async ({ messages, next }) => {
         if (messages.length > 0) await consumption.onMessages(messages, topic);
         if (next.size > 0) await this.commit(member, topic, next);
@@ -222,14 +225,14 @@ export class GroupSession {
    */
   private async commit(
     member: Membership,
-    { name, id }: TopicState,
+    topic: TopicState,
     offsets: Map<number, number>,
   ): Promise<void> {
-    const metadata = id && ID_NOTE + id;
+    const metadata = topic.id && noteStart(topic) + topic.id;
     const partitions = [...offsets].map(([partition, offset]) => {
       return { partition, offset: String(offset), metadata };
     });
-    const topics = [{ topic: name, partitions }];
+    const topics = [{ topic: topic.name, partitions }];
     await this.coordinator.ask((it) => it.offsetCommit({ ...member, topics }));
   }
 
@@ -241,12 +244,20 @@ export class GroupSession {
       responses
         .flatMap((it) => it.partitions)
         .map(({ partition, offset, metadata }) => {
-          const isStale = metadata?.startsWith(ID_NOTE) && metadata !== `${ID_NOTE}${topic.id}`;
+          const isStale = idsDiffer(metadata?.split(noteStart(topic))[1], topic.id);
           const start = isStale || Number(offset) < 0 ? undefined : Number(offset);
           return [partition, { start, end: Infinity }];
         }),
     );
   }
+}
+
+/**
+ * Goes before the topic's id, in the note that Kafka keeps with a committed offset. It names the
+ * cluster, because a mirror copies the notes to one where the same topic has another id.
+ */
+function noteStart({ clusterId }: TopicState): string {
+  return `cluster:${clusterId} topic:`;
 }
 
 /** The protocol's name for what a broker objected to. */

@@ -25,6 +25,7 @@ export interface TopicState {
   name: string;
   /** Differs for a topic that was deleted and made again. Brokers before Kafka 2.8 tell none. */
   id: string | undefined;
+  clusterId: string | null;
   /** Each at the index of its number. */
   partitions: PartitionState[];
 }
@@ -43,6 +44,7 @@ export interface ClusterState {
 /** In the shape that kafkajs gives the older versions. */
 interface Reply {
   brokers: { nodeId: number; host: string | null; port: number }[];
+  clusterId: string | null;
   controllerId: number;
   topicMetadata: {
     topicErrorCode: number;
@@ -74,7 +76,12 @@ export function topicIn(cluster: ClusterState, name: string): TopicState | undef
   return cluster.topics.get(name);
 }
 
-function toState({ brokers, controllerId, topicMetadata }: Reply): ClusterState {
+/** Whether two ids are of different topics. During an upgrade only some brokers tell them. */
+export function idsDiffer(one: string | null | undefined, other: string | undefined): boolean {
+  return Boolean(one && other) && one !== other;
+}
+
+function toState({ brokers, clusterId, controllerId, topicMetadata }: Reply): ClusterState {
   const addresses = new Map(brokers.map(({ nodeId, host, port }) => [nodeId, `${host}:${port}`]));
   const topics = new Map<string, TopicState>();
   const withheld = new Map<string, BrokerError>();
@@ -92,7 +99,7 @@ function toState({ brokers, controllerId, topicMetadata }: Reply): ClusterState 
         inSync: isr.length,
       }))
       .sort((a, b) => a.partition - b.partition);
-    topics.set(name, { name, id, partitions });
+    topics.set(name, { name, id, clusterId, partitions });
   }
   return {
     brokers: [...addresses.values()],

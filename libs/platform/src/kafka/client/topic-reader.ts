@@ -7,7 +7,7 @@ import { withAdmin } from './admin.js';
 import type { Brokers } from './brokers.js';
 import { chunksOf, type Chunk } from './chunks.js';
 import { fetchRequest, type Fetched } from './fetch.js';
-import { metadataRequest, type ClusterState, type TopicState } from './metadata.js';
+import { idsDiffer, metadataRequest, type ClusterState, type TopicState } from './metadata.js';
 
 /** An empty fetch of 100 partitions is most of what an idle service does. */
 const FETCH_WAIT_MS = 1000;
@@ -191,12 +191,13 @@ export class TopicReader {
 
   /** Takes the leaders from a broker's answer, or ends if the topic is no longer the same. */
   private learn(cluster: ClusterState): void {
-    const { name, id, partitions } = this.topic;
+    const { name, id, partitions } = this.reading.topic;
     const topic = cluster.topics.get(name);
     const withheld = cluster.withheld.get(name);
     if (withheld) throw withheld;
-    if (!topic || topic.id !== id) this.end(new TopicChangedError(`Topic "${name}" was deleted`));
-    else if (topic.partitions.length !== partitions.length) {
+    if (!topic || idsDiffer(topic.id, id)) {
+      this.end(new TopicChangedError(`Topic "${name}" was deleted`));
+    } else if (topic.partitions.length !== partitions.length) {
       this.end(new TopicChangedError(`Topic "${name}" got more partitions`));
     } else this.topic = topic;
   }

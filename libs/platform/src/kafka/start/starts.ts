@@ -2,7 +2,7 @@ import { Injectable } from '@nestjs/common';
 import { AppIdentity } from '../../app/app-identity.js';
 import { LibraryPool } from '../../database/library-pool.js';
 import type { Admin } from '../client/admin.js';
-import type { TopicState } from '../client/metadata.js';
+import { idsDiffer, type TopicState } from '../client/metadata.js';
 import type { Subscription } from '../inbox/subscription.js';
 import { KafkaSettings } from '../kafka-settings.js';
 import { consumerGroupOf, kafkaNameOf } from '../names.js';
@@ -47,7 +47,7 @@ export class Starts {
   async of(subscription: Subscription, topic: TopicState): Promise<Offsets | undefined> {
     const row = await this.read(subscription);
     if (!row) return subscription.from ? undefined : OLDEST;
-    return row.topicId === (topic.id ?? null) ? new Map(row.offsets) : OLDEST;
+    return idsDiffer(row.topicId, topic.id) ? OLDEST : new Map(row.offsets);
   }
 
   /** Decides, unless that has been done. It rejects, with the reason, while it is too early. */
