@@ -6,7 +6,7 @@ import { checkName, pascalCase } from '../generate/names.js';
 import { addToConstant } from '../generate/source-edits.js';
 import { addTemplates } from '../generate/templates.js';
 import { sourceFolder } from '../workspace/services.js';
-import { withScratchDatabase } from './databases.js';
+import { withScratchDatabase } from './scratch-database.js';
 import { difference, type Difference } from './difference.js';
 import { explain } from './failure.js';
 import { loadDatabaseOptions, loadMigrations } from './service-files.js';

@@ -1,7 +1,7 @@
 import { Logger } from '@nestjs/common';
 import type { MigrationExecutor } from 'typeorm';
 import { migrate, withMigrationLock } from '../../libs/platform/src/database/migrate.js';
-import { withServiceDatabase } from './databases.js';
+import { withServiceDatabase } from '../stack/service-database.js';
 import { explain } from './failure.js';
 import { loadDatabaseOptions, loadMigrations } from './service-files.js';
 

@@ -2,10 +2,10 @@ import { existsSync } from 'node:fs';
 import type { INestApplicationContext, Type } from '@nestjs/common';
 import { createApp } from '../../libs/platform/src/app/create-app.js';
 import { SettingsError } from '../../libs/platform/src/settings/define-settings.js';
-import { withServiceDatabase } from '../migration/databases.js';
 import { CommandError } from '../workspace/command-error.js';
 import { importFile } from '../workspace/files.js';
 import { sourceFolder } from '../workspace/services.js';
+import { withServiceDatabase } from './service-database.js';
 import { readStackSettings } from './settings.js';
 
 type Script = (app: INestApplicationContext, args: string[]) => unknown;

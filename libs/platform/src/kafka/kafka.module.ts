@@ -7,7 +7,7 @@ import { KafkaSettings } from './kafka-settings.js';
 import { KeySpread } from './outbox/key-spread.js';
 import { Outbox, PUBLISHED_TOPICS } from './outbox/outbox.js';
 import { Relay } from './outbox/relay.js';
-import { Starts } from './start/starts.js';
+import { Starts } from './inbox/starts.js';
 import { Topics } from './topics.js';
 
 @Module({})

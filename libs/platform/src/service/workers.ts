@@ -20,7 +20,7 @@ import { KafkaSettings } from '../kafka/kafka-settings.js';
 import { ORIGINS_TOPIC, originsOf } from '../kafka/origins-topic.js';
 import { PUBLISHED_TOPICS } from '../kafka/outbox/outbox.js';
 import { Relay } from '../kafka/outbox/relay.js';
-import { Starts } from '../kafka/start/starts.js';
+import { Starts } from '../kafka/inbox/starts.js';
 import { Topics } from '../kafka/topics.js';
 
 /** Everything that works in a service's background, started and stopped in the right order. */

@@ -6,7 +6,7 @@ import { withAdmin } from '../client/admin.js';
 import { Inbox } from '../inbox/inbox.js';
 import { KafkaSettings } from '../kafka-settings.js';
 import { consumerGroupOf, kafkaNameOf } from '../names.js';
-import { Starts } from '../start/starts.js';
+import { Starts } from '../inbox/starts.js';
 import { Topics } from '../topics.js';
 import { countOffsets, unreadRanges } from './offsets.js';
 

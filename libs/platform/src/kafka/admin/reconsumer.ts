@@ -10,7 +10,7 @@ import { Inbox } from '../inbox/inbox.js';
 import type { Subscription } from '../inbox/subscription.js';
 import { KafkaSettings } from '../kafka-settings.js';
 import { consumerGroupOf, kafkaNameOf } from '../names.js';
-import { Starts } from '../start/starts.js';
+import { Starts } from '../inbox/starts.js';
 import { readRanges, type OffsetRange } from './offsets.js';
 import { readAgain } from './read-again.js';
 

@@ -8,7 +8,7 @@ import { settlesWithin } from '../../util/promises.js';
 import { withAdmin } from '../client/admin.js';
 import type { Message } from '../client/record-batches.js';
 import { GroupMember, type MemberOptions } from '../groups/group-member.js';
-import type { Starts } from '../start/starts.js';
+import type { Starts } from './starts.js';
 import { Backpressure, type PauseReason } from './backpressure.js';
 import type { Inbox } from './inbox.js';
 import type { Subscription } from './subscription.js';

@@ -3,10 +3,10 @@ import { AppIdentity } from '../../app/app-identity.js';
 import { LibraryPool } from '../../database/library-pool.js';
 import type { Admin } from '../client/admin.js';
 import { idsDiffer, type TopicState } from '../client/metadata.js';
-import type { Subscription } from '../inbox/subscription.js';
+import type { Subscription } from './subscription.js';
 import { KafkaSettings } from '../kafka-settings.js';
 import { consumerGroupOf, kafkaNameOf } from '../names.js';
-import { committedBy, findOffsets, type Offsets } from './find-offsets.js';
+import { committedBy, findOffsets, type Offsets } from '../start/find-offsets.js';
 
 const READ = {
   name: 'read consumer start',
