@@ -1,5 +1,6 @@
 import { Command } from 'commander';
 import { registerBuild } from './build/commands.js';
+import { registerContracts } from './contracts/commands.js';
 import { registerDocker } from './docker/commands.js';
 import { registerGenerate } from './generate/commands.js';
 import { registerMigration } from './migration/commands.js';
@@ -20,6 +21,7 @@ registerBuild(program);
 registerGenerate(program);
 registerMigration(program);
 registerSchema(program);
+registerContracts(program);
 registerDocker(program);
 registerSync(program);
 registerOps(program);

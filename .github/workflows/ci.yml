@@ -41,6 +41,25 @@ jobs:
         if: hashFiles('test/compat/*') != ''
         run: npm run test:rolling
 
+  contracts:
+    # A first push has no commit before it, and a forced one may have removed it.
+    if: ${{ !github.event.created && !github.event.forced }}
+    runs-on: ubuntu-24.04
+    timeout-minutes: 10
+    steps:
+      - uses: actions/checkout@v5
+        with:
+          fetch-depth: 0
+      - uses: actions/setup-node@v5
+        with:
+          node-version: 24
+          cache: npm
+      - name: Check that topics and jobs stay compatible
+        run: npm run waybill -- contracts check --against "$BASE"
+        env:
+          # A pull request is checked out as a merge, whose first parent is the branch that it joins.
+          BASE: ${{ github.event_name == 'pull_request' && 'HEAD^' || github.event.before }}
+
   compose:
     runs-on: ubuntu-24.04
     timeout-minutes: 30

@@ -1,0 +1,1 @@
+export { outlineService, type ServiceOutline } from './outline-service.js';

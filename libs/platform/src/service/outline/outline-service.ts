@@ -1,0 +1,72 @@
+import { Module, type Type } from '@nestjs/common';
+import { MetadataScanner, ModulesContainer, NestFactory } from '@nestjs/core';
+import { PATTERN_EXTRAS_METADATA, PATTERN_METADATA } from '@nestjs/microservices/constants.js';
+import { AppIdentity } from '../../app/app-identity.js';
+import type { JobDefinition } from '../../jobs/define-job.js';
+import type { Subscription } from '../../kafka/inbox/subscription.js';
+import { consumerGroupOf } from '../../kafka/names.js';
+import { PUBLISHED_TOPICS } from '../../kafka/outbox/outbox.js';
+import { Environment } from '../../settings/environment.js';
+import type { Topic } from '../../topic/define-topic.js';
+
+/** What a service publishes, consumes and runs. Names are without `KAFKA_PREFIX`. */
+export interface ServiceOutline {
+  publishes: Topic[];
+  /** A stock `@EventPattern` has a name and no contract. */
+  consumes: { name: string; topic?: Topic; group: string }[];
+  jobs: JobDefinition[];
+}
+
+interface Handled {
+  pattern: string;
+  topic?: Topic;
+  subscription?: Subscription;
+  definition?: JobDefinition;
+}
+
+@Module({
+  providers: [{ provide: Environment, useValue: new Environment({}) }],
+  exports: [Environment],
+})
+class PreviewModule {}
+
+/**
+ * Reads a service's root module without starting it, so it needs no setting and no server.
+ *
+ * @example
+ * const { publishes, consumes, jobs } = await outlineService(AppModule);
+ */
+export async function outlineService(root: Type): Promise<ServiceOutline> {
+  // Not an application context, which would build a GraphQL schema from the types of every app loaded.
+  const app = await NestFactory.create(
+    { module: PreviewModule, imports: [root], global: true },
+    { preview: true, logger: false, abortOnError: false },
+  );
+  const modules = [...app.get(ModulesContainer).values()];
+  const providers = new Map(modules.flatMap((module) => [...module.providers]));
+  // A preview calls no factory.
+  const identify = providers.get(AppIdentity)?.metatype as (() => AppIdentity) | undefined;
+  const service = identify?.().name ?? '';
+  const handled = modules
+    .flatMap(({ controllers }) => [...controllers.values()])
+    .flatMap(({ metatype }) => handledBy(metatype?.prototype as Record<string, object>));
+  return {
+    publishes: (providers.get(PUBLISHED_TOPICS)?.instance ?? []) as Topic[],
+    consumes: handled
+      .filter(({ definition }) => !definition)
+      .map(({ pattern: name, topic, subscription = { name } }) => ({
+        name,
+        topic,
+        group: consumerGroupOf({}, service, subscription),
+      })),
+    jobs: handled.flatMap(({ definition }) => definition ?? []),
+  };
+}
+
+function handledBy(controller: Record<string, object>): Handled[] {
+  return new MetadataScanner().getAllMethodNames(controller).flatMap((name) => {
+    const read = (key: string): unknown => Reflect.getMetadata(key, controller[name] as object);
+    const patterns = (read(PATTERN_METADATA) ?? []) as string[];
+    return patterns.map((pattern) => ({ ...(read(PATTERN_EXTRAS_METADATA) as object), pattern }));
+  });
+}
