@@ -3,6 +3,8 @@ import { existsSync } from 'node:fs';
 import { z } from 'zod';
 import { count, defineSettings, duration } from '../settings/define-settings.js';
 import { formatMillis } from '../util/duration.js';
+import { SIGN_IN, signInRules, tokensFor } from './sign-in/sign-in-settings.js';
+import type { KafkaTokenProvider, Tokens } from './sign-in/tokens.js';
 
 const file = z.string().refine(existsSync, 'no such file').optional();
 
@@ -22,9 +24,7 @@ export class KafkaSettings extends defineSettings(
     KAFKA_TLS_CA_FILE: file,
     KAFKA_TLS_CERT_FILE: file,
     KAFKA_TLS_KEY_FILE: file,
-    KAFKA_SASL_MECHANISM: z.enum(['plain', 'scram-sha-256', 'scram-sha-512']).optional(),
-    KAFKA_SASL_USERNAME: z.string().optional(),
-    KAFKA_SASL_PASSWORD: z.string().optional(),
+    ...SIGN_IN,
     KAFKA_PREFIX: z
       .string()
       .regex(/^[\w.-]{1,200}$/, 'expected up to 200 ASCII letters, digits, ".", "_" or "-"')
@@ -48,7 +48,6 @@ export class KafkaSettings extends defineSettings(
   (it) => {
     const heartbeat = formatMillis(it.KAFKA_HEARTBEAT_INTERVAL);
     const session = formatMillis(it.KAFKA_SESSION_TIMEOUT);
-    const sasl = [it.KAFKA_SASL_MECHANISM, it.KAFKA_SASL_USERNAME, it.KAFKA_SASL_PASSWORD];
     const rules: [broken: unknown, problem: string][] = [
       [
         it.KAFKA_HEARTBEAT_INTERVAL * 3 > it.KAFKA_SESSION_TIMEOUT,
@@ -58,10 +57,7 @@ export class KafkaSettings extends defineSettings(
         it.KAFKA_MAX_POLL_INTERVAL < it.KAFKA_SESSION_TIMEOUT,
         `KAFKA_MAX_POLL_INTERVAL is shorter than KAFKA_SESSION_TIMEOUT ${session}`,
       ],
-      [
-        sasl.some(Boolean) && !sasl.every(Boolean),
-        'KAFKA_SASL_MECHANISM, KAFKA_SASL_USERNAME and KAFKA_SASL_PASSWORD must be set together',
-      ],
+      ...signInRules(it),
       [
         !it.KAFKA_TLS && (it.KAFKA_TLS_CA_FILE ?? it.KAFKA_TLS_CERT_FILE),
         'KAFKA_TLS_CA_FILE and KAFKA_TLS_CERT_FILE have no effect without KAFKA_TLS=true',
@@ -77,4 +73,11 @@ export class KafkaSettings extends defineSettings(
     ];
     return rules.filter(([broken]) => broken).map(([, problem]) => problem);
   },
-) {}
+) {
+  #tokens: Tokens | undefined;
+
+  /** OAUTHBEARER's tokens, which all connections share. The first call says where they come from. */
+  tokens(hook?: KafkaTokenProvider): Tokens | undefined {
+    return (this.#tokens ??= tokensFor(this, hook));
+  }
+}

@@ -7,12 +7,13 @@ import { KafkaSettings } from './kafka-settings.js';
 import { KeySpread } from './outbox/key-spread.js';
 import { Outbox, PUBLISHED_TOPICS } from './outbox/outbox.js';
 import { Relay } from './outbox/relay.js';
+import type { KafkaTokenProvider } from './sign-in/tokens.js';
 import { Starts } from './inbox/starts.js';
 import { Topics } from './topics.js';
 
 @Module({})
 export class KafkaModule {
-  static forRoot(publishes: Topic[]): DynamicModule {
+  static forRoot(publishes: Topic[], kafkaToken?: KafkaTokenProvider): DynamicModule {
     const published = { provide: PUBLISHED_TOPICS, useValue: publishes };
     const providers = [
       published,
@@ -26,6 +27,16 @@ export class KafkaModule {
       Topics,
       Starts,
     ];
-    return { module: KafkaModule, global: true, providers, exports: providers };
+    const tokens = {
+      provide: Symbol('tokens'),
+      inject: [KafkaSettings],
+      useFactory: (settings: KafkaSettings) => settings.tokens(kafkaToken) ?? null,
+    };
+    return {
+      module: KafkaModule,
+      global: true,
+      providers: [...providers, tokens],
+      exports: providers,
+    };
   }
 }

@@ -1,5 +1,6 @@
 import { DEFAULT_PARTITIONS, type Topic } from '../topic/define-topic.js';
 import { toMillis } from '../util/duration.js';
+import type { Access } from './client/permissions.js';
 import { kafkaNameOf, type Naming } from './names.js';
 
 /** What a service needs of a topic. One that has no contract has little more than a name. */
@@ -9,6 +10,8 @@ export interface TopicSpec extends Partial<
   name: string;
   /** Caps `KAFKA_PARTITIONS`. */
   mostPartitions?: number;
+  /** What the service does with it. The library's own topic is only described. */
+  access?: Access;
 }
 
 /** How a topic should look in Kafka. */

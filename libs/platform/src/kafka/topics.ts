@@ -4,7 +4,8 @@ import { Metrics } from '../observability/metrics.js';
 import { Loop } from '../util/loop.js';
 import { createTopics, wantedReplicas } from './admin/create-topics.js';
 import { Admin } from './client/admin.js';
-import { topicIn, type TopicState } from './client/metadata.js';
+import type { TopicState } from './client/metadata.js';
+import type { Access } from './client/permissions.js';
 import { KafkaSettings } from './kafka-settings.js';
 import { layoutOf, type Layout, type TopicSpec } from './layout.js';
 import { WatchedTopic } from './watched-topic.js';
@@ -45,8 +46,10 @@ export class Topics {
 
   /** Calls `onReady` once for each topic, by its contract's name, when it can be used. */
   start(specs: TopicSpec[], onReady: (topic: string) => void): void {
+    const needsOf = (name: string): Access[] =>
+      specs.flatMap((it) => (it.name === name && it.access) || []);
     this.watched = distinct(specs).map(
-      (it) => new WatchedTopic(it.name, layoutOf(this.settings, it)),
+      (it) => new WatchedTopic(it.name, layoutOf(this.settings, it), needsOf(it.name)),
     );
     this.onReady = onReady;
     this.health.register('topics', { critical: false, check: () => this.problem() });
@@ -76,8 +79,13 @@ export class Topics {
     const cluster = await this.admin.describe(this.watched.map(({ layout }) => layout.name));
     const replicas = wantedReplicas(this.settings, cluster.brokers.length);
     const missing: Layout[] = [];
-    for (const topic of this.watched.filter(({ layout }) => !cluster.withheld.has(layout.name))) {
+    for (const topic of this.watched) {
       const { layout } = topic;
+      const withheld = cluster.withheld.get(layout.name);
+      if (withheld) {
+        topic.withhold(withheld);
+        continue;
+      }
       const state = cluster.topics.get(layout.name);
       topic.observe(state, replicas);
       if (state) topic.config = await this.configOf(layout);
@@ -88,8 +96,6 @@ export class Topics {
     this.logNewProblems();
     if (missing.length > 0)
       await createTopics(this.admin, this.settings, missing, cluster.brokers.length);
-    // Throws Kafka's reason, now that the other topics have been seen to.
-    for (const name of cluster.withheld.keys()) topicIn(cluster, name);
 
     if (this.isStarting()) return WHILE_STARTING_MS;
     return this.watched.some((it) => it.unsettled) ? WHILE_UNSETTLED_MS : WHILE_CALM_MS;

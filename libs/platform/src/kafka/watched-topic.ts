@@ -1,5 +1,7 @@
 import { describeError } from '../util/errors.js';
 import type { TopicState } from './client/metadata.js';
+import { lacks, onTopic, type Access } from './client/permissions.js';
+import type { BrokerError } from './client/requests.js';
 import { configDifferences, type Layout } from './layout.js';
 
 /** How long a change stays among a topic's problems, for someone to see it. */
@@ -16,6 +18,7 @@ export class WatchedTopic {
 
   private last: TopicState | undefined;
   private exists: boolean | undefined;
+  private withheld: BrokerError | undefined;
   private wantedReplicas = 1;
   private change: { what: string; at: Date } | undefined;
 
@@ -23,11 +26,12 @@ export class WatchedTopic {
   constructor(
     readonly name: string,
     readonly layout: Layout,
+    private readonly needs: Access[] = [],
   ) {}
 
-  /** Whether it is someone else's, and they have yet to create it. */
+  /** Whether someone else has yet to create it, or to let the service see it. */
   get awaited(): boolean {
-    return this.layout.external && this.exists === false;
+    return this.withheld !== undefined || (this.layout.external && this.exists === false);
   }
 
   /** How many partitions it had when last seen. */
@@ -37,24 +41,47 @@ export class WatchedTopic {
 
   /** Whether it is in a state that someone is probably mending right now. */
   get unsettled(): boolean {
-    return !this.exists || this.leaderless().length > 0;
+    return !this.exists || this.leaderless().length > 0 || this.obstacles().length > 0;
   }
 
   /** Takes in a description, or `undefined` if Kafka has no such topic. */
   observe(state: TopicState | undefined, wantedReplicas: number): void {
     const what = this.ready && state && this.changeTo(state);
     if (what) this.change = { what, at: new Date() };
+    this.withheld = undefined;
     this.exists = state !== undefined;
     this.last = state ?? this.last;
     this.wantedReplicas = wantedReplicas;
   }
 
-  /** Each is a sentence that names the topic. */
+  /** Takes in Kafka's reason for not describing it. */
+  withhold(reason: BrokerError): void {
+    this.withheld = reason;
+  }
+
+  /** What Kafka does not let the service do with it, known before the service first tries. */
+  private obstacles(): string[] {
+    const {
+      needs,
+      layout: { name },
+    } = this;
+    if (this.withheld && this.withheld.type !== 'TOPIC_AUTHORIZATION_FAILED') {
+      return [`Kafka does not describe topic "${name}": ${this.withheld.message}`];
+    }
+    const denied = needs.filter((it) => this.withheld ?? this.last?.denied.includes(it));
+    // Read and Write each bring Describe with them.
+    if (this.withheld && needs.length === 0) return [this.withheld.message];
+    return denied.map((operation) => lacks(onTopic(operation, name)));
+  }
+
+  /** Each names the topic. */
   problems(): string[] {
-    return this.findings().flatMap((it) => (it ? `Topic "${this.layout.name}" ${it}` : []));
+    const found = this.findings().flatMap((it) => (it ? `Topic "${this.layout.name}" ${it}` : []));
+    return [...this.obstacles(), ...found];
   }
 
   private findings(): (string | undefined)[] {
+    if (this.withheld) return [];
     if (this.awaited) return ['does not exist. It is external, so the service waits for it'];
     if (!this.ready) return [];
     if (!this.exists)

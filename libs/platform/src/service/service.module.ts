@@ -5,6 +5,7 @@ import { RouteAccessModule } from '../auth/route-access.module.js';
 import { DatabaseModule, type DatabaseOptions } from '../database/database.module.js';
 import { JobsModule } from '../jobs/jobs.module.js';
 import { KafkaModule } from '../kafka/kafka.module.js';
+import type { KafkaTokenProvider } from '../kafka/sign-in/tokens.js';
 import { OpsModule } from '../ops/ops.module.js';
 import type { Topic } from '../topic/define-topic.js';
 import { Workers } from './workers.js';
@@ -14,6 +15,14 @@ export interface ServiceOptions extends AppBaseOptions, DatabaseOptions {
   name: string;
   /** The topics that it may publish. Those that it consumes follow from its handlers. */
   publishes?: Topic[];
+  /**
+   * Gets the token that the service signs in to Kafka with. It is called only where
+   * `KAFKA_SASL_MECHANISM` is `oauthbearer` and `KAFKA_OAUTH_TOKEN_URL` is not set.
+   *
+   * @example
+   * kafkaToken: async () => ({ value: await readFile('/var/run/secrets/kafka/token', 'utf8') })
+   */
+  kafkaToken?: KafkaTokenProvider;
   /**
    * Makes every route of a controller need a valid token, unless it is `@Public()`. Without this,
    * a route with no `@Scopes` is open to anyone, and a warning at boot lists it.
@@ -28,6 +37,7 @@ export class ServiceModule {
     name,
     propagate,
     publishes = [],
+    kafkaToken,
     closedByDefault = false,
     ...database
   }: ServiceOptions): DynamicModule {
@@ -39,7 +49,7 @@ export class ServiceModule {
         RouteAccessModule.forRoot(closedByDefault),
         DatabaseModule.forRoot(database),
         JobsModule,
-        KafkaModule.forRoot(publishes),
+        KafkaModule.forRoot(publishes, kafkaToken),
         OpsModule,
       ],
       providers: [Workers],

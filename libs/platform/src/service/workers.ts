@@ -81,7 +81,11 @@ export class Workers implements Lifecycle {
     }
     for (const topic of this.published) this.handlers.add(this.relay.handlerFor(topic));
 
-    const specs = [ORIGINS_TOPIC, ...this.inbox.subscriptions.values(), ...this.published];
+    const specs = [
+      ORIGINS_TOPIC,
+      ...[...this.inbox.subscriptions.values()].map((it) => ({ ...it, access: 'Read' as const })),
+      ...this.published.map((it) => ({ ...it, access: 'Write' as const })),
+    ];
     this.topics.start(specs, (topic) => this.members.get(topic)?.start());
     for (const member of this.members.values())
       if (member instanceof TopicConsumer) member.prepare();

@@ -36,7 +36,8 @@ export async function createTopics(
     if (reasons.length === 0) return;
     if (replicas > fewest && reasons.some(({ type }) => TOO_MANY.has(type))) continue;
     const left = layouts.filter(({ name }) => refused.has(name));
-    throw new Error(`${lacking(left)}, and refuses to create them: ${describeError(reasons[0])}`);
+    const why = [...new Set(reasons.map((it) => describeError(it)))].join('; ');
+    throw new Error(`${lacking(left)}, and refuses to create them: ${why}`);
   }
 }
 

@@ -2,6 +2,7 @@ import kafkajs from 'kafkajs';
 import type { KafkaSettings } from '../kafka-settings.js';
 import { Brokers } from './brokers.js';
 import { topicIn, type ClusterState, type TopicState } from './metadata.js';
+import { onGroup, onTopic } from './permissions.js';
 import { errorOf, request, throwIfFailed, type BrokerError } from './requests.js';
 
 const TIMESTAMPS = { oldest: -2, end: -1 };
@@ -100,7 +101,7 @@ export class Admin {
       await this.coordinatorOf(groupId),
       request<GroupsReply>('DescribeGroups', { groupIds: [groupId] }),
     );
-    for (const { errorCode } of groups) throwIfFailed(errorCode);
+    for (const { errorCode } of groups) throwIfFailed(errorCode, onGroup('Describe', groupId));
     const { MemberMetadata } = kafkajs.AssignerProtocol;
     return groups
       .flatMap(({ members }) => members)
@@ -125,7 +126,7 @@ export class Admin {
     const refused = new Map<string, BrokerError>();
     for (const { topic, errorCode, errorMessage } of topicErrors) {
       if (errorCode === 0) continue;
-      const error = errorOf(errorCode);
+      const error = errorOf(errorCode, onTopic('Create', topic));
       if (errorMessage) error.message += ` (${errorMessage})`;
       if (error.type !== 'TOPIC_ALREADY_EXISTS') refused.set(topic, error);
     }
@@ -140,7 +141,9 @@ export class Admin {
     const reply = await this.brokers.askAny(
       request<ConfigsReply>('DescribeConfigs', { resources }),
     );
-    for (const { errorCode } of reply.resources) throwIfFailed(errorCode);
+    for (const { errorCode } of reply.resources) {
+      throwIfFailed(errorCode, onTopic('DescribeConfigs', topic));
+    }
     const entries = reply.resources.flatMap(({ configEntries }) => configEntries);
     return Object.fromEntries(entries.map((it) => [it.configName, it.configValue ?? '']));
   }
@@ -153,7 +156,7 @@ export class Admin {
   private async coordinatorOf(groupId: string): Promise<string> {
     type Found = { errorCode: number; coordinator: { host: string; port: number } };
     const found = await this.brokers.askAny(request<Found>('GroupCoordinator', { groupId }));
-    throwIfFailed(found.errorCode);
+    throwIfFailed(found.errorCode, onGroup('Describe', groupId));
     return `${found.coordinator.host}:${found.coordinator.port}`;
   }
 }

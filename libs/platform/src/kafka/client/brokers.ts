@@ -88,8 +88,9 @@ export class Brokers {
   private linkTo(address: string): Link {
     if (this.closed) throw new Error('closed by this client');
     const open = this.links.get(address);
-    // A broker hangs up on a connection that has been idle for long.
-    if (open && open.broker?.isConnected() !== false) return open;
+    // A broker hangs up on a connection that has been idle for long. One whose session is ending
+    // signs in again by itself, but `Broker.isConnected` would give it up with its requests.
+    if (open && open.broker?.connectionPool.isConnected() !== false) return open;
     open?.connection.destroy();
     const connection = new KafkaConnection(this.settings, this.clientId);
     const link: Link = {

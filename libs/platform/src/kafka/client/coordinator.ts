@@ -3,6 +3,7 @@ import { backoffDelay } from '../../util/backoff.js';
 import type { KafkaSettings } from '../kafka-settings.js';
 import type { Brokers } from './brokers.js';
 import { KafkaConnection } from './kafka-connection.js';
+import { lacks, onGroup } from './permissions.js';
 import { request, throwIfFailed } from './requests.js';
 
 const RETRY = { initialMs: 100, maxMs: 2000 };
@@ -62,7 +63,9 @@ export class Coordinator {
         connected = true;
         return await call(broker);
       } catch (error) {
-        const { retriable } = error as { retriable?: boolean };
+        const { retriable, type } = error as { retriable?: boolean; type?: string };
+        const isDenied = type === 'GROUP_AUTHORIZATION_FAILED';
+        if (isDenied) throw new Error(lacks(onGroup('Read', this.names.groupId)));
         if (connected && !retriable) throw error;
         link.connection.destroy();
         if (this.link === link) this.link = undefined;

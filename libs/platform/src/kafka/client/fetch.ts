@@ -1,6 +1,7 @@
 import protocol from 'kafkajs/src/protocol/requests/index.js';
 import { ByteReader } from './byte-reader.js';
 import type { PartitionBytes } from './chunks.js';
+import { onTopic } from './permissions.js';
 import {
   API_KEYS,
   errorOf,
@@ -46,7 +47,9 @@ export function fetchRequest(
     const build = broker.lookupRequest(API_KEYS.Fetch, protocol.requests.Fetch);
     const { request } = build({ ...limits, isolationLevel: READ_COMMITTED, topics });
     const { apiVersion } = request as { apiVersion: number };
-    const response = { decode: (bytes: Buffer) => decode(new ByteReader(bytes), apiVersion) };
+    const response = {
+      decode: (bytes: Buffer) => decode(new ByteReader(bytes), apiVersion, topic),
+    };
     const reply = await exchange<Reply>(broker, { request, response });
     throwIfFailed(reply.errorCode);
     return reply.partitions
@@ -56,7 +59,7 @@ export function fetchRequest(
 }
 
 /** Reads versions 4 to 11, which are those of kafkajs that know transactions. */
-function decode(from: ByteReader, version: number): Reply {
+function decode(from: ByteReader, version: number, topic: string): Reply {
   const clientSideThrottleTime = from.int32();
   const errorCode = version >= 7 ? from.int16() : 0;
   if (version >= 7) from.skip(4); // The session.
@@ -72,7 +75,12 @@ function decode(from: ByteReader, version: number): Reply {
       }));
       if (version >= 11) from.skip(4); // A nearer replica.
       const bytes = from.bytes(Math.max(0, from.int32()));
-      return { partition, aborted, bytes, error: code === 0 ? undefined : errorOf(code) };
+      return {
+        partition,
+        aborted,
+        bytes,
+        error: code === 0 ? undefined : errorOf(code, onTopic('Read', topic)),
+      };
     });
   });
   return { clientSideThrottleTime, errorCode, partitions: topics.flat() };

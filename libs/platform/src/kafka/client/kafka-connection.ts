@@ -6,6 +6,7 @@ import net from 'node:net';
 import tls from 'node:tls';
 import type { KafkaSettings } from '../kafka-settings.js';
 import { patchKafkajs } from './patch-kafkajs.js';
+import { RENEW_SESSION_MS, saslOf } from './sasl.js';
 
 /**
  * A kafkajs client that can be ended for certain. Its own `disconnect()` waits for replies that
@@ -29,12 +30,8 @@ export class KafkaConnection {
         cert: read(settings.KAFKA_TLS_CERT_FILE),
         key: read(settings.KAFKA_TLS_KEY_FILE),
       },
-      sasl: settings.KAFKA_SASL_MECHANISM && {
-        // The three mechanisms take the same fields, but are typed one by one.
-        mechanism: settings.KAFKA_SASL_MECHANISM as 'plain',
-        username: settings.KAFKA_SASL_USERNAME ?? '',
-        password: settings.KAFKA_SASL_PASSWORD ?? '',
-      },
+      sasl: saslOf(settings),
+      reauthenticationThreshold: RENEW_SESSION_MS,
       connectionTimeout: 5000,
       requestTimeout: Math.max(15_000, settings.KAFKA_SESSION_TIMEOUT),
       // Enough to try each seed broker. Longer outages are for the caller's loop.

@@ -9,6 +9,7 @@ declare module 'kafkajs/src/network/connectionPool.js' {
   export default class ConnectionPool {
     constructor(options: object);
     pool: { requestQueue: { throttledUntil: number } }[];
+    isConnected(): boolean;
     send(exchange: Exchange): Promise<unknown>;
   }
 }
@@ -23,7 +24,6 @@ declare module 'kafkajs/src/broker/index.js' {
     /** What the broker speaks, by the number of the request. */
     versions: Record<number, { minVersion: number; maxVersion: number } | undefined>;
     connect(): Promise<void>;
-    isConnected(): boolean;
     lookupRequest(apiKey: number, definition: unknown): (fields: object) => Exchange;
   }
 }
@@ -41,6 +41,8 @@ declare module 'kafkajs/src/protocol/error.js' {
 declare module 'kafkajs/src/protocol/encoder.js' {
   export default class Encoder {
     writeBuffer(bytes: Buffer): this;
+    buffer: Buffer;
+    writeBytes(bytes: Buffer): this;
     writeBoolean(value: boolean): this;
     writeUVarInt(value: number): this;
     writeUVarIntString(value: string): this;

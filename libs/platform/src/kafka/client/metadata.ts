@@ -1,5 +1,6 @@
 import Decoder from 'kafkajs/src/protocol/decoder.js';
 import Encoder from 'kafkajs/src/protocol/encoder.js';
+import { deniedBy, onTopic, type Access } from './permissions.js';
 import {
   API_KEYS,
   errorOf,
@@ -28,6 +29,8 @@ export interface TopicState {
   clusterId: string | null;
   /** Each at the index of its number. */
   partitions: PartitionState[];
+  /** What this client may not do with it. Brokers before Kafka 2.8 do not say. */
+  denied: Access[];
 }
 
 export interface ClusterState {
@@ -50,6 +53,7 @@ interface Reply {
     topicErrorCode: number;
     topic: string;
     id?: string;
+    permissions?: number;
     partitionMetadata: { partitionId: number; leader: number; replicas: number[]; isr: number[] }[];
   }[];
 }
@@ -85,9 +89,9 @@ function toState({ brokers, clusterId, controllerId, topicMetadata }: Reply): Cl
   const addresses = new Map(brokers.map(({ nodeId, host, port }) => [nodeId, `${host}:${port}`]));
   const topics = new Map<string, TopicState>();
   const withheld = new Map<string, BrokerError>();
-  for (const { topic: name, id, topicErrorCode, partitionMetadata } of topicMetadata) {
+  for (const { topic: name, id, topicErrorCode, partitionMetadata, permissions } of topicMetadata) {
     if (topicErrorCode !== 0) {
-      const error = errorOf(topicErrorCode);
+      const error = errorOf(topicErrorCode, onTopic('Describe', name));
       if (error.type !== 'UNKNOWN_TOPIC_OR_PARTITION') withheld.set(name, error);
       continue;
     }
@@ -99,7 +103,7 @@ function toState({ brokers, clusterId, controllerId, topicMetadata }: Reply): Cl
         inSync: isr.length,
       }))
       .sort((a, b) => a.partition - b.partition);
-    topics.set(name, { name, id, clusterId, partitions });
+    topics.set(name, { name, id, clusterId, partitions, denied: deniedBy(permissions) });
   }
   return {
     brokers: [...addresses.values()],
@@ -113,8 +117,8 @@ function toState({ brokers, clusterId, controllerId, topicMetadata }: Reply): Cl
 function encode(topics: string[]): Encoder {
   const body = new Encoder().writeUVarInt(0).writeUVarInt(topics.length + 1);
   for (const name of topics) body.writeBuffer(NO_ID).writeUVarIntString(name).writeUVarInt(0);
-  // Create no topic, and list no permissions for the cluster or the topics.
-  return body.writeBoolean(false).writeBoolean(false).writeBoolean(false).writeUVarInt(0);
+  // Create no topic, and list the permissions for the topics but not for the cluster.
+  return body.writeBoolean(false).writeBoolean(false).writeBoolean(true).writeUVarInt(0);
 }
 
 /** Reads every field in its turn, those that nothing uses too. */

@@ -1,6 +1,7 @@
 import type { KafkaSettings } from '../kafka-settings.js';
 import { ANSWER_MS, Brokers } from './brokers.js';
 import { topicIn, type TopicState } from './metadata.js';
+import { onTopic } from './permissions.js';
 import { errorOf, request } from './requests.js';
 
 /** How long leaders and partition counts are trusted. Only a topic in use is asked about. */
@@ -119,7 +120,10 @@ export class Producer {
       // Only a code of 0 is an acknowledgement. -1 is Kafka's unknown error.
       return partitions
         .filter(({ partition }) => codes.get(partition) !== 0)
-        .map(({ partition }) => [partition, errorOf(codes.get(partition) ?? -1)]);
+        .map(({ partition }) => [
+          partition,
+          errorOf(codes.get(partition) ?? -1, onTopic('Write', topic)),
+        ]);
     } catch (error) {
       return partitions.map(({ partition }) => [partition, error as Error]);
     }

@@ -2,6 +2,7 @@ import type Broker from 'kafkajs/src/broker/index.js';
 import type { Exchange } from 'kafkajs/src/network/connectionPool.js';
 import errors from 'kafkajs/src/protocol/error.js';
 import protocol from 'kafkajs/src/protocol/requests/index.js';
+import { lacks, type Permission } from './permissions.js';
 
 /** The numbers that Kafka's protocol gives the requests, by kafkajs's names for them. */
 export const API_KEYS = {
@@ -37,12 +38,14 @@ export function exchange<Reply>(broker: Broker, sent: Exchange): Promise<Reply> 
   return broker.connectionPool.send({ request: sent.request, response }) as Promise<Reply>;
 }
 
-/** The error that a code in a reply stands for. */
-export function errorOf(code: number): BrokerError {
-  return errors.createErrorFromCode(code);
+/** The error that a code in a reply stands for. `needed` is named if that was the obstacle. */
+export function errorOf(code: number, needed?: Permission): BrokerError {
+  const error = errors.createErrorFromCode(code);
+  if (needed && error.type.endsWith('_AUTHORIZATION_FAILED')) error.message = lacks(needed);
+  return error;
 }
 
 /** Throws the error that a code in a reply stands for, unless it says that all is well. */
-export function throwIfFailed(code: number): void {
-  if (code !== 0) throw errorOf(code);
+export function throwIfFailed(code: number, needed?: Permission): void {
+  if (code !== 0) throw errorOf(code, needed);
 }
