@@ -21,6 +21,8 @@ interface Handled {
   pattern: string;
   topic?: Topic;
   subscription?: Subscription;
+  /** The options of a stock `@EventPattern`. */
+  inbox?: Pick<Subscription, 'consumerGroup'>;
   definition?: JobDefinition;
 }
 
@@ -54,10 +56,10 @@ export async function outlineService(root: Type): Promise<ServiceOutline> {
     publishes: (providers.get(PUBLISHED_TOPICS)?.instance ?? []) as Topic[],
     consumes: handled
       .filter(({ definition }) => !definition)
-      .map(({ pattern: name, topic, subscription = { name } }) => ({
+      .map(({ pattern: name, topic, inbox, subscription = inbox }) => ({
         name,
         topic,
-        group: consumerGroupOf({}, service, subscription),
+        group: consumerGroupOf({}, service, { name, consumerGroup: subscription?.consumerGroup }),
       })),
     jobs: handled.flatMap(({ definition }) => definition ?? []),
   };
