@@ -94,7 +94,7 @@ test('a message refused on arrival stays dead until its schema takes it', async 
   expect(world.handled).toEqual([{ weight: 50 }]);
 });
 
-test('a stock handler gets a replayed message as it first did, and never bytes that are not text', async () => {
+test('a stock handler gets a replayed message as it first did, even one that is not text', async () => {
   await app.deliverRaw('notes', 'k', '{"text":"hello"}');
   await expect(app.drain()).rejects.toThrow('not now');
   await operator.skip({ error: 'not now' }, 'ada');
@@ -103,9 +103,15 @@ test('a stock handler gets a replayed message as it first did, and never bytes t
   await app.drain();
   expect(world.handled).toEqual([{ text: 'hello' }]);
 
-  await app.deliverRaw('notes', 'k', Buffer.from([0xff, 0]));
-  const [{ id }] = await sql('SELECT id FROM waybill.dead_job');
-  expect(await operator.replay({ id }, 'ada')).toMatchObject({ changed: 0, refused: 1 });
+  const framed = Buffer.from([0, 0xff, 0]);
+  world.broken = true;
+  await app.deliverRaw('notes', 'k', framed);
+  await expect(app.drain()).rejects.toThrow('not now');
+  await operator.skip({ error: 'not now' }, 'ada');
+  expect(await operator.replay({ error: 'not now' }, 'ada')).toEqual({ changed: 1, refused: 0 });
+  world.broken = false;
+  await app.drain();
+  expect(world.handled).toEqual([{ text: 'hello' }, framed]);
 });
 
 test('a replay of more than one page keeps the order of death', async () => {
