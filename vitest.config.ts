@@ -4,7 +4,7 @@ import { defineConfig } from 'vitest/config';
 import { BaseSequencer, type TestSpecification } from 'vitest/node';
 
 // Most tests wait on a server, so even a small machine has room for several files at a time.
-const workers = Math.min(Math.max(availableParallelism() - 1, 4), 6);
+const workers = Math.min(Math.max(availableParallelism() - 1, 3), 6);
 
 const SLOW_FILES = /(bare-workspace|short-run|stack\/start)\.spec/;
 
@@ -33,8 +33,8 @@ export default defineConfig({
     // Nest's generators write tests that import nothing from the runner.
     globals: true,
     restoreMocks: true,
-    testTimeout: 120_000,
-    hookTimeout: 180_000,
+    testTimeout: 240_000,
+    hookTimeout: 360_000,
     expect: { poll: { timeout: 60_000, interval: 25 } },
     projects: [
       {

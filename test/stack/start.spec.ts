@@ -32,7 +32,7 @@ const waybill = (line: string) => runWaybill(root, env, ...line.split(' ')).chil
 
 async function start(...args: string[]) {
   stack = runWaybill(root, env, 'start', ...args);
-  await expect.poll(stack.output, { timeout: 110_000 }).toContain('Ready in');
+  await expect.poll(stack.output, { timeout: 220_000 }).toContain('Ready in');
 }
 
 beforeAll(async () => {

@@ -1,8 +1,7 @@
 import { mkdtemp, readFile, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { execaNode } from 'execa';
-import { CommandError } from '../workspace/command-error.js';
+import { runOnServices } from '../workspace/run-on-services.js';
 import type { Schema } from './wire-schema.js';
 
 export interface TopicContract {
@@ -40,12 +39,7 @@ export async function readCatalog(root = '.', label = 'the contracts'): Promise<
   const folder = await mkdtemp(join(tmpdir(), 'waybill-catalog-'));
   const output = join(folder, 'catalog.json');
   try {
-    const { failed, stderr } = await execaNode(
-      'tools/bin/run.mjs',
-      ['tools/contracts/print-catalog.ts', output],
-      { cwd: root, reject: false, nodeOptions: [] },
-    );
-    if (failed) throw new CommandError(`Cannot read ${label}:\n${stderr}`);
+    await runOnServices(['tools/contracts/print-catalog.ts', output], label, root);
     return JSON.parse(await readFile(output, 'utf8')) as Catalog;
   } finally {
     await rm(folder, { recursive: true });

@@ -1,11 +1,11 @@
 import { mkdtemp, rm, writeFile } from 'node:fs/promises';
 import { availableParallelism, tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { execaNode } from 'execa';
 import pLimit from 'p-limit';
 import { compose } from '../../apps/gateway/src/graphql/compose.js';
 import { CommandError } from '../workspace/command-error.js';
 import { readIfPresent } from '../workspace/files.js';
+import { runOnServices } from '../workspace/run-on-services.js';
 import { readServices, schemaPath } from '../workspace/services.js';
 
 /** Rewrites the schema files that differ from the code, and returns their services' names. */
@@ -40,12 +40,8 @@ async function schemaFromCode(name: string): Promise<string | undefined> {
   const folder = await mkdtemp(join(tmpdir(), 'waybill-schema-'));
   const output = join(folder, 'schema.graphql');
   try {
-    const { failed, stderr } = await execaNode(
-      'tools/bin/run.mjs',
-      ['tools/schema/print-schema.ts', `apps/${name}/src/app.module.ts`, output],
-      { reject: false, nodeOptions: [] },
-    );
-    if (failed) throw new CommandError(`Cannot read the schema of ${name}:\n${stderr}`);
+    const args = ['tools/schema/print-schema.ts', `apps/${name}/src/app.module.ts`, output];
+    await runOnServices(args, `the schema of ${name}`);
     return readSchema(output);
   } finally {
     await rm(folder, { recursive: true });

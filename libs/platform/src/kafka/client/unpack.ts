@@ -11,7 +11,13 @@ type Codec = (packed: Buffer, limit: number) => Buffer | undefined | Promise<Buf
 const CODECS: Codec[] = [plain, gunzip, unsnappy, unlz4, unzstd];
 
 const SNAPPY_JAVA = { magic: Buffer.from('\x82SNAPPY\0', 'latin1'), headerBytes: 16 };
-const LZ4 = { blockChecksums: 0x10, contentSize: 0x08, storedBlock: 2 ** 31, distanceBytes: 2, shortestRepeat: 4 };
+const LZ4 = {
+  blockChecksums: 0x10,
+  contentSize: 0x08,
+  storedBlock: 2 ** 31,
+  distanceBytes: 2,
+  shortestRepeat: 4,
+};
 const zstd = new ZSTDDecoder();
 
 /** Decompresses the records of a batch, using no more than about `limit` bytes to do so. */
@@ -60,7 +66,7 @@ function unlz4(packed: Buffer, limit: number): Buffer | undefined {
   const flags = reader.int8();
   reader.skip(flags & LZ4.contentSize ? 10 : 2);
   const blocks: { bytes: Buffer; isStored: boolean }[] = [];
-  for (let header; (header = reader.bytes(4).readUInt32LE()) !== 0; ) {
+  for (let header; (header = reader.bytes(4).readUInt32LE()) !== 0;) {
     const bytes = reader.bytes(header % LZ4.storedBlock);
     blocks.push({ bytes, isStored: header >= LZ4.storedBlock });
     if (flags & LZ4.blockChecksums) reader.skip(4);
