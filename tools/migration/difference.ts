@@ -1,5 +1,5 @@
 import { DataSource, QueryFailedError, type DataSourceOptions } from 'typeorm';
-import { schemaDifference } from '../../libs/platform/src/testing/schema-difference.js';
+import { schemaDifference } from '@app/platform/tooling/database';
 import { prerequisites } from './prerequisites.js';
 import { CURRENT_DATABASE, type Statement } from './statements.js';
 

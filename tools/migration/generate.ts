@@ -1,6 +1,5 @@
 import { Logger } from '@nestjs/common';
-import { dataSourceOptions } from '../../libs/platform/src/database/database-options.js';
-import { migrate, type Migrations } from '../../libs/platform/src/database/migrate.js';
+import { dataSourceOptions, migrate, type Migrations } from '@app/platform/tooling/database';
 import { Changes } from '../generate/changes.js';
 import { checkName, pascalCase } from '../generate/names.js';
 import { addToConstant } from '../generate/source-edits.js';

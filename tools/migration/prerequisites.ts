@@ -1,7 +1,7 @@
 // What TypeORM's statements take for granted. A migration makes it, so that the same file runs on
 // every database, and a running service needs no right to install anything.
 import type { DataSource, EntityMetadata } from 'typeorm';
-import { metadataTable } from '../../libs/platform/src/testing/schema-difference.js';
+import { metadataTable } from '@app/platform/tooling/database';
 import type { Statement } from './statements.js';
 
 const EXTENSION_OF_TYPE: Record<string, string | undefined> = {

@@ -1,6 +1,6 @@
 import { Logger } from '@nestjs/common';
 import type { MigrationExecutor } from 'typeorm';
-import { migrate, withMigrationLock } from '../../libs/platform/src/database/migrate.js';
+import { migrate, withMigrationLock } from '@app/platform/tooling/database';
 import { withServiceDatabase } from '../stack/service-database.js';
 import { explain } from './failure.js';
 import { loadDatabaseOptions, loadMigrations } from './service-files.js';

@@ -1,7 +1,7 @@
 import { mkdtemp, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { createTestDatabase } from '../../libs/platform/src/testing/test-database.js';
+import { createTestDatabase } from '@app/platform/tooling/database';
 import { freePort } from '../stack/ports.js';
 import { PostgresServer } from '../stack/postgres-server.js';
 import { readStackSettings } from '../stack/settings.js';

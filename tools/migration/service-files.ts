@@ -4,7 +4,7 @@ import {
   DATABASE_OPTIONS,
   type DatabaseOptions,
   type Migrations,
-} from '../../libs/platform/src/database/database-options.js';
+} from '@app/platform/tooling/database';
 import { CommandError } from '../workspace/command-error.js';
 import { importFile } from '../workspace/files.js';
 import { sourceFolder } from '../workspace/services.js';

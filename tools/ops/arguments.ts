@@ -1,6 +1,6 @@
 import { InvalidArgumentError } from 'commander';
 import { z } from 'zod';
-import { isDuration, toMillis } from '../../libs/platform/src/util/duration.js';
+import { isDuration, toMillis } from '@app/platform/tooling/util';
 
 export function parseId(text: string): string {
   if (z.guid().safeParse(text).success) return text;

@@ -1,4 +1,4 @@
-import { describeError } from '../../libs/platform/src/util/errors.js';
+import { describeError } from '@app/platform/tooling/util';
 import { localGateway, readStackSettings } from '../stack/settings.js';
 import { CommandError } from '../workspace/command-error.js';
 import { Unreachable } from './exit-codes.js';

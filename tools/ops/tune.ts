@@ -1,5 +1,5 @@
 import type { ConsumerTiming } from '@app/platform/ops/api';
-import { formatMillis } from '../../libs/platform/src/util/duration.js';
+import { formatMillis } from '@app/platform/tooling/util';
 import { NothingFound } from './exit-codes.js';
 import { OpsClient, type CommonOptions } from './ops-client.js';
 import { printJson, printTable } from './output.js';

@@ -1,6 +1,5 @@
 import { Gps, type GpsMessage } from '@app/contracts';
-import { sendRaw } from '../../libs/platform/src/kafka/client/send-raw.js';
-import { kafkaNameOf } from '../../libs/platform/src/kafka/names.js';
+import { kafkaNameOf, sendRaw } from '@app/platform/tooling/kafka';
 import { readStackSettings } from '../stack/settings.js';
 
 /** Sends spoiled copies of a point under its key, so the vehicle's real points come behind them. */

@@ -1,7 +1,6 @@
 import { existsSync } from 'node:fs';
 import type { INestApplicationContext, Type } from '@nestjs/common';
-import { createApp } from '../../libs/platform/src/app/create-app.js';
-import { SettingsError } from '../../libs/platform/src/settings/define-settings.js';
+import { createApp, SettingsError } from '@app/platform/tooling/app';
 import { CommandError } from '../workspace/command-error.js';
 import { importFile } from '../workspace/files.js';
 import { sourceFolder } from '../workspace/services.js';

@@ -1,8 +1,7 @@
 import { Logger } from '@nestjs/common';
 import pg from 'pg';
-import { type Migrations } from '../../../libs/platform/src/database/migrate.js';
-import { LIBRARY_MIGRATIONS } from '../../../libs/platform/src/database/migrations/index.js';
-import { describeError } from '../../../libs/platform/src/util/errors.js';
+import { describeError } from '@app/platform/tooling/util';
+import { LIBRARY_MIGRATIONS, type Migrations } from '@app/platform/tooling/database';
 import { loadDatabaseOptions, loadMigrations } from '../../migration/service-files.js';
 import { withClient } from '../../stack/databases.js';
 import { serviceVariables, type StackSettings } from '../../stack/settings.js';

@@ -1,9 +1,11 @@
-import { describeCluster } from '../../../libs/platform/src/kafka/admin/describe-cluster.js';
-import { KafkaSettings } from '../../../libs/platform/src/kafka/kafka-settings.js';
-import { layoutOf } from '../../../libs/platform/src/kafka/layout.js';
-import { ORIGINS_TOPIC } from '../../../libs/platform/src/kafka/origins-topic.js';
-import { Environment } from '../../../libs/platform/src/settings/environment.js';
-import { describeError } from '../../../libs/platform/src/util/errors.js';
+import { Environment } from '@app/platform/settings';
+import { describeError } from '@app/platform/tooling/util';
+import {
+  describeCluster,
+  KafkaSettings,
+  layoutOf,
+  ORIGINS_TOPIC,
+} from '@app/platform/tooling/kafka';
 import type { StackSettings } from '../../stack/settings.js';
 import { readContracts } from '../../workspace/contracts.js';
 import { plural } from '../output.js';

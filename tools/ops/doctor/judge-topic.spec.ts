@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { layoutOf } from '../../../libs/platform/src/kafka/layout.js';
+import { layoutOf } from '@app/platform/tooling/kafka';
 import { judgeTopic } from './judge-topic.js';
 
 const sound = {

@@ -1,5 +1,4 @@
-import type { ClusterReport } from '../../../libs/platform/src/kafka/admin/describe-cluster.js';
-import { configDifferences, type Layout } from '../../../libs/platform/src/kafka/layout.js';
+import { configDifferences, type ClusterReport, type Layout } from '@app/platform/tooling/kafka';
 import { plural } from '../output.js';
 import { failed, ok, warning, type Finding } from './finding.js';
 

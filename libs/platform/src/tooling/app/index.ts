@@ -1,0 +1,2 @@
+export { createApp } from '../../app/create-app.js';
+export { SettingsError } from '../../settings/define-settings.js';
