@@ -7,8 +7,8 @@ export const SABOTAGE = {
     faults: ['kafka-replies-lost', 'kill'],
     sql: `
     CREATE FUNCTION forget_messages() RETURNS trigger LANGUAGE plpgsql AS $$
-    BEGIN DELETE FROM waybill.inbox; RETURN NULL; END $$;
-    CREATE TRIGGER forget_messages AFTER INSERT ON waybill.inbox EXECUTE FUNCTION forget_messages()`,
+    BEGIN DELETE FROM waybill.inbox_key; RETURN NULL; END $$;
+    CREATE TRIGGER forget_messages AFTER INSERT ON waybill.inbox_key EXECUTE FUNCTION forget_messages()`,
   },
 
   // Checks neither the lease's epoch nor that the job's row was still there.

@@ -39,5 +39,5 @@ test('a filter, an id and a group see the decoded value', async () => {
   const env = { SCHEMA_REGISTRY_URL: registry.url };
   const instance = await startReady(await testService({ controllers: [Sifter], env }));
   await expect.poll(() => groups.toSorted()).toEqual(['n1', 'n3']);
-  expect(await countRows(instance, 'inbox')).toBe(2);
+  expect(await countRows(instance, 'inbox_key')).toBe(2);
 });

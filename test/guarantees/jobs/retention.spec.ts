@@ -1,10 +1,10 @@
-// Dead letters and the ids of received messages are kept for their stated times, and then pruned.
+// Dead letters are kept for their stated time, and then pruned.
 import { expect, onTestFinished, test } from 'vitest';
 import { createService } from '../../support/service.js';
 
 test('what is past its retention is pruned, a page at a time, and the rest stays', async () => {
   const service = await createService({
-    env: { DEAD_LETTER_RETENTION: '3d', INBOX_RETENTION: '1d' },
+    env: { DEAD_LETTER_RETENTION: '3d' },
   });
   onTestFinished(service.close, 60_000);
   const first = await service.start();
@@ -12,7 +12,6 @@ test('what is past its retention is pruned, a page at a time, and the rest stays
     CREATE TEMP TABLE aged AS
       SELECT n, now() - interval '1 hour' * CASE n WHEN 1 THEN 23 WHEN 2 THEN 71 ELSE 73 END AS at
       FROM generate_series(1, 6000) AS n;
-    INSERT INTO waybill.inbox SELECT int4send(n), at FROM aged;
     INSERT INTO waybill.dead_job (id, died_at, origin, queue, group_key, type, error)
       SELECT gen_random_uuid(), at, 0, 'default', n, 'step', 'down' FROM aged`);
 
@@ -22,7 +21,4 @@ test('what is past its retention is pruned, a page at a time, and the rest stays
   await expect
     .poll(() => dataSource.query('SELECT group_key FROM waybill.dead_job ORDER BY 1 LIMIT 5'))
     .toEqual([{ group_key: '1' }, { group_key: '2' }]);
-  await expect
-    .poll(() => dataSource.query(`SELECT encode(key, 'hex') AS key FROM waybill.inbox LIMIT 5`))
-    .toEqual([{ key: '00000001' }]);
 });

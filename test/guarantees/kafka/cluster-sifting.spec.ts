@@ -84,7 +84,7 @@ beforeAll(async () => void (app = await createTestApp(AppModule)));
 afterAll(() => app.close());
 beforeEach(async () => {
   handled = [];
-  await query('TRUNCATE waybill.inbox, waybill.dead_job');
+  await query('TRUNCATE waybill.inbox_key, waybill.dead_job');
 });
 
 test('a filter drops other types before they are checked or stored, and counts them', async () => {
@@ -93,7 +93,7 @@ test('a filter drops other types before they are checked or stored, and counts t
   await app.deliverRaw(Shipments.name, 'k', Buffer.from([0xff, 0xd8]), {
     headers: { eventType: 'Photo' },
   });
-  expect(await query('SELECT FROM waybill.inbox')).toEqual([]);
+  expect(await query('SELECT FROM waybill.inbox_key')).toEqual([]);
   expect([await filtered('crm.events'), await filtered(Shipments.name)]).toEqual([2, 1]);
 
   // What the filter cannot judge, or lets through, is checked as ever.

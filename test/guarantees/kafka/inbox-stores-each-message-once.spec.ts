@@ -61,7 +61,7 @@ test('an instance that joins between the store and the offset commit causes no s
   await kafka.send(topic.name, batch(1));
   await expect.poll(() => kafka.committed(service.name, topic.name)).toBe(80);
   await expect.poll(() => countRows(first, 'job')).toBe(0);
-  expect(await countRows(first, 'inbox')).toBe(80);
+  expect(await countRows(first, 'inbox_key')).toBe(80);
   expect(
     await metric(first, 'waybill_messages_received_total', { outcome: 'duplicate' }),
   ).toBeGreaterThan(0);
@@ -105,7 +105,7 @@ test('ids are forgotten after INBOX_RETENTION, which is where the promise ends',
 
   await kafka.send(topic.name, [step('a', 1, withId('m1'))]);
   await expect.poll(() => of('a')).toEqual([1]);
-  await expect.poll(() => countRows(instance, 'inbox')).toBe(0);
+  await expect.poll(() => countRows(instance, 'inbox_key')).toBe(0);
   await kafka.send(topic.name, [step('a', 1, withId('m1'))]);
   await expect.poll(() => of('a')).toEqual([1, 1]);
 });

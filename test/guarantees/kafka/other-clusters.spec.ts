@@ -38,7 +38,7 @@ async function setUp() {
   await kafka.send(topic.name, [step('a', 0), step('a', 1)]);
   await expect.poll(() => kafka.committed(service.name, topic.name)).toBe(2);
   await expect.poll(() => countRows(first, 'job')).toBe(0);
-  await first.dataSource.query('DELETE FROM waybill.inbox');
+  await first.dataSource.query('DELETE FROM waybill.inbox_key');
   await first.stop();
   return { topic, service, of };
 }

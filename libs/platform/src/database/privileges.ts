@@ -12,7 +12,7 @@ const MISSING = `
   UNION ALL
   SELECT format('%s ON waybill.%I', string_agg(privilege, ', ' ORDER BY n), relname)
   FROM pg_class, unnest('{SELECT,INSERT,UPDATE,DELETE}'::text[]) WITH ORDINALITY AS it (privilege, n)
-  WHERE relnamespace = (TABLE library) AND relkind = 'r' AND NOT has_table_privilege(oid, privilege)
+  WHERE relnamespace = (TABLE library) AND relkind IN ('r', 'p') AND NOT has_table_privilege(oid, privilege)
     AND (relname, privilege) NOT IN (${NOT_NEEDED})
   GROUP BY relname
   UNION ALL

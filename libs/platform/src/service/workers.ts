@@ -4,16 +4,16 @@ import { LibraryPool } from '../database/library-pool.js';
 import { Executor } from '../jobs/executor/executor.js';
 import { Handlers } from '../jobs/handlers.js';
 import { Backlog } from '../jobs/upkeep/backlog.js';
-import { pruner } from '../jobs/upkeep/pruner.js';
 import { Upkeep } from '../jobs/upkeep/upkeep.js';
 import { Health } from '../observability/health.js';
 import { Metrics } from '../observability/metrics.js';
 import type { Topic } from '../topic/define-topic.js';
-import type { Loop } from '../util/loop.js';
+import { Loop } from '../util/loop.js';
 import { Formats } from '../kafka/formats/formats.js';
 import { GroupMember } from '../kafka/groups/group-member.js';
 import type { TopicState } from '../kafka/client/metadata.js';
 import type { Lifecycle } from '../kafka/transport/inbox-transport.js';
+import { forgetIds } from '../kafka/inbox/forget-ids.js';
 import { Inbox } from '../kafka/inbox/inbox.js';
 import { TopicConsumer } from '../kafka/inbox/topic-consumer.js';
 import { KafkaSettings } from '../kafka/kafka-settings.js';
@@ -27,7 +27,7 @@ import { Topics } from '../kafka/topics.js';
 @Injectable()
 export class Workers implements Lifecycle {
   private readonly members = new Map<string, GroupMember | TopicConsumer>();
-  private readonly inboxPruner: Loop;
+  private readonly forgetting: Loop;
   private stopping: Promise<void> | undefined;
 
   constructor(
@@ -47,8 +47,7 @@ export class Workers implements Lifecycle {
     private readonly upkeep: Upkeep,
     pool: LibraryPool,
   ) {
-    const keepMs = settings.INBOX_RETENTION;
-    this.inboxPruner = pruner(pool, { table: 'inbox', key: 'key', since: 'received_at', keepMs });
+    this.forgetting = new Loop('Inbox', () => forgetIds(pool, settings.INBOX_RETENTION));
   }
 
   /** Waits for nothing: with Kafka down, the API and the jobs still work. */
@@ -91,7 +90,7 @@ export class Workers implements Lifecycle {
       if (member instanceof TopicConsumer) member.prepare();
     this.executor.start(() => originsOf(origins.assigned(), originPartitions));
     this.upkeep.start();
-    this.inboxPruner.start();
+    this.forgetting.start();
   }
 
   stop(): Promise<void> {
@@ -102,7 +101,7 @@ export class Workers implements Lifecycle {
     await this.topics.stop();
     // Jobs go on while the groups are left, so the rebalance is under way when the leases go.
     await Promise.all([...this.members.values()].map((member) => member.stop()));
-    await Promise.all([this.executor.stop(), this.upkeep.stop(), this.inboxPruner.stop()]);
+    await Promise.all([this.executor.stop(), this.upkeep.stop(), this.forgetting.stop()]);
     this.relay.close();
     await this.formats.stop();
   }

@@ -1,4 +1,5 @@
 import { CreateConsumerStart1798413600000 } from './create-consumer-start.js';
+import { CreateInboxGenerations1798460000000 } from './create-inbox-generations.js';
 import { CreateInboxTables1798400000000 } from './create-inbox-tables.js';
 import { CreateJobTables1798156800000 } from './create-job-tables.js';
 import { FenceUnderSnapshots1798403600000 } from './fence-under-snapshots.js';
@@ -11,4 +12,5 @@ export const LIBRARY_MIGRATIONS = [
   FenceUnderSnapshots1798403600000,
   CreateKeySpread1798410000000,
   CreateConsumerStart1798413600000,
+  CreateInboxGenerations1798460000000,
 ];

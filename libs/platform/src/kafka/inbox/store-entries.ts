@@ -1,4 +1,4 @@
-import { byteaArray, textArray } from '../../database/arrays.js';
+import { byteaArray, plainArray, textArray } from '../../database/arrays.js';
 import type { StatementPool } from '../../database/statement-pool.js';
 import {
   NEW_JOB_ARRAYS,
@@ -9,20 +9,19 @@ import {
 import type { InboxEntry } from './read-message.js';
 
 /*
- * Two instances can store the same messages at once, around a rebalance. Taking the keys in
- * order keeps them from deadlocking. Taking all keys before the first job makes the second wait
- * for the first's commit, so its jobs queue behind the first's: the hashed subquery sees to that.
+ * Two instances can store the same messages at once, around a rebalance. `inbox_remember` takes all
+ * keys before the first job is made, so the second waits for the first's commit, and its jobs queue
+ * behind the first's. Unlike an OR, the CASE makes sure that the keys are recorded for `again` too.
  */
 const STORE = {
   name: 'store messages',
   text: `
-    WITH fresh AS (
-      INSERT INTO waybill.inbox (key) SELECT decode(identity, 'hex') FROM unnest($8::text[]) AS identity
-      ORDER BY 1 ON CONFLICT DO NOTHING RETURNING key
+    WITH fresh AS MATERIALIZED (
+      SELECT key FROM waybill.inbox_remember($8) AS key
     ), kept AS MATERIALIZED (
-      SELECT * FROM unnest(${NEW_JOB_ARRAYS}, $7::text[], $8::text[], $9::text[], $10::bytea[])
+      SELECT * FROM unnest(${NEW_JOB_ARRAYS}, $7::text[], $8::uuid[], $9::text[], $10::bytea[])
         WITH ORDINALITY AS it (${NEW_JOB_COLUMNS}, identity, error, value, n)
-      WHERE decode(identity, 'hex') IN (SELECT key FROM fresh) OR $11
+      WHERE CASE WHEN identity IN (SELECT key FROM fresh) THEN true ELSE $11 END
     ), jobs AS (
       INSERT INTO waybill.job (${NEW_JOB_COLUMNS})
       SELECT ${NEW_JOB_COLUMNS} FROM kept WHERE error IS NULL ORDER BY n
@@ -47,8 +46,8 @@ export async function storeEntries(
       firsts,
       outcomes.map((it) => ('payload' in it ? it.payload : null)),
     ),
-    textArray(firsts.map((entry) => entry.identity)),
-    outcomes.map((it) => ('error' in it ? storableError(it.error) : null)),
+    plainArray(firsts.map((entry) => entry.identity)),
+    textArray(outcomes.map((it) => ('error' in it ? storableError(it.error) : null))),
     byteaArray(outcomes.map((it) => ('error' in it ? it.value : null))),
     again,
   ]);

@@ -1,0 +1,161 @@
+// Once in the database: an id is recognised for its whole retention, whichever generation or release
+// stored it, and whatever else happens at that moment. It is then forgotten with no row deleted.
+import { randomUUID } from 'node:crypto';
+import pg from 'pg';
+import { expect, onTestFinished, test } from 'vitest';
+import { migrate } from '../../../libs/platform/src/database/migrate.js';
+import { forgetIds } from '../../../libs/platform/src/kafka/inbox/forget-ids.js';
+import { storeEntries } from '../../../libs/platform/src/kafka/inbox/store-entries.js';
+import { databaseWithRole, range } from '../postgres/support.js';
+
+const DAY = 86_400_000;
+const KEEP = 3 * DAY;
+
+// How the release aa59faf takes its keys. It makes a job of each row that comes back.
+const RELEASED_STORE = `
+  INSERT INTO waybill.inbox (key) SELECT decode(identity, 'hex') FROM unnest($1::text[]) AS identity
+  ORDER BY 1 ON CONFLICT DO NOTHING RETURNING encode(key, 'hex') AS identity`;
+
+const identity = (n: number) => n.toString(16).padStart(32, '0');
+const entry = (n: number) => ({
+  origin: 0,
+  queue: 'default',
+  group: 'a',
+  id: randomUUID(),
+  type: 'step',
+  meta: null,
+  identity: identity(n),
+  outcome: { payload: '{}' },
+});
+
+/** Sessions of a role that may only read and write. Their stores give the numbers that were new. */
+async function setUp() {
+  const { db, role, url } = await databaseWithRole();
+  await migrate(db.url, []);
+  await db.sql(`
+    CREATE PUBLICATION everything FOR ALL TABLES;
+    GRANT USAGE ON SCHEMA waybill TO ${role};
+    GRANT SELECT, INSERT, UPDATE, DELETE ON ALL TABLES IN SCHEMA waybill TO ${role}`);
+
+  async function session() {
+    const client = new pg.Client(url).on('error', () => {});
+    await client.connect();
+    onTestFinished(() => client.end());
+    const sql = async (text: string, values?) => (await client.query(text, values)).rows;
+    const pool = { run: ({ text }, values) => sql(text, values) } as any;
+    const numbers = (rows) => rows.map((it) => parseInt(it.identity, 16));
+    return {
+      sql,
+      current: async (ids, again = false) =>
+        numbers(await storeEntries(pool, ids.map(entry), again)),
+      released: async (ids) => numbers(await sql(RELEASED_STORE, [ids.map(identity)])),
+      forget: (keepMs = KEEP) => forgetIds(pool, keepMs),
+    };
+  }
+  const pass = (days: number) =>
+    db.sql(`
+      UPDATE waybill.inbox_generation SET closed_at = closed_at - interval '${days * 24} hours';
+      UPDATE waybill.inbox SET received_at = received_at - interval '${days * 24} hours'`);
+  const waiting = `pg_stat_activity WHERE datname = current_database() AND wait_event_type = 'Lock'`;
+  const someoneWaits = () => expect.poll(() => db.count(waiting)).toBe(1);
+  return { db, role, session, pass, someoneWaits, a: await session(), b: await session() };
+}
+
+test('an id is kept for its retention and at most a third longer, and goes with no DELETE', async () => {
+  const { db, a, pass } = await setUp();
+  await db.sql(`
+    CREATE FUNCTION refuse() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN RAISE 'A row was deleted'; END $$;
+    CREATE TRIGGER refuse BEFORE DELETE ON waybill.inbox_key FOR EACH ROW EXECUTE FUNCTION refuse();
+    CREATE TRIGGER refuse BEFORE DELETE ON waybill.inbox FOR EACH ROW EXECUTE FUNCTION refuse()`);
+  await a.released([1000]);
+
+  // One id each half day, twice round the ring.
+  for (const now of range(18)) {
+    await a.current([now], now % 2 === 0);
+    await pass(0.5);
+    await a.forget();
+    await a.sql('BEGIN');
+    const forgotten = await a.current([...range(now + 1), 1000]);
+    await a.sql('ROLLBACK');
+    for (const id of [...range(now + 1), 1000]) {
+      const days = (now + 1 - (id % 1000)) / 2;
+      if (days < 3) expect(forgotten, `after ${days} days`).not.toContain(id);
+      if (days >= 4) expect(forgotten, `after ${days} days`).toContain(id);
+    }
+  }
+});
+
+test('of two stores at once, by either release, only the first makes a job', async () => {
+  const { db, a, b, someoneWaits } = await setUp();
+  const releases = ['current', 'released'];
+  let id = 0;
+  for (const [first, second] of releases.flatMap((one) => releases.map((other) => [one, other]))) {
+    id += 2;
+    await a.sql('BEGIN');
+    expect(await a[first]([id])).toEqual([id]);
+    const storing = b[second]([id, id + 1]);
+    await someoneWaits();
+    await a.sql('COMMIT');
+    expect(await storing, `${first}, then ${second}`).toEqual([id + 1]);
+    expect(await a[first]([id, id + 1])).toEqual([]);
+  }
+
+  // The earlier release runs at the server's default isolation, and tries a failed store again.
+  await b.sql('SET default_transaction_isolation = serializable');
+  await a.sql('BEGIN');
+  await a.current([100]);
+  const refused = b.released([100]).catch((error) => error.code);
+  await someoneWaits();
+  await a.sql('COMMIT');
+  expect(await refused).toBe('40001');
+  const kept = await db.count('waybill.inbox_key');
+  expect(await b.released([100, 101])).toEqual([101]);
+  expect(await db.count('waybill.inbox_key')).toBe(kept);
+});
+
+test('racing stores and rotations make one job of each id', async () => {
+  const { db, a, b, pass, session, someoneWaits } = await setUp();
+  const open = () =>
+    db.sql('SELECT generation FROM waybill.inbox_generation WHERE closed_at IS NULL');
+  const c = await session();
+
+  // A generation stays open while a store is writing to it.
+  await pass(1);
+  await a.sql('BEGIN');
+  await a.current([1]);
+  await b.forget();
+  expect(await open()).toEqual([{ generation: 0 }]);
+  await a.sql('COMMIT');
+
+  // A store that comes during a rotation waits for it, and only one of two instances rotates.
+  await b.sql('BEGIN');
+  await b.forget();
+  const storing = a.current([1, 2]);
+  await someoneWaits();
+  const rotating = c.forget();
+  await b.sql('COMMIT');
+  await rotating;
+  expect(await storing).toEqual([2]);
+  expect(await open()).toEqual([{ generation: 1 }]);
+  expect(await db.count('waybill.inbox_key_1')).toBe(1);
+  expect(await c.released([1, 2, 3])).toEqual([3]);
+});
+
+test('forgetting waits for a backup and holds up no store, and is refused to a role that only reads', async () => {
+  const { db, role, a, b, pass } = await setUp();
+  await a.current([1]);
+  await a.released([2]);
+  await b.sql('BEGIN; LOCK waybill.inbox_key, waybill.inbox IN ACCESS SHARE MODE');
+  const passFourDays = async () => {
+    for (const _ of range(4)) await pass(1).then(() => a.forget());
+  };
+
+  await passFourDays();
+  expect(await a.current([1, 2, 3])).toEqual([3]);
+  await b.sql('COMMIT');
+  await passFourDays();
+  expect(await a.current([1, 2])).toEqual([1, 2]);
+
+  await db.sql(`REVOKE DELETE ON waybill.inbox_key FROM ${role}`);
+  await expect(a.forget(1)).rejects.toThrow('permission denied');
+});
