@@ -1,45 +1,46 @@
 import { pipeline } from 'node:stream/promises';
 import { Injectable, type OnModuleDestroy } from '@nestjs/common';
 import type { Response } from 'express';
-import { Agent, request } from 'undici';
-import {
-  CONNECT_TIMEOUT_MS,
-  mayHaveBeenSent,
-  Replicas,
-  type ServiceRequest,
-} from '../services/replicas.js';
+import { Replicas, type ServiceRequest } from '../services/replicas.js';
 import { ServiceError } from '../services/service-error.js';
 
 /** For what may outlast SERVICE_TIMEOUT and must not be sent twice: a large replay, a reconsume. */
 @Injectable()
 export class LongRequests implements OnModuleDestroy {
-  private readonly agent = new Agent({ connect: { timeout: CONNECT_TIMEOUT_MS } });
+  private readonly running = new Set<AbortController>();
 
   constructor(private readonly replicas: Replicas) {}
 
   /** Streams a replica's answer to the caller. When either side leaves, the other learns of it. */
   async pipe(
     service: string,
-    { path, ...message }: Omit<ServiceRequest, 'repeatable'>,
+    { body, ...request }: Omit<ServiceRequest, 'repeatable'>,
     response: Response,
   ): Promise<void> {
     const gone = new AbortController();
-    response.once('close', () => gone.abort());
-    const options = { ...message, signal: gone.signal, dispatcher: this.agent };
-    for (const url of this.replicas.candidates(service)) {
-      const answer = await request(url + path, options).catch((error: NodeJS.ErrnoException) => {
-        if (mayHaveBeenSent(error)) throw new ServiceError(service, 'unavailable', true);
+    this.running.add(gone);
+    response.once('close', () => {
+      this.running.delete(gone);
+      if (!response.writableFinished) gone.abort();
+    });
+    const answer = await this.replicas
+      .exchange(service, {
+        ...request,
+        repeatable: false,
+        signal: gone.signal,
+        write: (outgoing) => outgoing.end(body),
+        read: (begun) => begun,
+      })
+      .catch((error: unknown) => {
+        throw gone.signal.aborted ? new ServiceError(service, 'unavailable', true) : error;
       });
-      if (!answer) continue;
-      response.status(answer.statusCode).type(String(answer.headers['content-type'] ?? 'json'));
-      // A broken stream closes the caller's connection, which is all that can still be said.
-      return pipeline(answer.body, response).catch(() => undefined);
-    }
-    throw new ServiceError(service, 'unavailable');
+    response.status(answer.statusCode as number).type(answer.headers['content-type'] ?? 'json');
+    // A broken stream closes the caller's connection, which is all that can still be said.
+    await pipeline(answer, response).catch(() => undefined);
   }
 
   /** Before the HTTP server closes, since that waits for its requests. */
-  onModuleDestroy(): Promise<void> {
-    return this.agent.destroy();
+  onModuleDestroy(): void {
+    for (const request of this.running) request.abort();
   }
 }

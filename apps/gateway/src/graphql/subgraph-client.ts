@@ -76,8 +76,8 @@ export class SubgraphClient {
     const { signal } = subscription;
     let deadline = Date.now() + this.settings.SERVICE_TIMEOUT;
     while (Date.now() < deadline) {
-      for (const url of this.replicas.candidates(service)) {
-        const events = subscribeAt(url, payloadOf(request), authorization, signal);
+      for (const replica of this.replicas.candidates(service)) {
+        const events = subscribeAt(replica, payloadOf(request), authorization, signal);
         let step = await events.next();
         for (; !step.done; step = await events.next()) yield revive(step.value);
         if (step.value === 'ended') return;

@@ -4,7 +4,8 @@ import type { FormattedExecutionResult } from 'graphql';
 import { CloseCode, GRAPHQL_TRANSPORT_WS_PROTOCOL, MessageType, parseMessage } from 'graphql-ws';
 import { WebSocket } from 'ws';
 import { LIMITS } from '../limits/limits.js';
-import { CONNECT_TIMEOUT_MS } from '../services/replicas.js';
+import { CONNECT_TIMEOUT_MS } from '../services/connect.js';
+import type { Replica } from '../services/discovery.js';
 
 /** A service pings every 12 seconds. */
 const MAX_SILENCE_MS = 30_000;
@@ -19,13 +20,13 @@ type Outcome = 'ended' | 'dropped' | 'unreachable';
  * paused while events wait, so a slow client slows the service, which merges what it misses.
  */
 export async function* subscribeAt(
-  url: string,
+  replica: Replica,
   payload: object,
   authorization: string | undefined,
   signal: AbortSignal,
 ): AsyncGenerator<FormattedExecutionResult, Outcome> {
   if (signal.aborted) return 'ended';
-  const socket = connect(url, signal);
+  const socket = connect(replica, signal);
   const send = (message: object): void => socket.send(JSON.stringify(message));
   let outcome: Outcome = 'unreachable';
   let refusal: string | undefined;
@@ -57,11 +58,11 @@ export async function* subscribeAt(
   return signal.aborted || refusal !== undefined ? 'ended' : outcome;
 }
 
-function connect(url: string, signal: AbortSignal): WebSocket {
+function connect({ url, host }: Replica, signal: AbortSignal): WebSocket {
   const socket = new WebSocket(`${url}/graphql`, GRAPHQL_TRANSPORT_WS_PROTOCOL, {
     handshakeTimeout: CONNECT_TIMEOUT_MS,
     perMessageDeflate: false,
-    headers: { [MAX_COST_HEADER]: LIMITS.cost },
+    headers: { host, [MAX_COST_HEADER]: LIMITS.cost },
   });
   const terminate = (): void => socket.terminate();
   const silence = setTimeout(terminate, MAX_SILENCE_MS);

@@ -1,31 +1,20 @@
-import { once } from 'node:events';
-import http, { type ClientRequest, type IncomingMessage } from 'node:http';
-import https from 'node:https';
-import type { Socket } from 'node:net';
+import type { IncomingMessage } from 'node:http';
 import { pipeline } from 'node:stream/promises';
 import {
   BadGatewayException,
   GatewayTimeoutException,
   Injectable,
-  type OnApplicationShutdown,
   type OnModuleDestroy,
 } from '@nestjs/common';
 import type { Request, Response } from 'express';
-import { CONNECT_TIMEOUT_MS, Replicas } from '../services/replicas.js';
+import { Replicas } from '../services/replicas.js';
 import { ServiceError } from '../services/service-error.js';
 import { ServicesSettings } from '../services/services.settings.js';
 import { endToEnd, headersFor } from './headers.js';
 
-// Under the 5 s after which a Node server closes an idle connection.
-const KEEP_ALIVE = { keepAlive: true, timeout: 4000 };
-
-/** Passes a request to a service and its answer back, as streams. Node's client changes no byte. */
+/** Passes a request to a service and its answer back, as streams, and changes no byte. */
 @Injectable()
-export class Forwarder implements OnModuleDestroy, OnApplicationShutdown {
-  private readonly agents = {
-    http: new http.Agent(KEEP_ALIVE),
-    https: new https.Agent(KEEP_ALIVE),
-  };
+export class Forwarder implements OnModuleDestroy {
   private readonly eventStreams = new Set<Response>();
 
   constructor(
@@ -39,7 +28,10 @@ export class Forwarder implements OnModuleDestroy, OnApplicationShutdown {
       this.eventStreams.delete(response);
       if (!response.writableFinished || !request.complete) gone.abort();
     });
-    const answer = await this.ask(service, request, gone.signal);
+    const answer = await this.ask(service, request, gone.signal).catch((error: unknown) => {
+      if (!gone.signal.aborted) throw asHttpError(error);
+    });
+    if (!answer) return;
     response.writeHead(answer.statusCode as number, endToEnd(answer.headers));
     if (answer.headers['content-type']?.startsWith('text/event-stream')) {
       this.eventStreams.add(response);
@@ -54,73 +46,33 @@ export class Forwarder implements OnModuleDestroy, OnApplicationShutdown {
     for (const response of this.eventStreams) response.destroy();
   }
 
-  onApplicationShutdown(): void {
-    for (const agent of Object.values(this.agents)) agent.destroy();
-  }
-
-  /** The body is not touched until a replica is connected, so until then the next one can be tried. */
-  private async ask(
-    service: string,
-    request: Request,
-    signal: AbortSignal,
-  ): Promise<IncomingMessage> {
+  /** Only silence counts as a timeout, and only until the answer begins: an upload may take long. */
+  private ask(service: string, request: Request, signal: AbortSignal): Promise<IncomingMessage> {
     const { 'content-length': length, 'transfer-encoding': chunked } = request.headers;
     const repeatable = ['GET', 'HEAD'].includes(request.method) && !length && !chunked;
-    for (const url of this.replicas.candidates(service)) {
-      const outgoing = await this.connect(new URL(url), request, signal);
-      if (!outgoing) continue;
-      let timedOut = false;
-      outgoing.setTimeout(this.settings.SERVICE_TIMEOUT, () => {
-        timedOut = true;
-        outgoing.destroy();
-      });
-      // What a service leaves unread must be drained, or the caller may never look at the answer.
-      outgoing.once('close', () => request.unpipe(outgoing).resume());
-      if (repeatable) outgoing.end();
-      else request.pipe(outgoing);
-      try {
-        const [answer] = (await once(outgoing, 'response')) as [IncomingMessage];
-        outgoing.setTimeout(0);
-        return answer;
-      } catch {
-        const { message } = new ServiceError(
-          service,
-          timedOut ? 'timeout' : 'unavailable',
-          !repeatable,
-        );
-        if (timedOut) throw new GatewayTimeoutException(message);
-        if (!repeatable) throw new BadGatewayException(message);
-      }
-    }
-    throw new BadGatewayException(new ServiceError(service, 'unavailable').message);
-  }
-
-  /** Undefined if the replica cannot be reached. */
-  private async connect(
-    url: URL,
-    request: Request,
-    signal: AbortSignal,
-  ): Promise<ClientRequest | undefined> {
-    const secure = url.protocol === 'https:';
-    const outgoing = (secure ? https : http).request(url, {
+    const silence = new AbortController();
+    return this.replicas.exchange(service, {
       method: request.method,
-      path: url.pathname.replace(/\/$/, '') + request.originalUrl,
-      // Behind TLS, the host name chooses the certificate and often the service.
-      headers: { ...headersFor(request), ...(secure && { host: url.host }) },
-      agent: secure ? this.agents.https : this.agents.http,
+      path: request.originalUrl,
+      headers: headersFor(request),
+      repeatable,
       signal,
+      timeout: silence.signal,
+      write: (outgoing) => {
+        outgoing.setTimeout(this.settings.SERVICE_TIMEOUT, () => silence.abort());
+        outgoing.once('response', () => outgoing.setTimeout(0));
+        // What a service leaves unread must be drained, or the caller may never look at the answer.
+        outgoing.once('close', () => request.unpipe(outgoing).resume());
+        if (repeatable) outgoing.end();
+        else request.pipe(outgoing);
+      },
+      read: (answer) => answer,
     });
-    // An error that comes after the answer has begun reaches the answer's stream too.
-    outgoing.on('error', () => undefined);
-    try {
-      const [socket] = (await once(outgoing, 'socket')) as [Socket];
-      if (outgoing.reusedSocket) return outgoing;
-      const timeout = { signal: AbortSignal.timeout(CONNECT_TIMEOUT_MS) };
-      await once(socket, secure ? 'secureConnect' : 'connect', timeout);
-      return outgoing;
-    } catch {
-      outgoing.destroy();
-      return undefined;
-    }
   }
+}
+
+function asHttpError(error: unknown): unknown {
+  if (!(error instanceof ServiceError)) return error;
+  const { reason, message } = error;
+  return new (reason === 'timeout' ? GatewayTimeoutException : BadGatewayException)(message);
 }

@@ -1,5 +1,4 @@
 import type { IncomingHttpHeaders, OutgoingHttpHeaders } from 'node:http';
-import { context, propagation } from '@opentelemetry/api';
 import type { Request } from 'express';
 
 /** These are about one connection (RFC 9110, section 7.6.1). The gateway has answered `Expect`. */
@@ -26,7 +25,7 @@ export function endToEnd(headers: IncomingHttpHeaders): OutgoingHttpHeaders {
 /** What a service is sent: the caller's headers, and where the request came from. */
 export function headersFor({ headers, socket, protocol }: Request): OutgoingHttpHeaders {
   const { host, 'content-length': length, 'transfer-encoding': chunked } = headers;
-  const sent = {
+  return {
     'x-forwarded-proto': protocol,
     ...(host && { 'x-forwarded-host': host }),
     ...endToEnd(headers),
@@ -38,6 +37,4 @@ export function headersFor({ headers, socket, protocol }: Request): OutgoingHttp
       .filter(Boolean)
       .join(', '),
   };
-  propagation.inject(context.active(), sent);
-  return sent;
 }

@@ -1,3 +1,6 @@
+import { once } from 'node:events';
+import type { ClientRequest, IncomingMessage } from 'node:http';
+import { text } from 'node:stream/consumers';
 import {
   Injectable,
   Logger,
@@ -5,22 +8,18 @@ import {
   type OnApplicationShutdown,
 } from '@nestjs/common';
 import { context, propagation } from '@opentelemetry/api';
-import { Agent, request } from 'undici';
+import { connected, Connector, type RequestHead } from './connect.js';
+import { Discovery, type Replica } from './discovery.js';
 import { ServiceError } from './service-error.js';
 import { ServiceList } from './service-list.js';
 import { ServicesSettings } from './services.settings.js';
 
 const PROBE_INTERVAL_MS = 2000;
-export const CONNECT_TIMEOUT_MS = 2000;
+/** An address may be a balancer, so the list is gone through again, up to these limits. */
+const MAX_TRIES = 8;
+const TRY_AGAIN_WITHIN_MS = 3000;
 
-/** Failures to connect, after which a request is known not to have been sent. */
-const NOT_SENT = new Set(['ECONNREFUSED', 'ENOTFOUND', 'EAI_AGAIN', 'UND_ERR_CONNECT_TIMEOUT']);
-
-export interface ServiceRequest {
-  method: 'GET' | 'POST';
-  /** With its query string, if any. */
-  path: string;
-  headers?: Record<string, string | undefined>;
+export interface ServiceRequest extends RequestHead {
   body?: string;
   /** Whether it does no harm to carry it out twice. */
   repeatable: boolean;
@@ -33,12 +32,22 @@ export interface ServiceResponse {
   body: string;
 }
 
+/** A request whose body and answer the caller handles itself. */
+export interface Exchange<Result> extends Omit<ServiceRequest, 'body'> {
+  /** Sends the body. It is called only once a replica is connected. */
+  write: (outgoing: ClientRequest) => void;
+  /** If this fails, a repeatable request goes to the next replica. */
+  read: (answer: IncomingMessage) => Result | Promise<Result>;
+  /** Aborts when the service has taken too long. */
+  timeout?: AbortSignal;
+}
+
 /** Knows which replicas of each service are alive, and sends requests to them in turn. */
 @Injectable()
 export class Replicas implements OnApplicationBootstrap, OnApplicationShutdown {
   private readonly logger = new Logger(Replicas.name);
-  private readonly agent = new Agent({ connect: { timeout: CONNECT_TIMEOUT_MS } });
-  private readonly urls: Map<string, string[]>;
+  private readonly connector = new Connector();
+  private readonly services: Map<string, { sources: Discovery[]; turn: number }>;
   private readonly down = new Set<string>();
   private timer?: NodeJS.Timeout;
 
@@ -46,83 +55,128 @@ export class Replicas implements OnApplicationBootstrap, OnApplicationShutdown {
     services: ServiceList,
     private readonly settings: ServicesSettings,
   ) {
-    this.urls = new Map(services.all.map(({ name, urls }) => [name, [...urls]]));
+    this.services = new Map(
+      services.all.map(({ name, urls }) => [
+        name,
+        { sources: urls.map((url) => new Discovery(url)), turn: 0 },
+      ]),
+    );
   }
 
   onApplicationBootstrap(): void {
+    void this.discover();
     this.timer = setInterval(() => void this.probe(), PROBE_INTERVAL_MS);
   }
 
-  async onApplicationShutdown(): Promise<void> {
+  onApplicationShutdown(): void {
     clearInterval(this.timer);
-    await this.agent.destroy();
+    this.timer = undefined;
+    this.connector.close();
   }
 
   /** Every replica, in the order to try them. One that seemed down may be back, so it comes last. */
-  candidates(service: string): string[] {
-    const urls = this.urls.get(service) ?? [];
-    const ordered = urls.toSorted((a, b) => Number(this.down.has(a)) - Number(this.down.has(b)));
-    this.urls.set(service, [...ordered.slice(1), ...ordered.slice(0, 1)]);
-    return ordered;
+  candidates(service: string): Replica[] {
+    const known = this.services.get(service);
+    if (!known) throw new ServiceError(service, 'unavailable');
+    const all = known.sources.flatMap(({ replicas }) => replicas);
+    const up = all.filter(({ url }) => !this.down.has(url));
+    const first = known.turn++ % (up.length || 1);
+    return [...up.slice(first), ...up.slice(0, first), ...all.filter((it) => !up.includes(it))];
   }
 
-  /** Sends to the first replica that answers, or throws a ServiceError. */
-  async send(
-    service: string,
-    { method, path, body, repeatable, headers: given, signal: wanted }: ServiceRequest,
-  ): Promise<ServiceResponse> {
-    const headers = { ...given };
-    propagation.inject(context.active(), headers);
-    const timeout = AbortSignal.timeout(this.settings.SERVICE_TIMEOUT);
-    const signal = wanted ? AbortSignal.any([timeout, wanted]) : timeout;
+  /** Gets a whole answer within SERVICE_TIMEOUT, or throws a ServiceError. */
+  send(service: string, { body, ...request }: ServiceRequest): Promise<ServiceResponse> {
+    return this.exchange(service, {
+      ...request,
+      timeout: AbortSignal.timeout(this.settings.SERVICE_TIMEOUT),
+      write: (outgoing) => outgoing.end(body),
+      read: async (answer) => ({ status: answer.statusCode as number, body: await text(answer) }),
+    });
+  }
 
-    for (const url of this.candidates(service)) {
+  /**
+   * Sends to one replica after another until one answers, or throws a ServiceError. A request that
+   * is not repeatable goes on to the next only while none of it has been sent.
+   */
+  async exchange<Result>(service: string, exchange: Exchange<Result>): Promise<Result> {
+    const { repeatable, timeout, signal: wanted } = exchange;
+    const signal = timeout && wanted ? AbortSignal.any([timeout, wanted]) : (timeout ?? wanted);
+    const head = { ...exchange, signal, headers: { ...exchange.headers } };
+    propagation.inject(context.active(), head.headers);
+
+    let failed = false;
+    for (const replica of inRounds(this.candidates(service))) {
+      // The other kept connections may well lead to the same pod as the one that failed.
+      const outgoing = this.connector.open(replica, head, failed);
+      let sent = false;
       try {
-        const response = await request(url + path, {
-          method,
-          headers,
-          body,
-          signal,
-          dispatcher: this.agent,
-        });
-        return { status: response.statusCode, body: await response.body.text() };
+        await connected(outgoing);
+        sent = true;
+        exchange.write(outgoing);
+        return await exchange.read(await answerTo(outgoing));
       } catch (error) {
         wanted?.throwIfAborted();
-        this.markDown(url, error);
-        const outcomeUnknown = !repeatable && mayHaveBeenSent(error as NodeJS.ErrnoException);
-        if (timeout.aborted) throw new ServiceError(service, 'timeout', outcomeUnknown);
+        this.markDown(replica, error);
+        const outcomeUnknown = sent && !repeatable;
+        if (timeout?.aborted) throw new ServiceError(service, 'timeout', outcomeUnknown);
         if (outcomeUnknown) throw new ServiceError(service, 'unavailable', true);
+        failed = true;
       }
     }
     throw new ServiceError(service, 'unavailable');
   }
 
-  /** Finds replicas that are frozen or shutting down before a request does, and those that are back. */
+  /** Finds replicas that are new or back, and those that are frozen or stopping before a request does. */
   async probe(): Promise<void> {
-    await Promise.all([...this.urls.values()].flat().map((url) => this.probeOne(url)));
+    await Promise.all([this.discover(), ...this.everyReplica().map((it) => this.probeOne(it))]);
   }
 
-  private async probeOne(url: string): Promise<void> {
+  private async discover(): Promise<void> {
+    await Promise.all(this.sources().map((source) => source.refresh()));
+    const listed = new Set(this.everyReplica().map(({ url }) => url));
+    for (const url of this.down) if (!listed.has(url)) this.down.delete(url);
+  }
+
+  private sources(): Discovery[] {
+    return [...this.services.values()].flatMap(({ sources }) => sources);
+  }
+
+  private everyReplica(): Replica[] {
+    return this.sources().flatMap(({ replicas }) => replicas);
+  }
+
+  private async probeOne(replica: Replica): Promise<void> {
+    const signal = AbortSignal.timeout(PROBE_INTERVAL_MS);
+    const head = { method: 'GET', path: '/health/ready', signal };
     try {
-      const { statusCode, body } = await request(`${url}/health/ready`, {
-        dispatcher: this.agent,
-        signal: AbortSignal.timeout(PROBE_INTERVAL_MS),
-      });
-      await body.dump();
-      if (statusCode !== 200) this.markDown(url, 'not ready');
-      else if (this.down.delete(url)) this.logger.log(`${url} is up`);
+      const answer = await answerTo(this.connector.open(replica, head, true).end());
+      if (answer.resume().statusCode !== 200) this.markDown(replica, 'not ready');
+      else if (this.down.delete(replica.url)) this.logger.log(`${describe(replica)} is up`);
     } catch (error) {
-      this.markDown(url, error);
+      this.markDown(replica, error);
     }
   }
 
-  private markDown(url: string, cause: unknown): void {
-    if (this.down.has(url) || this.agent.destroyed) return;
-    this.down.add(url);
-    this.logger.warn(`${url} is down: ${String(cause)}`);
+  private markDown(replica: Replica, cause: unknown): void {
+    if (this.down.has(replica.url) || !this.timer) return;
+    this.down.add(replica.url);
+    this.logger.warn(`${describe(replica)} is down: ${String(cause)}`);
   }
 }
 
-export function mayHaveBeenSent({ syscall, code }: NodeJS.ErrnoException): boolean {
-  return syscall !== 'connect' && !NOT_SENT.has(code ?? '');
+function* inRounds(replicas: Replica[]): Generator<Replica> {
+  const deadline = performance.now() + TRY_AGAIN_WITHIN_MS;
+  yield* replicas;
+  for (let tries = replicas.length; tries < MAX_TRIES && performance.now() < deadline; tries++) {
+    yield replicas[tries % replicas.length] as Replica;
+  }
+}
+
+async function answerTo(outgoing: ClientRequest): Promise<IncomingMessage> {
+  const [answer] = (await once(outgoing, 'response')) as [IncomingMessage];
+  return answer;
+}
+
+function describe({ url, host }: Replica): string {
+  return url.includes(host) ? url : `${host} at ${url}`;
 }

@@ -12,7 +12,7 @@ const replicaUrls = z.array(z.url({ protocol: /^https?$/ })).min(1);
 
 export interface Service {
   name: string;
-  /** One per replica, with no slash at the end. */
+  /** With no slash at the end. Each leads to one replica, or to several by DNS or a balancer. */
   urls: string[];
   /** The path prefixes under which the gateway forwards requests to it. */
   paths: string[];

@@ -1,0 +1,77 @@
+import { once } from 'node:events';
+import http, { type ClientRequest, type OutgoingHttpHeaders } from 'node:http';
+import https from 'node:https';
+import type { Socket } from 'node:net';
+import type { Duplex } from 'node:stream';
+import type { Replica } from './discovery.js';
+
+export const CONNECT_TIMEOUT_MS = 2000;
+
+/** A service that is stopping waits longer than this, so it closes nothing that may still be used. */
+const MAX_IDLE_MS = 1000;
+const MAX_AGE_MS = 1000;
+const MAX_REQUESTS = 50;
+
+export interface RequestHead {
+  method: string;
+  /** With its query string, if any. */
+  path: string;
+  headers?: OutgoingHttpHeaders;
+  signal?: AbortSignal;
+}
+
+/**
+ * Connections to the services. Each is used only briefly: a balancer such as a Kubernetes Service
+ * picks a pod for a connection and not for a request, so one that is kept never meets a new pod.
+ */
+export class Connector {
+  private readonly plain = shortLived(http.Agent);
+  private readonly secure = shortLived(https.Agent);
+
+  /** Begins a request, of which nothing is sent until it is written to or ended. */
+  open({ url, host }: Replica, head: RequestHead, fresh: boolean): ClientRequest {
+    const target = new URL(url);
+    const secure = target.protocol === 'https:';
+    const given = Object.entries(head.headers ?? {}).filter(([, value]) => value !== undefined);
+    const outgoing = (secure ? https : http).request(target, {
+      method: head.method,
+      path: target.pathname.replace(/\/$/, '') + head.path,
+      // Behind TLS, the host name chooses the certificate and often the service.
+      headers: { host, ...Object.fromEntries(given), ...(secure && { host }) },
+      agent: !fresh && (secure ? this.secure : this.plain),
+      signal: head.signal,
+    });
+    // An error that comes after the answer has begun reaches the answer's stream too.
+    return outgoing.on('error', () => undefined);
+  }
+
+  close(): void {
+    this.plain.destroy();
+    this.secure.destroy();
+  }
+}
+
+/** Waits until the request has a connection. If this throws, the replica has received nothing. */
+export async function connected(outgoing: ClientRequest): Promise<void> {
+  const [socket] = (await once(outgoing, 'socket')) as [Socket];
+  if (outgoing.reusedSocket) return;
+  const giveUp = (): void => void outgoing.destroy(new Error('No connection in time'));
+  const timer = setTimeout(giveUp, CONNECT_TIMEOUT_MS);
+  await new Promise((resolve, reject) => {
+    socket.once(outgoing.protocol === 'https:' ? 'secureConnect' : 'connect', resolve);
+    outgoing.once('error', reject);
+  }).finally(() => clearTimeout(timer));
+}
+
+function shortLived(Agent: typeof http.Agent): http.Agent {
+  const uses = new WeakMap<Duplex, { since: number; requests: number }>();
+  class ShortLivedAgent extends Agent {
+    override keepSocketAlive(socket: Duplex): unknown {
+      const use = uses.get(socket) ?? { since: performance.now(), requests: 0 };
+      uses.set(socket, use);
+      const spent = ++use.requests >= MAX_REQUESTS || performance.now() - use.since >= MAX_AGE_MS;
+      return !spent && (super.keepSocketAlive(socket) as unknown);
+    }
+  }
+  return new ShortLivedAgent({ keepAlive: true, timeout: MAX_IDLE_MS });
+}
