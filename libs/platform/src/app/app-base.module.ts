@@ -6,6 +6,7 @@ import { Environment } from '../settings/environment.js';
 import { AppIdentity } from './app-identity.js';
 import { AppSettings } from './app-settings.js';
 import { Bodies } from './bodies.js';
+import { Connections } from './connections.js';
 import { Probes } from './probes.js';
 import { Propagation } from './propagation.js';
 
@@ -35,7 +36,17 @@ export class AppBaseModule {
     return {
       module: AppBaseModule,
       global: true,
-      providers: [identity, environment, propagation, AppSettings, Bodies, Health, Metrics, Probes],
+      providers: [
+        identity,
+        environment,
+        propagation,
+        AppSettings,
+        Bodies,
+        Connections,
+        Health,
+        Metrics,
+        Probes,
+      ],
       exports: [AppIdentity, Environment, Propagation, AppSettings, Bodies, Health, Metrics],
     };
   }

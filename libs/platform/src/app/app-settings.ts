@@ -3,12 +3,25 @@ import { z } from 'zod';
 import { LOG_LEVELS } from '../observability/logger.js';
 import { defineSettings, duration } from '../settings/define-settings.js';
 
+const port = z.coerce.number('expected a port number').int().min(0).max(65_535);
+const httpUrl = z.url({ protocol: /^https?$/ });
+
 @Injectable()
-export class AppSettings extends defineSettings({
-  HOST: z.string().trim().default('127.0.0.1'),
-  PORT: z.coerce.number('expected a port number').int().min(0).max(65_535),
-  LOG_LEVEL: z.enum(LOG_LEVELS).default('info'),
-  LOG_FORMAT: z.enum(['json', 'pretty']).default(process.stdout.isTTY ? 'pretty' : 'json'),
-  SHUTDOWN_TIMEOUT: duration('20s'),
-  OTEL_EXPORTER_OTLP_ENDPOINT: z.url({ protocol: /^https?$/ }).optional(),
-}) {}
+export class AppSettings extends defineSettings(
+  {
+    HOST: z.string().trim().default('127.0.0.1'),
+    PORT: port,
+    METRICS_PORT: port.min(1).optional(),
+    // Common load balancers keep an idle connection for 60 s.
+    KEEP_ALIVE_TIMEOUT: duration('65s'),
+    LOG_LEVEL: z.enum(LOG_LEVELS).default('info'),
+    LOG_FORMAT: z.enum(['json', 'pretty']).default(process.stdout.isTTY ? 'pretty' : 'json'),
+    SHUTDOWN_TIMEOUT: duration('20s'),
+    OTEL_EXPORTER_OTLP_ENDPOINT: httpUrl.optional(),
+    OTEL_EXPORTER_OTLP_TRACES_ENDPOINT: httpUrl.optional(),
+    OTEL_SERVICE_NAME: z.string().trim().optional(),
+    OTEL_SDK_DISABLED: z.string().trim().toLowerCase().optional(),
+  },
+  ({ PORT, METRICS_PORT }) =>
+    PORT === METRICS_PORT ? ['METRICS_PORT must differ from PORT, or be left unset'] : [],
+) {}

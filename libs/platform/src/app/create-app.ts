@@ -7,6 +7,7 @@ import { checkSettings } from '../settings/check-settings.js';
 import { Environment, type Variables } from '../settings/environment.js';
 import { AppIdentity } from './app-identity.js';
 import { AppSettings } from './app-settings.js';
+import { Connections } from './connections.js';
 import { Propagation } from './propagation.js';
 
 export type AppModule = Type | DynamicModule;
@@ -53,11 +54,10 @@ export async function createApp(
   const app = await (factory?.(root, nestOptions) ??
     NestFactory.create<NestExpressApplication>(root, nestOptions));
   app.disable('x-powered-by');
+  app.get(Connections).watch(app.getHttpServer());
   app.use(app.get(Propagation).middleware);
-  if (settings.OTEL_EXPORTER_OTLP_ENDPOINT) {
-    await startTracing(app.get(AppIdentity).name, settings.OTEL_EXPORTER_OTLP_ENDPOINT);
-    app.use(traceRequests);
-  }
+  app.use(traceRequests);
+  await startTracing(app.get(AppIdentity).name, settings);
   return app;
 }
 

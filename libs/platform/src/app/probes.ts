@@ -1,37 +1,54 @@
-import { Injectable, type OnModuleInit } from '@nestjs/common';
+import { once } from 'node:events';
+import type { Server } from 'node:http';
+import { Injectable, type OnApplicationShutdown, type OnModuleInit } from '@nestjs/common';
 import { HttpAdapterHost } from '@nestjs/core';
-import type { Request, Response } from 'express';
-import { collectDefaultMetrics } from 'prom-client';
+import express, { type Request, type Response } from 'express';
 import { Health } from '../observability/health.js';
+import { metricsPage } from '../observability/metrics-page.js';
 import { Metrics } from '../observability/metrics.js';
 import { AppIdentity } from './app-identity.js';
+import { AppSettings } from './app-settings.js';
 import { addLibraryRoutes } from './library-routes.js';
 
 /** Health and metrics routes. They are not a controller, so that no global guard can lock them. */
 @Injectable()
-export class Probes implements OnModuleInit {
+export class Probes implements OnModuleInit, OnApplicationShutdown {
+  private metricsServer: Server | undefined;
+
   constructor(
     private readonly host: HttpAdapterHost,
     private readonly identity: AppIdentity,
+    private readonly settings: AppSettings,
     private readonly health: Health,
     private readonly metrics: Metrics,
   ) {}
 
-  onModuleInit(): void {
+  async onModuleInit(): Promise<void> {
     const { registry } = this.metrics;
-    registry.setDefaultLabels({ service: this.identity.name });
-    // The default of sampling the event loop every 10 ms is most of an idle process's CPU.
-    collectDefaultMetrics({
-      register: registry,
-      prefix: 'waybill_',
-      eventLoopMonitoringPrecision: 100,
-    });
+    const render = metricsPage(registry, this.identity.name);
     // A script that runs in the service's module has no HTTP server.
-    if (this.host.httpAdapter) addLibraryRoutes(this.host, () => this.addRoutes());
+    if (!this.host.httpAdapter) return;
+
+    const sendMetrics = async (_: Request, response: Response): Promise<void> => {
+      response.type(registry.contentType).send(await render());
+    };
+    const { HOST, METRICS_PORT } = this.settings;
+    addLibraryRoutes(this.host, () => {
+      this.addHealthRoutes();
+      if (!METRICS_PORT) this.host.httpAdapter.get('/metrics', sendMetrics);
+    });
+    if (!METRICS_PORT) return;
+    this.metricsServer = express().get('/metrics', sendMetrics).listen(METRICS_PORT, HOST);
+    await once(this.metricsServer, 'listening').catch((cause: Error) => {
+      throw new Error(`Cannot listen on METRICS_PORT: ${cause.message}`, { cause });
+    });
   }
 
-  private addRoutes(): void {
-    const { registry } = this.metrics;
+  onApplicationShutdown(): void {
+    this.metricsServer?.close().closeAllConnections();
+  }
+
+  private addHealthRoutes(): void {
     const http = this.host.httpAdapter;
     http.get('/health/live', (_: Request, response: Response) => {
       response.json({ status: 'ok' });
@@ -39,9 +56,6 @@ export class Probes implements OnModuleInit {
     http.get('/health/ready', async (_: Request, response: Response) => {
       const report = await this.health.report();
       response.status(report.status === 'unavailable' ? 503 : 200).json(report);
-    });
-    http.get('/metrics', async (_: Request, response: Response) => {
-      response.type(registry.contentType).send(await registry.metrics());
     });
   }
 }

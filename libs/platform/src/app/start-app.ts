@@ -7,6 +7,7 @@ import { describeError } from '../util/errors.js';
 import { settlesWithin } from '../util/promises.js';
 import { AppIdentity } from './app-identity.js';
 import { AppSettings } from './app-settings.js';
+import { Connections } from './connections.js';
 import { closeApp, createApp, type AppModule } from './create-app.js';
 import { setUp, type AppOptions } from './set-up.js';
 
@@ -60,7 +61,10 @@ function nameTheJob(error: unknown, origin: NodeJS.UncaughtExceptionOrigin): voi
 
 async function shutDown({ app, close }: RunningApp, signal: string): Promise<never> {
   app.get(Health).register('process', { critical: true, check: () => 'shutting down' });
-  const closed = close(signal)
+  const closed = app
+    .get(Connections)
+    .drain()
+    .then(() => close(signal))
     .then(stopTracing)
     .catch((error: unknown) => {
       logger.error(error);

@@ -57,6 +57,7 @@ export interface MessageSource {
 
 export interface JobMeta {
   traceparent?: string;
+  tracestate?: string;
   context?: WorkContext;
   source?: MessageSource;
   /** What `publish` was given for an outgoing message. */

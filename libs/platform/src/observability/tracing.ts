@@ -6,35 +6,56 @@ import {
   SpanStatusCode,
   trace,
   type Attributes,
+  type ProxyTracerProvider,
   type Span,
 } from '@opentelemetry/api';
 import type { NextFunction, Request, Response } from 'express';
 
 const tracer = trace.getTracer('waybill');
-let stopExporter: (() => Promise<void>) | undefined;
 
-export function isTracing(): boolean {
-  return stopExporter !== undefined;
+/** The SDK reads OpenTelemetry's other variables itself, such as those for headers and sampling. */
+interface ExportSettings {
+  OTEL_EXPORTER_OTLP_ENDPOINT?: string;
+  OTEL_EXPORTER_OTLP_TRACES_ENDPOINT?: string;
+  OTEL_SERVICE_NAME?: string;
+  OTEL_SDK_DISABLED?: string;
 }
 
-/** Starts exporting spans over OTLP/HTTP. The SDK is loaded only then. */
-export async function startTracing(service: string, endpoint: string): Promise<void> {
-  if (isTracing()) return;
+let shutDown: (() => Promise<void>) | undefined;
+
+/** Whether an SDK is registered, be it the library's or one that the app has started. */
+export function isTracing(): boolean {
+  const provider = trace.getTracerProvider() as Partial<ProxyTracerProvider>;
+  return provider.getDelegateTracer?.('waybill') !== undefined;
+}
+
+/**
+ * Exports spans over OTLP/HTTP, if a collector is named and the app has started no SDK of its own.
+ * The SDK is loaded only then.
+ */
+export async function startTracing(app: string, settings: ExportSettings): Promise<void> {
+  const url =
+    settings.OTEL_EXPORTER_OTLP_TRACES_ENDPOINT ??
+    settings.OTEL_EXPORTER_OTLP_ENDPOINT?.replace(/\/?$/, '/v1/traces');
+  if (!url || settings.OTEL_SDK_DISABLED === 'true' || isTracing()) return;
   const { NodeTracerProvider, BatchSpanProcessor } = await import('@opentelemetry/sdk-trace-node');
   const { OTLPTraceExporter } = await import('@opentelemetry/exporter-trace-otlp-http');
-  const { resourceFromAttributes } = await import('@opentelemetry/resources');
-  const exporter = new OTLPTraceExporter({ url: `${endpoint.replace(/\/$/, '')}/v1/traces` });
+  const { detectResources, envDetector, resourceFromAttributes } =
+    await import('@opentelemetry/resources');
   const provider = new NodeTracerProvider({
-    resource: resourceFromAttributes({ 'service.name': service }),
-    spanProcessors: [new BatchSpanProcessor(exporter)],
+    resource: resourceFromAttributes({ 'service.name': settings.OTEL_SERVICE_NAME ?? app }).merge(
+      detectResources({ detectors: [envDetector] }),
+    ),
+    spanProcessors: [new BatchSpanProcessor(new OTLPTraceExporter({ url }))],
   });
   provider.register();
-  stopExporter = () => provider.shutdown();
+  shutDown = () => provider.shutdown();
 }
 
+/** Sends the spans that are left. An SDK that the app has started is the app's to stop. */
 export async function stopTracing(): Promise<void> {
   // A collector that is down must not spoil the shutdown.
-  await stopExporter?.().catch(() => undefined);
+  await shutDown?.().catch(() => undefined);
 }
 
 /** The W3C `traceparent` of the work under way, to be stored with what it enqueues. */
@@ -45,12 +66,24 @@ export function currentTraceparent(): string | undefined {
   return carrier.traceparent;
 }
 
+/** The W3C trace context of the work under way, to be stored with what it enqueues. */
+export function currentTrace(): TraceContext {
+  const carrier: TraceContext = {};
+  if (isTracing()) propagation.inject(context.active(), carrier);
+  return { traceparent: carrier.traceparent, tracestate: carrier.tracestate };
+}
+
 export function traceIdOf(traceparent: string | undefined): string | undefined {
   return /^[\da-f]{2}-([\da-f]{32})-/.exec(traceparent ?? '')?.[1];
 }
 
-export interface SpanStart {
-  traceparent: string | undefined;
+export interface TraceContext {
+  traceparent?: string;
+  tracestate?: string;
+}
+
+export interface SpanStart extends TraceContext {
+  kind?: SpanKind;
   attributes: Attributes;
 }
 
@@ -63,9 +96,9 @@ export async function inSpans(
   starts: SpanStart[],
   work: () => Promise<void>,
 ): Promise<void> {
-  const spans = starts.map(({ traceparent, attributes }) => {
-    const parent = propagation.extract(ROOT_CONTEXT, { traceparent });
-    return tracer.startSpan(name, { kind: SpanKind.CONSUMER, attributes }, parent);
+  const spans = starts.map(({ kind, attributes, ...carrier }) => {
+    const parent = propagation.extract(ROOT_CONTEXT, carrier);
+    return tracer.startSpan(name, { kind, attributes }, parent);
   });
   const lead =
     spans.find((span, index) => span.isRecording() && starts[index]?.traceparent) ??
@@ -87,11 +120,17 @@ export async function inSpans(
 
 /** Express middleware: a server span for each request, continuing the caller's trace. */
 export function traceRequests(request: Request, response: Response, next: NextFunction): void {
-  if (/^\/(health|metrics|ops|console)\b/.test(request.path)) return next();
+  if (!isTracing() || /^\/(health|metrics|ops|console)\b/.test(request.path)) return next();
+  // The app's own SDK may instrument HTTP, and then the request has its span already.
+  const active = trace.getActiveSpan() as { kind?: SpanKind } | undefined;
+  if (active?.kind === SpanKind.SERVER) return next();
   const parent = propagation.extract(ROOT_CONTEXT, request.headers);
   const span = tracer.startSpan(
     `${request.method} ${request.path}`,
-    { kind: SpanKind.SERVER },
+    {
+      kind: SpanKind.SERVER,
+      attributes: { 'http.request.method': request.method, 'url.path': request.path },
+    },
     parent,
   );
   response.once('close', () => {

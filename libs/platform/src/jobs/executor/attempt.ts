@@ -5,7 +5,8 @@ import { formatMillis } from '../../util/duration.js';
 import { JobTimeoutError } from '../errors.js';
 import type { Handler } from '../handlers.js';
 import type { JobScope, TransactionArgs } from '../job-context.js';
-import { contextOf, metaOf, type Job } from '../job.js';
+import { contextOf, type Job } from '../job.js';
+import { spanStartOf } from '../span-start.js';
 import { JobTransaction, type Connections } from './job-transaction.js';
 
 /** Wrapped, because anything can be thrown, even `undefined`. */
@@ -102,10 +103,7 @@ export class Attempt implements JobScope {
   }
 
   private traced(): Promise<void> {
-    const starts = this.jobs.map((job) => ({
-      traceparent: metaOf(job).traceparent,
-      attributes: { 'waybill.job.id': job.id, 'waybill.job.group': job.group },
-    }));
+    const starts = this.jobs.map(spanStartOf);
     return inSpans(this.handler.type, starts, () => this.handler.run(this.jobs, this));
   }
 }

@@ -4,7 +4,7 @@ import type { EntityManager } from 'typeorm';
 import { TransactionBuffers } from '../../jobs/enqueue/transaction-buffers.js';
 import { groupRef, metaText } from '../../jobs/job.js';
 import { contextToStore } from '../../observability/context.js';
-import { currentTraceparent } from '../../observability/tracing.js';
+import { currentTrace } from '../../observability/tracing.js';
 import type { Topic } from '../../topic/define-topic.js';
 import { Formats } from '../formats/formats.js';
 import { checkHeaders } from './headers.js';
@@ -88,7 +88,7 @@ export class Outbox implements OnModuleInit {
     const type = publishJobType(name);
     const ref = groupRef(type, key);
     const meta = metaText({
-      traceparent: currentTraceparent(),
+      ...currentTrace(),
       context: contextToStore(),
       headers,
       key: key === ref.group ? undefined : key,

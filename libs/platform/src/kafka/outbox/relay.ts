@@ -122,7 +122,7 @@ export class Relay {
   }
 
   private toMessage(topic: string, partitions: number, job: Job): OutgoingMessage {
-    const { key = job.group, traceparent, context, headers } = metaOf(job);
+    const { key = job.group, traceparent, tracestate, context, headers } = metaOf(job);
     const writer = this.formats.writerFor(topic);
     const encoded = writer?.encode(key, job.payload) ?? {
       key,
@@ -140,6 +140,7 @@ export class Relay {
         ce_time: new Date(job.createdAt).toISOString(),
         'content-type': writer?.contentType ?? 'application/json',
         ...(traceparent && { traceparent }),
+        ...(tracestate && { tracestate }),
         ...context,
         ...headers,
       },

@@ -1,0 +1,54 @@
+import type { Server, ServerResponse } from 'node:http';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { Injectable, type OnModuleDestroy } from '@nestjs/common';
+import { AppSettings } from './app-settings.js';
+
+/** Longer than the gateway keeps a connection that is idle. */
+const LINGER_MS = 1500;
+
+/**
+ * Leaves it to the client to close a kept connection. If the server closes one just as a request is
+ * sent on it, the request fails, and the client cannot know whether it was carried out.
+ */
+@Injectable()
+export class Connections implements OnModuleDestroy {
+  private readonly answering = new Set<ServerResponse>();
+  private server: Server | undefined;
+  private closing = false;
+  private lastKeptAt = -Infinity;
+
+  constructor(private readonly settings: AppSettings) {}
+
+  watch(server: Server): void {
+    this.server = server;
+    server.keepAliveTimeout = this.settings.KEEP_ALIVE_TIMEOUT;
+    // This one ends a connection that a balancer has opened ahead of its first request.
+    server.headersTimeout = Math.max(server.headersTimeout, server.keepAliveTimeout);
+    server.prependListener('request', (_, response: ServerResponse) => {
+      if (this.closing) response.shouldKeepAlive = false;
+      this.answering.add(response);
+      response.once('close', () => {
+        this.answering.delete(response);
+        if (response.shouldKeepAlive) this.lastKeptAt = performance.now();
+      });
+    });
+  }
+
+  /** Goes on serving until the clients that were busy a moment ago have let their connections go. */
+  async drain(): Promise<void> {
+    this.keepNoMore();
+    await sleep(Math.max(0, this.lastKeptAt + LINGER_MS - performance.now()));
+  }
+
+  /** The server waits for its connections, and would wait out one that is kept after its answer. */
+  onModuleDestroy(): void {
+    this.keepNoMore();
+  }
+
+  private keepNoMore(): void {
+    this.closing = true;
+    for (const response of this.answering) response.shouldKeepAlive = false;
+    // For an answer whose headers have promised already to keep the connection.
+    if (this.server) this.server.keepAliveTimeout = LINGER_MS;
+  }
+}
