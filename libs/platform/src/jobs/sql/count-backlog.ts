@@ -1,5 +1,8 @@
-import type { EntityManager } from 'typeorm';
-import { libraryQuery } from '../../database/library-query.js';
+import type { StatementPool } from '../../database/statement-pool.js';
+import { ORIGINS, type GroupRef } from '../job.js';
+import { IN_ITS_GROUP } from './columns.js';
+import { MIN_HELD_JOBS } from './held-groups.js';
+import { EXACT_ROWS, sampleRows, type SampledTable } from './sample-rows.js';
 
 /** The jobs of one type, in the whole service. */
 export interface TypeBacklog {
@@ -14,6 +17,8 @@ export interface TypeBacklog {
   delayed: number;
   dead: number;
   oldestSeconds: number;
+  /** The figures that come from a sample. `waiting` stands for `total` and `runnable`. */
+  estimated?: ('waiting' | 'retrying' | 'blocked' | 'delayed' | 'dead' | 'oldestSeconds')[];
 }
 
 /** The same, with what the consumers' limits go by. */
@@ -22,35 +27,104 @@ export interface CountedBacklog extends TypeBacklog {
   unheld: number;
 }
 
-// Misleading statistics could make the join a nested loop, which is quadratic.
-const PLAN =
-  'SET LOCAL enable_nestloop = off; SET LOCAL jit = off; SET LOCAL max_parallel_workers_per_gather = 0';
+export interface BacklogCount {
+  types: CountedBacklog[];
+  /** The longest of the failing groups whose jobs are not all recorded as held yet. */
+  heldUp: GroupRef[];
+  /** It goes for every type, also for one of which the sample held no job. */
+  estimated: NonNullable<TypeBacklog['estimated']>;
+}
 
-const COUNT = `
-  WITH waiting AS (
-    SELECT type, count(*) AS total,
-      count(*) FILTER (WHERE failing.origin IS NULL) AS runnable,
-      count(*) FILTER (WHERE failing.origin IS NULL AND seq > coalesce(last_seq, 0)) AS unheld,
-      count(*) FILTER (WHERE error IS NOT NULL AND run_at IS DISTINCT FROM 'infinity') AS retrying,
-      count(*) FILTER (WHERE run_at = 'infinity') AS blocked,
-      min(created_at) AS oldest
-    FROM waybill.job
-    LEFT JOIN (SELECT DISTINCT origin, queue, group_key FROM waybill.job WHERE error IS NOT NULL) AS failing
-      USING (origin, queue, group_key)
-    LEFT JOIN waybill.held_group USING (origin, queue, group_key)
-    GROUP BY type
+const HELD_UP_GROUPS = 1000;
+const JOB_COLUMNS =
+  'origin, queue, group_key, seq, type, created_at, run_at, error IS NOT NULL AS failed';
+
+// The blocked ones first.
+const FAILED = `FROM waybill.job WHERE error IS NOT NULL ORDER BY run_at DESC`;
+
+const JOBS: SampledTable = {
+  name: 'job',
+  columns: JOB_COLUMNS,
+  order: 'origin, queue, group_key, seq',
+  always: [
+    `SELECT ctid, ${JOB_COLUMNS} ${FAILED} LIMIT ${EXACT_ROWS}`,
+    // So that beside one long line, the other origins are still counted exactly.
+    `SELECT first.* FROM generate_series(0, ${ORIGINS - 1}) AS n, LATERAL (
+      SELECT ctid, ${JOB_COLUMNS} FROM waybill.job WHERE origin = n
+      ORDER BY queue, group_key, seq LIMIT ${EXACT_ROWS / ORIGINS}
+    ) AS first`,
+  ],
+};
+
+const DELAYED: SampledTable = { name: 'delayed_job', columns: 'type', order: 'due_at, seq' };
+
+// The newest are counted from a round number on, so that each new one raises the count for an alert.
+const ROUND = EXACT_ROWS / 2;
+const DEAD: SampledTable = {
+  name: 'dead_job',
+  columns: 'type',
+  order: 'seq',
+  always: [
+    `SELECT ctid, type FROM waybill.dead_job
+    WHERE seq > (SELECT (seq / ${ROUND} - 1) * ${ROUND} FROM waybill.dead_job ORDER BY seq DESC LIMIT 1)
+    ORDER BY seq LIMIT ${EXACT_ROWS}`,
+  ],
+};
+
+const MANY_FAILED = {
+  name: 'many failed',
+  text: `SELECT ${FAILED} OFFSET ${EXACT_ROWS} LIMIT 1`,
+};
+
+// Whether the group of `it` is failing: from the list of those that are, or if that is long, from its head.
+const AMONG_FAILED = `(origin, queue, group_key) IN (SELECT origin, queue, group_key ${FAILED} LIMIT ${EXACT_ROWS})`;
+const HEAD_FAILED = `failed OR (SELECT error IS NOT NULL FROM waybill.job WHERE ${IN_ITS_GROUP} ORDER BY seq LIMIT 1)`;
+
+const LAST_HELD = `
+  CASE WHEN (SELECT true FROM waybill.held_group ORDER BY origin LIMIT 1) THEN (
+    SELECT last_seq FROM waybill.held_group AS held
+    WHERE (held.origin, held.queue, held.group_key) = (it.origin, it.queue, it.group_key)
+  ) END`;
+
+const countOf = (jobs: string, delayed: string, dead: string, isFailing: string): string => `
+  WITH waiting AS MATERIALIZED (
+    SELECT *, ${isFailing} AS failing, seq > coalesce(${LAST_HELD}, 0) AS unheld
+    FROM (${jobs}) AS it
+  ), types AS (
+    SELECT type, sum(total) AS total, sum(runnable) AS runnable, sum(unheld) AS unheld,
+      sum(retrying) AS retrying, sum(blocked) AS blocked, sum(delayed) AS delayed, sum(dead) AS dead,
+      greatest(date_part('epoch', now() - min(oldest)), 0) AS "oldestSeconds"
+    FROM (
+      SELECT type, sum(weight) AS total, sum(weight * (NOT failing)::int) AS runnable,
+        sum(weight * (unheld AND NOT failing)::int) AS unheld,
+        sum(weight * (failed AND run_at IS DISTINCT FROM 'infinity')::int) AS retrying,
+        sum(weight * (run_at IS NOT DISTINCT FROM 'infinity')::int) AS blocked,
+        0 AS delayed, 0 AS dead, min(created_at) AS oldest
+      FROM waiting GROUP BY type
+      UNION ALL SELECT type, 0, 0, 0, 0, 0, sum(weight), 0, NULL FROM (${delayed}) AS it GROUP BY type
+      UNION ALL SELECT type, 0, 0, 0, 0, 0, 0, sum(weight), NULL FROM (${dead}) AS it GROUP BY type
+    ) AS parts GROUP BY type
+  ), held_up AS (
+    SELECT origin, queue, group_key AS "group" FROM waiting WHERE failing GROUP BY 1, 2, 3
+    HAVING sum(weight) >= ${MIN_HELD_JOBS} AND bool_or(unheld)
+    ORDER BY sum(weight) DESC LIMIT ${HELD_UP_GROUPS}
   )
-  SELECT type, coalesce(total, 0)::int AS total, coalesce(runnable, 0)::int AS runnable,
-    coalesce(unheld, 0)::int AS unheld,
-    coalesce(retrying, 0)::int AS retrying, coalesce(blocked, 0)::int AS blocked,
-    coalesce(delayed, 0)::int AS delayed, coalesce(dead, 0)::int AS dead,
-    greatest(date_part('epoch', now() - oldest), 0) AS "oldestSeconds"
-  FROM waiting
-  FULL JOIN (SELECT type, count(*) AS delayed FROM waybill.delayed_job GROUP BY type) AS delayed USING (type)
-  FULL JOIN (SELECT type, count(*) AS dead FROM waybill.dead_job GROUP BY type) AS dead USING (type)`;
+  SELECT (SELECT coalesce(json_agg(types), '[]') FROM types) AS types,
+    (SELECT coalesce(json_agg(held_up), '[]') FROM held_up) AS "heldUp"`;
 
-/** Reads every job, so it takes time in proportion to the backlog. */
-export async function countBacklog(tx: EntityManager): Promise<CountedBacklog[]> {
-  await tx.query(`${PLAN}; SET LOCAL lock_timeout = '1s'`);
-  return libraryQuery<CountedBacklog>(tx, COUNT);
+/** Reads a bounded number of rows, so its figures for a large table are estimates. */
+export async function countBacklog(pool: StatementPool): Promise<BacklogCount> {
+  const jobs = await sampleRows(pool, JOBS);
+  const delayed = await sampleRows(pool, DELAYED);
+  const dead = await sampleRows(pool, DEAD);
+  const manyFailed = (await pool.run(MANY_FAILED)).length > 0;
+  const text = countOf(jobs.rows, delayed.rows, dead.rows, manyFailed ? HEAD_FAILED : AMONG_FAILED);
+  const [count] = await pool.run<BacklogCount>({ text });
+
+  const estimated: BacklogCount['estimated'] = [];
+  if (!jobs.isExact) estimated.push('waiting', 'oldestSeconds');
+  if (!jobs.isExact && manyFailed) estimated.push('retrying', 'blocked');
+  if (!delayed.isExact) estimated.push('delayed');
+  if (!dead.isExact) estimated.push('dead');
+  return { ...(count as BacklogCount), estimated };
 }

@@ -1,14 +1,15 @@
 import { Injectable } from '@nestjs/common';
-import { DataSource } from 'typeorm';
 import { LibraryPool } from '../../database/library-pool.js';
 import { Metrics } from '../../observability/metrics.js';
 import { Loop } from '../../util/loop.js';
 import { Handlers } from '../handlers.js';
+import type { GroupRef } from '../job.js';
 import { countBacklog, type CountedBacklog, type TypeBacklog } from '../sql/count-backlog.js';
 import { forgetHeldGroups, noteHeldGroups } from '../sql/held-groups.js';
 
 const MIN_REST_MS = 2000;
-/** Counting rests this many times as long as it took, so its cost is flat in the backlog. */
+const MAX_REST_MS = 10_000;
+/** Counting rests this many times as long as it took, so it asks less of a Postgres that is busy. */
 const REST_FACTOR = 20;
 
 const NONE = {
@@ -38,9 +39,10 @@ export class Backlog {
   readonly loop = new Loop(Backlog.name, () => this.step());
 
   private byType = new Map<string, CountedBacklog>();
+  private countedAt: number | undefined;
+  private forgottenUpTo: GroupRef | undefined;
 
   constructor(
-    private readonly dataSource: DataSource,
     private readonly pool: LibraryPool,
     private readonly handlers: Handlers,
     private readonly metrics: Metrics,
@@ -48,6 +50,11 @@ export class Backlog {
 
   all(): TypeBacklog[] {
     return [...this.byType.values()].map(({ unheld: _, ...backlog }) => backlog);
+  }
+
+  /** How long ago the counts were read from Postgres. Undefined before the first count. */
+  ageMs(): number | undefined {
+    return this.countedAt && performance.now() - this.countedAt;
   }
 
   /** A new object after each count. */
@@ -64,20 +71,20 @@ export class Backlog {
   }
 
   async step(): Promise<number> {
-    const { counts, tookMs } = await this.dataSource.transaction('READ COMMITTED', async (tx) => {
-      const startedAt = performance.now();
-      return { counts: await countBacklog(tx), tookMs: performance.now() - startedAt };
-    });
+    const startedAt = performance.now();
+    const { types, heldUp, estimated } = await countBacklog(this.pool);
     const idle = this.handlers.all().map(({ type }) => ({ type, ...NONE }));
-    this.byType = new Map([...idle, ...counts].map((backlog) => [backlog.type, backlog]));
+    const marks = estimated.length > 0 ? { estimated } : {};
+    this.byType = new Map([...idle, ...types].map((it) => [it.type, { ...it, ...marks }]));
+    this.countedAt = startedAt;
     for (const [field, name, help] of GAUGES) {
       const gauge = this.metrics.gauge(name, help, ['type']);
       gauge.reset();
       for (const backlog of this.byType.values()) gauge.set({ type: backlog.type }, backlog[field]);
     }
-    const countedAt = performance.now();
-    if (counts.some(({ retrying, blocked }) => retrying + blocked > 0)) await this.noteHeld();
-    await forgetHeldGroups(this.pool);
-    return Math.max(MIN_REST_MS, (tookMs + performance.now() - countedAt) * REST_FACTOR);
+    if (heldUp.length > 0) await noteHeldGroups(this.pool, heldUp);
+    this.forgottenUpTo = await forgetHeldGroups(this.pool, this.forgottenUpTo);
+    const restMs = (performance.now() - startedAt) * REST_FACTOR;
+    return Math.min(Math.max(MIN_REST_MS, restMs), MAX_REST_MS);
   }
 }

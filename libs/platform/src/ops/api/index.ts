@@ -85,6 +85,8 @@ export interface TypeReport {
   blocked: number;
   dead: number;
   oldestSeconds: number;
+  /** The figures that come from a sample of a large table. `oldestSeconds` can then be too low. */
+  estimated?: ('waiting' | 'retrying' | 'blocked' | 'delayed' | 'dead' | 'oldestSeconds')[];
 }
 
 export interface HistoryPoint {

@@ -1,0 +1,121 @@
+// What metrics and the console cost Postgres stops growing with the backlog. Cost is counted in pages.
+import { expect, onTestFinished, test } from 'vitest';
+import { DatabaseSettings } from '../../../libs/platform/src/database/database-settings.js';
+import { migrate } from '../../../libs/platform/src/database/migrate.js';
+import { StatementPool } from '../../../libs/platform/src/database/statement-pool.js';
+import { Backlog } from '../../../libs/platform/src/jobs/upkeep/backlog.js';
+import { Environment } from '../../../libs/platform/src/settings/environment.js';
+import { testDatabase } from './support.js';
+
+const TABLES = ['job', 'delayed_job', 'dead_job', 'held_group'];
+const COST = `
+  SELECT sum(pg_stat_get_xact_blocks_fetched(oid))::int AS pages,
+    sum(pg_stat_get_xact_tuples_returned(oid))::int AS rows
+  FROM pg_class WHERE relnamespace = 'waybill'::regnamespace`;
+
+async function setUp() {
+  const db = await testDatabase();
+  await migrate(db.url, []);
+  // Sparse pages make a large table of few rows.
+  const options = 'autovacuum_enabled = off, fillfactor = 20';
+  await db.sql(TABLES.map((it) => `ALTER TABLE waybill.${it} SET (${options});`).join(''));
+  const env = { DATABASE_URL: db.url, DATABASE_IDLE_TRANSACTION_TIMEOUT: '1m' };
+  const settings = new DatabaseSettings(new Environment(env));
+  const pool = new StatementPool(settings, { purpose: 'counts', size: 1, timeoutMs: 60_000 });
+  onTestFinished(() => pool.close());
+  const metrics = { gauge: () => ({ reset() {}, set() {} }) };
+  const backlog = new Backlog(pool, { all: () => [] } as any, metrics as any);
+
+  /** `group` and `error` are SQL over the job's number n. */
+  const addJobs = (count: number, type: string, group: string, error = 'NULL') =>
+    db.sql(`
+      INSERT INTO waybill.job (id, origin, queue, group_key, type, payload, error, run_at)
+      SELECT gen_random_uuid(), abs(hashtext(key)) % 100, 'default', key, '${type}', '{}', error,
+        CASE WHEN error IS NOT NULL THEN timestamptz 'infinity' END
+      FROM (SELECT ${group} AS key, ${error}::text AS error FROM generate_series(1, ${count}) AS n) AS it`);
+  const addOthers = (count: number) =>
+    db.sql(`
+      INSERT INTO waybill.delayed_job (id, due_at, origin, queue, group_key, type, payload)
+      SELECT gen_random_uuid(), 'tomorrow', n % 100, 'default', n, 'step', '{}' FROM generate_series(1, ${count}) AS n;
+      INSERT INTO waybill.dead_job (id, origin, queue, group_key, type, error)
+      SELECT gen_random_uuid(), n % 100, 'default', n, 'step', 'down' FROM generate_series(1, ${count}) AS n`);
+
+  async function costOf(work: () => Promise<unknown>) {
+    const read = async () => (await pool.run<any>({ text: COST }))[0];
+    await pool.run({ text: 'BEGIN' });
+    const before = await read();
+    await work();
+    const after = await read();
+    await pool.run({ text: 'ROLLBACK' });
+    return { pages: after.pages - before.pages, rows: after.rows - before.rows };
+  }
+  return { db, pool, backlog, addJobs, addOthers, costOf };
+}
+
+const about = (expected: number) =>
+  expect.toSatisfy((actual) => Math.abs(actual / expected - 1) < 0.05, `about ${expected}`);
+
+test('a backlog four times as large costs no more to count, and the estimates are close', async () => {
+  const { db, backlog, addJobs, addOthers, costOf } = await setUp();
+  const costs = [];
+  for (const [size, added] of [
+    [12_000, 12_000],
+    [48_000, 36_000],
+  ]) {
+    await addJobs(added, 'step', `'free ${size} ' || n`);
+    // Blocked groups of two jobs, more of them than can be listed.
+    await addJobs(
+      added,
+      'step',
+      `'pair ${size} ' || (n + 1) / 2`,
+      `CASE WHEN n % 2 = 1 THEN 'down' END`,
+    );
+    await addOthers(added);
+    // Statistics from the first size only.
+    if (size === added) await db.sql('ANALYZE');
+    costs.push(await costOf(() => backlog.step()));
+
+    expect(backlog.of('step')).toMatchObject({
+      total: about(2 * size),
+      runnable: about(size),
+      blocked: about(size / 2),
+      delayed: about(size),
+      dead: about(size),
+      estimated: ['waiting', 'oldestSeconds', 'retrying', 'blocked', 'delayed', 'dead'],
+    });
+  }
+  expect(costs[1].rows).toBeLessThan(1.25 * costs[0].rows);
+  // Each probe of an index that has gained a level takes one page more.
+  expect(costs[1].pages).toBeLessThan(1.4 * costs[0].pages);
+
+  // An alert fires on a rise.
+  const { dead } = backlog.of('step');
+  await addOthers(1);
+  await backlog.step();
+  expect(backlog.of('step').dead).toBe(dead + 1);
+});
+
+test('a few jobs beside a long blocked line are counted exactly, and so is a table that has drained', async () => {
+  const { db, backlog, addJobs, costOf } = await setUp();
+  await addJobs(20_000, 'step', `'stuck'`, `CASE WHEN n = 1 THEN 'down' END`);
+  await addJobs(30, 'rare', `'rare ' || n`);
+  const stuck = `(SELECT origin FROM waybill.job WHERE error IS NOT NULL)`;
+  await db.sql(`DELETE FROM waybill.job WHERE type = 'rare' AND origin = ${stuck}`);
+  const rare = await db.count(`waybill.job WHERE type = 'rare'`);
+
+  await backlog.step();
+  expect(backlog.of('step')).toMatchObject({ total: about(20_000), runnable: 0, blocked: 1 });
+  expect(backlog.of('step').estimated).toEqual(['waiting', 'oldestSeconds']);
+  expect(backlog.of('rare')).toMatchObject({ total: rare, runnable: rare });
+
+  // The count has recorded the line, so it is no backlog when it goes on.
+  await db.sql('DELETE FROM waybill.job WHERE error IS NOT NULL');
+  await backlog.step();
+  expect(backlog.of('step')).toMatchObject({ runnable: about(20_000), unheld: 0 });
+
+  await db.sql(`DELETE FROM waybill.job WHERE type = 'step'`);
+  await db.sql('VACUUM waybill.job');
+  expect((await costOf(() => backlog.step())).pages).toBeLessThan(200);
+  expect(backlog.all()).toEqual([expect.objectContaining({ type: 'rare', total: rare })]);
+  expect(backlog.of('rare').estimated).toBeUndefined();
+});
