@@ -4,6 +4,7 @@ import type { Handler } from './handlers.js';
 import { BatchContext, JobContext } from './job-context.js';
 import type { Job } from './job.js';
 import { resolvePolicy, type Policy } from './policy.js';
+import { firing } from './timers.js';
 
 /** Calls a controller's method through its guards, pipes and interceptors. */
 export type Invoke = (payload: unknown, context: object) => Promise<void>;
@@ -87,9 +88,12 @@ export function bind<Payload>(
       recurring,
       formerNames,
       method,
-      run: batched
-        ? (jobs, scope) => invoke(jobs.map(payloadOf), new BatchContext(jobs, scope))
-        : ([job], scope) => invoke(payloadOf(job as Job), new JobContext(job as Job, scope)),
+      run: (jobs, scope) =>
+        firing(jobs, () =>
+          batched
+            ? invoke(jobs.map(payloadOf), new BatchContext(jobs, scope))
+            : invoke(payloadOf(jobs[0] as Job), new JobContext(jobs[0] as Job, scope)),
+        ),
     });
     const binding: Binding = { method, toHandler };
     EventPattern(pattern, { ...extras, binding })(target, key, descriptor as PropertyDescriptor);

@@ -19,6 +19,29 @@ test('a cron pattern is checked at once, and read in UTC', () => {
   expect(() => defineRecurringJob('nightly', { cron: 'often' })).toThrow('invalid cron pattern');
 });
 
+// Berlin skips 02:00 to 03:00 on 29 March 2026, at 01:00 UTC, and repeats it on 25 October.
+test.for([
+  ['30 2 * * *', '03-28T00:00', ['03-28T01:30', '03-29T01:00', '03-30T00:30']],
+  ['30 2,14 * * *', '03-29T00:00', ['03-29T01:00', '03-29T12:30']],
+  ['30 * * * *', '03-29T00:00', ['03-29T00:30', '03-29T01:30']],
+  ['*/30 2 * * *', '03-29T00:00', ['03-30T00:00']],
+  ['30 2 * * *', '10-24T12:00', ['10-25T00:30', '10-26T01:30']],
+  ['30 2 * * *', '10-25T01:10', ['10-26T01:30']],
+  ['30 2,14 * * *', '10-25T00:00', ['10-25T00:30', '10-25T13:30']],
+  ['30 * * * *', '10-25T00:00', ['10-25T00:30', '10-25T01:30', '10-25T02:30']],
+] as const)('in Berlin, "%s" after %s UTC', ([cron, from, expected]) => {
+  const { schedule } = defineRecurringJob('local', { cron, timeZone: 'Europe/Berlin' });
+  let tick = new Date(`2026-${from}Z`);
+  const ticks = expected.map(() => (tick = schedule.nextRun(tick)).toISOString().slice(5, 16));
+  expect(ticks).toEqual(expected);
+});
+
+test('an unknown time zone is refused at once', () => {
+  expect(() => defineRecurringJob('a', { cron: '0 3 * * *', timeZone: 'Europe/Tallin' })).toThrow(
+    'Job "a" has an unknown time zone, "Europe/Tallin"',
+  );
+});
+
 test('a group that an index cannot hold is stood in for by its hash', () => {
   expect(groupRef('q', 'é'.repeat(100)).group).toBe('é'.repeat(100));
   for (const key of ['é'.repeat(101), 'a\0', '\ud800', '', Buffer.from([255])]) {

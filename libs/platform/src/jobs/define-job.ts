@@ -47,10 +47,27 @@ export interface Tick {
   tick: Date;
 }
 
-/** A job that one of the service's instances runs at each tick of a cron pattern, read in UTC. */
+export interface RecurringJobOptions {
+  /** Five fields, or six with seconds at the front. */
+  cron: string;
+  /**
+   * The zone in which `cron` is read, such as `Europe/Tallinn`. Default UTC. A time of day that the
+   * clocks skip runs when they have changed, and one that they repeat runs the first time only.
+   */
+  timeZone?: string;
+  policy?: Policy;
+  formerNames?: string[];
+}
+
+/**
+ * A job that one of the service's instances runs at each tick of a cron pattern.
+ *
+ * @example
+ * const Report = defineRecurringJob('report', { cron: '0 6 * * *', timeZone: 'Europe/Tallinn' });
+ */
 export function defineRecurringJob(
   type: string,
-  { cron, policy, formerNames }: { cron: string; policy?: Policy; formerNames?: string[] },
+  { cron, timeZone, policy, formerNames }: RecurringJobOptions,
 ): JobDefinition<Tick> {
   const definition = defineJob(type, {
     schema: z.object({ tick: isoDate }),
@@ -60,10 +77,23 @@ export function defineRecurringJob(
     // Ticks must neither pile up behind a slow run nor stop for good after a failed one.
     policy: { keep: 'latest', whenExhausted: 'skip', ...policy },
   });
+  const zone = timeZone === undefined ? { utcOffset: 0 } : { timezone: checkZone(type, timeZone) };
   try {
-    return { ...definition, schedule: new Cron(cron, { utcOffset: 0 }) };
+    // By croner's own rule "30 3,15 * * *" would be an interval, and lose a run or gain one.
+    return { ...definition, schedule: new Cron(cron, { ...zone, fixedTimeRule: 'no-wildcard' }) };
   } catch (cause) {
     throw new TypeError(`Job "${type}" has an invalid cron pattern, "${cron}"`, { cause });
+  }
+}
+
+function checkZone(type: string, timeZone: string): string {
+  try {
+    return new Intl.DateTimeFormat('en', { timeZone }).resolvedOptions().timeZone;
+  } catch (cause) {
+    const advice = 'Use an IANA name such as "Europe/Tallinn"';
+    throw new TypeError(`Job "${type}" has an unknown time zone, "${timeZone}". ${advice}`, {
+      cause,
+    });
   }
 }
 

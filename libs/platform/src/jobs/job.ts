@@ -35,7 +35,7 @@ export interface Job extends NewJob {
   starts: number;
   createdAt: number;
   bytes: number;
-  /** False for a large job, whose `payload` and `meta` are read only when it runs. */
+  /** False for a large job or a timer, whose `payload` and `meta` are read only when it runs. */
   loaded: boolean;
 }
 
@@ -56,6 +56,8 @@ export interface MessageSource {
 }
 
 export interface JobMeta {
+  /** A timer's key, as `storedKey` gives it. */
+  timer?: string;
   traceparent?: string;
   tracestate?: string;
   context?: WorkContext;

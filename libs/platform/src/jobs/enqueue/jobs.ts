@@ -2,43 +2,113 @@ import { Injectable } from '@nestjs/common';
 import { randomUUID } from 'node:crypto';
 import type { EntityManager } from 'typeorm';
 import { contextToStore } from '../../observability/context.js';
-import { currentTraceparent } from '../../observability/tracing.js';
+import { currentTrace } from '../../observability/tracing.js';
 import { delayMillis, type Delay } from '../../util/duration.js';
 import type { JobDefinition } from '../define-job.js';
 import { groupRef, metaText } from '../job.js';
+import { runningTimers, storedKey } from '../timers.js';
 import { TransactionBuffers } from './transaction-buffers.js';
 
+/** When a job joins the tail of its group. Until then it holds nothing up. */
 export interface EnqueueOptions {
-  /** The job joins the tail of its group only after this long, so it holds nothing up meanwhile. */
+  /** After this long. */
   delay?: Delay;
+  /** At this moment, or at once if it has passed. */
+  at?: Date;
+  /** Makes the job a timer: its type has at most one for each key, and `cancel` can remove it. */
+  key?: string;
+  /** What becomes of a timer that the key already has. Default `replace`. */
+  existing?: 'replace' | 'keep';
 }
 
 @Injectable()
 export class Jobs {
   constructor(private readonly buffers: TransactionBuffers) {}
 
-  /** Adds a job that exists if and only if `tx` commits. Returns its id. */
+  /**
+   * Adds a job that exists if and only if `tx` commits. Returns its id.
+   *
+   * @example
+   * await jobs.enqueue(tx, Remind, { orderId }, { delay: '1d', key: orderId });
+   */
   async enqueue<T>(
     tx: EntityManager,
     definition: JobDefinition<T>,
     payload: NoInfer<T>,
-    { delay = 0 }: EnqueueOptions = {},
+    options: EnqueueOptions = {},
   ): Promise<string> {
     const { type, queue, codec } = definition;
+    const { delay = 0, at, existing } = checkOptions(type, options);
     const text = codec.encode(payload);
-    const group: unknown = definition.group(payload);
-    if (typeof group !== 'string' || group === '') {
-      throw new TypeError(`The group of job "${type}" must be text, not ${JSON.stringify(group)}`);
-    }
+    const group = checkText('group', type, definition.group(payload));
+    const key = options.key === undefined ? undefined : keyOf(type, options.key);
     const id = randomUUID();
-    this.buffers.add(tx, {
-      ...groupRef(queue, group),
-      id,
-      type,
-      payload: text,
-      meta: metaText({ traceparent: currentTraceparent(), context: contextToStore() }),
-      delayMs: delayMillis(delay),
+    // The key must come first, where its index looks for it.
+    const meta = metaText({
+      timer: key,
+      ...currentTrace(),
+      context: contextToStore(),
     });
+    const delayMs = delayMillis(delay);
+    const job = { ...groupRef(queue, group), id, type, payload: text, meta, delayMs };
+    if (key === undefined && at === undefined) {
+      this.buffers.add(tx, job);
+    } else {
+      this.buffers.changeTimer(tx, {
+        names: namesOf(definition),
+        key,
+        job: { ...job, atMs: at?.getTime() },
+        keep: existing === 'keep',
+        running: runningTimers(),
+      });
+    }
     return id;
   }
+
+  /**
+   * Removes the timer of this type and key, if there is one and `tx` commits. That holds also for
+   * one that is already due and waits in its group.
+   *
+   * @example
+   * await jobs.cancel(tx, Remind, orderId);
+   */
+  async cancel(tx: EntityManager, definition: JobDefinition, key: string): Promise<void> {
+    this.buffers.changeTimer(tx, {
+      names: namesOf(definition),
+      key: keyOf(definition.type, key),
+      running: runningTimers(),
+    });
+  }
+}
+
+function namesOf({ type, formerNames = [] }: JobDefinition): string[] {
+  return [type, ...formerNames];
+}
+
+function keyOf(type: string, key: unknown): string {
+  return storedKey(checkText('key', type, key));
+}
+
+function checkText(part: string, type: string, value: unknown): string {
+  if (typeof value === 'string' && value !== '') return value;
+  throw new TypeError(`The ${part} of job "${type}" must be text, not ${JSON.stringify(value)}`);
+}
+
+function checkOptions(type: string, options: EnqueueOptions): EnqueueOptions {
+  const { delay, at, key, existing } = options;
+  const refuse = (reason: string): never => {
+    throw new TypeError(`Job "${type}" cannot be enqueued: ${reason}`);
+  };
+  if (at !== undefined) {
+    if (delay !== undefined) refuse('give it "delay" or "at", and not both');
+    const year = at instanceof Date ? at.getUTCFullYear() : NaN;
+    if (!(year >= 1 && year <= 9999)) {
+      refuse(`"at" must be a Date in the years 1 to 9999, not ${String(at)}`);
+    }
+  }
+  if (existing !== undefined) {
+    if (key === undefined) refuse('"existing" needs a "key"');
+    if (!['replace', 'keep'].includes(existing)) refuse('"existing" must be "replace" or "keep"');
+  }
+  return options;
 }

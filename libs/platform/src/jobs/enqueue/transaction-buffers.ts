@@ -6,16 +6,22 @@ import {
   type QueryRunner,
 } from 'typeorm';
 import { chunkBy } from '../../util/chunk.js';
+import type { Hint } from '../job.js';
+import { changeTimers } from '../sql/change-timers.js';
 import { insertJobs, type PendingJob } from '../sql/insert-jobs.js';
+import type { TimerChange } from '../timers.js';
 import { Hints } from './hints.js';
 
 const STATEMENT_BYTES = 16_000_000;
 
 interface Buffered {
   jobs: PendingJob[];
-  /** For each open savepoint, how many jobs there were when it began. */
-  savepoints: number[];
+  timers: TimerChange[];
+  /** For each open savepoint, how many of each there were when it began. */
+  savepoints: [jobs: number, timers: number][];
   inserted: boolean;
+  /** The groups from which the changes of timers have taken a job. */
+  altered: Hint[];
 }
 
 interface TransactionEvent {
@@ -42,27 +48,29 @@ export class TransactionBuffers implements EntitySubscriberInterface {
   }
 
   add(tx: EntityManager, job: PendingJob): void {
-    const buffer = tx.queryRunner && this.open.get(tx.queryRunner);
-    if (!buffer || buffer.inserted || tx.queryRunner?.isReleased) {
-      throw new Error(
-        `"${job.type}" needs an open transaction. Pass the manager that ` +
-          'dataSource.transaction() or job.transaction() gives you, and await the call.',
-      );
-    }
-    buffer.jobs.push(job);
+    this.bufferOf(tx, job.type).jobs.push(job);
+  }
+
+  changeTimer(tx: EntityManager, change: TimerChange): void {
+    this.bufferOf(tx, change.names[0]).timers.push(change);
   }
 
   afterTransactionStart({ queryRunner }: TransactionEvent): void {
     const buffer = this.open.get(queryRunner);
-    if (buffer) buffer.savepoints.push(buffer.jobs.length);
-    else this.open.set(queryRunner, { jobs: [], savepoints: [], inserted: false });
+    if (buffer) return void buffer.savepoints.push([buffer.jobs.length, buffer.timers.length]);
+    const empty = { jobs: [], timers: [], savepoints: [], inserted: false, altered: [] };
+    this.open.set(queryRunner, empty);
   }
 
   async beforeTransactionCommit({ queryRunner }: TransactionEvent): Promise<void> {
     const buffer = this.open.get(queryRunner);
     if (!buffer || buffer.savepoints.length > 0) return;
     buffer.inserted = true;
-    for (const jobs of chunkBy(buffer.jobs, STATEMENT_BYTES, (job) => job.payload.length + 200)) {
+    // First, since they may wait for locks.
+    for (const timers of chunkBy(buffer.timers, STATEMENT_BYTES, ({ job }) => bytesOf(job))) {
+      buffer.altered = buffer.altered.concat(await changeTimers(queryRunner.manager, timers));
+    }
+    for (const jobs of chunkBy(buffer.jobs, STATEMENT_BYTES, bytesOf)) {
       await insertJobs(queryRunner.manager, jobs);
     }
   }
@@ -74,14 +82,29 @@ export class TransactionBuffers implements EntitySubscriberInterface {
   beforeTransactionRollback({ queryRunner }: TransactionEvent): void {
     const buffer = this.open.get(queryRunner);
     const mark = buffer?.savepoints.pop();
-    if (buffer && mark !== undefined) buffer.jobs.length = mark;
+    if (buffer && mark !== undefined) [buffer.jobs.length, buffer.timers.length] = mark;
     else this.close(queryRunner);
+  }
+
+  private bufferOf(tx: EntityManager, type: string | undefined): Buffered {
+    const buffer = tx.queryRunner && this.open.get(tx.queryRunner);
+    if (buffer && !buffer.inserted && !tx.queryRunner?.isReleased) return buffer;
+    throw new Error(
+      `"${type}" needs an open transaction. Pass the manager that ` +
+        'dataSource.transaction() or job.transaction() gives you, and await the call.',
+    );
   }
 
   private close(queryRunner: QueryRunner): void {
     const buffer = this.open.get(queryRunner);
     this.open.delete(queryRunner);
     // Also before a rollback: a COMMIT whose reply was lost may have landed all the same.
-    if (buffer?.inserted) this.hints.announce(buffer.jobs.filter((job) => job.delayMs === 0));
+    if (!buffer?.inserted) return;
+    if (buffer.altered.length > 0) this.hints.announce(buffer.altered, { changed: true });
+    this.hints.announce(buffer.jobs.filter((job) => job.delayMs === 0));
   }
+}
+
+function bytesOf(job: { payload: string } | undefined): number {
+  return (job?.payload.length ?? 0) + 200;
 }

@@ -1,5 +1,6 @@
 import type { StatementPool } from '../../database/statement-pool.js';
 import type { GroupRef, Job } from '../job.js';
+import { isTimer } from '../timers.js';
 import { groupColumns, IN_ITS_GROUP, IS_IT, JOB_KEYS, keyColumns } from './columns.js';
 
 /** Larger jobs are read ahead without their content, which bounds the memory that takes. */
@@ -65,7 +66,8 @@ export async function readGroups(
       starts: row.starts,
       createdAt: row.createdAt,
       bytes: row.bytes,
-      loaded: row.payload !== null,
+      // Loading a timer just before its run shows whether it has been cancelled since.
+      loaded: row.payload !== null && !isTimer(row),
       payload: row.payload ?? '',
       meta: row.meta,
     });

@@ -1,0 +1,48 @@
+import { hash } from 'node:crypto';
+import { logFields } from '../observability/context.js';
+import type { Job, NewJob } from './job.js';
+
+// A timer is a delayed job with a key. Cancelling it deletes its row, in whichever table that is.
+// One that its owner has already read is then missed when it is loaded, just before its run, and
+// one that is already running cannot commit, like any job that has lost its row.
+
+const RUNNING = Symbol('running timers');
+
+/** A job that is due after `delayMs`, or else at `atMs` since 1970. */
+export interface TimedJob extends NewJob {
+  delayMs?: number;
+  atMs?: number;
+}
+
+/** Sets a job for a time, or with no `job` cancels a timer. */
+export interface TimerChange {
+  /** All that the type has had, today's first. */
+  names: string[];
+  /** From `storedKey`. A job that has none replaces nothing. */
+  key?: string;
+  job?: TimedJob;
+  /** Leaves things as they are if the key has a timer. */
+  keep?: boolean;
+  /** The timers whose handler makes the change. They have fired, so it passes them by. */
+  running: readonly string[];
+}
+
+/** Of a fixed length and free of quotes, so that an index can cut it out of `meta`. */
+export function storedKey(key: string): string {
+  return hash('sha256', JSON.stringify(key), 'base64url').slice(0, 22);
+}
+
+export function isTimer({ meta }: { meta: string | null }): boolean {
+  return meta?.startsWith('{"timer":') ?? false;
+}
+
+/** Calls the handler of `jobs`, which may set their keys again without cancelling itself. */
+export function firing<T>(jobs: Job[], handle: () => T): T {
+  if (!jobs.some(isTimer)) return handle();
+  const fields = { ...logFields.getStore(), [RUNNING]: jobs.map((job) => job.id) };
+  return logFields.run(fields, handle);
+}
+
+export function runningTimers(): readonly string[] {
+  return (logFields.getStore() as { [RUNNING]?: string[] } | undefined)?.[RUNNING] ?? [];
+}
