@@ -1,11 +1,10 @@
 import type { INestApplication } from '@nestjs/common';
 import { setTimeout } from 'node:timers/promises';
 import { DataSource } from 'typeorm';
-import { LibraryPool } from '../database/library-pool.js';
 import { EscapedWrites } from '../jobs/executor/escaped-writes.js';
 import { Executor } from '../jobs/executor/executor.js';
 import { ORIGINS } from '../jobs/job.js';
-import { releaseDueJobs } from '../jobs/sql/release-due-jobs.js';
+import type { TestClock } from './test-clock.js';
 
 export interface DrainOptions {
   /** First makes delayed jobs, and jobs that wait for a retry, due now. */
@@ -14,9 +13,7 @@ export interface DrainOptions {
 
 const ALL_ORIGINS = new Set(Array.from({ length: ORIGINS }, (_, origin) => origin));
 
-const SKIP_WAITS = `
-  UPDATE waybill.job SET run_at = now() WHERE run_at < 'infinity';
-  UPDATE waybill.delayed_job SET due_at = due_at - (SELECT max(due_at) - now() FROM waybill.delayed_job)`;
+const MAX_ROUNDS = 1000;
 
 const RUNNABLE = `
   SELECT FROM (
@@ -36,26 +33,58 @@ interface Failure {
   error: string;
 }
 
-/** Runs the real executor on demand, with the clock for retries and delays stopped. */
+/** Runs the real executor on demand, by the test's clock. */
 export class Drainer {
   private readonly reported = new Set<string>();
+  private readonly dataSource: DataSource;
 
-  constructor(private readonly app: INestApplication) {}
+  constructor(
+    private readonly app: INestApplication,
+    private readonly clock: TestClock,
+  ) {
+    this.dataSource = app.get(DataSource);
+  }
 
   async drain({ skipWaits = false }: DrainOptions): Promise<void> {
-    const dataSource = this.app.get(DataSource);
+    await this.clock.catchUp();
+    if (skipWaits) await this.clock.release({ all: true });
+    await this.withExecutor(() => this.runWhatIsDue());
+  }
+
+  async advance(millis: number): Promise<void> {
+    const { clock } = this;
+    const end = clock.stoppedAt + Math.ceil(millis);
+    await clock.catchUp();
+    await this.withExecutor(async () => {
+      await this.runWhatIsDue();
+      while (clock.stoppedAt < end) {
+        await clock.moveTo(Math.min(end, await clock.nextDue()));
+        await this.runWhatIsDue();
+      }
+    });
+  }
+
+  private async withExecutor(work: () => Promise<void>): Promise<void> {
     const executor = this.app.get(Executor);
-    if (skipWaits) {
-      await dataSource.query(SKIP_WAITS);
-      await releaseDueJobs(this.app.get(LibraryPool), 1_000_000);
-    }
     executor.start(() => ALL_ORIGINS);
     try {
-      while ((await dataSource.query<unknown[]>(RUNNABLE)).length > 0) await setTimeout(5);
+      await work();
     } finally {
       await executor.stop();
     }
-    this.report(await dataSource.query<Failure[]>(FAILURES));
+    this.report(await this.dataSource.query<Failure[]>(FAILURES));
+  }
+
+  private async runWhatIsDue(): Promise<void> {
+    await this.clock.release();
+    for (let round = 0; round < MAX_ROUNDS; round++) {
+      while ((await this.dataSource.query<unknown[]>(RUNNABLE)).length > 0) await setTimeout(2);
+      if (!(await this.clock.release())) return;
+    }
+    throw new Error(
+      `Jobs have set timers that were due at once ${MAX_ROUNDS} times in a row. app.advance() does ` +
+        'not move Date.now(), so give "delay" in place of an "at" that is worked out from it.',
+    );
   }
 
   private report(failures: Failure[]): void {

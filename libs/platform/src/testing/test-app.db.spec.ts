@@ -4,7 +4,14 @@ import { Ctx, Payload } from '@nestjs/microservices';
 import { afterEach, beforeEach, expect, onTestFinished, test, vi } from 'vitest';
 import { z } from 'zod';
 import { SubgraphModule } from '../graphql/index.js';
-import { defineJob, JobContext, Jobs, OnJob } from '../jobs/index.js';
+import {
+  defineJob,
+  defineRecurringJob,
+  JobContext,
+  Jobs,
+  OnJob,
+  RetryLater,
+} from '../jobs/index.js';
 import { OnMessage, Outbox } from '../kafka/index.js';
 import { ServiceModule } from '../service/index.js';
 import { defineTopic } from '../topic/index.js';
@@ -16,6 +23,10 @@ type Order = z.infer<typeof Order>;
 const Orders = defineTopic('orders', { schema: Order, key: (order) => order.id });
 const Reminders = defineTopic('reminders', { schema: Order, key: (order) => order.id });
 const Remind = defineJob('remind', { schema: Order, group: (order) => order.id });
+const Nightly = defineRecurringJob('nightly', { cron: '0 3 * * *', timeZone: 'Asia/Tokyo' });
+const Beat = defineJob('beat', { schema: z.enum(['delay', 'wait']), group: () => 'beat' });
+let ran: unknown[];
+beforeEach(() => void (ran = []));
 
 @Controller()
 class OrderHandlers {
@@ -33,6 +44,18 @@ class OrderHandlers {
   async remind(@Payload() { id, failures = 0 }: Order, @Ctx() job: JobContext) {
     if (job.attempt <= failures) throw new Error('The mail server is down');
     await job.transaction((tx) => this.outbox.publish(tx, Reminders, { id }));
+  }
+
+  @OnJob(Nightly)
+  nightly(@Payload() { tick }: { tick: Date }) {
+    ran.push(tick);
+  }
+
+  @OnJob(Beat)
+  async beat(@Payload() how: 'delay' | 'wait', @Ctx() job: JobContext) {
+    ran.push(how);
+    if (how === 'wait') throw new RetryLater('10m');
+    await job.transaction((tx) => this.jobs.enqueue(tx, Beat, how, { delay: '1h', key: 'beat' }));
   }
 }
 
@@ -75,6 +98,52 @@ test('a drain throws each failure once, and a retry waits to be skipped to', asy
 
   await app.drain({ skipWaits: true });
   expect(app.published(Reminders)).toEqual([{ id: 'a' }]);
+});
+
+test('a delayed job runs when the clock reaches its time', async () => {
+  await app.deliver(Orders, { id: 'a' });
+  await app.advance('23h');
+  expect(app.published(Reminders)).toEqual([]);
+
+  await app.advance('1h');
+  expect(app.published(Reminders)).toEqual([{ id: 'a' }]);
+});
+
+test('an advance runs timers and retries in the order of their times, to the millisecond', async () => {
+  const sent = () => app.published(Reminders).map(({ id }) => id);
+  const inAnHour = new Date(Date.now() + 3_600_000);
+  await app.enqueue(Remind, { id: 'last' }, { delay: '2h' });
+  await app.enqueue(Remind, { id: 'at' }, { at: inAnHour });
+  await app.enqueue(Remind, { id: 'retried', failures: 3 }, { delay: '10m' });
+  await app.enqueue(Remind, { id: 'passed' }, { at: new Date(0) });
+  await app.drain();
+  expect(sent()).toEqual(['passed']);
+
+  await app.advance('1h');
+  expect(sent()).toEqual(['passed', 'retried', 'at']);
+  await app.enqueue(Remind, { id: 'later' }, { at: new Date(app.now().getTime() + 1_800_000) });
+  await app.advance('20m');
+  expect(sent()).toHaveLength(3);
+  await app.advance(2_399_999);
+  expect(sent().slice(3)).toEqual(['later']);
+  await app.advance('1ms');
+  expect(sent().slice(3)).toEqual(['later', 'last']);
+});
+
+test('an advance runs each tick, among the timers that jobs set on the way', async () => {
+  await app.enqueue(Beat, 'delay');
+  await app.advance('2d');
+
+  const ticks = ran.filter((it) => it instanceof Date);
+  expect(ticks.map((tick) => tick.getUTCHours())).toEqual([18, 18]);
+  expect(ran.indexOf(ticks[1]) - ran.indexOf(ticks[0])).toBe(25);
+  expect(ran).toHaveLength(2 + 49);
+});
+
+test('an advance throws for a job that still fails at its end', async () => {
+  await app.enqueue(Beat, 'wait');
+  await expect(app.advance('30m')).rejects.toThrow('beat failed for "beat"');
+  expect(ran.filter((it) => it === 'wait')).toHaveLength(4);
 });
 
 test('an invalid message, and a topic with no handler, are errors', async () => {

@@ -4,7 +4,7 @@ import type { TestingModuleBuilder } from '@nestjs/testing';
 import { DataSource } from 'typeorm';
 import { createApp, type AppFactory, type AppModule } from '../app/create-app.js';
 import type { JobDefinition } from '../jobs/define-job.js';
-import { Jobs } from '../jobs/enqueue/jobs.js';
+import { Jobs, type EnqueueOptions } from '../jobs/enqueue/jobs.js';
 import { Handlers } from '../jobs/handlers.js';
 import { metaOf, type Job } from '../jobs/job.js';
 import { resolvePolicy } from '../jobs/policy.js';
@@ -13,10 +13,12 @@ import { PUBLISHED_TOPICS, publishJobType, type PublishOptions } from '../kafka/
 import { serve, type StartOptions } from '../service/start-service.js';
 import type { Variables } from '../settings/environment.js';
 import type { Topic } from '../topic/define-topic.js';
+import { delayMillis, type Delay } from '../util/duration.js';
 import { partitionOf } from '../util/partition.js';
 import { Drainer, type DrainOptions } from './drain.js';
 import { revealCauses } from './reveal-causes.js';
 import { clientsOf, TestClient, type TestUser } from './test-client.js';
+import { TestClock } from './test-clock.js';
 import { createTestDatabase } from './test-database.js';
 
 // The broker's address is only there to pass validation. Nothing connects to it.
@@ -34,7 +36,7 @@ export interface TestAppOptions extends StartOptions {
   override?: (module: TestingModuleBuilder) => unknown;
 }
 
-/** Starts a service on a database of its own, with no broker. Jobs run only in `drain()`. */
+/** Starts a service on a database of its own, with no broker. Jobs run only in `drain()` and `advance()`. */
 export async function createTestApp(
   module: AppModule,
   { env = {}, override, ...options }: TestAppOptions = {},
@@ -50,8 +52,9 @@ export async function createTestApp(
     const variables = { ...DEFAULTS, DATABASE_URL: database.url, ...env };
     app = await createApp(module, variables, options, override && overriding(override));
     revealCauses(app);
+    const clock = await TestClock.install(app);
     await serve(app, { start: () => undefined, stop: () => Promise.resolve() }, options);
-    return new TestApp(app, cleanUp, await app.getUrl());
+    return new TestApp(app, cleanUp, await app.getUrl(), clock);
   } catch (error) {
     await app?.close();
     await cleanUp();
@@ -89,10 +92,11 @@ export class TestApp extends TestClient {
     private readonly app: INestApplication,
     private readonly cleanUp: () => Promise<void>,
     url: string,
+    private readonly clock: TestClock,
   ) {
     super(url);
     this.clientFor = clientsOf(app, url);
-    this.drainer = new Drainer(app);
+    this.drainer = new Drainer(app, clock);
     const run = async (jobs: Job[]): Promise<void> => void this.sent.push(...jobs);
     for (const { name } of app.get<Topic[]>(PUBLISHED_TOPICS)) {
       const type = publishJobType(name);
@@ -141,15 +145,36 @@ export class TestApp extends TestClient {
     );
   }
 
-  async enqueue<T>(job: JobDefinition<T>, payload: NoInfer<T>): Promise<void> {
+  async enqueue<T>(
+    job: JobDefinition<T>,
+    payload: NoInfer<T>,
+    options?: EnqueueOptions,
+  ): Promise<void> {
     await this.app
       .get(DataSource)
-      .transaction((tx) => this.app.get(Jobs).enqueue(tx, job, payload));
+      .transaction((tx) => this.app.get(Jobs).enqueue(tx, job, payload, options));
   }
 
   /** Runs jobs until none can run. Then it throws the errors of those that failed, if any did. */
   drain(options: DrainOptions = {}): Promise<void> {
     return this.drainer.drain(options);
+  }
+
+  /**
+   * Moves the jobs' clock on, and runs the timers, retries and recurring jobs that fall due on the
+   * way, each moment's to their end before the next. Then it throws the errors of the jobs that
+   * died or are still failing.
+   *
+   * @example
+   * await app.advance('15m');
+   */
+  async advance(time: Delay): Promise<void> {
+    await this.drainer.advance(delayMillis(time));
+  }
+
+  /** The time by the jobs' clock: the real one, and all that `advance` has added. */
+  now(): Date {
+    return this.clock.now();
   }
 
   /** What the outbox has sent in all drains so far, in order for each key. */

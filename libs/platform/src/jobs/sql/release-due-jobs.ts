@@ -8,14 +8,14 @@ const RELEASE = {
     WITH retried AS (
       UPDATE waybill.job SET run_at = NULL FROM (
         SELECT origin, queue, group_key, seq FROM waybill.job
-        WHERE error IS NOT NULL AND run_at <= now()
+        WHERE error IS NOT NULL AND run_at <= coalesce($2, now())
         ORDER BY run_at LIMIT $1 FOR UPDATE SKIP LOCKED
       ) AS it
       WHERE ${IS_IT}
       RETURNING job.origin, job.queue, job.group_key, job.type
     ), due AS (
       DELETE FROM waybill.delayed_job WHERE ctid = ANY (ARRAY(
-        SELECT ctid FROM waybill.delayed_job WHERE due_at <= now()
+        SELECT ctid FROM waybill.delayed_job WHERE due_at <= coalesce($2, now())
         ORDER BY due_at, seq LIMIT $1 FOR UPDATE SKIP LOCKED
       ))
       RETURNING *
@@ -38,9 +38,9 @@ const NEXT_DUE = {
     ) - now()) * 1000 AS ms`,
 };
 
-/** Ends the backoffs that are over and moves due delayed jobs to their groups' tails. */
-export function releaseDueJobs(pool: StatementPool, limit: number): Promise<Hint[]> {
-  return pool.run<Hint>(RELEASE, [limit]);
+/** Ends the backoffs that are over and moves due delayed jobs to their groups' tails, as of `now`. */
+export function releaseDueJobs(pool: StatementPool, limit: number, now?: Date): Promise<Hint[]> {
+  return pool.run<Hint>(RELEASE, [limit, now?.toISOString()]);
 }
 
 export async function millisUntilNextDue(pool: StatementPool): Promise<number> {
