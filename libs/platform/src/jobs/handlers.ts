@@ -12,6 +12,8 @@ export interface Handler {
   readonly policy: ResolvedPolicy;
   /** The library's own handlers are never blamed for a crash. */
   readonly builtIn?: boolean;
+  /** Under load, its groups are read only this often, so that they gather into fuller batches. */
+  readonly gatherMs?: number;
   readonly recurring?: JobDefinition<Tick>;
   readonly formerNames?: readonly string[];
   /** As in `EtaHandlers.refresh`. */

@@ -1,8 +1,9 @@
 import type { StatementPool } from '../../database/statement-pool.js';
 import { Batcher } from '../../util/batcher.js';
+import type { Handler } from '../handlers.js';
 import type { Job } from '../job.js';
 import { recordStarts, takeBackStarts } from '../sql/record-starts.js';
-import type { Batch } from './group.js';
+import { jobsOf, type Batch } from './group.js';
 
 /*
  * Jobs are not claimed, so nothing would count crashes, and one job that kills its process would
@@ -15,6 +16,11 @@ export const CRASHES_ALONE = 2;
 
 export function isSuspect(job: Job): boolean {
   return job.starts >= SUSPECT_AFTER;
+}
+
+/** A lane gives a suspect a batch of its own. */
+export function holdsSuspect([first]: Batch): boolean {
+  return first?.jobs[0] !== undefined && isSuspect(first.jobs[0]);
 }
 
 export function killsItsProcess(job: Job): boolean {
@@ -32,7 +38,8 @@ export class CrashGuard {
     this.survivals = new Batcher((batches) => takeBackStarts(pool, batches.flat()));
   }
 
-  watches(batch: Batch): boolean {
+  watches(handler: Handler, batch: Batch): boolean {
+    if (handler.builtIn) return false;
     return batch.some(({ group, jobs }) => group.lease.probation || jobs[0]?.starts !== 0);
   }
 
@@ -48,8 +55,8 @@ export class CrashGuard {
   }
 
   /** Called once the jobs' outcome is stored. */
-  settle(jobs: Job[]): void {
-    if (this.unsettled.size > 0) for (const { seq } of jobs) this.unsettled.delete(seq);
+  settle(batch: Batch): void {
+    if (this.unsettled.size > 0) for (const { seq } of jobsOf(batch)) this.unsettled.delete(seq);
   }
 
   /** Takes a start back: the jobs did not finish, but the process lives. */

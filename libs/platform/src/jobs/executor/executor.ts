@@ -14,7 +14,6 @@ import { LeaseTable } from '../sql/leases.js';
 import { DueJobs } from '../upkeep/due-jobs.js';
 import { Connections } from './job-transaction.js';
 import { Reporter } from './reporter.js';
-import { Runner } from './runner.js';
 import { Scheduler } from './scheduler.js';
 import { Sweeper } from './sweeper.js';
 
@@ -58,17 +57,18 @@ export class Executor {
       onAcquired: () => sweeper.sweep(),
       vacate: (ending, graceMs): Promise<void> => scheduler.vacate(ending, graceMs),
     });
-    const runner = new Runner(
-      new Connections(this.dataSource, pool, database.DATABASE_POOL_SIZE),
-      new Reporter(this.metrics),
-      this.handlers.renamed,
-      (delayMs) => this.dueJobs.loop.wake(delayMs),
-    );
-    const scheduler = new Scheduler(pool, this.handlers, leases, runner);
+    const scheduler = new Scheduler({
+      pool,
+      connections: new Connections(this.dataSource, pool, database.DATABASE_POOL_SIZE),
+      handlers: this.handlers,
+      leases,
+      reporter: new Reporter(this.metrics, () => leases.origins().length > 0),
+      onBackoff: (delayMs) => this.dueJobs.loop.wake(delayMs),
+      onRoom: (): void => sweeper.loop.wake(),
+    });
     const sweeper = new Sweeper(pool, scheduler, () => leases.origins());
-    scheduler.onRoom = () => sweeper.loop.wake();
     this.hints.receiver = {
-      hint: (hint, changed) => scheduler.hint(hint, { changed }),
+      hint: (hint, changed) => scheduler.groups.hint(hint, { changed }),
       sweep: () => sweeper.sweep(),
     };
     this.parts = { leases, sweeper, leasePool };

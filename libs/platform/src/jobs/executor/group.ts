@@ -1,48 +1,33 @@
 import type { GroupRef, Job } from '../job.js';
 import type { Lease } from '../leases/lease-keeper.js';
 
-/** A group that the scheduler has in memory. It is in one place at a time: read, queued or run. */
-export interface Group extends GroupRef {
-  readonly id: string;
+/** A group that is in memory, as all but `Groups` see it. */
+export interface Group extends Readonly<GroupRef> {
   readonly lease: Lease;
   readonly epoch: string;
-  /** The type of the lane that it counts against. */
-  type: string;
   /** Read ahead, from the head on. */
-  jobs: Job[];
+  readonly jobs: readonly Job[];
   /** Whether the table may hold jobs that `jobs` does not. */
-  more: boolean;
-  /** Whether `jobs` may hold one that the table does not. */
-  stale: boolean;
+  readonly more: boolean;
   /** Set once it has failed in a batch, so that it spoils no other. */
-  alone: boolean;
+  readonly alone: boolean;
 }
 
 /** The first jobs of a group, taken for one call of a handler. */
 export interface Slice {
-  group: Group;
-  jobs: Job[];
+  readonly group: Group;
+  readonly jobs: Job[];
   /** How many times in a row its batch has run again after a conflict. */
-  reruns?: number;
+  readonly reruns?: number;
 }
 
 /** What one call of a handler covers. */
 export type Batch = Slice[];
 
 export function jobsOf(batch: Batch): Job[] {
-  return batch.length === 1 ? (batch[0] as Slice).jobs : batch.flatMap((slice) => slice.jobs);
-}
-
-/** The smaller batches to try after `batch`, of more than one job, has failed. */
-export function splitBatch(batch: Batch, timedOut: boolean): Batch[] {
-  for (const slice of batch) slice.reruns = 0;
-  const [only] = batch;
-  if (only && batch.length === 1) {
-    only.group.alone = true;
-    const jobs = only.jobs.slice(0, timedOut ? 1 : only.jobs.length >> 1);
-    return [[{ group: only.group, jobs }]];
-  }
-  // Halving after a timeout would make the innocent sit through another at every step.
-  if (timedOut) return batch.map((slice) => [slice]);
-  return [batch.slice(0, batch.length >> 1), batch.slice(batch.length >> 1)];
+  if (batch.length === 1) return (batch[0] as Slice).jobs;
+  // Not flatMap, which is several times slower.
+  const jobs: Job[] = [];
+  for (const slice of batch) for (const job of slice.jobs) jobs.push(job);
+  return jobs;
 }

@@ -1,4 +1,5 @@
-import type { Handler } from '../handlers.js';
+import { backoffDelay } from '../../util/backoff.js';
+import type { Handler, Handlers } from '../handlers.js';
 import type { Hint, Job } from '../job.js';
 import { isSuspect } from './crash-guard.js';
 import type { Batch, Group } from './group.js';
@@ -11,34 +12,37 @@ const READ_AHEAD_JOBS = 20_000;
 const GROUPS_PER_READ = 500;
 const MAX_BATCH_BYTES = 4_000_000;
 
+const AFTER_OUTAGE = { initialMs: 250, maxMs: 2000 };
+
 /**
  * One job type's share of the scheduler: the groups waiting to be read, and those waiting to run.
  * Each type has its own limits, so a type that hangs or floods cannot crowd another out.
  */
 export class Lane {
-  /** Groups in memory that count against this lane. */
-  size = 0;
-  running = 0;
-  reading = false;
-  /** Whether a hint was turned away, so that only a sweep can find its group. */
-  overflowed = false;
-  /** Rests in a row that outages have caused, and whether one lasts now. */
-  rests = 0;
-  resting = false;
-  readonly limiter: RateLimiter | undefined;
-
   private readonly capacity: number;
+  private readonly runLimiter: RateLimiter | undefined;
+  private readonly readLimiter: RateLimiter | undefined;
   private readonly wanted = new Map<string, Hint>();
   private readonly ready: Group[] = [];
-  private readonly splits: Batch[] = [];
+  private readonly reruns: Batch[] = [];
+  /** Groups in memory that count against this lane. */
+  private size = 0;
+  private running = 0;
+  private turnedAway = false;
+  /** Rests in a row that outages have caused. */
+  private rests = 0;
+  private restsUntil = 0;
 
   constructor(
     readonly handler: Handler,
     share: () => number,
   ) {
-    const { rateLimit, concurrency } = handler.policy;
-    this.limiter = rateLimit && new RateLimiter(rateLimit, share);
-    this.capacity = Math.max(MAX_GROUPS, 2 * concurrency);
+    const { policy, gatherMs } = handler;
+    this.runLimiter = policy.rateLimit && new RateLimiter(policy.rateLimit, share);
+    this.readLimiter = gatherMs
+      ? new RateLimiter({ jobs: 1, perMs: gatherMs }, () => 1)
+      : undefined;
+    this.capacity = Math.max(MAX_GROUPS, 2 * policy.concurrency);
   }
 
   get takesHints(): boolean {
@@ -50,8 +54,9 @@ export class Lane {
     return this.size < 2 * this.capacity;
   }
 
-  get hasWork(): boolean {
-    return this.ready.length > 0 || this.splits.length > 0;
+  /** Whether a hint was turned away, so that only a sweep can find its group. */
+  get overflowed(): boolean {
+    return this.turnedAway;
   }
 
   /** How far to read into each group: deep when they are few. */
@@ -62,48 +67,103 @@ export class Lane {
   }
 
   /** Puts a group in line to be read. A sweep, which waits for room first, insists. */
-  want(id: string, hint: Hint, insist = false): void {
-    if (insist || this.takesHints) this.wanted.set(id, hint);
-    else if (!this.wanted.has(id)) this.overflowed = true;
+  want(id: string, { origin, queue, group, type }: Hint, insist: boolean): void {
+    if (this.wanted.has(id)) return;
+    // Copied, because a hint may be a whole job, whose payload must not stay in memory.
+    if (insist || this.takesHints) this.wanted.set(id, { origin, queue, group, type });
+    else this.turnedAway = true;
   }
 
-  /** The next groups to read, once there is room for a read's worth. */
-  takeWanted(): Hint[] {
+  /** A sweep has begun that will find the groups whose hints were turned away so far. */
+  swept(): void {
+    this.turnedAway = false;
+  }
+
+  /** How long until `takeWanted` may be called. `Infinity` if that is not a matter of time. */
+  millisUntilRead(): number {
     const count = Math.min(this.wanted.size, GROUPS_PER_READ);
-    if (this.size + count > this.capacity) return [];
-    const hints: Hint[] = [];
+    if (count === 0 || this.size + count > this.capacity) return Infinity;
+    return this.millisUntil(count < GROUPS_PER_READ ? this.readLimiter : undefined);
+  }
+
+  /** The next groups to read, by id. */
+  takeWanted(): Map<string, Hint> {
+    if (this.wanted.size < GROUPS_PER_READ) this.readLimiter?.spend(1);
+    const taken = new Map<string, Hint>();
     for (const [id, hint] of this.wanted) {
-      if (hints.push(hint) > count) return hints.slice(0, count);
       this.wanted.delete(id);
+      if (taken.set(id, hint).size === GROUPS_PER_READ) break;
     }
-    return hints;
+    return taken;
+  }
+
+  enter(): void {
+    this.size++;
+  }
+
+  leave(): void {
+    this.size--;
   }
 
   queue(group: Group): void {
     this.ready.push(group);
   }
 
-  /** The parts of a failed batch go first, having had their turn already. */
-  queueSplits(batches: Batch[]): void {
-    this.splits.push(...batches);
+  /** What is to run again goes first, having had its turn already. */
+  queueRerun(batch: Batch): void {
+    this.reruns.push(batch);
   }
 
-  /** Takes groups in turn, for a batch of at most `allowed` jobs. */
-  takeBatch(allowed: number): Batch {
-    const split = this.splits.shift();
-    if (split) return split;
+  /** How long until `takeBatch` may be called. `Infinity` if that is not a matter of time. */
+  millisUntilRun(): number {
+    const hasWork = this.ready.length > 0 || this.reruns.length > 0;
+    const hasSlot = this.running < this.handler.policy.concurrency;
+    return hasWork && hasSlot ? this.millisUntil(this.runLimiter) : Infinity;
+  }
+
+  /** Takes groups in turn, for one call of the handler. */
+  takeBatch(): Batch {
+    const rerun = this.reruns.shift();
+    if (rerun) return rerun;
 
     const batch: Batch = [];
+    const allowed = this.runLimiter?.available(performance.now()) ?? Infinity;
     const room = { jobs: Math.min(allowed, this.handler.policy.batch), bytes: MAX_BATCH_BYTES };
-    for (const group of this.ready) {
-      const head = group.jobs[0] as Job;
-      const alone = group.alone || hasFailed(head);
+    for (let group; (group = this.ready[0]);) {
+      const alone = group.alone || hasFailed(group.jobs[0] as Job);
       if (alone && batch.length > 0) break;
+      this.ready.shift();
       batch.push({ group, jobs: this.takeJobs(group, room) });
       if (alone || room.jobs <= 0 || room.bytes <= 0) break;
     }
-    this.ready.splice(0, batch.length);
     return batch;
+  }
+
+  takeSlot(jobs: number): void {
+    this.running++;
+    this.runLimiter?.spend(jobs);
+  }
+
+  freeSlot(): void {
+    this.running--;
+  }
+
+  /** Without a rest, a backlog would be run against an outage as fast as its jobs can fail. */
+  rest(): void {
+    const now = performance.now();
+    if (now >= this.restsUntil) this.restsUntil = now + backoffDelay(AFTER_OUTAGE, ++this.rests);
+  }
+
+  /** Postgres has stored an outcome, so the next outage starts with a short rest. */
+  recovered(): void {
+    if (this.rests > 0 && performance.now() >= this.restsUntil) this.rests = 0;
+  }
+
+  private millisUntil(limiter: RateLimiter | undefined): number {
+    if (this.rests === 0 && !limiter) return 0;
+    const now = performance.now();
+    if (now < this.restsUntil) return this.restsUntil - now;
+    return limiter && limiter.available(now) < 1 ? limiter.millisUntilNext() : 0;
   }
 
   private takeJobs({ jobs }: Group, room: { jobs: number; bytes: number }): Job[] {
@@ -116,6 +176,29 @@ export class Lane {
       if (hasFailed(job) || this.handler.policy.keep === 'latest') break;
     }
     return taken;
+  }
+}
+
+/** The lanes, each made when its type is first met. */
+export class Lanes {
+  readonly all: Lane[] = [];
+
+  private readonly byType = new Map<string, Lane>();
+
+  constructor(
+    private readonly handlers: Handlers,
+    /** This instance's share of the origins. */
+    private readonly share: () => number,
+  ) {}
+
+  of(name: string): Lane {
+    const type = this.handlers.renamed.get(name) ?? name;
+    let lane = this.byType.get(type);
+    if (!lane) {
+      this.all.push((lane = new Lane(this.handlers.get(type), this.share)));
+      this.byType.set(type, lane);
+    }
+    return lane;
   }
 }
 

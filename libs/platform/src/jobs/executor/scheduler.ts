@@ -1,82 +1,80 @@
-import { Logger } from '@nestjs/common';
 import { AsyncResource } from 'node:async_hooks';
-import { faultOf } from '../../database/faults.js';
 import type { StatementPool } from '../../database/statement-pool.js';
-import { describeError } from '../../util/errors.js';
+import { settlesWithin } from '../../util/promises.js';
+import { JobLostError } from '../errors.js';
 import type { Handlers } from '../handlers.js';
-import { groupId, ORIGINS, type Hint } from '../job.js';
+import { ORIGINS, type Job } from '../job.js';
 import type { Lease, LeaseKeeper } from '../leases/lease-keeper.js';
 import { readGroups } from '../sql/read-groups.js';
-import { Dispatcher } from './dispatcher.js';
-import type { Group } from './group.js';
-import { Lane } from './lane.js';
-import type { Runner } from './runner.js';
+import { Applier } from './applier.js';
+import { CrashGuard, holdsSuspect } from './crash-guard.js';
+import { jobsOf, type Batch, type Group } from './group.js';
+import { Groups } from './groups.js';
+import type { Connections } from './job-transaction.js';
+import { Lanes, type Lane } from './lane.js';
+import type { Outcome } from './outcome.js';
+import type { Reporter } from './reporter.js';
+import { Runner, type Run } from './runner.js';
 
-const AFTER_DATABASE_ERROR_MS = 500;
+/** How long a handover waits for outcomes to be stored. The fence makes it safe to go on. */
+const STORE_OUTCOME_MS = 1000;
+
+export interface Surroundings {
+  pool: StatementPool;
+  connections: Connections;
+  handlers: Handlers;
+  leases: Pick<LeaseKeeper, 'get' | 'origins'>;
+  reporter: Reporter;
+  /** Called when a job has begun to wait for so long. */
+  onBackoff: (delayMs: number) => void;
+  /** Called when a lane that has turned hints away has room again. */
+  onRoom: () => void;
+}
+
+interface Running {
+  run: Run;
+  /** Resolves once the applier has its outcomes. */
+  ended: Promise<void>;
+}
 
 /**
- * Keeps a bounded set of groups in memory and moves each through the same cycle: hinted, read,
- * queued in the lane of its head's type, run, and then queued again or forgotten. A group is in
- * that cycle only once, which is what makes its jobs run one at a time.
+ * Moves groups one way: read, dispatch, run, outcome, apply. The `Runner` turns a batch into
+ * outcomes, and the `Applier` hands the groups back to `Groups`, which queues or forgets them.
  */
 export class Scheduler {
-  /** Called when a lane that has turned hints away has room again. */
-  onRoom: () => void = () => undefined;
+  readonly lanes: Lanes;
+  readonly groups: Groups;
 
-  private readonly logger = new Logger(Scheduler.name);
-  private readonly groups = new Map<string, Group>();
-  private readonly lanes = new Map<string, Lane>();
-  private readonly dispatcher: Dispatcher;
+  private readonly runner: Runner;
+  private readonly applier: Applier;
+  private readonly reading = new Set<Lane>();
+  // Not a Set: one that turns over this fast keeps deleted entries alive into V8's old generation.
+  private readonly running: Running[] = [];
+  /** While a suspect waits for its turn or has it, nothing else starts. */
+  private isolating = false;
   private pumpQueued = false;
-  private paused = false;
+  private alarm: { at: number; timer: NodeJS.Timeout } | undefined;
 
-  constructor(
-    private readonly pool: StatementPool,
-    private readonly handlers: Handlers,
-    private readonly leases: Pick<LeaseKeeper, 'get' | 'origins'>,
-    runner: Runner,
-  ) {
-    this.dispatcher = new Dispatcher(runner, {
-      mayRun: (group) => this.mayRun(group),
-      place: (group) => this.place(group),
-      wake: () => this.wake(),
-      onError: (error, groups) => this.report(error, groups),
-    });
+  constructor(private readonly around: Surroundings) {
+    const { pool, connections, handlers, leases, reporter, onBackoff } = around;
+    const guard = new CrashGuard(pool);
+    this.lanes = new Lanes(handlers, () => leases.origins().length / ORIGINS);
+    this.groups = new Groups(this.lanes, leases, () => this.wake());
+    this.runner = new Runner(pool, connections, guard, reporter, handlers.renamed);
+    this.applier = new Applier(pool, this.groups, guard, reporter, onBackoff);
   }
 
-  /** Tells whether the group is this instance's. */
-  hint(hint: Hint, { changed = false, insist = false } = {}): boolean {
-    if (!this.leases.get(hint.origin)) return false;
-    const id = groupId(hint);
-    const group = this.groups.get(id);
-    if (group) {
-      group.more = true;
-      group.stale ||= changed;
-    } else {
-      // Copied, because a hint may be a whole job, whose payload must not stay in memory.
-      const { origin, queue, type } = hint;
-      this.lane(type).want(id, { origin, queue, group: hint.group, type }, insist);
-      this.wake();
-    }
-    return true;
-  }
-
-  lane(name: string): Lane {
-    const type = this.handlers.renamed.get(name) ?? name;
-    let lane = this.lanes.get(type);
-    if (!lane) {
-      lane = new Lane(this.handlers.get(type), () => this.leases.origins().length / ORIGINS);
-      this.lanes.set(type, lane);
-    }
-    return lane;
-  }
-
-  overflowedLanes(): Lane[] {
-    return [...this.lanes.values()].filter((lane) => lane.overflowed);
-  }
-
-  vacate(leases: Lease[], graceMs: number): Promise<void> {
-    return this.dispatcher.vacate(leases, graceMs);
+  /** Resolves once nothing runs under the leases, aborting what is left after `graceMs`. */
+  async vacate(leases: Lease[], graceMs: number): Promise<void> {
+    const ending = new Set(leases);
+    const affected = this.running.filter(({ run }) =>
+      run.batch.some(({ group }) => ending.has(group.lease)),
+    );
+    const applied = this.applied(affected);
+    if (await settlesWithin(applied, graceMs)) return;
+    const reason = new JobLostError('This instance has given up the job; its next owner runs it');
+    for (const { run } of affected) run.attempt.abort(reason);
+    await settlesWithin(applied, STORE_OUTCOME_MS);
   }
 
   private wake(): void {
@@ -86,99 +84,96 @@ export class Scheduler {
     process.nextTick(this.pump);
   }
 
+  private wakeIn(millis: number): void {
+    if (millis === Infinity) return;
+    const at = performance.now() + millis;
+    if (this.alarm && this.alarm.at <= at) return;
+    clearTimeout(this.alarm?.timer);
+    const ring = (): void => {
+      this.alarm = undefined;
+      this.wake();
+    };
+    this.alarm = { at, timer: setTimeout(ring, Math.ceil(millis)).unref() };
+  }
+
   // Bound here, so that work does not inherit the log context and trace of whoever woke it.
   private readonly pump = AsyncResource.bind(() => {
     this.pumpQueued = false;
-    if (this.paused) return;
-    for (const lane of this.lanes.values()) {
-      this.dispatcher.dispatch(lane);
-      if (!lane.reading) this.startReading(lane);
+    for (const lane of this.lanes.all) {
+      this.dispatch(lane);
+      const wait = this.reading.has(lane) ? Infinity : lane.millisUntilRead();
+      if (wait === 0) void this.read(lane);
+      else this.wakeIn(wait);
     }
   });
 
-  private startReading(lane: Lane): void {
-    const wasFull = !lane.takesHints;
-    const hints = lane.takeWanted();
-    if (hints.length === 0) return;
-    if (wasFull || lane.overflowed) this.onRoom();
-    const groups = hints.flatMap((hint) => this.admit(hint) ?? []);
-    lane.size += groups.length;
-    if (groups.length > 0) void this.read(lane, groups);
-    else this.wake();
-  }
-
-  private admit({ origin, queue, group: key, type }: Hint): Group | undefined {
-    const id = groupId({ origin, queue, group: key });
-    const known = this.groups.get(id);
-    const lease = this.leases.get(origin);
-    if (known) known.more = true;
-    if (known || !lease) return undefined;
-    const { epoch } = lease;
-    const state = { jobs: [], more: false, stale: false, alone: false };
-    const group: Group = { id, origin, queue, group: key, type, lease, epoch, ...state };
-    this.groups.set(id, group);
-    return group;
-  }
-
-  private async read(lane: Lane, groups: Group[]): Promise<void> {
-    lane.reading = true;
+  private async read(lane: Lane): Promise<void> {
+    const { pool, handlers, onRoom } = this.around;
+    if (!lane.takesHints || lane.overflowed) onRoom();
+    const groups = this.groups.admit(lane, lane.takeWanted());
+    if (groups.length === 0) return this.wake();
     const { depth } = lane;
-    try {
-      const jobs = await readGroups(this.pool, groups, depth, this.handlers.renamed);
-      groups.forEach((group, index) => {
-        group.jobs = jobs[index] ?? [];
-        group.more ||= group.jobs.length === depth;
-      });
-    } catch (error) {
-      for (const group of groups) group.stale = true;
-      this.report(error, groups);
-      this.pause();
-    }
-    lane.reading = false;
-    for (const group of groups) this.place(group);
+    this.reading.add(lane);
+    const fill = (read: Job[][]): void =>
+      read.forEach((jobs, at) =>
+        this.groups.fill(groups[at] as Group, jobs, jobs.length === depth),
+      );
+    await readGroups(pool, groups, depth, handlers.renamed).then(fill, (error: unknown) =>
+      this.applier.giveUp(lane, groups, error),
+    );
+    this.reading.delete(lane);
     this.wake();
   }
 
-  private mayRun(group: Group): boolean {
-    return !group.stale && this.leases.get(group.origin) === group.lease;
-  }
-
-  /** Queues a group for its next turn, or forgets it and, if it may have more, hints it anew. */
-  private place(group: Group): void {
-    const head = group.jobs[0];
-    const from = this.lane(group.type);
-    const to = head && head.type !== group.type ? this.lane(head.type) : from;
-    const valid = this.mayRun(group);
-    from.size--;
-    group.type = to.handler.type;
-    if (head && valid && (to === from || to.takesGroups)) {
-      to.size++;
-      to.queue(group);
-    } else {
-      this.groups.delete(group.id);
-      if (head || group.more || !valid) this.hint(group);
+  private dispatch(lane: Lane): void {
+    while (!this.isolating) {
+      const wait = lane.millisUntilRun();
+      if (wait > 0) return this.wakeIn(wait);
+      const batch = lane.takeBatch();
+      if (holdsSuspect(batch)) void this.startAlone(lane, batch);
+      else this.start(lane, batch);
     }
   }
 
-  private report(error: unknown, [first]: Group[]): void {
-    // With no leases left the instance is stopping, or has already said that Postgres is gone.
-    const matters = this.leases.origins().length > 0;
-    if (faultOf(error)) {
-      if (matters && !this.paused) this.logger.warn(`${describeError(error)}; retrying`);
-      this.pause();
-    } else if (matters) {
-      const stack = error instanceof Error ? error.stack : describeError(error);
-      const fields = { jobType: first?.type, group: first?.group };
-      this.logger.error(`A bug in the job runner, and not an outage of Postgres: ${stack}`, fields);
-    }
+  /** Until a job's end is stored, a crash would count against it as if it were still running. */
+  private async startAlone(lane: Lane, batch: Batch): Promise<void> {
+    this.isolating = true;
+    await this.applied(this.running);
+    this.start(lane, batch);
+    await this.applied(this.running);
+    this.isolating = false;
+    this.wake();
   }
 
-  private pause(): void {
-    if (this.paused) return;
-    this.paused = true;
-    setTimeout(() => {
-      this.paused = false;
-      this.wake();
-    }, AFTER_DATABASE_ERROR_MS).unref();
+  private start(lane: Lane, candidates: Batch): void {
+    const batch = candidates.filter(({ group }) => {
+      if (this.groups.mayRun(group)) return true;
+      this.groups.drop(group);
+      return false;
+    });
+    if (batch.length === 0) return;
+    lane.takeSlot(jobsOf(batch).length);
+    const run = this.runner.newRun(lane.handler, batch);
+    const ended = this.runner.run(run).then(
+      (outcomes) => this.end(lane, running, outcomes),
+      (error: unknown) => this.end(lane, running, [{ kind: 'broken', batch, error }]),
+    );
+    const running: Running = { run, ended };
+    this.running.push(running);
+  }
+
+  /** The slot is free at once. A group's next job waits until the outcome is stored. */
+  private end(lane: Lane, running: Running, outcomes: Outcome[]): void {
+    const at = this.running.indexOf(running);
+    this.running[at] = this.running.at(-1) as Running;
+    this.running.pop();
+    lane.freeSlot();
+    for (const outcome of outcomes) this.applier.apply(lane, outcome);
+    this.wake();
+  }
+
+  private async applied(runs: Running[]): Promise<void> {
+    await Promise.all(runs.map(({ ended }) => ended));
+    await this.applier.applied();
   }
 }

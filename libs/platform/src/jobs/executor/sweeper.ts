@@ -47,9 +47,9 @@ export class Sweeper {
       this.routineDueAt = performance.now() + this.restAfter(routine);
     }
 
-    for (const lane of this.scheduler.overflowedLanes()) {
-      if (this.lanePasses.has(lane)) continue;
-      lane.overflowed = false;
+    for (const lane of this.scheduler.lanes.all) {
+      if (!lane.overflowed || this.lanePasses.has(lane)) continue;
+      lane.swept();
       this.lanePasses.set(lane, { busyMs: 0 });
     }
     let busy = this.routine !== undefined;
@@ -70,8 +70,8 @@ export class Sweeper {
     const startedAt = performance.now();
     const heads = await scanHeads(this.pool, this.origins(), pass.after, PAGE);
     for (const head of heads) {
-      if (!head.runnable || (lane && this.scheduler.lane(head.type) !== lane)) continue;
-      this.scheduler.hint(head, { insist: lane !== undefined });
+      if (!head.runnable || (lane && this.scheduler.lanes.of(head.type) !== lane)) continue;
+      this.scheduler.groups.hint(head, { insist: lane !== undefined });
     }
     pass.after = heads.at(-1);
     pass.busyMs += performance.now() - startedAt;

@@ -2,7 +2,7 @@ import { expect, test } from 'vitest';
 import { PermanentError, RetryLater, UnreadableMessageError } from '../errors.js';
 import type { Job } from '../job.js';
 import { resolvePolicy } from '../policy.js';
-import { judge, outcomeOf } from './verdict.js';
+import { judge } from './outcome.js';
 
 test.for([
   [new Error('early'), 1, 'block', 2, 'retried'],
@@ -18,6 +18,6 @@ test.for([
     const policy = resolvePolicy('A.b', { attempts: 3, whenExhausted }, false);
     const failure = judge({ attempts: used } as Job, error, policy);
     expect(failure).toMatchObject({ attempts, error: error.message });
-    expect(outcomeOf(failure)).toBe(outcome);
+    expect(failure.result).toBe(outcome);
   },
 );
