@@ -11,6 +11,7 @@ import { KafkaConnection } from '../../../libs/platform/src/kafka/client/kafka-c
 import { KafkaSettings } from '../../../libs/platform/src/kafka/kafka-settings.js';
 import { Environment } from '../../../libs/platform/src/settings/environment.js';
 import { createService, unique } from '../../support/service.js';
+import './mend-stock-consumer.js';
 
 export const Step = z.object({ key: z.string(), n: z.number(), note: z.string().optional() });
 
