@@ -54,7 +54,7 @@ function printHandover(handover: NonNullable<Run['handover']>) {
   line('Longest gap between pulses with no fault', handover.calmPause);
   line('Rolling restart, longest gap on origins that stay put', handover.stayingPause);
   line('Rolling restart, longest gap on origins that move', handover.movingPause, 3);
-  line('From kill -9 until all of its origins run again', handover.afterKill, 15);
+  line('From kill -9 until all of its origins run again', handover.afterKill, 5);
   line('From a freeze until all of its origins run again', handover.afterFreeze, 15);
 }
 

@@ -4,7 +4,7 @@ import { defineSettings, duration } from '../settings/define-settings.js';
 @Injectable()
 export class JobSettings extends defineSettings(
   {
-    JOB_LEASE_TIMEOUT: duration('8s'),
+    JOB_LEASE_TIMEOUT: duration('3500ms'),
     JOB_HANDOVER_TIMEOUT: duration('1s'),
     DEAD_LETTER_RETENTION: duration('30d'),
   },

@@ -3,6 +3,7 @@ import { AppIdentity } from '../app/app-identity.js';
 import { LibraryPool } from '../database/library-pool.js';
 import { Executor } from '../jobs/executor/executor.js';
 import { Handlers } from '../jobs/handlers.js';
+import { LapseWatch } from '../jobs/leases/lapse-watch.js';
 import { Backlog } from '../jobs/upkeep/backlog.js';
 import { Upkeep } from '../jobs/upkeep/upkeep.js';
 import { Health } from '../observability/health.js';
@@ -27,7 +28,7 @@ import { Topics } from '../kafka/topics.js';
 @Injectable()
 export class Workers implements Lifecycle {
   private readonly members = new Map<string, GroupMember | TopicConsumer>();
-  private readonly forgetting: Loop;
+  private readonly loops: Loop[];
   private stopping: Promise<void> | undefined;
 
   constructor(
@@ -47,7 +48,10 @@ export class Workers implements Lifecycle {
     private readonly upkeep: Upkeep,
     pool: LibraryPool,
   ) {
-    this.forgetting = new Loop('Inbox', () => forgetIds(pool, settings.INBOX_RETENTION));
+    const lapses = new LapseWatch(pool, identity.instanceId, (lapsed) => {
+      for (const member of this.members.values()) member.evict(lapsed);
+    });
+    this.loops = [lapses.loop, new Loop('Inbox', () => forgetIds(pool, settings.INBOX_RETENTION))];
   }
 
   /** Waits for nothing: with Kafka down, the API and the jobs still work. */
@@ -90,7 +94,7 @@ export class Workers implements Lifecycle {
       if (member instanceof TopicConsumer) member.prepare();
     this.executor.start(() => originsOf(origins.assigned(), originPartitions));
     this.upkeep.start();
-    this.forgetting.start();
+    for (const loop of this.loops) loop.start();
   }
 
   stop(): Promise<void> {
@@ -101,7 +105,11 @@ export class Workers implements Lifecycle {
     await this.topics.stop();
     // Jobs go on while the groups are left, so the rebalance is under way when the leases go.
     await Promise.all([...this.members.values()].map((member) => member.stop()));
-    await Promise.all([this.executor.stop(), this.upkeep.stop(), this.forgetting.stop()]);
+    await Promise.all([
+      this.executor.stop(),
+      this.upkeep.stop(),
+      ...this.loops.map((loop) => loop.stop()),
+    ]);
     this.relay.close();
     await this.formats.stop();
   }

@@ -6,6 +6,7 @@ import { planLeases } from './lease-plan.js';
 
 const RENEW_MS = 500;
 const HANDOVER_POLL_MS = 100;
+const RETRY_MS = 250;
 const PROBATION_MS = 60_000;
 
 export interface Lease {
@@ -34,6 +35,7 @@ export class LeaseKeeper {
   /** Settles when nothing runs any more under the leases that have ended so far. */
   private vacated: Promise<void> = Promise.resolve();
   private validUntil = 0;
+  private lapsedAt = -Infinity;
   private stopping = false;
 
   constructor(
@@ -67,11 +69,13 @@ export class LeaseKeeper {
     if (this.stopping) return RENEW_MS;
     this.follow(rows);
 
-    const { acquire, giveUp } = planLeases(rows, assigned);
+    const { acquire, giveUp } = planLeases(rows, assigned, performance.now() - this.lapsedAt);
     this.handOver(giveUp.flatMap(({ origin }) => this.held.get(origin) ?? []));
     // What was acquired is taken up from the next reading, so a lost reply changes nothing.
     if (acquire.length > 0 && (await this.table.acquire(acquire, PROBATION_MS)) > 0) return 0;
-    const waiting = rows.some(({ origin, mine }) => !mine && assigned.has(origin));
+    const waiting = rows.some(
+      ({ origin, mine, freeForMs }) => !mine && (assigned.has(origin) || freeForMs !== null),
+    );
     return waiting ? HANDOVER_POLL_MS : RENEW_MS;
   }
 
@@ -82,8 +86,15 @@ export class LeaseKeeper {
     try {
       await this.releaseVacated();
       rows = await this.table.renew(JOB_LEASE_TIMEOUT, [...assigned]);
+    } catch (error) {
+      // The loop's own backoff would soon be longer than what is left of the leases.
+      this.loop.wake(RETRY_MS);
+      throw error;
     } finally {
-      if (performance.now() >= this.validUntil) this.lose([...this.held.values()]);
+      if (this.validUntil > 0 && performance.now() >= this.validUntil) {
+        this.lapsedAt = performance.now();
+        this.lose([...this.held.values()]);
+      }
     }
     this.validUntil = sentAt + JOB_LEASE_TIMEOUT;
     return rows;

@@ -1,11 +1,12 @@
 import { expect, test } from 'vitest';
-import { ADOPT_AFTER_MS, planLeases } from './lease-plan.js';
+import { ADOPT_AFTER_MS, ADOPT_FROM_DEAD_AFTER_MS, planLeases } from './lease-plan.js';
 
 const HELD = {
   origin: 7,
   epoch: '1',
   mine: false,
   freeForMs: null,
+  released: true,
   wanted: false,
   probation: false,
 };
@@ -15,6 +16,12 @@ test.for([
   ['waits for the owner of one that it is assigned', {}, true, 'nothing'],
   ['leaves a newly free origin for its assignee', { freeForMs: 0 }, false, 'nothing'],
   ['adopts one that nobody comes for', { freeForMs: ADOPT_AFTER_MS }, false, 'acquire'],
+  [
+    'adopts sooner from an owner who died',
+    { freeForMs: ADOPT_FROM_DEAD_AFTER_MS, released: false },
+    false,
+    'acquire',
+  ],
   ['does not adopt one that another wants', { freeForMs: 1e6, wanted: true }, false, 'nothing'],
   ['keeps one that nobody wants', { mine: true }, false, 'nothing'],
   ['gives up one that only another is assigned', { mine: true, wanted: true }, false, 'giveUp'],

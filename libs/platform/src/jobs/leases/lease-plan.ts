@@ -2,6 +2,8 @@ import type { LeaseRow } from '../sql/leases.js';
 
 /** How long a free origin is left for its assignee, before whoever is alive adopts it. */
 export const ADOPT_AFTER_MS = 1500;
+/** The same for that of an owner who died, whose jobs have waited out its lease already. */
+export const ADOPT_FROM_DEAD_AFTER_MS = 750;
 
 export interface LeasePlan {
   acquire: LeaseRow[];
@@ -12,12 +14,21 @@ export interface LeasePlan {
  * Kafka says who should own an origin, and the lease says who does. This is one instance's step
  * from the second towards the first. An instance that is out of its consumer group is assigned
  * nothing: it keeps what nobody else wants, and so jobs go on while Kafka is down.
+ *
+ * `inTouchMs` is the time since its own leases last ran out. After an outage of Postgres everyone's
+ * have, and the first instance to come back must give the others time to renew theirs.
  */
-export function planLeases(leases: LeaseRow[], assigned: ReadonlySet<number>): LeasePlan {
+export function planLeases(
+  leases: LeaseRow[],
+  assigned: ReadonlySet<number>,
+  inTouchMs = Infinity,
+): LeasePlan {
+  const isAbandoned = ({ freeForMs, wanted, released }: LeaseRow): boolean =>
+    !wanted &&
+    Math.min(freeForMs ?? 0, inTouchMs) >= (released ? ADOPT_AFTER_MS : ADOPT_FROM_DEAD_AFTER_MS);
   return {
     acquire: leases.filter(
-      ({ origin, freeForMs, wanted }) =>
-        freeForMs !== null && (assigned.has(origin) || (!wanted && freeForMs >= ADOPT_AFTER_MS)),
+      (it) => it.freeForMs !== null && (assigned.has(it.origin) || isAbandoned(it)),
     ),
     giveUp: leases.filter(({ origin, mine, wanted }) => mine && wanted && !assigned.has(origin)),
   };

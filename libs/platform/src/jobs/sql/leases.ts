@@ -6,6 +6,8 @@ export interface LeaseRow {
   mine: boolean;
   /** How long it has had no living owner, or null if it has one. */
   freeForMs: number | null;
+  /** Whether it has no owner because that one let it go, and not because it died. */
+  released: boolean;
   /** Whether Kafka has assigned it to another living instance. */
   wanted: boolean;
   probation: boolean;
@@ -21,7 +23,7 @@ const RENEW = {
       SELECT * FROM waybill.instance WHERE id <> $1
     )
     SELECT origin, epoch, owner IS NOT DISTINCT FROM $1 AS mine,
-      probation_until > now() AS probation,
+      probation_until > now() AS probation, owner IS NULL AS released,
       EXISTS (SELECT FROM others WHERE expires_at > now() AND origin = ANY (assigned)) AS wanted,
       CASE WHEN owner IS DISTINCT FROM $1 AND free.since <= now()
         THEN date_part('epoch', now() - free.since) * 1000 END AS "freeForMs"
@@ -58,6 +60,16 @@ const LEAVE = {
     WITH released AS (UPDATE waybill.lease SET owner = NULL, released_at = now() WHERE owner = $1)
     DELETE FROM waybill.instance WHERE id = $1 OR expires_at < now() - interval '1 hour'`,
 };
+
+const INSTANCES = {
+  name: 'read instances',
+  text: `SELECT id, date_part('epoch', expires_at - now()) * 1000 AS "leftMs" FROM waybill.instance`,
+};
+
+/** The instances that have not left, each with the time until its leases end, which may have passed. */
+export function readInstances(pool: StatementPool): Promise<{ id: string; leftMs: number }[]> {
+  return pool.run(INSTANCES);
+}
 
 /** One instance's statements on the lease table. */
 export class LeaseTable {

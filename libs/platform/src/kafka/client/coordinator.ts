@@ -15,6 +15,12 @@ export interface Membership {
   groupGenerationId: number;
 }
 
+/** A member as the coordinator lists it. */
+export interface Member {
+  memberId: string;
+  memberMetadata: Buffer;
+}
+
 interface TopicOffsets {
   topic: string;
   partitions: { partition: number; offset?: string; metadata?: string | null }[];
@@ -26,9 +32,12 @@ interface GroupCalls {
     generationId: number;
     leaderId: string;
     memberId: string;
-    members: { memberId: string; memberMetadata: Buffer }[];
+    members: Member[];
   }>;
   syncGroup(fields: object): Promise<{ memberAssignment: Buffer }>;
+  describeGroups(fields: { groupIds: string[] }): Promise<{
+    groups: { state: string; protocol: string; members: Member[] }[];
+  }>;
   heartbeat(member: Membership): Promise<unknown>;
   leaveGroup(fields: object): Promise<unknown>;
   offsetFetch(fields: { groupId: string; topics: TopicOffsets[] }): Promise<{

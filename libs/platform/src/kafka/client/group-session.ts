@@ -3,7 +3,8 @@ import { once } from 'node:events';
 import { setTimeout } from 'node:timers/promises';
 import type { KafkaSettings } from '../kafka-settings.js';
 import { Brokers } from './brokers.js';
-import { Coordinator, type Membership } from './coordinator.js';
+import { Coordinator, type Member, type Membership } from './coordinator.js';
+import { describeMembers, removeMembers } from './group-members.js';
 import { idsDiffer, topicIn, type TopicState } from './metadata.js';
 import type { Message } from './record-batches.js';
 import { TopicChangedError, TopicReader, type Position, type Reading } from './topic-reader.js';
@@ -38,6 +39,8 @@ export interface SessionOptions {
   assigner: Assigner;
   onJoin(partitions: number[], topic: TopicState): void;
   onHeartbeat(): void;
+  /** Gets each member's `userData` by its id, before the first join and after each. */
+  onMembers(members: Map<string, Buffer>): void;
   /** Without it the member holds its partitions and reads nothing. */
   consumption?: Consumption;
 }
@@ -46,7 +49,10 @@ export interface SessionOptions {
 export class GroupSession {
   private readonly brokers: Brokers;
   private readonly coordinator: Coordinator;
+  /** For requests that cannot wait behind a join. It connects when first asked. */
+  private readonly aside: Coordinator;
   private memberId = '';
+  private heartbeatNow: (() => void) | undefined;
   private reader: TopicReader | undefined;
 
   constructor(
@@ -55,6 +61,7 @@ export class GroupSession {
   ) {
     this.brokers = new Brokers(settings, options.clientId);
     this.coordinator = new Coordinator(settings, this.brokers, options);
+    this.aside = new Coordinator(settings, this.brokers, options);
   }
 
   /** Names a partition of this member that cannot be read. */
@@ -64,6 +71,7 @@ export class GroupSession {
 
   /** After `signal` aborts, it resolves when the join or the store that is under way is done. */
   async run(signal: AbortSignal): Promise<void> {
+    await this.listMembers();
     while (!signal.aborted) {
       try {
         await this.generation(signal);
@@ -89,9 +97,16 @@ export class GroupSession {
     if (this.memberId) await this.coordinator.ask((it) => it.leaveGroup(fields), { retries: 0 });
   }
 
+  /** Puts other members out of the group, and joins the rebalance without waiting for a heartbeat. */
+  async evict(memberIds: string[]): Promise<void> {
+    await removeMembers(this.aside, this.options.groupId, memberIds);
+    this.heartbeatNow?.();
+  }
+
   /** Ends what is under way, and refuses all that follows. */
   close(): void {
     this.coordinator.close();
+    this.aside.close();
     this.brokers.close();
   }
 
@@ -108,9 +123,12 @@ export class GroupSession {
     const end = (reason: unknown): void => (reader ? reader.end(reason) : over.abort(reason));
     signal.addEventListener('abort', end, { signal: done.signal });
     this.sendHeartbeats(member, done.signal, end).catch(end);
+    this.heartbeatNow = () => void this.heartbeat(member, end).catch(end);
+    void this.listMembers();
     const reason = await (reader?.run() ??
       once(over.signal, 'abort').then((): unknown => over.signal.reason));
     done.abort();
+    this.heartbeatNow = undefined;
     if (!signal.aborted) throw reason;
   }
 
@@ -146,10 +164,7 @@ export class GroupSession {
   }
 
   /** A group whose name was dictated may serve several topics, each through members of its own. */
-  private async assign(
-    members: { memberId: string; memberMetadata: Buffer }[],
-    own: TopicState,
-  ): Promise<object[]> {
+  private async assign(members: Member[], own: TopicState): Promise<object[]> {
     const byTopic = new Map<string, Map<string, Buffer>>();
     for (const { memberId, memberMetadata } of members) {
       const { topics: [name = own.name] = [], userData } =
@@ -180,14 +195,29 @@ export class GroupSession {
   ): Promise<never> {
     for (;;) {
       await setTimeout(this.settings.KAFKA_HEARTBEAT_INTERVAL, undefined, { signal });
-      try {
-        await this.coordinator.ask((it) => it.heartbeat(member));
-      } catch (error) {
-        if (typeOf(error) !== 'REBALANCE_IN_PROGRESS') throw error;
-        onRebalance(error);
-      }
-      this.options.onHeartbeat();
+      await this.heartbeat(member, onRebalance);
     }
+  }
+
+  private async heartbeat(
+    member: Membership,
+    onRebalance: (error: unknown) => void,
+  ): Promise<void> {
+    try {
+      await this.coordinator.ask((it) => it.heartbeat(member));
+    } catch (error) {
+      if (typeOf(error) !== 'REBALANCE_IN_PROGRESS') throw error;
+      onRebalance(error);
+    }
+    this.options.onHeartbeat();
+  }
+
+  /** It only serves to find dead members sooner, so a failure is left for the next request to report. */
+  private async listMembers(): Promise<void> {
+    const { groupId, assigner } = this.options;
+    await describeMembers(this.coordinator, groupId, assigner.name)
+      .then((members) => members && this.options.onMembers(members))
+      .catch(() => undefined);
   }
 
   private async readerOf(

@@ -20,10 +20,19 @@ export function rendezvousAssigner(identity: Identity): Assigner {
   };
 }
 
+/** The instance that a member's `userData` names. */
+export function instanceOf(userData: Buffer): string {
+  return identityIn(userData).instanceId;
+}
+
+function identityIn(userData: Buffer): Identity {
+  return JSON.parse(String(userData)) as Identity;
+}
+
 /** Member ids, by instance. */
 function newestMembers(members: Map<string, Buffer>): Map<string, string> {
   const identified = [...members].map(([memberId, userData]) => {
-    return { memberId, ...(JSON.parse(String(userData)) as Identity) };
+    return { memberId, ...identityIn(userData) };
   });
   const oldestFirst = identified.toSorted((a, b) => a.incarnation - b.incarnation);
   return new Map(oldestFirst.map(({ instanceId, memberId }) => [instanceId, memberId]));

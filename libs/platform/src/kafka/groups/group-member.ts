@@ -10,6 +10,7 @@ import type { TopicState } from '../client/metadata.js';
 import type { KafkaSettings } from '../kafka-settings.js';
 import { consumerGroupOf, kafkaNameOf } from '../names.js';
 import { rendezvousAssigner } from './assigner.js';
+import { Roster } from './roster.js';
 
 const AFTER_CRASH = { initialMs: 250, maxMs: 3000 };
 /** Long enough for a join or a store that is under way to end. */
@@ -30,6 +31,7 @@ export interface MemberOptions {
 export class GroupMember {
   private readonly logger: Logger;
   private readonly stopped = new AbortController();
+  private readonly roster = new Roster();
   private current: { session: GroupSession; ended: AbortController } | undefined;
   private supervising: Promise<void> | undefined;
   private partitions = NOTHING;
@@ -67,6 +69,19 @@ export class GroupMember {
     this.current?.ended.abort(reason);
   }
 
+  /** Puts the members of these instances out of the group, so that their partitions move now. */
+  evict(lapsed: ReadonlySet<string>): void {
+    this.roster.noteLapsed(lapsed);
+    this.evictLapsed();
+  }
+
+  private evictLapsed(): void {
+    const members = this.roster.takeLapsedMembers();
+    if (members.length === 0) return;
+    this.logger.warn(`Removing ${members.length} members whose instances' leases ran out`);
+    void this.current?.session.evict(members);
+  }
+
   private inTouch(): boolean {
     return performance.now() - this.lastContact < this.options.settings.KAFKA_SESSION_TIMEOUT;
   }
@@ -96,6 +111,10 @@ export class GroupMember {
       assigner: rendezvousAssigner({ instanceId: identity.instanceId, incarnation }),
       onJoin: (partitions, state) => this.joined(partitions, state),
       onHeartbeat: () => (this.lastContact = performance.now()),
+      onMembers: (members) => {
+        this.roster.noteMembers(members);
+        this.evictLapsed();
+      },
       consumption: consume?.(ended.signal),
     });
     this.current = { session, ended };

@@ -70,6 +70,10 @@ export class TopicConsumer {
     this.limitLoop.start();
   }
 
+  evict(lapsed: ReadonlySet<string>): void {
+    this.member.evict(lapsed);
+  }
+
   async stop(): Promise<void> {
     this.stopped.abort();
     await Promise.all([this.startLoop.stop(), this.member.stop(), this.limitLoop.stop()]);
