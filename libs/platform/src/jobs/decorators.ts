@@ -42,6 +42,16 @@ export function boundMethods(Class: object): (string | symbol)[] {
   return bound.get(Class) ?? [];
 }
 
+/** Records that a method is a handler, and gives its name as in `EtaHandlers.refresh`. */
+export function claimMethod(target: object, key: string | symbol): string {
+  const method = `${target.constructor.name}.${String(key)}`;
+  const others = boundMethods(target.constructor);
+  // Nest keeps one pattern for each method, so the first would be left without a handler.
+  if (others.includes(key)) throw new TypeError(`${method} can handle only one job type or topic`);
+  bound.set(target.constructor, [...others, key]);
+  return method;
+}
+
 /** Makes a controller's method the handler of a job type. */
 export function OnJob<T>(definition: JobDefinition<T>): HandlerDecorator<T> {
   return bindJob(definition, false);
@@ -74,12 +84,7 @@ export function bind<Payload>(
   const payloadOf = (job: Job): unknown => decode(job.payload);
 
   return (target, key, descriptor) => {
-    const method = `${target.constructor.name}.${String(key)}`;
-    const others = boundMethods(target.constructor);
-    // Nest keeps one pattern for each method, so the first would be left without a handler.
-    if (others.includes(key))
-      throw new TypeError(`${method} can handle only one job type or topic`);
-    bound.set(target.constructor, [...others, key]);
+    const method = claimMethod(target, key);
     const policy = resolvePolicy(method, options.policy, batched);
     const toHandler = (invoke: Invoke): Handler => ({
       type,

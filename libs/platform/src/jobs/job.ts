@@ -58,6 +58,8 @@ export interface MessageSource {
 export interface JobMeta {
   /** A timer's key, as `storedKey` gives it. */
   timer?: string;
+  /** Marks a process's message that waits for the start, or to catch up after it. */
+  waited?: 'early' | 'kept';
   traceparent?: string;
   tracestate?: string;
   context?: WorkContext;

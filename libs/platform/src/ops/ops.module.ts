@@ -4,6 +4,7 @@ import { Lag } from '../kafka/admin/lag.js';
 import { Reconsumer } from '../kafka/admin/reconsumer.js';
 import { JobsController } from './http/jobs.controller.js';
 import { mountControllers } from './http/mount-controllers.js';
+import { ProcessesController } from './http/processes.controller.js';
 import { ProfileController } from './http/profile.controller.js';
 import { ReconsumeController } from './http/reconsume.controller.js';
 import { History } from './live/history.js';
@@ -13,7 +14,7 @@ import { ServiceReports } from './live/service-reports.js';
 import { Operator } from './operator.js';
 import { OpsPool } from './ops-pool.js';
 
-const controllers = [JobsController, ReconsumeController, ProfileController];
+const controllers = [JobsController, ReconsumeController, ProfileController, ProcessesController];
 
 /** A service's side of the console and of the `waybill` command. */
 @Global()

@@ -7,6 +7,7 @@ import { JobsModule } from '../jobs/jobs.module.js';
 import { KafkaModule } from '../kafka/kafka.module.js';
 import type { KafkaTokenProvider } from '../kafka/sign-in/tokens.js';
 import { OpsModule } from '../ops/ops.module.js';
+import { ProcessModule } from '../process/process.module.js';
 import type { Topic } from '../topic/define-topic.js';
 import { Workers } from './workers.js';
 
@@ -50,6 +51,7 @@ export class ServiceModule {
         DatabaseModule.forRoot(database),
         JobsModule,
         KafkaModule.forRoot(publishes, kafkaToken),
+        ProcessModule,
         OpsModule,
       ],
       providers: [Workers],

@@ -5,6 +5,7 @@ import { listen, runProcess, type RunningApp } from '../app/start-app.js';
 import { Handlers } from '../jobs/handlers.js';
 import { InboxTransport, type Lifecycle } from '../kafka/transport/inbox-transport.js';
 import { Inbox } from '../kafka/inbox/inbox.js';
+import { StepRoutes } from '../process/step-routes.js';
 import type { Variables } from '../settings/environment.js';
 import { connectTransport, globalEnhancers, warnOfGuards } from './connect-transport.js';
 import { Workers } from './workers.js';
@@ -57,7 +58,12 @@ export async function serve(
   workers: Lifecycle,
   options: StartOptions = {},
 ): Promise<void> {
-  const strategy = new InboxTransport(app.get(Handlers), app.get(Inbox), workers);
+  const strategy = new InboxTransport(
+    app.get(Handlers),
+    app.get(Inbox),
+    app.get(StepRoutes),
+    workers,
+  );
   const { inheritAppConfig } = options;
   const provided = globalEnhancers(app);
   await setUp(app, options);

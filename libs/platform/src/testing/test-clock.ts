@@ -8,8 +8,9 @@ import { TransactionBuffers } from '../jobs/enqueue/transaction-buffers.js';
 import { Handlers } from '../jobs/handlers.js';
 import { releaseDueJobs } from '../jobs/sql/release-due-jobs.js';
 import type { TimedJob } from '../jobs/timers.js';
+import { ProcessUpkeep } from '../process/process-upkeep.js';
 
-// The executor writes the end of a backoff by Postgres's clock, and this puts it on the stopped one.
+// These times are written by Postgres's clock, and the triggers put them on the stopped one.
 const INSTALL = `
   CREATE TABLE waybill.test_clock AS SELECT now() AS stopped_at;
   CREATE FUNCTION waybill.stop_backoff() RETURNS trigger LANGUAGE plpgsql AS $$
@@ -19,7 +20,16 @@ const INSTALL = `
     RETURN NEW;
   END $$;
   CREATE TRIGGER stop_backoff BEFORE UPDATE OF run_at ON waybill.job
-  FOR EACH ROW WHEN (isfinite(NEW.run_at)) EXECUTE FUNCTION waybill.stop_backoff()`;
+  FOR EACH ROW WHEN (isfinite(NEW.run_at)) EXECUTE FUNCTION waybill.stop_backoff();
+
+  CREATE FUNCTION waybill.stop_process() RETURNS trigger LANGUAGE plpgsql AS $$
+  BEGIN
+    IF TG_OP = 'INSERT' THEN NEW.started_at := (TABLE waybill.test_clock); END IF;
+    IF NEW.ended_at IS DISTINCT FROM OLD.ended_at THEN NEW.ended_at := (TABLE waybill.test_clock); END IF;
+    RETURN NEW;
+  END $$;
+  CREATE TRIGGER stop_process BEFORE INSERT OR UPDATE ON waybill.process
+  FOR EACH ROW EXECUTE FUNCTION waybill.stop_process()`;
 
 const SET = { text: 'UPDATE waybill.test_clock SET stopped_at = $1' };
 
@@ -92,12 +102,13 @@ export class TestClock {
     return Math.min(row?.due?.getTime() ?? Infinity, ...ticks);
   }
 
-  /** Moves on to a time no later than `nextDue`, and enqueues its ticks. */
+  /** Moves on to a time no later than `nextDue`, forgets old processes and enqueues the ticks. */
   async moveTo(time: number): Promise<void> {
     if (time <= this.stoppedAt) return;
     const ticks = this.nextTicks().filter(({ tick }) => tick.getTime() <= time);
     this.advancedMs = time - this.startedAt;
     await this.pool.run(SET, [new Date(time).toISOString()]);
+    while (await this.app.get(ProcessUpkeep).forget(new Date(time)));
     for (const { job, tick } of ticks) {
       await this.app
         .get(DataSource)

@@ -4,6 +4,7 @@ import { CreateInboxTables1798400000000 } from './create-inbox-tables.js';
 import { CreateJobTables1798156800000 } from './create-job-tables.js';
 import { FenceUnderSnapshots1798403600000 } from './fence-under-snapshots.js';
 import { CreateKeySpread1798410000000 } from './create-key-spread.js';
+import { CreateProcessTables1798450010000 } from './create-process-tables.js';
 import { IndexTimers1798450000000 } from './index-timers.js';
 
 /** A released migration is never edited, and a new one must leave the released code working. */
@@ -14,5 +15,6 @@ export const LIBRARY_MIGRATIONS = [
   CreateKeySpread1798410000000,
   CreateConsumerStart1798413600000,
   IndexTimers1798450000000,
+  CreateProcessTables1798450010000,
   CreateInboxGenerations1798460000000,
 ];

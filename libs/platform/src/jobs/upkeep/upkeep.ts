@@ -24,6 +24,11 @@ export class Upkeep {
     this.loops = [dueJobs.loop, recurringJobs.loop, backlog.loop, deadLetters];
   }
 
+  /** Adds a chore of a layer above, before the start. */
+  add(loop: Loop): void {
+    this.loops.push(loop);
+  }
+
   start(): void {
     for (const loop of this.loops) loop.start();
   }

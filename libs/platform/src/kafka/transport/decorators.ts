@@ -53,32 +53,39 @@ function bindTopic<T, Payload>(
   options: MessageOptions<T>,
   batched: boolean,
 ): HandlerDecorator<Payload> {
-  const { name, codec } = topic;
-  const { queue = DEFAULT_QUEUE, policy = {}, group } = options;
-  const type = messageJobType(name);
-  // Checked on arrival, and again here: a release with a stricter contract may have come between.
-  const decode = (payload: string): T => {
-    try {
-      return codec.decode(payload);
-    } catch (error) {
-      const tombstone =
-        payload === 'null' ? ' (it is a tombstone, and the schema is not nullable)' : '';
-      throw new UnreadableMessageError(describeError(error) + tombstone);
-    }
-  };
+  const subscription = subscriptionOf(topic, options);
+  const { type, queue } = subscription;
+  const decode = (payload: string): T => decodeMessage(topic, payload);
+  const { policy = {} } = options;
+  return bind(topic.name, { type, queue, policy, batched, decode }, { subscription, topic });
+}
+
+export function subscriptionOf<T>(topic: Topic<T>, options: MessageOptions<T>): Subscription {
+  const { name } = topic;
+  const { queue = DEFAULT_QUEUE, group } = options;
   const admit = (value: string | null): string => {
-    decode(value ?? 'null');
+    decodeMessage(topic, value ?? 'null');
     return value ?? 'null';
   };
-  const subscription: Subscription = {
+  return {
     ...topic,
     ...consumerOf(name, options),
-    type,
+    type: messageJobType(name),
     queue: checkName('Queue', queue),
     admit,
     filter: options.filter,
     id: checkMessageId(name, options.id) ?? topic.id,
-    group: group && ((payload) => group(decode(payload) as NonNullable<T>)),
+    group: group && ((payload) => group(decodeMessage(topic, payload) as NonNullable<T>)),
   };
-  return bind(name, { type, queue, policy, batched, decode }, { subscription, topic });
+}
+
+/** On arrival, and again for each run: a release with a stricter contract may have come between. */
+export function decodeMessage<T>({ codec }: Topic<T>, payload: string): T {
+  try {
+    return codec.decode(payload);
+  } catch (error) {
+    const tombstone =
+      payload === 'null' ? ' (it is a tombstone, and the schema is not nullable)' : '';
+    throw new UnreadableMessageError(describeError(error) + tombstone);
+  }
 }

@@ -1,5 +1,5 @@
 import { Server, type CustomTransportStrategy, type MessageHandler } from '@nestjs/microservices';
-import type { Binding } from '../../jobs/decorators.js';
+import type { Binding, Invoke } from '../../jobs/decorators.js';
 import type { Handlers } from '../../jobs/handlers.js';
 import type { Inbox } from '../inbox/inbox.js';
 import type { Subscription } from '../inbox/subscription.js';
@@ -11,7 +11,15 @@ export interface Lifecycle {
   stop(): Promise<void>;
 }
 
+/** Takes the methods that are steps of processes. */
+export interface StepRegistry {
+  add(step: unknown, method: string, invoke: Invoke): void;
+  /** Called once every handler is known. */
+  connect(): void;
+}
+
 interface Extras {
+  step?: unknown;
   binding?: Binding;
   subscription?: Subscription;
   inbox?: StockOptions;
@@ -24,6 +32,7 @@ export class InboxTransport extends Server implements CustomTransportStrategy {
   constructor(
     private readonly handlers: Handlers,
     private readonly inbox: Inbox,
+    private readonly steps: StepRegistry,
     private readonly workers: Lifecycle,
   ) {
     super();
@@ -32,6 +41,7 @@ export class InboxTransport extends Server implements CustomTransportStrategy {
   listen(callback: (error?: unknown) => void): void {
     try {
       for (const [pattern, handler] of this.messageHandlers) this.register(pattern, handler);
+      this.steps.connect();
       this.workers.start();
       callback();
     } catch (error) {
@@ -65,8 +75,9 @@ export class InboxTransport extends Server implements CustomTransportStrategy {
         `"${pattern}" has two handlers, ${names.join(' and ')}. Have one of them enqueue a job.`,
       );
     }
-    const { binding, subscription: subscribed, inbox } = method.extras as Extras;
+    const { binding, subscription: subscribed, inbox, step } = method.extras as Extras;
     const invoke = invokerOf(method);
+    if (step && binding) return this.steps.add(step, binding.method, invoke);
     const { handler, subscription } = binding
       ? { handler: binding.toHandler(invoke), subscription: subscribed }
       : stockHandler(pattern, invoke, inbox);

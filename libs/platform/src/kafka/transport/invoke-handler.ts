@@ -5,6 +5,9 @@ import type { Invoke } from '../../jobs/decorators.js';
 import { BatchContext, JobContext } from '../../jobs/job-context.js';
 import { StoredKafkaContext } from './stock-handler.js';
 
+/** The base of a `@Ctx()` that a layer above this one makes for its handlers. */
+export class HandlerContext {}
+
 /** What handlers threw, by the context of their call. */
 const failures = new WeakMap<object, unknown>();
 
@@ -39,5 +42,7 @@ export function invokerOf(method: MessageHandler): Invoke {
 }
 
 function isJobContext(context: unknown): context is object {
-  return [JobContext, BatchContext, StoredKafkaContext].some((Class) => context instanceof Class);
+  return [JobContext, BatchContext, StoredKafkaContext, HandlerContext].some(
+    (Class) => context instanceof Class,
+  );
 }

@@ -1,5 +1,7 @@
 // What a service's /ops routes send. Types only, so that the console can import them in a browser.
 
+export type { ProcessReport } from './processes.js';
+
 export type FailedState = 'retrying' | 'blocked' | 'dead';
 export type JobState = 'waiting' | 'delayed' | FailedState;
 export type Action = 'retry' | 'skip' | 'replay';

@@ -52,16 +52,21 @@ export async function outlineService(root: Type): Promise<ServiceOutline> {
   const handled = modules
     .flatMap(({ controllers }) => [...controllers.values()])
     .flatMap(({ metatype }) => handledBy(metatype?.prototype as Record<string, object>));
+  // The steps of processes share a topic's one consumer with its plain handler.
+  const consumes = new Map<string, { name: string; topic?: Topic; consumerGroup?: string }>();
+  for (const { pattern, topic, inbox, subscription = inbox, definition } of handled) {
+    const name = topic?.name ?? pattern;
+    const consumerGroup = subscription?.consumerGroup ?? consumes.get(name)?.consumerGroup;
+    if (!definition) consumes.set(name, { name, topic, consumerGroup });
+  }
   return {
     publishes: (providers.get(PUBLISHED_TOPICS)?.instance ?? []) as Topic[],
-    consumes: handled
-      .filter(({ definition }) => !definition)
-      .map(({ pattern: name, topic, inbox, subscription = inbox }) => ({
-        name,
-        topic,
-        group: consumerGroupOf({}, service, { name, consumerGroup: subscription?.consumerGroup }),
-      })),
-    jobs: handled.flatMap(({ definition }) => definition ?? []),
+    consumes: [...consumes.values()].map(({ name, topic, consumerGroup }) => ({
+      name,
+      topic,
+      group: consumerGroupOf({}, service, { name, consumerGroup }),
+    })),
+    jobs: [...new Set(handled.flatMap(({ definition }) => definition ?? []))],
   };
 }
 

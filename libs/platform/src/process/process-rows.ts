@@ -1,0 +1,92 @@
+import type { EntityManager } from 'typeorm';
+import { libraryQuery } from '../database/library-query.js';
+import { groupRef, type NewJob } from '../jobs/job.js';
+import { groupColumns } from '../jobs/sql/columns.js';
+import type { ProcessDefinition } from './define-process.js';
+
+// A process's steps are jobs of one group, which run one at a time. So its row needs no lock.
+
+/** `starting` lasts from `Processes.start` until the first step. */
+export type ProcessStatus = 'starting' | 'running' | 'ended';
+
+export interface ProcessRow {
+  status: ProcessStatus;
+  /** JSON. */
+  state: string;
+  /** How many of the jobs in its group are messages that it has yet to catch up with. */
+  kept: number;
+}
+
+/** Which process, and the transaction to find it in. */
+export interface ProcessRef {
+  process: ProcessDefinition;
+  id: string;
+  tx: EntityManager;
+}
+
+const READ = {
+  name: 'read process',
+  text: 'SELECT status, state, kept FROM waybill.read_process($1, $2, $3)',
+};
+
+const INSERT = {
+  name: 'insert process',
+  text: `
+    INSERT INTO waybill.process (origin, group_key, name, status, state, kept, ended_at)
+    VALUES ($1, $2, $3, $4, $5, $6, CASE WHEN $4 = 'ended' THEN clock_timestamp() END)
+    ON CONFLICT DO NOTHING RETURNING 1`,
+};
+
+const SAVE = { name: 'save process', text: 'SELECT waybill.save_process($1, $2, $3, $4, $5, $6)' };
+
+const TAKE_EARLY = { name: 'take early', text: 'SELECT * FROM waybill.take_early($1, $2, $3, $4)' };
+
+// All as text, since the app may have parsers of its own.
+const READ_MANY = `
+  SELECT status, state, to_json(started_at) #>> '{}' AS "startedAt", to_json(ended_at) #>> '{}' AS "endedAt"
+  FROM unnest($1::smallint[], $2::text[], $3::text[]) WITH ORDINALITY AS it (origin, queue, group_key, n)
+  LEFT JOIN LATERAL waybill.read_process(it.origin, it.group_key, $4) ON true ORDER BY n`;
+
+export async function readRow(ref: ProcessRef): Promise<ProcessRow | undefined> {
+  return (await libraryQuery<ProcessRow>(ref.tx, READ, keyOf(ref)))[0];
+}
+
+/** False if the process exists already. */
+export async function insertRow(ref: ProcessRef, row: ProcessRow): Promise<boolean> {
+  return (await libraryQuery(ref.tx, INSERT, valuesOf(ref, row))).length > 0;
+}
+
+export async function saveRow(ref: ProcessRef, row: ProcessRow): Promise<void> {
+  await libraryQuery(ref.tx, SAVE, valuesOf(ref, row));
+}
+
+/** Removes the messages that came before the start, but for the job that asks, and gives them in order. */
+export function takeEarly(
+  ref: ProcessRef,
+  jobId: string,
+): Promise<Pick<NewJob, 'id' | 'type' | 'payload' | 'meta'>[]> {
+  const [origin, group] = keyOf(ref);
+  return libraryQuery(ref.tx, TAKE_EARLY, [origin, group, ref.process.queue, jobId]);
+}
+
+export type DatedRow = Omit<ProcessRow, 'kept'> & { startedAt: string; endedAt: string | null };
+
+/** In the order of `ids`. */
+export async function readRows(
+  manager: EntityManager,
+  { name, queue }: ProcessDefinition,
+  ids: readonly string[],
+): Promise<(DatedRow | undefined)[]> {
+  const values = [...groupColumns(ids.map((id) => groupRef(queue, id))), name];
+  const rows = await manager.query<(DatedRow | { status: null })[]>(READ_MANY, values);
+  return rows.map((row) => (row.status === null ? undefined : row));
+}
+
+function keyOf({ process, id }: ProcessRef): [origin: number, group: string, name: string] {
+  const { origin, group } = groupRef(process.queue, id);
+  return [origin, group, process.name];
+}
+
+function valuesOf(ref: ProcessRef, { status, state, kept }: ProcessRow): unknown[] {
+  return [...keyOf(ref), status, state, kept];
+}

@@ -1,0 +1,81 @@
+import { Injectable } from '@nestjs/common';
+import { DataSource, type EntityManager } from 'typeorm';
+import { Jobs } from '../jobs/enqueue/jobs.js';
+import { checkId, decodeState, type ProcessDefinition, type StateOf } from './define-process.js';
+import { insertRow, readRows, type ProcessStatus } from './process-rows.js';
+
+/** A process as its last committed step left it. */
+export interface ProcessSnapshot<State> {
+  id: string;
+  status: ProcessStatus;
+  state: State;
+  startedAt: Date;
+  endedAt: Date | null;
+}
+
+/** Starts and reads processes from outside their steps, as in a resolver. */
+@Injectable()
+export class Processes {
+  constructor(
+    private readonly dataSource: DataSource,
+    private readonly jobs: Jobs,
+  ) {}
+
+  /**
+   * Starts a process if `tx` commits. It can be read at once, and its `@OnStart` step follows as a
+   * job. Returns false, and changes nothing, if there is one with this id already.
+   *
+   * @example
+   * await processes.start(tx, Checkout, order.id, { paid: false });
+   */
+  async start<Process extends ProcessDefinition>(
+    tx: EntityManager,
+    process: Process,
+    id: string,
+    state: StateOf<Process>,
+  ): Promise<boolean> {
+    if (!tx.queryRunner?.isTransactionActive) {
+      throw new Error(
+        `Process "${process.name}" needs an open transaction to start in. ` +
+          'Pass the manager that dataSource.transaction() or job.transaction() gives you.',
+      );
+    }
+    const ref = { tx, process, id: checkId(process, id) };
+    const row = { status: 'starting', state: process.codec.encode(state), kept: 0 } as const;
+    if (!(await insertRow(ref, row))) return false;
+    await this.jobs.enqueue(tx, process.start, { id, payload: null });
+    return true;
+  }
+
+  /**
+   * Undefined if it has not started, or ended longer ago than its `keepFor`.
+   *
+   * @example
+   * const checkout = await processes.read(Checkout, orderId);
+   */
+  async read<Process extends ProcessDefinition>(
+    process: Process,
+    id: string,
+    tx?: EntityManager,
+  ): Promise<ProcessSnapshot<StateOf<Process>> | undefined> {
+    return (await this.readMany(process, [id], tx))[0];
+  }
+
+  /** The same for many ids in one query, in their order, as a loader needs. */
+  async readMany<Process extends ProcessDefinition>(
+    process: Process,
+    ids: readonly string[],
+    tx: EntityManager = this.dataSource.manager,
+  ): Promise<(ProcessSnapshot<StateOf<Process>> | undefined)[]> {
+    return (await readRows(tx, process, ids)).map(
+      (row, index) =>
+        row && {
+          id: ids[index] as string,
+          status: row.status,
+          state: decodeState(process, row.state) as StateOf<Process>,
+          startedAt: new Date(row.startedAt),
+          endedAt: row.endedAt === null ? null : new Date(row.endedAt),
+        },
+    );
+  }
+}

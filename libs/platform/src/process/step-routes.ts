@@ -1,0 +1,179 @@
+import { Injectable } from '@nestjs/common';
+import { randomUUID } from 'node:crypto';
+import type { EntityManager } from 'typeorm';
+import type { Invoke } from '../jobs/decorators.js';
+import type { JobDefinition, Tick } from '../jobs/define-job.js';
+import { Handlers, type Handler } from '../jobs/handlers.js';
+import type { JobScope, TransactionArgs, Work } from '../jobs/job-context.js';
+import { groupRef, type Job } from '../jobs/job.js';
+import { resolvePolicy } from '../jobs/policy.js';
+import { firing } from '../jobs/timers.js';
+import { Inbox } from '../kafka/inbox/inbox.js';
+import type { StepRegistry } from '../kafka/transport/inbox-transport.js';
+import { typeOf, type StepBinding } from './decorators.js';
+import { timerOf, type Addressed, type ProcessDefinition } from './define-process.js';
+import { Listener } from './listener.js';
+import { StepRunner } from './step-runner.js';
+import type { Turn } from './step.js';
+import { subscriptionFor } from './subscriptions.js';
+
+/** Turns the steps of a service's processes into job handlers, and leads each source's messages to them. */
+@Injectable()
+export class StepRoutes implements StepRegistry {
+  /** By name. */
+  readonly processes = new Map<string, ProcessDefinition>();
+
+  /** By the job type of their source. */
+  private readonly listeners = new Map<string, Listener[]>();
+
+  constructor(
+    private readonly handlers: Handlers,
+    private readonly inbox: Inbox,
+    private readonly runner: StepRunner,
+  ) {}
+
+  add(step: StepBinding, method: string, invoke: Invoke): void {
+    const { process } = step;
+    this.register(process);
+    if (step.kind === 'started') {
+      this.handle(process, process.start, method, (turn) => this.runner.started(turn, invoke));
+    } else if (step.kind === 'timer') {
+      this.handle(process, timerOf(process, step.timer), method, (turn, payload) =>
+        this.runner.fire(turn, (context) => invoke(payload, context)),
+      );
+    } else {
+      const listeners = this.listeners.get(typeOf(step.source)) ?? [];
+      let listener = listeners.find((it) => it.process === process);
+      if (!listener) listeners.push((listener = new Listener(process, step.source)));
+      listener.steps.push({ ...step, method, invoke });
+      this.listeners.set(typeOf(step.source), listeners);
+    }
+  }
+
+  connect(): void {
+    const plain = new Map(this.handlers.all().map((handler) => [handler.type, handler]));
+    for (const { name, timers } of this.processes.values()) {
+      const unhandled = Object.entries(timers).find(([, { type }]) => !plain.has(type));
+      if (unhandled) {
+        throw new Error(`Process "${name}" has no @OnTimer step for its timer "${unhandled[0]}"`);
+      }
+    }
+    for (const [type, listeners] of this.listeners) {
+      for (const listener of listeners) this.handlers.add(this.stepping(listener.type, listener));
+      this.route(type, listeners, plain.get(type));
+    }
+  }
+
+  private register(process: ProcessDefinition): void {
+    const known = this.processes.get(process.name);
+    if (known === process) return;
+    if (known) throw new Error(`Two processes are named "${process.name}"`);
+    this.processes.set(process.name, process);
+    // Until an @OnStart step takes its place.
+    this.handle(process, process.start, undefined, (turn) => this.runner.started(turn, undefined));
+  }
+
+  /** For the jobs that the library addresses to a process. */
+  private handle(
+    process: ProcessDefinition,
+    { type, queue, policy, codec }: JobDefinition<Addressed>,
+    method: string | undefined,
+    take: (turn: Turn, payload: unknown) => Promise<void>,
+  ): void {
+    const run: Handler['run'] = (jobs, scope) => {
+      const job = jobs[0] as Job;
+      const { id, payload } = codec.decode(job.payload);
+      return firing(jobs, () =>
+        scope.transaction((tx) => take({ process, id, job, scope, tx }, payload)),
+      );
+    };
+    this.handlers.add({ type, queue, method, policy: resolvePolicy(type, policy, false), run });
+  }
+
+  /**
+   * A topic that only one process reads is stored straight into that process's groups. Otherwise
+   * the source's own job hands a copy on to each process.
+   */
+  private route(type: string, listeners: Listener[], plain: Handler | undefined): void {
+    const [first] = listeners as [Listener];
+    const { source } = first;
+    const isDirect = !plain && listeners.length === 1 && !('type' in source);
+    if (!('type' in source)) {
+      const subscribed = this.inbox.subscriptions.get(source.name);
+      const shared = plain && subscribed && { handler: plain, subscription: subscribed };
+      this.inbox.subscriptions.set(source.name, subscriptionFor(source, listeners, shared));
+    }
+    this.handlers.add(
+      isDirect
+        ? this.stepping(type, first, { handsOn: true })
+        : this.handingOn(plain ?? idleHandler(type, first), listeners),
+    );
+  }
+
+  /** Takes the step of the job's own group. A job that was handed on is for that group only. */
+  private stepping(type: string, listener: Listener, { handsOn = false } = {}): Handler {
+    const { process } = listener;
+    const { queue } = process;
+    const run: Handler['run'] = async (jobs, scope) => {
+      const job = jobs[0] as Job;
+      const addressed = listener.address(job.payload);
+      if (addressed.size === 0) return;
+      await scope.transaction(async (tx) => {
+        for (const [id, calls] of addressed) {
+          if (job.queue === queue && job.group === groupRef(queue, id).group) {
+            await this.runner.receive({ process, id, job, scope, tx }, listener.type, calls);
+          } else if (handsOn) {
+            this.handOn(tx, job, listener, id);
+          }
+        }
+      });
+    };
+    const method = listener.steps.map((step) => step.method).join(' or ');
+    return { type, queue, method, policy: resolvePolicy(type, process.policy, false), run };
+  }
+
+  /** Adds the copies to the handler's transaction, or to one of its own if the handler opens none. */
+  private handingOn(handler: Handler, listeners: Listener[]): Handler {
+    const run: Handler['run'] = async (jobs, scope) => {
+      const copies = jobs.flatMap((job) =>
+        listeners.flatMap((listener) =>
+          Array.from(listener.address(job.payload).keys(), (id) => ({ job, listener, id })),
+        ),
+      );
+      let isPending = copies.length > 0;
+      const withCopies: JobScope = {
+        get signal() {
+          return scope.signal;
+        },
+        transaction: <T>(...args: TransactionArgs<T>) => {
+          isPending = false;
+          const work: Work<T> = (tx) => {
+            for (const { job, listener, id } of copies) this.handOn(tx, job, listener, id);
+            return (args.at(-1) as Work<T>)(tx);
+          };
+          return args.length === 1 ? scope.transaction(work) : scope.transaction(args[0], work);
+        },
+      };
+      await handler.run(jobs, withCopies);
+      if (isPending) await withCopies.transaction(() => Promise.resolve());
+    };
+    return { ...handler, run };
+  }
+
+  private handOn(tx: EntityManager, job: Job, { process, type }: Listener, id: string): void {
+    this.runner.send({ tx, process, id }, { ...job, id: randomUUID(), type });
+  }
+}
+
+/** Stands in for the plain handler of a source that has none. */
+function idleHandler(type: string, { source }: Listener): Handler {
+  const job = 'type' in source ? source : undefined;
+  return {
+    type,
+    queue: job?.queue ?? type,
+    policy: resolvePolicy(type, job?.policy ?? {}, true),
+    formerNames: job?.formerNames,
+    recurring: job?.schedule && (job as JobDefinition<Tick>),
+    run: () => Promise.resolve(),
+  };
+}

@@ -1,0 +1,157 @@
+import { Injectable } from '@nestjs/common';
+import type { Counter } from 'prom-client';
+import type { Invoke } from '../jobs/decorators.js';
+import { Jobs } from '../jobs/enqueue/jobs.js';
+import { TransactionBuffers } from '../jobs/enqueue/transaction-buffers.js';
+import { RetryLater, UnreadableMessageError } from '../jobs/errors.js';
+import { groupRef, metaOf, metaText, type JobMeta, type NewJob } from '../jobs/job.js';
+import { Metrics } from '../observability/metrics.js';
+import { toMillis } from '../util/duration.js';
+import type { MessageStep } from './decorators.js';
+import { decodeState, timerOf } from './define-process.js';
+import {
+  insertRow,
+  readRow,
+  saveRow,
+  takeEarly,
+  type ProcessRef,
+  type ProcessRow,
+} from './process-rows.js';
+import { Step, type Draft, type Turn } from './step.js';
+
+/** A step's method, with its payload filled in. */
+export type Call = (step: Step) => Promise<void>;
+
+/** The steps that one message could be for. The process's status decides which. */
+export type Calls = Partial<Record<MessageStep['kind'], Call>>;
+
+type Message = Pick<NewJob, 'id' | 'type' | 'payload' | 'meta'>;
+
+/**
+ * Takes a process through one job, in that job's transaction.
+ *
+ * A message that comes before the start waits as a delayed job, marked `early`. The start moves it
+ * to the tail of the group, marked `kept`. Newer messages may be in the group by then, so as long
+ * as the row counts any kept ones, a message with no such mark goes to the tail behind them.
+ */
+@Injectable()
+export class StepRunner {
+  private readonly untimely: Counter<'process' | 'outcome'>;
+
+  constructor(
+    private readonly jobs: Jobs,
+    private readonly buffers: TransactionBuffers,
+    metrics: Metrics,
+  ) {
+    const help =
+      'Messages that came before the start, or were dropped as late or as a repeated start';
+    this.untimely = metrics.counter('process_messages_total', help, ['process', 'outcome']);
+  }
+
+  /** `type` is the one under which the message waits, if it must. */
+  async receive(turn: Turn, type: string, { start, on, late }: Calls): Promise<void> {
+    const row = await readRow(turn);
+    if (!row && start) return this.begin(turn, undefined, start);
+    if (!row || row.status === 'starting') {
+      if (on) this.waitForStart(turn, type);
+      else if (start) this.count(turn, 'repeated');
+      return;
+    }
+
+    const isKept = row.kept > 0 && metaOf(turn.job).waited === 'kept';
+    if (row.kept > 0 && !isKept) {
+      this.send(turn, { ...turn.job, type }, 'kept');
+      return saveRow(turn, { ...row, kept: row.kept + 1 });
+    }
+    const call = row.status === 'ended' ? late : on;
+    if (!call && start) this.count(turn, 'repeated');
+    else if (!call && row.status === 'ended') this.count(turn, 'late');
+    const next = call ? await this.run(turn, row, call) : row;
+    await this.save(turn, row, { ...next, kept: row.kept - Number(isKept) });
+  }
+
+  /** The job that `Processes.start` enqueued. */
+  async started(turn: Turn, invoke: Invoke | undefined): Promise<void> {
+    const row = await readRow(turn);
+    if (row?.status !== 'starting') return;
+    await this.begin(turn, row, async (step) => invoke?.(step.state, step));
+  }
+
+  async fire(turn: Turn, call: Call): Promise<void> {
+    const row = await readRow(turn);
+    // A timer outlives its process only as a dead letter that is replayed.
+    if (row?.status === 'running') await this.save(turn, row, await this.run(turn, row, call));
+  }
+
+  /** Adds a message to the tail of a process's group. */
+  send(to: ProcessRef, message: Message, waited?: JobMeta['waited']): void {
+    const { process, id, tx } = to;
+    const { timer: _, waited: _before, ...rest } = metaOf(message);
+    this.buffers.add(tx, {
+      ...groupRef(process.queue, id),
+      id: message.id,
+      type: message.type,
+      payload: message.payload,
+      // The mark must come first, where `takeEarly` looks for it.
+      meta: metaText({ waited, ...rest }),
+      delayMs: waited === 'early' ? toMillis(process.waitForStart) : 0,
+    });
+  }
+
+  private waitForStart(turn: Turn, type: string): void {
+    const { process, job } = turn;
+    if (metaOf(job).waited === 'early') {
+      throw new UnreadableMessageError(
+        `No process "${process.name}" with this id started within ${process.waitForStart} of the ` +
+          'message, or it ended and is forgotten',
+      );
+    }
+    this.send(turn, { ...job, type }, 'early');
+    this.count(turn, 'early');
+  }
+
+  private async begin(turn: Turn, row: ProcessRow | undefined, call: Call): Promise<void> {
+    const next = await this.run(turn, row, call);
+    const early = await takeEarly(turn, turn.job.id);
+    for (const message of early) this.send(turn, message, 'kept');
+    next.kept = early.length;
+    if (row) return saveRow(turn, next);
+    if (!(await insertRow(turn, next))) {
+      throw new RetryLater('10ms', 'The process was started from elsewhere during its first step');
+    }
+  }
+
+  /** Calls the step and applies its timers. Returns the row as the step leaves it. */
+  private async run(turn: Turn, row: ProcessRow | undefined, call: Call): Promise<ProcessRow> {
+    const { process, id, tx } = turn;
+    const hadEnded = row?.status === 'ended';
+    const draft: Draft = {
+      state: row && decodeState(process, row.state),
+      ended: hadEnded,
+      timers: [],
+    };
+    const step = new Step(turn, draft);
+    await call(step);
+
+    const state = process.codec.encode(step.state);
+    const ends = draft.ended && !hadEnded;
+    const timers: Draft['timers'] = ends
+      ? Object.keys(process.timers).map((name) => ({ name }))
+      : draft.timers;
+    for (const { name, payload, options } of timers) {
+      const timer = timerOf(process, name);
+      if (options) await this.jobs.enqueue(tx, timer, { id, payload }, { ...options, key: id });
+      else await this.jobs.cancel(tx, timer, id);
+    }
+    return { status: draft.ended ? 'ended' : 'running', state, kept: row?.kept ?? 0 };
+  }
+
+  private async save(turn: Turn, row: ProcessRow, next: ProcessRow): Promise<void> {
+    const isSame = next.state === row.state && next.status === row.status && next.kept === row.kept;
+    if (!isSame) await saveRow(turn, next);
+  }
+
+  private count({ process }: Turn, outcome: 'early' | 'late' | 'repeated'): void {
+    this.untimely.inc({ process: process.name, outcome });
+  }
+}
