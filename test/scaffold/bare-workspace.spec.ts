@@ -64,13 +64,14 @@ it('wires in what waybill and nest generate', async () => {
   await waybill('generate handler order-placed --service payments');
   await nest('handler payment-settled --project orders');
   await nest('provider settings --project payments --flat --no-spec');
-  // The tutorial leaves these three as they are generated, so the checks below cover the templates.
+  // The tutorial leaves these four as they are generated, so the checks below cover the templates.
   await waybill('generate job send-receipt --service payments');
   await waybill('generate topic stock.changed');
   await waybill('generate handler stock.changed --service payments');
+  await waybill('generate process refund --service payments');
 
   expect(await read('apps/payments/src/app.module.ts')).toContain(
-    'controllers: [OrderPlacedHandler, SendReceiptHandler, StockChangedHandler]',
+    'controllers: [OrderPlacedHandler, SendReceiptHandler, StockChangedHandler, RefundSteps]',
   );
   expect(await read('docker/compose.yaml')).toContain("DATABASES: 'orders,payments'");
   expect(await read('docker/k8s/kustomization.yaml')).toContain('apps/payments.yaml');

@@ -26,6 +26,8 @@ it.each([
   ['handler', 'positions', 'eta', 'handles "positions" already'],
   ['job', 'promise', 'eta', 'reserved'],
   ['job', 'refresh-eta', 'eta', 'already'],
+  ['process', 'refresh-eta', 'eta', 'already'],
+  ['process', 'step', 'eta', 'reserved'],
   ['entity', 'trip', 'eta', 'already'],
 ] as const)('refuses the %s %s', async (generator, name, service, reason) => {
   await expect(plan(generator, name, { service })).rejects.toThrow(reason);

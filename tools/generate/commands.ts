@@ -27,6 +27,10 @@ export function registerGenerate(program: Command): void {
     '--service <name>',
     'the service that runs it',
   );
+  add('process', '<name>', 'a process, its steps and its test').requiredOption(
+    '--service <name>',
+    'the service that runs it',
+  );
   add('entity', '<name>', 'a TypeORM entity').requiredOption(
     '--service <name>',
     'the service that owns its table',

@@ -4,6 +4,7 @@ import { generateHandler } from './handler.js';
 import { generateJob } from './job.js';
 import { generateLibrary } from './library.js';
 import type { GeneratorOptions } from './options.js';
+import { generateProcess } from './process.js';
 import { generateService } from './service.js';
 import { generateTopic } from './topic.js';
 
@@ -12,6 +13,7 @@ const generators = {
   topic: generateTopic,
   handler: generateHandler,
   job: generateJob,
+  process: generateProcess,
   entity: generateEntity,
   library: generateLibrary,
 };

@@ -30,6 +30,7 @@ exports.service = (options) =>
 exports.topic = (options) => rule('topic', options.name, options.project);
 exports.handler = (options) => rule('handler', options.name, chosen(options));
 exports.job = (options) => rule('job', options.name, chosen(options));
+exports.process = (options) => rule('process', options.name, chosen(options));
 exports.entity = (options) => rule('entity', options.name, chosen(options));
 // Nest's own would install two webpack plugins, and write files that fail the format check.
 exports.library = (options) => rule('library', options.name);
