@@ -2,7 +2,7 @@ import kafkajs from 'kafkajs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { until } from '../support/until.js';
 import { PARTITIONS } from './load.js';
-import type { System } from './system.js';
+import type { Deployment, System } from './system.js';
 
 const ROUNDS = 3;
 
@@ -10,7 +10,7 @@ const ROUNDS = 3;
  * Two producers write valid messages among the load's, and abort: the one that began last, first.
  * The checker was told of none of them, so it finds any that is applied to be unexpected.
  */
-export async function abortTransactions({ kafka }: System) {
+export async function abortTransactions({ kafka, deployment: { input } }: System) {
   const client = new kafkajs.Kafka({
     brokers: kafka.address.split(','),
     logLevel: kafkajs.logLevel.NOTHING,
@@ -28,7 +28,7 @@ export async function abortTransactions({ kafka }: System) {
       for (let round = 0; round < ROUNDS; round++) {
         const transactions = await Promise.all(producers.map((it) => it.transaction()));
         for (const transaction of transactions) {
-          await transaction.send({ topic: 'input', messages: messages() });
+          await transaction.send({ topic: input.topic, messages: messages(input) });
           await sleep(200);
         }
         for (const transaction of transactions.toReversed()) await transaction.abort();
@@ -49,10 +49,10 @@ export async function abortTransactions({ kafka }: System) {
 let made = 0;
 
 /** The first key of each partition has the bytes of an abort marker's key. */
-function messages() {
+function messages(input: Deployment['input']) {
   return Array.from({ length: 2 * PARTITIONS }, (_, index) => ({
     partition: index % PARTITIONS,
     key: index < PARTITIONS ? Buffer.alloc(4) : 'aborted',
-    value: JSON.stringify({ key: 'aborted', n: made++, call: false }),
+    value: JSON.stringify(input.aborted(made++)),
   }));
 }

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import pg from 'pg';
 import { databaseUrl } from '../../tools/stack/databases.js';
-import { SERVICE_CONNECTIONS, SERVICES, type System } from './system.js';
+import { SERVICE_CONNECTIONS, type System } from './system.js';
 
 const TOO_MANY_CONNECTIONS = '53300';
 
@@ -15,7 +15,7 @@ const REFUSED_JOBS = `
  * Takes every connection that the services may have, and ends those of their handlers. The
  * instances keep their leases, so they go on starting jobs that cannot open a transaction.
  */
-export async function reachConnectionLimit({ postgres, wrongs }: System) {
+export async function reachConnectionLimit({ postgres, services, wrongs }: System) {
   const clients: pg.Client[] = [];
   const connect = async (connectionString: string) => {
     const client = new pg.Client({ connectionString }).on('error', () => undefined);
@@ -25,7 +25,7 @@ export async function reachConnectionLimit({ postgres, wrongs }: System) {
   };
   // As the superuser, for whom Postgres keeps some back.
   const watchers = await Promise.all(
-    SERVICES.map((it) => connect(new URL(`/${it}`, postgres.address).href)),
+    services.map((it) => connect(new URL(`/${it}`, postgres.address).href)),
   );
   const refusedJobs = async () =>
     (await Promise.all(watchers.map((it) => it.query(REFUSED_JOBS)))).flatMap(({ rows }) => rows);
@@ -34,7 +34,9 @@ export async function reachConnectionLimit({ postgres, wrongs }: System) {
     await Promise.all(Array.from({ length: 25 }, () => connect(postgres.address)));
   }
   await watchers[0]!.query(END_HANDLERS_CONNECTIONS);
-  const refusal = await connect(databaseUrl(postgres.address, 'first')).catch((error) => error);
+  const refusal = await connect(databaseUrl(postgres.address, services[0]!)).catch(
+    (error) => error,
+  );
   if (refusal.code !== TOO_MANY_CONNECTIONS) throw new Error('Postgres is not at its limit');
 
   // The fixture's jobs never run out of attempts, so no dead letter would show that some were used.

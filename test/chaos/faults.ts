@@ -4,7 +4,7 @@ import { abortTransactions } from './aborted-transactions.js';
 import { reachConnectionLimit } from './connection-limit.js';
 import { loseLeader } from './leaderless-partition.js';
 import type { Random } from './random.js';
-import { REPLICAS, SERVICES, type Service, type System } from './system.js';
+import type { System } from './system.js';
 
 /** It undoes itself before it resolves. `seconds` is roughly how long that takes. */
 export interface Fault {
@@ -19,11 +19,14 @@ const LOCK_WAITS = `
 
 const sleep = (seconds: number) => setTimeout(seconds * 1000);
 
-export const anyReplica = (system: System, random: Random, service = random.pick(SERVICES)) =>
-  system.replicas[service][random.below(REPLICAS)]!;
+export const anyReplica = (
+  system: System,
+  random: Random,
+  service = random.pick(system.services),
+) => random.pick(system.replicas[service]!);
 
-export async function rollingRestart(system: System, service: Service, patienceMs: number) {
-  for (const replica of system.replicas[service].slice(0, REPLICAS)) {
+export async function rollingRestart(system: System, service: string, patienceMs: number) {
+  for (const replica of system.replicas[service]!) {
     await replica.end('SIGTERM');
     await replica.start();
     await until(() => replica.isHealthy(), patienceMs);
@@ -51,11 +54,11 @@ export const INSTANCE_FAULTS: Record<string, Fault> = {
   'freeze-in-commit': {
     seconds: 12,
     async inject(system, random) {
-      const replica = anyReplica(system, random, 'second');
+      const replica = anyReplica(system, random, system.deployment.fenced);
       replica.freezeInCommit();
       // The worst moment to wake is when a successor has started the same job, and waits for its row.
       const overtaken = async () =>
-        (await system.query('second', LOCK_WAITS).catch(() => [])).length > 0;
+        (await system.query(system.deployment.fenced, LOCK_WAITS).catch(() => [])).length > 0;
       await until(overtaken, 12_000, 500);
       replica.thaw();
     },
@@ -63,7 +66,7 @@ export const INSTANCE_FAULTS: Record<string, Fault> = {
   'scale-up': {
     seconds: 11,
     async inject(system, random) {
-      const spare = system.replicas[random.pick(SERVICES)][REPLICAS]!;
+      const spare = system.spares[random.pick(system.services)]!;
       await spare.start();
       await sleep(5);
       await spare.end('SIGTERM');
@@ -72,7 +75,7 @@ export const INSTANCE_FAULTS: Record<string, Fault> = {
   'scale-down': {
     seconds: 11,
     async inject(system, random) {
-      const regulars = system.replicas[random.pick(SERVICES)].slice(0, REPLICAS);
+      const regulars = system.replicas[random.pick(system.services)]!;
       const leaving = random.shuffled(regulars).slice(1);
       await Promise.all(leaving.map((replica) => replica.end('SIGTERM')));
       await sleep(3);
@@ -81,7 +84,7 @@ export const INSTANCE_FAULTS: Record<string, Fault> = {
   },
   'rolling-restart': {
     seconds: 20,
-    inject: (system, random) => rollingRestart(system, random.pick(SERVICES), 2000),
+    inject: (system, random) => rollingRestart(system, random.pick(system.services), 2000),
   },
 };
 

@@ -3,7 +3,7 @@ import { until } from '../support/until.js';
 import { anyReplica, rollingRestart } from './faults.js';
 import type { Random } from './random.js';
 import type { Replica } from './replica.js';
-import { REPLICAS, type System } from './system.js';
+import type { System } from './system.js';
 
 const PATIENCE_MS = 60_000;
 const CALM_MS = 6000;
@@ -41,7 +41,7 @@ export async function measureHandovers(
   random: Random,
   onFault: (kind: string) => void,
 ) {
-  const replicas = system.replicas.first.slice(0, REPLICAS);
+  const replicas = system.replicas.first!;
   const row = async (text: string, ...values: unknown[]) =>
     (await system.query('first', text, values))[0];
 

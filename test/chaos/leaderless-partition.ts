@@ -7,9 +7,9 @@ import type { System } from './system.js';
 
 const PATIENCE_MS = 120_000;
 
-/** Leaves a partition between the two services with its leader as the only replica, and stops that. */
-export async function loseLeader({ kafka }: System, random: Random) {
-  const topic = random.pick(['batched', 'single']);
+/** Leaves a partition between two services with its leader as the only replica, and stops that. */
+export async function loseLeader({ kafka, deployment }: System, random: Random) {
+  const topic = random.pick(deployment.innerTopics);
   const partition = random.below(PARTITIONS);
 
   /** Repeats `step`, on a new connection each time, until it resolves to something true. */

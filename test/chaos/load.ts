@@ -1,5 +1,5 @@
-import kafkajs, { type Producer } from 'kafkajs';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { OutsideProducer } from './outside-producer.js';
 import { Random } from './random.js';
 
 const PER_SECOND = 360;
@@ -22,20 +22,18 @@ export interface Sent {
   value: Buffer;
 }
 
-/** An outside producer. It sends again what Kafka has not acknowledged, and some that it has. */
+/** The chain's input. It sends some messages again that Kafka has already acknowledged. */
 export class Load {
   readonly acknowledged: (Sent & { acknowledgedAt: number })[] = [];
   private readonly random: Random;
   private readonly repeats: Random;
-  private producer?: Producer;
+  private readonly producer: OutsideProducer;
   private stoppedAt?: number;
   private made = 0;
   private poisonsOwed = 0;
 
-  constructor(
-    private readonly brokers: string[],
-    seed: number,
-  ) {
+  constructor(brokers: string[], seed: number) {
+    this.producer = new OutsideProducer(brokers, 'input');
     this.random = new Random(seed, 'load');
     this.repeats = new Random(seed, 'repeats');
   }
@@ -54,7 +52,7 @@ export class Load {
       if (length <= 0) continue;
       const fresh = Array.from({ length }, () => this.next());
       const repeats = this.acknowledged.slice(-length).filter(() => this.repeats.chance(0.01));
-      while (!(await this.send([...fresh, ...repeats]))) await sleep(500);
+      await this.send([...fresh, ...repeats]);
       const acknowledgedAt = Date.now();
       this.acknowledged.push(...fresh.map((message) => ({ ...message, acknowledgedAt })));
     }
@@ -81,40 +79,9 @@ export class Load {
     return { ...message, partition: index % PARTITIONS, value: Buffer.from(text, 'latin1') };
   }
 
-  private async send(batch: Sent[]) {
-    const messages = batch.map(({ key, n, partition, value }) => {
-      return { key, partition, value, headers: { ce_source: 'chaos', ce_id: `${n}` } };
-    });
-    try {
-      const producer = this.producer ?? (await this.connect());
-      const results = await producer.send({ topic: 'input', messages, acks: -1, timeout: 5000 });
-      // kafkajs leaves out a partition that has no leader, and reports success.
-      const written = new Set(results.map(({ partition }) => partition));
-      if (batch.every(({ partition }) => written.has(partition))) return true;
-    } catch {
-      // Brokers are being killed. The caller tries again, on a connection with new metadata.
-    }
-    void this.producer?.disconnect().catch(() => undefined);
-    this.producer = undefined;
-    return false;
-  }
-
-  private async connect() {
-    const kafka = new kafkajs.Kafka({
-      brokers: this.brokers,
-      connectionTimeout: 3000,
-      requestTimeout: 8000,
-      logLevel: kafkajs.logLevel.NOTHING,
-    });
-    // Its own retries and its idempotent mode can both lose messages.
-    this.producer = kafka.producer({
-      idempotent: false,
-      retry: { retries: 0 },
-      createPartitioner: kafkajs.Partitioners.DefaultPartitioner,
-    });
-    // With no retries, it would only ever try the first.
-    this.brokers.push(...this.brokers.splice(0, 1));
-    await this.producer.connect();
-    return this.producer;
+  private send(batch: Sent[]) {
+    return this.producer.send(
+      batch.map(({ key, n, partition, value }) => ({ key, partition, value, id: `${n}` })),
+    );
   }
 }

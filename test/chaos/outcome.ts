@@ -1,7 +1,7 @@
 import { until } from '../support/until.js';
+import { SERVICES, type Chain, type Service } from './chain.js';
 import { compare, compareInOrder, type Findings } from './checker.js';
 import type { Sent } from './load.js';
-import { SERVICES, type Service, type System } from './system.js';
 
 /** Longer than any one timeout that a fault can leave running. */
 const STALLED_MS = 75_000;
@@ -23,7 +23,7 @@ function expectations(sent: Sent[]) {
 }
 
 /** Waits until the services have done as much as they should, or have stopped getting further. */
-export async function drain({ load, query }: System) {
+export async function drain({ load, query }: Chain) {
   const { first, second, call, dead } = expectations(load.acknowledged);
   const total = [first, second, call, dead.first, dead.second].flat().length;
   let last = { done: -1, at: 0 };
@@ -38,7 +38,7 @@ export async function drain({ load, query }: System) {
 }
 
 /** The checker's findings for each place where messages end up. */
-export async function check({ load, outside, query }: System): Promise<Record<string, Findings>> {
+export async function check({ load, outside, query }: Chain): Promise<Record<string, Findings>> {
   const { first, second, call, dead } = expectations(load.acknowledged);
   const applied = (service: Service, stage: string) =>
     query(service, 'SELECT key, n FROM applied WHERE stage = $1 ORDER BY position', [stage]);
@@ -60,7 +60,7 @@ export async function check({ load, outside, query }: System): Promise<Record<st
 }
 
 /** The longest that a message took from Kafka's acknowledgement to the end of the chain. */
-export async function slowestMessage({ load, query }: System) {
+export async function slowestMessage({ load, query }: Chain) {
   const rows = await query('second', `SELECT n, at FROM applied WHERE stage = 'second'`);
   let slowest = { seconds: 0, sentAt: new Date(0) };
   for (const { n, at } of rows) {

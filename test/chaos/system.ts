@@ -7,29 +7,43 @@ import { PostgresServer } from '../../tools/stack/postgres-server.js';
 import { bundle } from '../support/bundle.js';
 import { TcpProxy } from '../support/tcp-proxy.js';
 import { until } from '../support/until.js';
-import { Load } from './load.js';
 import { OutsideServer } from './outside-server.js';
 import { Replica } from './replica.js';
 
-export const SERVICES = ['first', 'second'] as const;
-export type Service = (typeof SERVICES)[number];
-export type System = Awaited<ReturnType<typeof startSystem>>;
+/** What a run deploys, and what the faults need to know of it. */
+export interface Deployment {
+  /** Each service's `main.ts` and settings, by name. The first has an instance behind Kafka's proxies. */
+  services: Record<string, { main: string; env?: Record<string, string> }>;
+  replicas: number;
+  /** It runs with a short lease, and has `FreezeInCommit` among its providers. */
+  fenced: string;
+  /** The topic that the load writes, and a message for it that is valid but must never be handled. */
+  input: { topic: string; aborted(n: number): object };
+  /** Topics from one service to another. */
+  innerTopics: string[];
+}
 
-export const REPLICAS = 3;
+export type System<L = { poison(count: number): void }> = Awaited<
+  ReturnType<typeof startSystem<L>>
+>;
+
 /** How many connections Postgres allows before it admits only its superuser. */
 export const SERVICE_CONNECTIONS = 225;
 
 /**
- * `first` runs on default settings. In `second` a lease ends well before Postgres drops an idle
- * transaction, so that only the fence stands between a frozen instance and a second commit.
+ * A lease ends well before Postgres drops an idle transaction, so that only the fence stands
+ * between a frozen instance and a second commit. The other services run on default settings.
  */
-const SETTINGS = {
-  first: {},
-  second: { JOB_LEASE_TIMEOUT: '4s', DATABASE_IDLE_TRANSACTION_TIMEOUT: '20s' },
-};
+const FENCED = { JOB_LEASE_TIMEOUT: '4s', DATABASE_IDLE_TRANSACTION_TIMEOUT: '20s' };
 
-/** Three brokers, Postgres, the outside server and both services, all healthy. */
-export async function startSystem(directory: string, seed: number) {
+/** Three brokers, Postgres, the outside server and the services, all healthy. */
+export async function startSystem<L>(
+  deployment: Deployment,
+  Load: new (brokers: string[], seed: number) => L,
+  directory: string,
+  seed: number,
+) {
+  const services = Object.keys(deployment.services);
   const { kafka, kafkaProxies } = await createKafka(join(directory, 'kafka'));
   const port = await freePort();
   const postgres = new PostgresServer({
@@ -41,27 +55,33 @@ export async function startSystem(directory: string, seed: number) {
   const outside = new OutsideServer(seed);
   const outsideUrl = await outside.listen();
 
-  const createReplica = async (service: Service, index: number) => {
+  const createReplica = async (service: string, index: number) => {
     const database = databaseUrl(postgres.address, service);
     const proxiedBrokers = kafkaProxies.map((proxy) => `127.0.0.1:${proxy.port}`).join();
     const env = {
       DATABASE_URL: index === 1 ? postgresProxy.route(database) : database,
-      KAFKA_BROKERS: service === 'first' && index === 0 ? proxiedBrokers : kafka.address,
+      KAFKA_BROKERS: service === services[0] && index === 0 ? proxiedBrokers : kafka.address,
       OUTSIDE_URL: outsideUrl,
-      ...SETTINGS[service],
+      ...(service === deployment.fenced && FENCED),
+      ...deployment.services[service]!.env,
     };
     return new Replica({ service, index, port: await freePort(), directory, env });
   };
-  // The last is a spare, for scaling up.
-  const createReplicas = (service: Service) =>
-    Promise.all(Array.from({ length: REPLICAS + 1 }, (_, index) => createReplica(service, index)));
-  const replicas = { first: await createReplicas('first'), second: await createReplicas('second') };
-  const regulars = SERVICES.flatMap((service) => replicas[service].slice(0, REPLICAS));
+  const replicas: Record<string, Replica[]> = {};
+  const spares: Record<string, Replica> = {};
+  for (const service of services) {
+    const places = Array.from({ length: deployment.replicas }, (_, at) =>
+      createReplica(service, at),
+    );
+    replicas[service] = await Promise.all(places);
+    spares[service] = await createReplica(service, deployment.replicas);
+  }
+  const regulars = Object.values(replicas).flat();
 
   const startServices = async () => {
-    const entries = SERVICES.map((name) => [name, `./test/chaos/fixture/${name}.ts`]);
+    const entries = services.map((name) => [name, deployment.services[name]!.main]);
     await Promise.all([bundle(Object.fromEntries(entries), directory), postgres.start()]);
-    await createDatabases(postgres.address, [...SERVICES]);
+    await createDatabases(postgres.address, services);
     await Promise.all(regulars.map((replica) => replica.start()));
   };
   await Promise.all([kafka.start(), startServices()]);
@@ -71,7 +91,7 @@ export async function startSystem(directory: string, seed: number) {
   }
 
   /** On a connection of its own, which no crash of Postgres has broken. */
-  async function query(service: Service, text: string, values?: unknown[]) {
+  async function query(service: string, text: string, values?: unknown[]) {
     const client = new pg.Client({
       connectionString: databaseUrl(postgres.address, service),
       statement_timeout: 60_000,
@@ -85,7 +105,8 @@ export async function startSystem(directory: string, seed: number) {
   const load = new Load(kafka.address.split(','), seed);
   /** What a fault saw go wrong, and the checker could not tell afterwards. */
   const wrongs: string[] = [];
-  return { kafka, kafkaProxies, postgres, postgresProxy, outside, load, replicas, query, wrongs };
+  const servers = { kafka, kafkaProxies, postgres, postgresProxy, outside };
+  return { ...servers, deployment, services, replicas, spares, load, query, wrongs };
 }
 
 /** A client is told the addresses of the listener that it came in by, so proxies need their own. */

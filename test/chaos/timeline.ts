@@ -1,0 +1,62 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { FAULTS } from './faults.js';
+import type { Step } from './plan.js';
+import { Random } from './random.js';
+import { clock } from './report.js';
+import type { System } from './system.js';
+
+/** How long Kafka may go on refusing the last messages, once every fault is over. */
+const LAST_SEND_MS = 120_000;
+
+/** Carries a plan of faults out. Its seconds count from the moment when the system was healthy. */
+export class Timeline {
+  readonly setUpSeconds = process.uptime();
+  readonly faults: Step[] = [];
+
+  constructor(private readonly system: System) {}
+
+  now() {
+    return process.uptime() - this.setUpSeconds;
+  }
+
+  sleepUntil(second: number) {
+    return sleep(Math.max(0, second - this.now()) * 1000);
+  }
+
+  note(kind: string) {
+    this.faults.push({ kind, at: Math.round(this.now()) });
+    console.log(`${clock(new Date())} ${this.now().toFixed(0).padStart(4)} s  ${kind}`);
+  }
+
+  async inject(plan: Step[][], seed: number) {
+    const from = this.now();
+    await Promise.all(
+      plan.map(async (steps, track) => {
+        const random = new Random(seed, `victims ${track}`);
+        for (const { kind, at } of steps) {
+          await this.sleepUntil(from + at);
+          this.note(kind);
+          await FAULTS[kind]!.inject(this.system, random);
+        }
+      }),
+    );
+  }
+
+  /** After the faults: keeps the instances awake, and waits for the load's last send. */
+  async settle(sending: Promise<void>) {
+    // An instance can find a commit to freeze in just as it is told not to.
+    setInterval(() => this.instances().forEach((replica) => replica.thaw()), 1000).unref();
+    if (!(await Promise.race([sending.then(() => true), sleep(LAST_SEND_MS, false)]))) {
+      throw new Error('Kafka did not come back to take the last messages');
+    }
+  }
+
+  crashes() {
+    return this.instances().flatMap((replica) => replica.crashes);
+  }
+
+  private instances() {
+    const { replicas, spares } = this.system;
+    return [...Object.values(replicas).flat(), ...Object.values(spares)];
+  }
+}
