@@ -35,6 +35,15 @@ export interface BacklogCount {
   estimated: NonNullable<TypeBacklog['estimated']>;
 }
 
+export interface DelayedCount {
+  types: { type: string; jobs: number }[];
+  isExact: boolean;
+  pages: number;
+  /** By `performance.now()`. */
+  at: number;
+}
+
+const DELAYED_ESTIMATE_MS = 30_000;
 const HELD_UP_GROUPS = 1000;
 const JOB_COLUMNS =
   'origin, queue, group_key, seq, type, created_at, run_at, error IS NOT NULL AS failed';
@@ -86,7 +95,7 @@ const LAST_HELD = `
     WHERE (held.origin, held.queue, held.group_key) = (it.origin, it.queue, it.group_key)
   ) END`;
 
-const countOf = (jobs: string, delayed: string, dead: string, isFailing: string): string => `
+const countOf = (jobs: string, dead: string, isFailing: string): string => `
   WITH waiting AS MATERIALIZED (
     SELECT *, ${isFailing} AS failing, seq > coalesce(${LAST_HELD}, 0) AS unheld
     FROM (${jobs}) AS it
@@ -101,7 +110,7 @@ const countOf = (jobs: string, delayed: string, dead: string, isFailing: string)
         sum(weight * (run_at IS NOT DISTINCT FROM 'infinity')::int) AS blocked,
         0 AS delayed, 0 AS dead, min(created_at) AS oldest
       FROM waiting GROUP BY type
-      UNION ALL SELECT type, 0, 0, 0, 0, 0, sum(weight), 0, NULL FROM (${delayed}) AS it GROUP BY type
+      UNION ALL SELECT type, 0, 0, 0, 0, 0, jobs, 0, NULL FROM unnest($1::text[], $2::float8[]) AS it (type, jobs)
       UNION ALL SELECT type, 0, 0, 0, 0, 0, 0, sum(weight), NULL FROM (${dead}) AS it GROUP BY type
     ) AS parts GROUP BY type
   ), held_up AS (
@@ -112,14 +121,35 @@ const countOf = (jobs: string, delayed: string, dead: string, isFailing: string)
   SELECT (SELECT coalesce(json_agg(types), '[]') FROM types) AS types,
     (SELECT coalesce(json_agg(held_up), '[]') FROM held_up) AS "heldUp"`;
 
+/**
+ * Many delayed jobs are normal for an idle service, and no limit goes by their number. So the `last`
+ * estimate stands for a while, unless the table has grown.
+ */
+export async function countDelayed(
+  pool: StatementPool,
+  last?: DelayedCount,
+): Promise<DelayedCount> {
+  const at = performance.now();
+  const { rows, isExact, pages } = await sampleRows(pool, DELAYED);
+  const isLikeLast = !isExact && last?.isExact === false && last.pages === pages;
+  if (isLikeLast && at - last.at < DELAYED_ESTIMATE_MS) return last;
+  const text = `SELECT type, sum(weight)::float8 AS jobs FROM (${rows}) AS it GROUP BY type`;
+  return { types: await pool.run({ text }), isExact, pages, at };
+}
+
 /** Reads a bounded number of rows, so its figures for a large table are estimates. */
-export async function countBacklog(pool: StatementPool): Promise<BacklogCount> {
+export async function countBacklog(
+  pool: StatementPool,
+  delayed: DelayedCount,
+): Promise<BacklogCount> {
   const jobs = await sampleRows(pool, JOBS);
-  const delayed = await sampleRows(pool, DELAYED);
   const dead = await sampleRows(pool, DEAD);
   const manyFailed = (await pool.run(MANY_FAILED)).length > 0;
-  const text = countOf(jobs.rows, delayed.rows, dead.rows, manyFailed ? HEAD_FAILED : AMONG_FAILED);
-  const [count] = await pool.run<BacklogCount>({ text });
+  const text = countOf(jobs.rows, dead.rows, manyFailed ? HEAD_FAILED : AMONG_FAILED);
+  const [count] = await pool.run<BacklogCount>({ text }, [
+    delayed.types.map((it) => it.type),
+    delayed.types.map((it) => it.jobs),
+  ]);
 
   const estimated: BacklogCount['estimated'] = [];
   if (!jobs.isExact) estimated.push('waiting', 'oldestSeconds');

@@ -22,6 +22,8 @@ export interface Sample {
   /** A query for the table's `columns` and a `weight`: how many rows each of its rows stands for. */
   rows: string;
   isExact: boolean;
+  /** The table's size. */
+  pages: number;
 }
 
 /**
@@ -48,7 +50,7 @@ export async function sampleRows(pool: StatementPool, table: SampledTable): Prom
     // A table keeps its size when it has drained, and then only its index finds the rows cheaply.
     const all =
       pages > PAGES ? `ORDER BY ${order} LIMIT ${EXACT_ROWS}` : "WHERE ctid >= '(0,0)' OFFSET 0";
-    return { rows: `SELECT ${columns}, 1 AS weight FROM ${from} ${all}`, isExact: true };
+    return { rows: `SELECT ${columns}, 1 AS weight FROM ${from} ${all}`, isExact: true, pages };
   }
 
   // Jobs that came together lie together, so even steps err far less than TABLESAMPLE's random ones.
@@ -63,5 +65,5 @@ export async function sampleRows(pool: StatementPool, table: SampledTable): Prom
       WHERE ctid >= format('(%s,0)', page)::tid AND ctid < format('(%s,0)', page + 1)::tid OFFSET 0
     ) AS on_page
     WHERE ctid NOT IN (SELECT ctid FROM certain)`;
-  return { rows, isExact: false };
+  return { rows, isExact: false, pages };
 }

@@ -4,7 +4,13 @@ import { Metrics } from '../../observability/metrics.js';
 import { Loop } from '../../util/loop.js';
 import { Handlers } from '../handlers.js';
 import type { GroupRef } from '../job.js';
-import { countBacklog, type CountedBacklog, type TypeBacklog } from '../sql/count-backlog.js';
+import {
+  countBacklog,
+  countDelayed,
+  type CountedBacklog,
+  type DelayedCount,
+  type TypeBacklog,
+} from '../sql/count-backlog.js';
 import { forgetHeldGroups, noteHeldGroups } from '../sql/held-groups.js';
 
 const MIN_REST_MS = 2000;
@@ -40,6 +46,7 @@ export class Backlog {
 
   private byType = new Map<string, CountedBacklog>();
   private countedAt: number | undefined;
+  private delayed: DelayedCount | undefined;
   private forgottenUpTo: GroupRef | undefined;
 
   constructor(
@@ -72,7 +79,8 @@ export class Backlog {
 
   async step(): Promise<number> {
     const startedAt = performance.now();
-    const { types, heldUp, estimated } = await countBacklog(this.pool);
+    this.delayed = await countDelayed(this.pool, this.delayed);
+    const { types, heldUp, estimated } = await countBacklog(this.pool, this.delayed);
     const idle = this.handlers.all().map(({ type }) => ({ type, ...NONE }));
     const marks = estimated.length > 0 ? { estimated } : {};
     this.byType = new Map([...idle, ...types].map((it) => [it.type, { ...it, ...marks }]));
