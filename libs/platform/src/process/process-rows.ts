@@ -1,6 +1,6 @@
 import type { EntityManager } from 'typeorm';
 import { libraryQuery } from '../database/library-query.js';
-import { groupRef, type NewJob } from '../jobs/job.js';
+import { groupRef } from '../jobs/job.js';
 import { groupColumns } from '../jobs/sql/columns.js';
 import type { ProcessDefinition } from './define-process.js';
 
@@ -39,7 +39,10 @@ const INSERT = {
 
 const SAVE = { name: 'save process', text: 'SELECT waybill.save_process($1, $2, $3, $4, $5, $6)' };
 
-const TAKE_EARLY = { name: 'take early', text: 'SELECT * FROM waybill.take_early($1, $2, $3, $4)' };
+const RELEASE_EARLY = {
+  name: 'release early',
+  text: 'SELECT waybill.release_early($1, $2, $3, $4) AS moved',
+};
 
 // All as text, since the app may have parsers of its own.
 const READ_MANY = `
@@ -60,13 +63,11 @@ export async function saveRow(ref: ProcessRef, row: ProcessRow): Promise<void> {
   await libraryQuery(ref.tx, SAVE, valuesOf(ref, row));
 }
 
-/** Removes the messages that came before the start, but for the job that asks, and gives them in order. */
-export function takeEarly(
-  ref: ProcessRef,
-  jobId: string,
-): Promise<Pick<NewJob, 'id' | 'type' | 'payload' | 'meta'>[]> {
+/** Moves the messages that came before the start to the tail of the group. Returns their number. */
+export async function releaseEarly(ref: ProcessRef, startingJobId: string): Promise<number> {
   const [origin, group] = keyOf(ref);
-  return libraryQuery(ref.tx, TAKE_EARLY, [origin, group, ref.process.queue, jobId]);
+  const values = [origin, group, ref.process.queue, startingJobId];
+  return (await libraryQuery<{ moved: number }>(ref.tx, RELEASE_EARLY, values))[0]?.moved ?? 0;
 }
 
 export type DatedRow = Omit<ProcessRow, 'kept'> & { startedAt: string; endedAt: string | null };

@@ -1,6 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import type { Counter } from 'prom-client';
 import type { Invoke } from '../jobs/decorators.js';
+import { Hints } from '../jobs/enqueue/hints.js';
 import { Jobs } from '../jobs/enqueue/jobs.js';
 import { TransactionBuffers } from '../jobs/enqueue/transaction-buffers.js';
 import { RetryLater, UnreadableMessageError } from '../jobs/errors.js';
@@ -12,8 +13,8 @@ import { decodeState, timerOf } from './define-process.js';
 import {
   insertRow,
   readRow,
+  releaseEarly,
   saveRow,
-  takeEarly,
   type ProcessRef,
   type ProcessRow,
 } from './process-rows.js';
@@ -41,6 +42,7 @@ export class StepRunner {
   constructor(
     private readonly jobs: Jobs,
     private readonly buffers: TransactionBuffers,
+    private readonly hints: Hints,
     metrics: Metrics,
   ) {
     const help =
@@ -92,7 +94,7 @@ export class StepRunner {
       id: message.id,
       type: message.type,
       payload: message.payload,
-      // The mark must come first, where `takeEarly` looks for it.
+      // The mark must come first, where `releaseEarly` looks for it.
       meta: metaText({ waited, ...rest }),
       delayMs: waited === 'early' ? toMillis(process.waitForStart) : 0,
     });
@@ -112,9 +114,9 @@ export class StepRunner {
 
   private async begin(turn: Turn, row: ProcessRow | undefined, call: Call): Promise<void> {
     const next = await this.run(turn, row, call);
-    const early = await takeEarly(turn, turn.job.id);
-    for (const message of early) this.send(turn, message, 'kept');
-    next.kept = early.length;
+    next.kept = await releaseEarly(turn, turn.job.id);
+    // The group is this job's own, so it is read again only once the job is over.
+    if (next.kept > 0) this.hints.announce([turn.job], { changed: true });
     if (row) return saveRow(turn, next);
     if (!(await insertRow(turn, next))) {
       throw new RetryLater('10ms', 'The process was started from elsewhere during its first step');

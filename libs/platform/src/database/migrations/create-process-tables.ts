@@ -41,6 +41,8 @@ const TABLES = `
 const BY_INDEX = `LANGUAGE plpgsql
   SET enable_seqscan = off SET jit = off SET plan_cache_mode = force_generic_plan`;
 
+const IS_EARLY = `(origin, group_key, queue) = ($1, $2, $3) AND starts_with(meta, '{"waited":"early"')`;
+
 const FUNCTIONS = `
   CREATE FUNCTION waybill.read_process(smallint, text, text) RETURNS SETOF waybill.process
   STABLE ROWS 1 ${BY_INDEX} AS $$
@@ -56,27 +58,23 @@ const FUNCTIONS = `
     WHERE (origin, group_key, name) = ($1, $2, $3);
   END $$;
 
-  -- Removes a group's early messages, those whose wait is over included, and gives them in order.
-  CREATE FUNCTION waybill.take_early(smallint, text, text, uuid)
-  RETURNS TABLE (id uuid, type text, payload text, meta text) ${BY_INDEX} AS $$
-  #variable_conflict use_column
+  -- Moves a group's early messages to its tail, in order, and counts them. Those whose wait is over
+  -- are in the group already, perhaps behind newer ones, so they move too, but for the job that asks.
+  CREATE FUNCTION waybill.release_early(smallint, text, text, uuid) RETURNS integer ${BY_INDEX} AS $$
   DECLARE
-    delayed waybill.delayed_job[];
+    moved integer;
   BEGIN
-    WITH taken AS (
-      DELETE FROM waybill.delayed_job AS it
-      WHERE (origin, group_key, queue) = ($1, $2, $3) AND starts_with(meta, '{"waited":"early"')
-      RETURNING it, seq
-    )
-    SELECT array_agg(it ORDER BY seq) INTO delayed FROM taken;
-    RETURN QUERY WITH taken AS (
-      DELETE FROM waybill.job
-      WHERE (origin, group_key, queue) = ($1, $2, $3) AND starts_with(meta, '{"waited":"early"')
-        AND id <> $4
-      RETURNING *
-    )
-    SELECT id, type, payload, meta FROM taken ORDER BY seq;
-    RETURN QUERY SELECT id, type, payload, meta FROM unnest(delayed);
+    -- Or one could join the group unseen, while the next statement runs.
+    PERFORM FROM waybill.delayed_job WHERE ${IS_EARLY} FOR UPDATE;
+    WITH joined AS (DELETE FROM waybill.job WHERE ${IS_EARLY} AND id <> $4 RETURNING *),
+      delayed AS (DELETE FROM waybill.delayed_job WHERE ${IS_EARLY} RETURNING *)
+    INSERT INTO waybill.job (origin, group_key, queue, id, type, payload, meta)
+    SELECT $1, $2, $3, id, type, payload, regexp_replace(meta, 'early', 'kept') FROM (
+      SELECT 1 AS part, seq, id, type, payload, meta FROM joined
+      UNION ALL SELECT 2, seq, id, type, payload, meta FROM delayed
+    ) AS early ORDER BY part, seq;
+    GET DIAGNOSTICS moved = ROW_COUNT;
+    RETURN moved;
   END $$`;
 
 export class CreateProcessTables1798450010000 implements MigrationInterface {
@@ -89,7 +87,7 @@ export class CreateProcessTables1798450010000 implements MigrationInterface {
 
   async down(runner: QueryRunner): Promise<void> {
     await runner.query(`
-      DROP FUNCTION waybill.read_process, waybill.save_process, waybill.take_early;
+      DROP FUNCTION waybill.read_process, waybill.save_process, waybill.release_early;
       DROP TABLE waybill.process, waybill.process_count;
       DROP FUNCTION waybill.count_process`);
   }
