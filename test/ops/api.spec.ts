@@ -45,6 +45,8 @@ test('a request that is malformed or from another site changes nothing', async (
     post('actions/skip', { ...boom, typ: 'other' }),
     post('actions/skip', { error: 'a\0' }),
     post('actions/skip', { id: "1' OR '1" }),
+    post('actions/skip', { ids: ['1'] }),
+    post('actions/skip?deadline=soon', boom),
     post('actions/constructor', boom),
     post('actions/skip', boom, { body: '{' }),
     post('actions/skip', boom, { headers: { 'content-type': 'text/plain' } }),
@@ -52,7 +54,7 @@ test('a request that is malformed or from another site changes nothing', async (
     post('reconsume', { topic: desk.topic.name, from: 2, to: 1 }),
     post('actions/skip', boom, { headers: { ...json, origin: 'https://other.example' } }),
   ]);
-  expect(responses.map(({ status }) => status)).toEqual([...Array(9).fill(400), 403]);
+  expect(responses.map(({ status }) => status)).toEqual([...Array(11).fill(400), 403]);
   expect(await get('failures')).toMatchObject({ sets: [{ state: 'blocked', jobs: 1 }], more: 0 });
 });
 
@@ -66,6 +68,36 @@ test('a group is found by a key too long to index, and bytes that are not text c
     encoding: 'base64',
     source: { topic: desk.topic.name, offset: expect.any(String) },
   });
+});
+
+test('errors that differ only in a position or an id are one set, and no others are', async () => {
+  const sets = [
+    [
+      'Unexpected token at position 7 (line 1 column 8)',
+      'Unexpected token at position 503 (line 2 column 1)',
+    ],
+    [
+      'no order 3f2b8c1e-aaaa-4bbb-8ccc-0123456789ab',
+      'no order abcdefab-cdef-4abc-9def-abcdefabcdef',
+    ],
+    ['no customer cus_9s8Df7', 'no customer cus_Ab12', 'no customer 17'],
+    ['stops.3.lat: late at 2026-03-01T08:00:00Z', 'stops.14.lat: late at 2027-01-01T09:30:12Z'],
+    ['truck-7 is busy', 'truck-12 is busy'],
+    ['The server answered HTTP 503'],
+    ['The server answered HTTP 404'],
+    ['address1 is missing'],
+    ['address2 is missing'],
+  ];
+  await desk.bury(sets.flat());
+  const page: any = await (await post('sets', {})).json();
+  expect(page.sets.map(({ error, jobs }) => [error, jobs])).toEqual(
+    sets.map((errors) => [errors.at(-1), errors.length]).toReversed(),
+  );
+  const set = { state: 'dead', type: 'work', like: 'no customer 1', limit: 10 };
+  const jobs: any = await (await post('sets/jobs', set)).json();
+  expect(jobs.map(({ error }) => error).toReversed()).toEqual(sets[2]);
+  const ids = await (await post('sets/ids', { ...set, filter: 'CUS_' })).json();
+  expect(ids).toEqual([jobs[2].id, jobs[1].id]);
 });
 
 test('reconsume keeps to its times and to the order of each key, past transaction markers', async () => {

@@ -18,6 +18,12 @@ export const Work = defineJob('work', {
   policy: { attempts: 2, backoff: { initial: '1h', max: '1h' } },
 });
 
+export const Latest = defineJob('latest', {
+  schema: z.object({ n: z.number() }),
+  group: () => 'one',
+  policy: { keep: 'latest' },
+});
+
 export const Parcels = defineTopic('parcels', {
   schema: z.object({ weight: z.number().refine((it) => it <= world.maxWeight, 'too heavy') }),
   key: () => 'parcel',
@@ -31,6 +37,11 @@ export class WorkHandler {
       throw error.startsWith('flaky') ? new Error(error) : new PermanentError(error);
     }
     world.handled.push(`${group}${n}`);
+  }
+
+  @OnJob(Latest)
+  async latest() {
+    throw new RetryLater('1h', 'stale');
   }
 }
 

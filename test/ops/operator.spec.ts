@@ -78,6 +78,25 @@ test('an error selects its own jobs and no others, and a job that has not failed
   ]);
 });
 
+test('a list of ids leaves out a job that has failed in another way, and a deadline is kept', async () => {
+  const errors = { a: 'no order 1', b: 'no order 2', c: 'out of stock', unlisted: 'no order 1' };
+  for (const [group, error] of Object.entries(errors))
+    await app.enqueue(Work, { group, n: 1, error });
+  await expect(app.drain()).rejects.toThrow();
+  const listed = await sql("SELECT id FROM waybill.job WHERE group_key <> 'unlisted'");
+  const selection = { ids: listed.map(({ id }) => id), like: 'no order 1' };
+  const late = { deadline: Date.now() - 1 };
+  const undone = { changed: 0, refused: 0, timedOut: true };
+
+  expect(await operator.retry(selection, 'ada', late)).toEqual(undone);
+  expect(await operator.skip(selection, 'ada', late)).toEqual(undone);
+  expect(await operator.skip({ ids: [] }, 'ada')).toEqual({ changed: 0, refused: 0 });
+  expect(await operator.skip(selection, 'ada')).toEqual({ changed: 2, refused: 0 });
+  expect(await operator.replay(selection, 'ada', late)).toEqual(undone);
+  const dead = await sql('SELECT group_key FROM waybill.dead_job ORDER BY 1');
+  expect(dead).toEqual([{ group_key: 'a' }, { group_key: 'b' }]);
+});
+
 test('a message refused on arrival stays dead until its schema takes it', async () => {
   await app.deliverRaw('parcels', 'k', '{"weight":50}');
   await app.deliverRaw('parcels', 'k', '{"weight":500}');

@@ -27,10 +27,10 @@ export const JWT = {
   AUTH_AUDIENCE: 'test',
 };
 
-export const tokenFor = (scope: string) =>
+export const tokenFor = (scope: string, expiry = '1h') =>
   new SignJWT({ scope, sub: 'ada', iss: 'test', aud: 'test' })
     .setProtectedHeader({ alg: 'HS256' })
-    .setExpirationTime('1h')
+    .setExpirationTime(expiry)
     .sign(Buffer.from(JWT.AUTH_SECRET));
 
 const healthy = (url: string) =>
@@ -88,6 +88,14 @@ export async function startDesk(env = {}) {
           key,
           value: typeof it === 'string' || Buffer.isBuffer(it) ? it : JSON.stringify(it),
         })),
+      ),
+    /** Makes a dead letter of each error, in this order. */
+    bury: (errors: string[]) =>
+      first.dataSource.query(
+        `INSERT INTO waybill.dead_job (id, died_at, attempts, origin, queue, group_key, type, payload, error)
+        SELECT gen_random_uuid(), now() - (cardinality($1::text[]) - n) * interval '1 microsecond', 1, 0, 'default', 'z', 'work', '{}', error
+        FROM unnest($1::text[]) WITH ORDINALITY AS it (error, n)`,
+        [errors],
       ),
     async reset() {
       await sql('DELETE FROM waybill.job; DELETE FROM waybill.dead_job');

@@ -33,7 +33,7 @@ export class ConsoleApiController {
     return this.services.all.map(({ name }) => name);
   }
 
-  @Get(under(['overview', 'failures', 'group', 'job', 'timing']))
+  @Get(under(['overview', 'status', 'failures', 'group', 'job', 'timing']))
   async read(
     @Param('service') service: string,
     @Req() request: Request,
@@ -45,7 +45,7 @@ export class ConsoleApiController {
     response.status(status).type('json').set('Cache-Control', 'no-store').send(body);
   }
 
-  @Post(under(['search']))
+  @Post(under(['search', 'sets', 'sets/jobs', 'sets/ids']))
   search(
     @Param('service') service: string,
     @Req() request: Request,

@@ -7,7 +7,8 @@ import { DueJobs } from '../jobs/upkeep/due-jobs.js';
 import { RegistryError } from '../kafka/formats/registry.js';
 import { DECODED_CHARS, Inbox } from '../kafka/inbox/inbox.js';
 import type { KeptBatchMeta } from '../kafka/inbox/read-message.js';
-import type { Action, ActionResult, Selection } from './api/index.js';
+import type { Action, ActionOptions, ActionResult, Selection } from './api/index.js';
+import { beforeDeadline, DeadlinePassed } from './sql/before-deadline.js';
 import { retryJobs, skipJobs } from './sql/change-failing.js';
 import {
   deleteDeadLetters,
@@ -32,30 +33,44 @@ export class Operator {
   ) {}
 
   /** Runs retrying or blocked jobs now, with all their attempts ahead of them. */
-  retry(selection: Selection, caller: string): Promise<ActionResult> {
+  retry(
+    selection: Selection,
+    caller: string,
+    { deadline }: ActionOptions = {},
+  ): Promise<ActionResult> {
     return this.logged('retry', selection, caller, async (result) => {
       await this.backlog.noteHeld();
-      this.announce(await retryJobs(this.dataSource, selection), result);
+      const retried = beforeDeadline(this.dataSource, deadline, (tx) => retryJobs(tx, selection));
+      this.announce(await retried, result);
       this.dueJobs.loop.wake();
     });
   }
 
   /** Turns retrying or blocked jobs into dead letters, so that their groups go on. */
-  skip(selection: Selection, caller: string): Promise<ActionResult> {
+  skip(
+    selection: Selection,
+    caller: string,
+    { deadline }: ActionOptions = {},
+  ): Promise<ActionResult> {
     return this.logged('skip', selection, caller, async (result) => {
       await this.backlog.noteHeld();
-      this.announce(await skipJobs(this.dataSource, selection), result);
+      const skipped = beforeDeadline(this.dataSource, deadline, (tx) => skipJobs(tx, selection));
+      this.announce(await skipped, result);
     });
   }
 
   /** Moves dead letters to the tails of their groups, in the order they died. */
-  replay(selection: Selection, caller: string): Promise<ActionResult> {
+  replay(
+    selection: Selection,
+    caller: string,
+    { deadline }: ActionOptions = {},
+  ): Promise<ActionResult> {
     return this.logged('replay', selection, caller, async (result) => {
       // Without an end, a job that dies again at once would be replayed for ever.
       const upTo = await newestDeadLetter(this.dataSource);
       for (let after: string | undefined = '0'; after !== undefined;) {
         const range = { after, upTo };
-        const page: ReplayedPage = await this.dataSource.transaction('READ COMMITTED', async (tx) =>
+        const page: ReplayedPage = await beforeDeadline(this.dataSource, deadline, async (tx) =>
           this.replayPage(tx, await lockDeadLetters(tx, selection, range)),
         );
         this.announce(page.revived, result);
@@ -128,11 +143,12 @@ export class Operator {
       await work(result);
       return result;
     } catch (error) {
+      if (error instanceof DeadlinePassed) return { ...result, timedOut: true };
       if (!(error instanceof RegistryError)) throw error;
       // The letter at hand and those after it stay as they are, each with its own reason.
       result.refused++;
       result.reason = `${error.message}. The replay stopped there`;
-      return result;
+      return { ...result, stopped: true };
     } finally {
       const { changed, refused } = result;
       this.logger.warn(`Operator action: ${action}`, { caller, selection, changed, refused });

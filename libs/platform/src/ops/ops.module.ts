@@ -11,6 +11,7 @@ import { History } from './live/history.js';
 import { PoolMetrics } from './live/pool-metrics.js';
 import { Rates } from './live/rates.js';
 import { ServiceReports } from './live/service-reports.js';
+import { ServiceStatus } from './live/service-status.js';
 import { Operator } from './operator.js';
 import { OpsPool } from './ops-pool.js';
 
@@ -29,6 +30,7 @@ const controllers = [JobsController, ReconsumeController, ProfileController, Pro
     History,
     PoolMetrics,
     ServiceReports,
+    ServiceStatus,
   ],
   exports: [Operator],
 })

@@ -48,6 +48,12 @@ export class Lag implements OnModuleDestroy {
     return this.byTopic;
   }
 
+  /** The last measurement and its age, at once. */
+  latest(): { byTopic: ReadonlyMap<string, number>; ageMs: number | undefined } {
+    const ageMs = performance.now() - this.measuredAt;
+    return { byTopic: this.byTopic, ageMs: Number.isFinite(ageMs) ? ageMs : undefined };
+  }
+
   onModuleDestroy(): void {
     this.measuring?.cancel.abort();
   }

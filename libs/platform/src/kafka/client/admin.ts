@@ -1,7 +1,7 @@
 import kafkajs from 'kafkajs';
 import type { KafkaSettings } from '../kafka-settings.js';
 import { Brokers } from './brokers.js';
-import { topicIn, type ClusterState, type TopicState } from './metadata.js';
+import { metadataRequest, topicIn, type ClusterState, type TopicState } from './metadata.js';
 import { onGroup, onTopic } from './permissions.js';
 import { errorOf, request, throwIfFailed, type BrokerError } from './requests.js';
 
@@ -43,13 +43,21 @@ export class Admin {
   private readonly brokers: Brokers;
 
   /** It connects when first used, and stays connected until `close`. */
-  constructor(settings: KafkaSettings) {
+  constructor(private readonly settings: KafkaSettings) {
     this.brokers = new Brokers(settings, 'waybill-admin');
   }
 
   /** The brokers, and the named topics. It creates none, and a partition may lack a leader. */
   describe(names: string[]): Promise<ClusterState> {
     return this.brokers.describe(names);
+  }
+
+  /** Resolves when any broker answers. All are asked at once, so one that is frozen delays nothing. */
+  async ping(): Promise<void> {
+    const asked = this.settings.KAFKA_BROKERS.map((it) =>
+      this.brokers.ask(it, metadataRequest([])),
+    );
+    await Promise.any(asked).catch(() => asked[0]);
   }
 
   /** As `describe`, for one topic. `undefined` means that there is no such topic. */

@@ -6,8 +6,25 @@ export type FailedState = 'retrying' | 'blocked' | 'dead';
 export type JobState = 'waiting' | 'delayed' | FailedState;
 export type Action = 'retry' | 'skip' | 'replay';
 
-/** One job, or all whose error is exactly this one. */
-export type Selection = { id: string } | { error: string; type?: string; state?: FailedState };
+/**
+ * One job; all whose error is exactly this one; or the listed jobs, less any whose error is not
+ * `like` the one given. Errors are alike if they differ only in ids, times and positions.
+ */
+export type Selection =
+  | { id: string }
+  | { error: string; type?: string; state?: FailedState }
+  | { ids: string[]; like?: string };
+
+/**
+ * How an action is carried out.
+ *
+ * @example
+ * await operator.skip({ ids }, 'ada', { deadline: Date.now() + 8000 });
+ */
+export interface ActionOptions {
+  /** Milliseconds since 1970, by the service's clock. What is not done by then is left undone. */
+  deadline?: number;
+}
 
 export interface JobFilter {
   state?: JobState;
@@ -24,7 +41,14 @@ export interface ActionResult {
   refused: number;
   /** Why the first of those was refused. */
   reason?: string;
+  /** The deadline passed. `changed` counts what was done before it. */
+  timedOut?: true;
+  /** A replay ended early, at a message that could not be judged. `reason` says why. */
+  stopped?: true;
 }
+
+/** Text where the bytes are UTF-8. */
+export type Bytes = string | { base64: string };
 
 export interface JobSummary {
   id: string;
@@ -45,7 +69,14 @@ export interface JobDetail extends JobSummary {
   /** Null for a refused tombstone. */
   payload: string | null;
   encoding: 'utf8' | 'base64';
-  source: { topic: string; partition: number; offset: string } | null;
+  source: {
+    topic: string;
+    partition: number;
+    offset: string;
+    /** A service of an earlier release sends neither this nor `headers`. */
+    key?: Bytes | null;
+    headers?: Record<string, Bytes | Bytes[] | null>;
+  } | null;
   traceId: string | null;
   /** The correlation id and the propagated headers. A service of an earlier release sends none. */
   context?: Record<string, string>;
@@ -65,6 +96,44 @@ export interface Failures {
   sets: FailureSet[];
   /** How many sets were left out. */
   more: number;
+}
+
+/** Asks for a page of failures. */
+export interface FailurePageRequest {
+  /** Text that the error or the type must hold, in any case. */
+  filter?: string;
+  /** For each state, the `cursor` of the last set on the page before. */
+  before?: Partial<Record<FailedState, string>>;
+}
+
+/** The jobs of one type and state whose errors are alike. `error` is that of the newest. */
+export interface AlikeSet extends FailureSet {
+  /** Stays the same while jobs come and go. */
+  key: string;
+  /** How many different errors it holds. */
+  errors: number;
+  /** When its newest job joined its group, or died. */
+  latest: string;
+  /** Sorts as `latest` does, also among the sets of other services. */
+  cursor: string;
+}
+
+/** The next 25 sets of each state, newest first. */
+export interface FailurePage {
+  sets: AlikeSet[];
+  /** How many sets of each state come after these. */
+  older: Partial<Record<FailedState, number>>;
+  /** Jobs that are in no set, because 5,000 different errors of their state are newer. */
+  jobsLeftOut: number;
+}
+
+/** Asks for the jobs of the set whose error is `like` this one, under the page's filter. */
+export interface SetRequest {
+  state: FailedState;
+  type: string;
+  like: string;
+  filter?: string;
+  limit: number;
 }
 
 /** All that one service holds for a group. */
@@ -97,6 +166,8 @@ export interface HistoryPoint {
   rate: number;
   waiting: number;
   oldestSeconds: number;
+  /** How long before `time` the jobs were counted. A service of an earlier release sends none. */
+  countsAgeMs?: number;
 }
 
 export interface Ownership {
@@ -121,6 +192,20 @@ export interface Overview extends Ownership {
   consumes: (TopicNames & { consumerGroup?: string; rate: number; lag: number | null })[];
   publishes: (TopicNames & { rate: number; waiting: number })[];
   history: HistoryPoint[];
+}
+
+/** An overview that comes in an outage too, and says how old its figures are. */
+export interface Status extends Overview {
+  /** The service's clock, in milliseconds since 1970. */
+  time: number;
+  /** Why a server did not answer just now. Without Postgres, the ownership is empty. */
+  down: { postgres?: string; kafka?: string };
+  /** Null before the first count. */
+  countsAgeMs: number | null;
+  /** Null before the first measurement. */
+  lagAgeMs: number | null;
+  /** The job types whose policy is `keep: 'latest'`. */
+  keepsLatest: string[];
 }
 
 /** What `waybill tune` works from. */

@@ -3,8 +3,10 @@ import type { Caller } from '../../auth/caller.js';
 import { CurrentCaller } from '../../auth/scopes.js';
 import type * as api from '../api/index.js';
 import { ServiceReports } from '../live/service-reports.js';
+import { ServiceStatus } from '../live/service-status.js';
 import { Operator } from '../operator.js';
 import { OpsPool } from '../ops-pool.js';
+import { readFailurePage, readSetIds, readSetJobs } from '../sql/failure-sets.js';
 import { listJobs, readJob } from '../sql/find-jobs.js';
 import { gatherFailures } from '../sql/gather-failures.js';
 import { readGroup } from '../sql/read-group.js';
@@ -17,12 +19,18 @@ export class JobsController {
   constructor(
     private readonly pool: OpsPool,
     private readonly reports: ServiceReports,
+    private readonly serviceStatus: ServiceStatus,
     private readonly operator: Operator,
   ) {}
 
   @Get('overview')
   overview(): Promise<api.Overview> {
     return this.reports.overview();
+  }
+
+  @Get('status')
+  status(): Promise<api.Status> {
+    return this.serviceStatus.read();
   }
 
   @Get('timing')
@@ -33,6 +41,24 @@ export class JobsController {
   @Get('failures')
   failures(): Promise<api.Failures> {
     return gatherFailures(this.pool);
+  }
+
+  @Post('sets')
+  @HttpCode(200)
+  sets(@Body() request: unknown): Promise<api.FailurePage> {
+    return readFailurePage(this.pool, parse(Requests.failurePage, request));
+  }
+
+  @Post('sets/jobs')
+  @HttpCode(200)
+  setJobs(@Body() request: unknown): Promise<api.JobSummary[]> {
+    return readSetJobs(this.pool, parse(Requests.setJobs, request));
+  }
+
+  @Post('sets/ids')
+  @HttpCode(200)
+  setIds(@Body() request: unknown): Promise<string[]> {
+    return readSetIds(this.pool, parse(Requests.setIds, request));
   }
 
   @Get('group')
@@ -60,9 +86,11 @@ export class JobsController {
   act(
     @Param('action') action: string,
     @Body() selection: unknown,
+    @Query() query: unknown,
     @CurrentCaller() { subject }: Caller,
   ): Promise<api.ActionResult> {
     const method = parse(Requests.action, action);
-    return this.operator[method](parse(Requests.selection, selection), subject);
+    const options = parse(Requests.actionOptions, query);
+    return this.operator[method](parse(Requests.selection, selection), subject, options);
   }
 }

@@ -10,6 +10,7 @@ import {
 } from '@nestjs/common';
 import type { Response } from 'express';
 import { Scopes } from '../../auth/scopes.js';
+import { faultOf } from '../../database/faults.js';
 import { describeError } from '../../util/errors.js';
 
 /** An operator is better served by the cause than by "Internal server error". */
@@ -19,7 +20,8 @@ class TellTheCause implements ExceptionFilter {
 
   catch(error: unknown, host: ArgumentsHost): void {
     const statusCode = error instanceof HttpException ? error.getStatus() : 500;
-    const message = describeError(error);
+    const blame = faultOf(error) === 'outage' ? 'Postgres: ' : '';
+    const message = blame + describeError(error);
     if (statusCode === 500) this.logger.warn(message);
     host.switchToHttp().getResponse<Response>().status(statusCode).json({ statusCode, message });
   }

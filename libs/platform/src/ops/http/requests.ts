@@ -3,15 +3,19 @@ import { z } from 'zod';
 import { describeIssues } from '../../util/issues.js';
 
 const MAX_JOBS_LISTED = 10_001;
+const MAX_IDS_LISTED = 50_001;
 const MAX_PROFILE_SECONDS = 120;
 
 // Postgres would fail on NUL, and no stored type or error has one. A group may: it is hashed.
 const text = z.string().refine((it) => !it.includes('\0'), 'expected text without NUL');
 const group = z.string().min(1);
 const time = z.int().nonnegative();
+const failedState = z.enum(['retrying', 'blocked', 'dead']);
+const set = z.strictObject({ state: failedState, type: text, like: text, filter: text.optional() });
 
 export const Requests = {
   action: z.enum(['retry', 'skip', 'replay']),
+  actionOptions: z.object({ deadline: z.coerce.number().int().positive().optional() }),
   job: z.object({ id: z.guid(), group: group.optional() }),
   group: z.object({ key: group }),
   filter: z.strictObject({
@@ -21,17 +25,20 @@ export const Requests = {
     error: text.optional(),
     limit: z.int().min(1).max(MAX_JOBS_LISTED),
   }),
+  failurePage: z.strictObject({
+    filter: text.optional(),
+    before: z.partialRecord(failedState, text).optional(),
+  }),
+  setJobs: set.extend({ limit: z.int().min(1).max(MAX_JOBS_LISTED) }),
+  setIds: set.extend({ limit: z.int().min(1).max(MAX_IDS_LISTED) }),
   // Strict, because a misspelt field that is dropped would select more jobs than was meant.
   selection: z.union(
     [
       z.strictObject({ id: z.guid() }),
-      z.strictObject({
-        error: text,
-        type: text.optional(),
-        state: z.enum(['retrying', 'blocked', 'dead']).optional(),
-      }),
+      z.strictObject({ ids: z.array(z.guid()), like: text.optional() }),
+      z.strictObject({ error: text, type: text.optional(), state: failedState.optional() }),
     ],
-    'expected JSON with a job\'s "id", or with an "error" and optionally a "type" and a "state"',
+    'expected JSON with a job\'s "id", with "ids", or with an "error" and optionally a "type" and a "state"',
   ),
   reconsume: z
     .strictObject({

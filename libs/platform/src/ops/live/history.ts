@@ -32,13 +32,22 @@ export class History implements OnApplicationBootstrap, OnModuleDestroy {
     const tick = Math.round(Date.now() / STEP_MS) * STEP_MS;
     // A rate that cannot be shared expires, and the health check reports the database.
     await this.rates.sample().catch(() => undefined);
-    const point: HistoryPoint = { time: tick / 1000, rate: 0, waiting: 0, oldestSeconds: 0 };
+    const countsAgeMs = Math.round(this.backlog.ageMs() ?? 0);
+    const point: HistoryPoint = {
+      time: tick / 1000,
+      rate: 0,
+      waiting: 0,
+      oldestSeconds: 0,
+      countsAgeMs,
+    };
     for (const { type, total, oldestSeconds } of this.backlog.all()) {
       point.rate += this.rates.of('done', type);
       point.waiting += total;
       point.oldestSeconds = Math.max(point.oldestSeconds, oldestSeconds);
     }
-    if (this.points.push(point) > POINTS_KEPT) this.points.shift();
+    // Before the first count there is nothing to draw, and a zero would look like good news.
+    if (this.backlog.ageMs() !== undefined && this.points.push(point) > POINTS_KEPT)
+      this.points.shift();
     return Math.max(0, tick + STEP_MS - Date.now());
   }
 }

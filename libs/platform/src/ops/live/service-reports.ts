@@ -10,7 +10,7 @@ import { PUBLISHED_TOPICS, publishJobType } from '../../kafka/outbox/outbox.js';
 import { Topics } from '../../kafka/topics.js';
 import { Health } from '../../observability/health.js';
 import type { Topic } from '../../topic/define-topic.js';
-import type { ConsumerTiming, Overview } from '../api/index.js';
+import type { ConsumerTiming, Overview, Ownership } from '../api/index.js';
 import { OpsPool } from '../ops-pool.js';
 import { readOwnership } from '../sql/read-ownership.js';
 import { History } from './history.js';
@@ -34,12 +34,21 @@ export class ServiceReports {
   ) {}
 
   async overview(): Promise<Overview> {
-    const { backlog, rates, settings, identity } = this;
     const [ownership, lags, { checks }] = await Promise.all([
       readOwnership(this.pool),
       this.lag.read(),
       this.health.report(),
     ]);
+    return this.overviewOf(ownership, lags, checks);
+  }
+
+  /** Adds what the instance holds in memory to what had to be asked for. */
+  overviewOf(
+    ownership: Ownership,
+    lags: ReadonlyMap<string, number>,
+    checks: Record<string, string>,
+  ): Overview {
+    const { backlog, rates, settings, identity } = this;
     return {
       ...ownership,
       problems: Object.entries(checks)

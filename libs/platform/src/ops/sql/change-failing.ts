@@ -1,4 +1,4 @@
-import type { DataSource } from 'typeorm';
+import type { EntityManager } from 'typeorm';
 import { libraryQuery } from '../../database/library-query.js';
 import type { Hint } from '../../jobs/job.js';
 import { HINT_COLUMNS, NEW_JOB_COLUMNS } from '../../jobs/sql/columns.js';
@@ -28,17 +28,11 @@ const SKIP = `
   SELECT ${HINT_COLUMNS} FROM skipped`;
 
 /** Makes failing jobs due now, with all their attempts. Returns a hint for each. */
-export function retryJobs(dataSource: DataSource, selection: Selection): Promise<Hint[]> {
-  return change(dataSource, RETRY, selection);
+export function retryJobs(tx: EntityManager, selection: Selection): Promise<Hint[]> {
+  return libraryQuery(tx, RETRY, selectionValues(selection));
 }
 
 /** Turns failing jobs into dead letters. Returns a hint for each. */
-export function skipJobs(dataSource: DataSource, selection: Selection): Promise<Hint[]> {
-  return change(dataSource, SKIP, selection);
-}
-
-function change(dataSource: DataSource, text: string, selection: Selection): Promise<Hint[]> {
-  return dataSource.transaction('READ COMMITTED', (tx) =>
-    libraryQuery<Hint>(tx, text, selectionValues(selection)),
-  );
+export function skipJobs(tx: EntityManager, selection: Selection): Promise<Hint[]> {
+  return libraryQuery(tx, SKIP, selectionValues(selection));
 }

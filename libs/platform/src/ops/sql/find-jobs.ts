@@ -47,7 +47,13 @@ export async function readJob(
     payload: payload?.toString(encoding) ?? null,
     encoding,
     source: source
-      ? { topic: source.topic, partition: source.partition, offset: source.offset }
+      ? {
+          topic: source.topic,
+          partition: source.partition,
+          offset: source.offset,
+          key: source.encodedKey ?? source.key,
+          headers: source.headers,
+        }
       : null,
     context,
     traceId: traceIdOf(traceparent) ?? null,

@@ -25,7 +25,7 @@ const LOCK_PAGE = `
       OVER (ORDER BY seq ROWS UNBOUNDED PRECEDING EXCLUDE CURRENT ROW) AS ahead
     FROM (
       SELECT seq, type, attempts, payload, CASE WHEN attempts = 0 THEN meta END AS meta FROM waybill.dead_job
-      WHERE ${isSelected("'dead'")} AND seq > $5 AND seq <= $6
+      WHERE ${isSelected("'dead'")} AND seq > $6 AND seq <= $7
       ORDER BY seq LIMIT ${PAGE_ROWS} FOR UPDATE
     ) AS locked
   ) AS page

@@ -1,4 +1,5 @@
 import type { Selection } from '../api/index.js';
+import { patternOf } from './error-pattern.js';
 
 /** The state of a row of `waybill.job`. */
 export const JOB_STATE = `
@@ -6,11 +7,13 @@ export const JOB_STATE = `
 
 /** True for the rows that `selectionValues` names, given the SQL for a row's state. */
 export function isSelected(state: string): string {
-  return `($1::uuid IS NULL OR id = $1) AND ($2::text IS NULL OR error = $2)
-    AND ($3::text IS NULL OR type = $3) AND ($4::text IS NULL OR ${state} = $4)`;
+  return `($1::uuid[] IS NULL OR id = ANY ($1)) AND ($2::text IS NULL OR error = $2)
+    AND ($3::text IS NULL OR type = $3) AND ($4::text IS NULL OR ${state} = $4)
+    AND ($5::text IS NULL OR ${patternOf('error')} = ${patternOf('$5::text')})`;
 }
 
-export function selectionValues(selection: Selection): (string | null)[] {
-  if ('id' in selection) return [selection.id, null, null, null];
-  return [null, selection.error, selection.type ?? null, selection.state ?? null];
+export function selectionValues(selection: Selection): unknown[] {
+  if ('id' in selection) return [[selection.id], null, null, null, null];
+  if ('ids' in selection) return [selection.ids, null, null, null, selection.like ?? null];
+  return [null, selection.error, selection.type ?? null, selection.state ?? null, null];
 }
