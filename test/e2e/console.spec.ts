@@ -40,6 +40,6 @@ test('what `simulate --faults` breaks shows in the console, while the rest flows
 
   const service = (name: string) => page.getByRole('region', { name, exact: true });
   await service('eta').getByRole('heading', { name: 'Queue routing' }).waitFor();
-  await service('transports').getByText('Nothing is pending.').waitFor();
+  await service('transports').getByText('No job has this key here.').waitFor();
   expect(problems).toEqual([]);
 });

@@ -1,12 +1,16 @@
+import { execa } from 'execa';
 import { symlink, writeFile } from 'node:fs/promises';
 import { join, resolve } from 'node:path';
 import { buildApps } from '../../tools/build/build.js';
+import { KafkaCluster } from '../../tools/stack/kafka-cluster.js';
 import { appInstances, type Replicas } from '../../tools/stack/layout.js';
+import { PostgresServer } from '../../tools/stack/postgres-server.js';
 import { startSampleRouting } from '../../tools/stack/sample.js';
 import { chooseServers } from '../../tools/stack/servers.js';
 import { readStackSettings, serviceVariables } from '../../tools/stack/settings.js';
 import { Stack } from '../../tools/stack/stack.js';
 import { readServices } from '../../tools/workspace/services.js';
+import { program } from './programs.js';
 import { discardServers, isolatedVariables } from './servers.js';
 
 export interface StackAddresses {
@@ -25,6 +29,11 @@ export interface StackAddresses {
 export interface StackControls {
   stopKafka(): Promise<void>;
   startKafka(): Promise<void>;
+  stopPostgres(): Promise<void>;
+  startPostgres(): Promise<void>;
+  /** Suspends `kafka`, `postgres` or an app, with its connections left open, until `thaw`. */
+  freeze(part: string): Promise<void>;
+  thaw(part: string): Promise<void>;
   /** These two act on every replica, or on the one given, counting from 0. */
   stopApp(app: string, replica?: number): Promise<void>;
   startApp(app: string, replica?: number): Promise<void>;
@@ -61,6 +70,10 @@ export async function sharedStack(): Promise<TestStack> {
     ...((await call('addresses', [])) as StackAddresses),
     stopKafka: remote('stopKafka'),
     startKafka: remote('startKafka'),
+    stopPostgres: remote('stopPostgres'),
+    startPostgres: remote('startPostgres'),
+    freeze: remote('freeze'),
+    thaw: remote('thaw'),
     stopApp: remote('stopApp'),
     startApp: remote('startApp'),
     logs: remote('logs'),
@@ -110,6 +123,18 @@ export async function startStack({ replicas = 1, env = {} }: TestStackOptions = 
     await Promise.all(chosen.map((app) => app[action]()));
   };
   const onKafka = (action: 'stop' | 'start') => () => servers.kafka![action]();
+  const signal = (name: NodeJS.Signals) => async (part: string) => {
+    const { kafka, postgres } = servers;
+    const processes = {
+      kafka: kafka instanceof KafkaCluster ? kafka.brokers : [],
+      postgres: postgres instanceof PostgresServer ? [postgres] : [],
+    }[part];
+    const pids = (processes ?? stack.apps.filter(({ app }) => app === part)).flatMap(
+      ({ pid }) => pid ?? [],
+    );
+    if (pids.length === 0) throw new Error(`The stack runs no ${part} as a process of its own`);
+    for (const pid of pids) await signalFamily(pid, name);
+  };
   const byService = <T>(value: (name: string) => T) =>
     Object.fromEntries(services.map(({ name }) => [name, value(name)]));
   return {
@@ -122,11 +147,27 @@ export async function startStack({ replicas = 1, env = {} }: TestStackOptions = 
     env: { ...variables, KAFKA_BROKERS: kafkaBrokers, POSTGRES_URL: postgresUrl },
     stopKafka: onKafka('stop'),
     startKafka: onKafka('start'),
+    stopPostgres: () => servers.postgres!.stop(),
+    startPostgres: () => servers.postgres!.start(),
+    freeze: signal('SIGSTOP'),
+    thaw: signal('SIGCONT'),
     stopApp: onApp('stop'),
     startApp: onApp('start'),
     logs: () => Promise.resolve(lines.join('\n')),
     stop,
   };
+}
+
+/** Each of Postgres's sessions is a child process, in a process group of its own. */
+async function signalFamily(parent: number, signal: NodeJS.Signals) {
+  // A parent that is stopped neither starts children nor reaps them, so the list stays true.
+  if (signal === 'SIGSTOP') process.kill(parent, signal);
+  const { stdout } = await execa(await program('ps'), ['-A', '-o', 'pid=', '-o', 'ppid=']);
+  for (const line of stdout.split('\n')) {
+    const [pid, ppid] = line.trim().split(/ +/).map(Number);
+    if (ppid === parent) process.kill(pid!, signal);
+  }
+  process.kill(parent, signal);
 }
 
 /** Leaves dist/ alone, which a developer's stack may be running from. */

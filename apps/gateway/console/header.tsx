@@ -3,15 +3,21 @@ import { useEffect, useRef } from 'preact/hooks';
 import { token } from './data/api.js';
 import { refresh } from './data/live.js';
 import { groupLink, type Route } from './data/route.js';
-import { short } from './parts/format.js';
+import { useSystem } from './data/system.js';
+import { countOf, totalOf } from './model/service.js';
+import type { System } from './model/system.js';
+import { figure, short } from './parts/format.js';
 
-interface Props {
-  route: Route;
-  failures: number;
-  live: boolean;
-}
+const STATES: Record<System['state'], string> = {
+  connecting: 'Connecting',
+  live: 'Live',
+  delayed: 'Delayed',
+  degraded: 'Degraded',
+  outage: 'Outage',
+};
 
-export function Header({ route, failures, live }: Props): JSX.Element {
+export function Header({ route }: { route: Route }): JSX.Element {
+  const { state } = useSystem();
   const current = (view: Route['view']): 'page' | undefined =>
     route.view === view ? 'page' : undefined;
   const signOut = (): void => {
@@ -26,13 +32,29 @@ export function Header({ route, failures, live }: Props): JSX.Element {
           Overview
         </a>
         <a href="#failures" aria-current={current('failures')}>
-          Failures {failures > 0 && <span class="badge blocked">{short(failures)}</span>}
+          Failures <FailureCount />
         </a>
       </nav>
       <Search />
-      <span class={live ? 'pulse' : 'pulse off'}>{live ? 'Live' : 'Offline'}</span>
+      <span class={`pulse ${state}`} role="status" aria-label="State">
+        {STATES[state]}
+      </span>
       {token.get() && <button onClick={signOut}>Sign out</button>}
     </header>
+  );
+}
+
+function FailureCount(): JSX.Element | null {
+  const { services, state } = useSystem();
+  const { known, lacks } = totalOf(services, (it) => countOf(it, ['retrying', 'blocked', 'dead']));
+  if (known && !known.old && lacks.length === 0) {
+    return known.value > 0 ? <span class="badge blocked">{figure(known, short)}</span> : null;
+  }
+  if (state === 'connecting') return null;
+  return (
+    <span class="badge age" title="The count is old or incomplete">
+      ?
+    </span>
   );
 }
 

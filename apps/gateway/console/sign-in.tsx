@@ -1,17 +1,36 @@
 import type { JSX } from 'preact';
 import { useEffect, useRef, useState } from 'preact/hooks';
-import { token, type ApiError } from './data/api.js';
+import { token } from './data/api.js';
 import { refresh } from './data/live.js';
 import { Brand } from './header.js';
+import type { ApiError } from './model/reading.js';
 import { Alert } from './parts/parts.js';
+
+/** The gateway's reasons, which are its JWT library's, in the words of someone who pasted a token. */
+const REASONS: [RegExp, string][] = [
+  [/"exp" claim timestamp/, 'It has expired, so get a new one.'],
+  [/signature|no applicable key|"alg"/, 'It is not signed with a key that this gateway trusts.'],
+  [/"aud"/, 'It was issued for another audience than AUTH_AUDIENCE.'],
+  [/"iss"/, 'It comes from another issuer than AUTH_ISSUER.'],
+  [
+    /Invalid|is invalid|^Send a token/,
+    'It is not a JWT, which has three parts with dots between them.',
+  ],
+];
 
 export function SignIn({ refusal }: { refusal: ApiError }): JSX.Element {
   const input = useRef<HTMLInputElement>(null);
   const [text, setText] = useState('');
+  // The refusal that was showing when a token was last sent, which says nothing about that one.
+  const [answered, setAnswered] = useState<ApiError>();
+  const reason = REASONS.find(([pattern]) => pattern.test(refusal.message))?.[1];
   useEffect(() => input.current?.focus(), []);
   const submit = (event: Event): void => {
     event.preventDefault();
-    token.set(text.trim().replace(/^Bearer +/i, ''));
+    // As it is copied from a header, a JSON answer or a wrapped line. A header takes only ASCII.
+    const pasted = text.replace(/^\W*(Authorization: *)?Bearer /i, '').replaceAll(/[\s"']/g, '');
+    token.set(encodeURIComponent(pasted.toWellFormed()));
+    setAnswered(refusal);
     refresh();
   };
   return (
@@ -27,11 +46,12 @@ export function SignIn({ refusal }: { refusal: ApiError }): JSX.Element {
           type="password"
           autocomplete="off"
           required
-          pattern="[ -~]+"
           value={text}
           onInput={(event) => setText(event.currentTarget.value)}
         />
-        {(token.get() !== null || refusal.status === 403) && <Alert>{refusal.message}</Alert>}
+        {refusal !== answered && (token.get() !== null || refusal.status === 403) && (
+          <Alert>{reason ? `The token was refused. ${reason}` : refusal.message}</Alert>
+        )}
         <button class="primary">Open the console</button>
       </form>
     </main>

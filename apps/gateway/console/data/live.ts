@@ -1,20 +1,19 @@
 import { useEffect, useRef, useState } from 'preact/hooks';
-import { ApiError } from './api.js';
+import { afterRequest, ApiError, type Reading } from '../model/reading.js';
 
 const PAUSE_MS = 2000;
-/** A reading that is slow rests this many times as long, so that it adds little to the trouble. */
+/** A search that is slow rests this many times as long, so that it adds little to the trouble. */
 const REST_FACTOR = 4;
 const LONGEST_PAUSE_MS = 10_000;
 
-/** Neither while loading. Both when the last reading failed and `data` is from before. */
-export interface Live<T> {
-  data?: T;
-  error?: ApiError;
+type Load<T> = (service: string, previous: T | undefined) => Promise<T>;
+
+interface Options {
+  /** What is being asked. When it changes, the answers so far are dropped. */
+  question?: string;
+  /** For a read that costs little even when it is slow, and so needs no rest. */
+  cheap?: boolean;
 }
-
-export type ByService<T> = ({ service: string } & Live<T>)[];
-
-type Load<T> = (key: string, previous: T | undefined) => Promise<T>;
 
 const refreshers = new Set<() => void>();
 
@@ -24,47 +23,53 @@ export function refresh(): void {
 }
 document.addEventListener('visibilitychange', refresh);
 
-export function useLive<T>(load: () => Promise<T>): Live<T> {
-  return useEach([''], load)[0] ?? {};
+export function useReading<T>(load: () => Promise<T>, options?: Options): Reading<T> {
+  return useReadings([''], load, options).get('') ?? {};
 }
 
 /** Keeps reading each service at its own pace, so that one that hangs holds up no other. */
-export function useEach<T>(services: string[], load: Load<T>): ByService<T> {
-  const [states, setStates] = useState(new Map<string, Live<T>>());
+export function useReadings<T>(
+  services: string[],
+  load: Load<T>,
+  { question, cheap = false }: Options = {},
+): ReadonlyMap<string, Reading<T>> {
+  const asked = JSON.stringify([services, question]);
+  const [answers, setAnswers] = useState({ asked, readings: new Map<string, Reading<T>>() });
   const latestLoad = useRef(load);
   latestLoad.current = load;
   useEffect(() => {
+    const readings = new Map<string, Reading<T>>();
     const stops = services.map((service) =>
       poll<T>(
         (previous) => latestLoad.current(service, previous),
-        (state) => setStates((all) => new Map(all).set(service, state)),
+        (reading) => setAnswers({ asked, readings: readings.set(service, reading) }),
+        cheap ? 0 : REST_FACTOR,
       ),
     );
     return () => stops.forEach((stop) => stop());
-  }, [services.join()]);
-  return services.map((service) => ({ service, ...states.get(service) }));
+  }, [asked]);
+  return answers.asked === asked ? answers.readings : new Map();
 }
 
 function poll<T>(
   load: (previous: T | undefined) => Promise<T>,
-  report: (state: Live<T>) => void,
+  report: (reading: Reading<T>) => void,
+  restFactor: number,
 ): () => void {
-  let data: T | undefined;
+  let reading: Reading<T> = {};
   let timer: number | undefined;
   let round = 0;
   const read = async (): Promise<void> => {
-    const [mine, startedAt] = [++round, performance.now()];
-    const state = await load(data).then<Live<T>, Live<T>>(
-      (loaded) => ({ data: loaded }),
+    const [mine, askedAt] = [++round, Date.now()];
+    const outcome = await load(reading.last?.value).then(
+      (value) => ({ value }),
       (error: Error) => ({
-        data,
-        error: error instanceof ApiError ? error : new ApiError(error.message, 0),
+        error: error instanceof ApiError ? error : new ApiError(error.message, 500),
       }),
     );
     if (mine !== round) return;
-    data = state.data;
-    report(state);
-    const rest = Math.min(LONGEST_PAUSE_MS, (performance.now() - startedAt) * REST_FACTOR);
+    report((reading = afterRequest(reading, outcome, askedAt, Date.now())));
+    const rest = Math.min(LONGEST_PAUSE_MS, (Date.now() - askedAt) * restFactor);
     timer = setTimeout(start, Math.max(PAUSE_MS, rest));
   };
   const start = (): void => {

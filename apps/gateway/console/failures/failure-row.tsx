@@ -1,52 +1,73 @@
-import type { FailureSet, JobFilter, JobSummary } from '@app/platform/ops/api';
+import type { AlikeSet, SetRequest } from '@app/platform/ops/api';
 import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
-import { post } from '../data/api.js';
-import { useLive } from '../data/live.js';
+import { readSetJobs } from '../data/routes.js';
+import { useAnswer } from '../data/system.js';
 import { ActionButtons } from '../jobs/action-buttons.js';
 import { JobTable } from '../jobs/job-table.js';
+import type { Known } from '../model/known.js';
 import { count, plural, relative } from '../parts/format.js';
-import { Alert, Loading } from '../parts/parts.js';
+import { Age, Pending, Unanswered } from '../parts/parts.js';
+import { Visible } from '../parts/visible.js';
 
 const JOBS_SHOWN = 20;
 
 interface Props {
   service: string;
-  set: FailureSet;
+  set: AlikeSet;
+  filter: string;
+  /** The answer that it came in. */
+  known: Known<unknown>;
 }
 
-/** The jobs that share an error. It opens to list them. */
-export function FailureRow({ service, set }: Props): JSX.Element {
+/** The jobs whose errors are alike. It opens to list them. */
+export function FailureRow(props: Props): JSX.Element {
+  const { service, set, filter, known } = props;
   const [open, setOpen] = useState(false);
-  const { state, type, error, jobs, since } = set;
+  const { state, type, error, errors, jobs, since, latest } = set;
+  const times =
+    jobs > 1 ? `newest ${relative(latest)}, oldest ${relative(since)}` : relative(since);
   return (
     <article class="failure" aria-label={error}>
       <div class="line">
         <button class="toggle" aria-expanded={open} onClick={() => setOpen(!open)}>
           <span class={`badge ${state}`}>{plural(jobs, 'job')}</span>
           <span>
-            <span class="error">{error}</span>
-            <span class="muted">
-              {service} · {type} · oldest from {relative(since)}
+            <span class="error">
+              <Visible text={error} />
             </span>
+            <span class="muted">
+              {service} · {type} · {times}
+              {errors > 1 && ` · ${count(errors)} errors alike`}
+            </span>{' '}
+            <Age of={known} />
           </span>
         </button>
-        <ActionButtons target={{ service, ...set, selection: { state, type, error } }} />
+        <ActionButtons target={{ service, state, type, error, jobs: { filter, errors } }} />
       </div>
-      {open && <Members service={service} set={set} />}
+      {open && <Members {...props} />}
     </article>
   );
 }
 
-function Members({ service, set: { state, type, error, jobs } }: Props): JSX.Element {
-  const filter: JobFilter = { state, type, error, limit: JOBS_SHOWN };
-  const members = useLive(() => post<JobSummary[]>(`${service}/search`, filter));
-  if (members.error) return <Alert>{members.error.message}</Alert>;
-  if (!members.data) return <Loading />;
+function Members({
+  service,
+  set: { state, type, error, errors, jobs },
+  filter,
+}: Props): JSX.Element {
+  const request: SetRequest = { state, type, like: error, filter, limit: JOBS_SHOWN };
+  const answer = useAnswer(service, () => readSetJobs(service, request));
+  const { known } = answer;
   return (
     <div class="members">
-      <JobTable service={service} jobs={members.data} describeBy="group" />
-      {jobs > JOBS_SHOWN && <p class="muted">and {count(jobs - JOBS_SHOWN)} more</p>}
+      <Unanswered answers={[answer]} />
+      <Age of={known} />
+      {known ? (
+        <JobTable service={service} jobs={known.value} describeBy="group" withErrors={errors > 1} />
+      ) : (
+        <Pending answer={answer} />
+      )}
+      {known && jobs > JOBS_SHOWN && <p class="muted">and {count(jobs - JOBS_SHOWN)} more</p>}
     </div>
   );
 }

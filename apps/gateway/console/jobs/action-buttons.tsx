@@ -9,7 +9,7 @@ export function ActionButtons({ target }: { target: Target }): JSX.Element {
       {actionsFor(target.state).map((action) => (
         <button key={action} onClick={() => dialogs?.confirm(action, target)}>
           {ACTIONS[action].verb}
-          {'error' in target.selection && ' all'}
+          {'filter' in target.jobs && ' all'}
         </button>
       ))}
     </>

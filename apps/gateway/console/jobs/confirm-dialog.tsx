@@ -1,62 +1,116 @@
-import type { Action, ActionResult } from '@app/platform/ops/api';
+import type { Action, ActionResult, FailedState, Selection } from '@app/platform/ops/api';
 import type { JSX } from 'preact';
-import { useState } from 'preact/hooks';
-import { post } from '../data/api.js';
+import { useContext, useEffect, useRef, useState } from 'preact/hooks';
+import { call } from '../data/api.js';
 import { refresh } from '../data/live.js';
+import { readSetIds } from '../data/routes.js';
+import { useService } from '../data/system.js';
 import { Dialog } from '../parts/dialog.js';
-import { plural } from '../parts/format.js';
+import { count, plainCause, plural } from '../parts/format.js';
 import { Alert } from '../parts/parts.js';
-import { ACTIONS, type Target } from './actions.js';
+import { Outages } from '../parts/troubles.js';
+import { Visible } from '../parts/visible.js';
+import { ACTIONS, DialogsContext, type Target } from './actions.js';
+import { carryOut, describeOutcome } from './carry-out.js';
+
+const MOST_JOBS = 50_000;
+/** Well within the request's own timeout, so that nothing starts after the page has given up. */
+const DEADLINE_MS = 8000;
 
 interface Props {
   action: Action;
   target: Target;
-  onDone: (notice: string) => void;
   onClose: () => void;
 }
 
-export function ConfirmDialog({ action, target, onDone, onClose }: Props): JSX.Element {
-  const { service, selection, state, type, error, jobs, group } = target;
-  const { verb, past, effect } = ACTIONS[action];
-  const [busy, setBusy] = useState(false);
+/** Fixes the list of jobs as it opens, so that the action takes those that it counts and no more. */
+export function ConfirmDialog({ action, target, onClose }: Props): JSX.Element {
+  const { service, state, type, error, jobs } = target;
+  const { verb, effect } = ACTIONS[action];
+  const dialogs = useContext(DialogsContext);
+  const { clockAheadMs } = useService(service);
+  const [listed, setListed] = useState('id' in jobs ? [jobs.id] : undefined);
+  const [answered, setAnswered] = useState<number>();
   const [problem, setProblem] = useState<string>();
+  const open = useRef(true);
+  const ids = listed?.slice(0, MOST_JOBS);
 
-  const act = async (): Promise<void> => {
-    setBusy(true);
-    try {
-      const result = await post<ActionResult>(`${service}/actions/${action}`, selection);
-      const outcome = `${past} ${plural(result.changed, 'job')}.`;
-      if (result.refused > 0) {
-        setProblem(`${outcome} ${plural(result.refused, 'message')} stayed dead: ${result.reason}`);
-      } else onDone(result.changed > 0 ? outcome : 'Nothing changed: the job had moved on.');
-    } catch (failure) {
-      setProblem((failure as Error).message);
+  useEffect(() => {
+    if ('filter' in jobs) {
+      const set = { state: state as FailedState, type, like: error, filter: jobs.filter };
+      readSetIds(service, { ...set, limit: MOST_JOBS + 1 }).then(setListed, ({ message }: Error) =>
+        setProblem(`The jobs could not be listed: ${plainCause(message)}. Nothing was changed.`),
+      );
     }
-    setBusy(false);
+    return () => void (open.current = false);
+  }, []);
+
+  const send = (body: Selection): Promise<ActionResult> => {
+    const deadline =
+      clockAheadMs === undefined ? undefined : Date.now() + clockAheadMs + DEADLINE_MS;
+    const query = deadline === undefined ? undefined : { deadline: String(deadline) };
+    return call(`${service}/actions/${action}`, { body, query });
+  };
+  const act = async (chosen: string[]): Promise<void> => {
+    const progress = await carryOut({
+      ids: chosen,
+      like: error,
+      send,
+      goOn: (soFar) => (setAnswered(soFar.answered), open.current),
+    });
+    const { text, clean } = describeOutcome(action, chosen.length, progress);
     refresh();
+    if (open.current && !clean) return setProblem(text);
+    dialogs?.notify(text);
+    if (open.current) dialogs?.closeAll();
   };
 
+  const sent = answered !== undefined;
   return (
-    <Dialog title={`${verb} ${plural(jobs, 'job')}?`} onClose={onClose}>
+    <Dialog title={`${verb} ${ids ? plural(ids.length, 'job') : 'these jobs'}?`} onClose={onClose}>
+      <Outages of={service} />
       <p>
-        {group === undefined ? `Every ${state}` : `The ${state}`} <code>{type}</code> job of{' '}
+        The {state} <code>{type}</code> {ids?.length === 1 ? 'job' : 'jobs'} of{' '}
         <strong>{service}</strong>
-        {group !== undefined && (
+        {'group' in jobs && (
           <>
             {' '}
-            in group <code>{group}</code>
+            in group{' '}
+            <code>
+              <Visible text={jobs.group} />
+            </code>
           </>
         )}
-        , with this error:
+        , with this error
+        {'errors' in jobs && jobs.errors > 1 && ', or one that differs only in its ids and numbers'}
+        :
       </p>
-      <pre>{error}</pre>
-      <p class="muted">{effect} The service logs who did it.</p>
+      <pre>
+        <Visible text={error} />
+      </pre>
+      <p class="muted">
+        {effect} {'filter' in jobs && 'A job that fails from now on is not included. '}
+        {ids?.length !== listed?.length && `These are the oldest ${count(MOST_JOBS)} of the set. `}
+        The service logs who did it.
+      </p>
       {problem && <Alert>{problem}</Alert>}
+      {sent && !problem && (
+        <p class="caveat" role="status">
+          {answered > 0 && `${count(answered)} done. `}A request has been sent, and closing this
+          does not take it back. The outcome will show on the page.
+        </p>
+      )}
       <footer>
-        <button onClick={onClose}>{problem ? 'Close' : 'Cancel'}</button>
-        <button class="primary" disabled={busy} onClick={() => void act()}>
-          {busy ? 'Working…' : verb}
-        </button>
+        <button onClick={onClose}>{sent || problem ? 'Close' : 'Cancel'}</button>
+        {!problem && (
+          <button
+            class="primary"
+            disabled={sent || !ids?.length}
+            onClick={() => void act(ids ?? [])}
+          >
+            {sent ? 'Working…' : verb}
+          </button>
+        )}
       </footer>
     </Dialog>
   );

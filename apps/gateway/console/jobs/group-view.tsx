@@ -1,44 +1,91 @@
-import type { GroupReport } from '@app/platform/ops/api';
+import type { GroupReport, JobSummary } from '@app/platform/ops/api';
 import { Fragment, type JSX } from 'preact';
-import { get } from '../data/api.js';
-import { useEach } from '../data/live.js';
+import { call } from '../data/api.js';
+import { useAnswers } from '../data/system.js';
+import type { Known } from '../model/known.js';
 import { plural } from '../parts/format.js';
-import { Card, Loading, Unanswered } from '../parts/parts.js';
+import { Card, Incomplete, Pending, Unanswered } from '../parts/parts.js';
+import { Visible } from '../parts/visible.js';
 import { JobTable } from './job-table.js';
 
 /** One group's pending work, in every service. */
-export function GroupView({ services, group }: { services: string[]; group: string }): JSX.Element {
-  const results = useEach(services, (service) =>
-    get<GroupReport>(`${service}/group`, { key: group }),
+export function GroupView({ group }: { group: string }): JSX.Element {
+  const answers = useAnswers((service) =>
+    call<GroupReport>(`${service}/group`, { query: { key: group } }),
   );
+  const unknownKey = answers.every(({ known }) => known?.old === false && isEmpty(known.value));
   return (
     <>
       <h1>
-        Group <span class="mono">{group}</span>
+        Group{' '}
+        <span class="mono">
+          <Visible text={group} />
+        </span>
       </h1>
-      <Unanswered results={results} />
-      {results.map(({ service, data, error }) => (
-        <Card
-          key={service}
-          title={service}
-          note={
-            data && `Origin ${data.origin}, ${data.owner ? `on ${data.owner}` : 'with no owner'}`
-          }
-        >
-          {data && <Work service={service} report={data} />}
-          {!data && (error ? <p class="muted">No answer.</p> : <Loading />)}
-        </Card>
-      ))}
-      <p class="muted">
-        A job that is done leaves no row. A message that is still in Kafka shows as lag on the{' '}
-        <a href="#overview">overview</a>.
-      </p>
+      <Unanswered answers={answers} />
+      <Incomplete answers={answers} />
+      {unknownKey ? (
+        <UnknownKey />
+      ) : (
+        answers.map((answer) => {
+          const { service, known } = answer;
+          return (
+            <Card
+              key={service.name}
+              title={service.name}
+              note={known && placeOf(known.value)}
+              drawnFrom={known}
+            >
+              {known ? <Work service={service.name} report={known} /> : <Pending answer={answer} />}
+            </Card>
+          );
+        })
+      )}
     </>
   );
 }
 
-function Work({ service, report }: { service: string; report: GroupReport }): JSX.Element {
-  const lists = [
+function UnknownKey(): JSX.Element {
+  return (
+    <Card title="No job has this key">
+      <p>
+        No service has a waiting, delayed, failing or dead job for it. That can mean any of these:
+      </p>
+      <ul class="reasons">
+        <li>All its jobs are done. A job that is done leaves no row.</li>
+        <li>
+          The key is another. It must match exactly, upper and lower case included, and it is the
+          message's key or the job's group, which may not be the reference that people use.
+        </li>
+        <li>
+          Its message is still in Kafka, which shows as lag on the <a href="#overview">overview</a>.
+        </li>
+        <li>Its message was never sent, or a consumer's filter dropped it.</li>
+      </ul>
+    </Card>
+  );
+}
+
+function Work({ service, report }: { service: string; report: Known<GroupReport> }): JSX.Element {
+  if (isEmpty(report.value)) {
+    return <p class="muted">No job {report.old ? 'had' : 'has'} this key here.</p>;
+  }
+  return (
+    <>
+      {listsOf(report.value).map(({ title, note, jobs }) => (
+        <Fragment key={title}>
+          <h3>
+            {title} <span class="muted">{note}</span>
+          </h3>
+          <JobTable service={service} jobs={jobs} describeBy="type" withErrors />
+        </Fragment>
+      ))}
+    </>
+  );
+}
+
+function listsOf(report: GroupReport): { title: string; note: string; jobs: JobSummary[] }[] {
+  return [
     ...report.queues.map(({ queue, length, jobs }) => {
       const shown = length > jobs.length ? `, the first ${jobs.length} shown` : '';
       return { title: `Queue ${queue}`, note: plural(length, 'job') + shown, jobs };
@@ -46,17 +93,12 @@ function Work({ service, report }: { service: string; report: GroupReport }): JS
     { title: 'Delayed', note: 'the next ones due', jobs: report.delayed },
     { title: 'Dead letters', note: 'the latest', jobs: report.dead },
   ].filter(({ jobs }) => jobs.length > 0);
-  if (lists.length === 0) return <p class="muted">Nothing is pending.</p>;
-  return (
-    <>
-      {lists.map(({ title, note, jobs }) => (
-        <Fragment key={title}>
-          <h3>
-            {title} <span class="muted">{note}</span>
-          </h3>
-          <JobTable service={service} jobs={jobs} describeBy="type" />
-        </Fragment>
-      ))}
-    </>
-  );
+}
+
+function isEmpty(report: GroupReport): boolean {
+  return listsOf(report).length === 0;
+}
+
+function placeOf({ origin, owner }: GroupReport): string {
+  return `Origin ${origin}, ${owner ? `on ${owner}` : 'with no owner'}`;
 }

@@ -1,14 +1,16 @@
-import type { JobDetail, JobSummary } from '@app/platform/ops/api';
-import { Fragment, type ComponentChildren, type JSX } from 'preact';
-import { get } from '../data/api.js';
-import { useLive } from '../data/live.js';
+import type { GroupReport, JobDetail, JobSummary } from '@app/platform/ops/api';
+import type { JSX } from 'preact';
+import { useState } from 'preact/hooks';
+import { call } from '../data/api.js';
+import { groupLink } from '../data/route.js';
+import { ifNotFound } from '../data/routes.js';
+import { useAnswer, useService } from '../data/system.js';
 import { Dialog } from '../parts/dialog.js';
-import { count, relative } from '../parts/format.js';
-import { Alert, Badge, Loading } from '../parts/parts.js';
+import { Age, Pending, Unanswered } from '../parts/parts.js';
+import { Outages } from '../parts/troubles.js';
 import { ActionButtons } from './action-buttons.js';
 import { targetOf } from './actions.js';
-
-const CHARACTERS_SHOWN = 50_000;
+import { JobDetails } from './job-details.js';
 
 interface Props {
   service: string;
@@ -16,69 +18,58 @@ interface Props {
   onClose: () => void;
 }
 
-export function JobDialog({ service, job: { id, group, type }, onClose }: Props): JSX.Element {
-  const { data, error } = useLive(() => get<JobDetail>(`${service}/job`, { id, group }));
+export function JobDialog({ service, job: opened, onClose }: Props): JSX.Element {
+  const { group, type } = opened;
+  const replaceable = useService(service).keepsLatest.includes(type) && opened.state !== 'dead';
+  const [followed, setFollowed] = useState(opened.id);
+
+  const read = (id: string): Promise<JobDetail | null> =>
+    call<JobDetail | null>(`${service}/job`, { query: { id, group } }).catch(
+      ifNotFound(() => null),
+    );
+  const readSuccessor = async (tries = 3): Promise<JobDetail | null> => {
+    const { queues } = await call<GroupReport>(`${service}/group`, { query: { key: group } });
+    const next = queues.flatMap(({ jobs }) => jobs).find((job) => job.type === type);
+    if (!next) return null;
+    setFollowed(next.id);
+    // That one too may have been replaced by now.
+    return (await read(next.id)) ?? (tries > 1 ? readSuccessor(tries - 1) : null);
+  };
+  const answer = useAnswer(
+    service,
+    async () => (await read(followed)) ?? (replaceable ? readSuccessor() : null),
+  );
+
+  const job = answer.known?.value;
   return (
     <Dialog title={`${type} in ${service}`} onClose={onClose}>
-      {error && <Alert>{error.message}</Alert>}
-      {data ? <Details job={data} /> : !error && <Loading />}
-      <footer>
-        <button onClick={onClose}>Close</button>
-        {data && !error && <ActionButtons target={targetOf(service, data)} />}
-      </footer>
-    </Dialog>
-  );
-}
-
-function Details({ job }: { job: JobDetail }): JSX.Element {
-  const { source, payload, since, runAt } = job;
-  const context = Object.entries(job.context ?? {});
-  const facts: Record<string, ComponentChildren> = {
-    State: <Badge state={job.state} />,
-    Id: <code>{job.id}</code>,
-    Group: <code>{job.group}</code>,
-    Queue: `${job.queue}, origin ${job.origin}`,
-    Attempts: String(job.attempts),
-    [job.state === 'dead' ? 'Died' : 'Joined']:
-      since && `${relative(since)} (${new Date(since).toISOString()})`,
-    'Next run': runAt && relative(runAt),
-    Source: source && `${source.topic}, partition ${source.partition}, offset ${source.offset}`,
-    Trace: job.traceId && <code>{job.traceId}</code>,
-    Context:
-      context.length > 0 &&
-      context.map(([name, value]) => (
-        <div key={name}>
-          <code>{`${name}: ${value}`}</code>
-        </div>
-      )),
-  };
-  const cut = (payload?.length ?? 0) - CHARACTERS_SHOWN;
-  return (
-    <>
-      <dl>
-        {Object.entries(facts)
-          .filter(([, value]) => value)
-          .map(([name, value]) => (
-            <Fragment key={name}>
-              <dt>{name}</dt>
-              <dd>{value}</dd>
-            </Fragment>
-          ))}
-      </dl>
-      {job.error !== null && (
-        <>
-          <h3>Error</h3>
-          <pre>{job.error}</pre>
-        </>
-      )}
-      <h3>Payload{job.encoding === 'base64' && ', in base64 since it is not text'}</h3>
-      {/* As stored: parsing it to indent it would round large numbers. */}
-      <pre tabIndex={0}>{payload?.slice(0, CHARACTERS_SHOWN) ?? 'None: a tombstone'}</pre>
-      {cut > 0 && (
-        <p class="muted">
-          {count(cut)} more characters. <code>waybill jobs show</code> prints it whole.
+      <Outages of={service} />
+      <Unanswered answers={[answer]} />
+      <Age of={answer.known} />
+      {job && job.id !== opened.id && (
+        <p class="caveat" role="status">
+          This newer job has taken the place of <code>{opened.id}</code>, since its type keeps only
+          a group's latest job.
         </p>
       )}
-    </>
+      {job && <JobDetails job={job} />}
+      {job === null && (
+        <p>
+          This job is done or has been replaced, and so has no row.{' '}
+          <a
+            href={groupLink(group)}
+            onClick={() => location.hash === groupLink(group) && onClose()}
+          >
+            See what its group holds now
+          </a>
+          .
+        </p>
+      )}
+      {job === undefined && <Pending answer={answer} />}
+      <footer>
+        <button onClick={onClose}>Close</button>
+        {job && <ActionButtons target={targetOf(service, job)} />}
+      </footer>
+    </Dialog>
   );
 }

@@ -1,38 +1,40 @@
 import type { Action, JobSummary } from '@app/platform/ops/api';
 import type { ComponentChildren, JSX } from 'preact';
-import { useEffect, useMemo, useState } from 'preact/hooks';
+import { useEffect, useState } from 'preact/hooks';
+import { useLayers } from '../data/route.js';
 import { DialogsContext, type Dialogs, type Target } from './actions.js';
 import { ConfirmDialog } from './confirm-dialog.js';
 import { JobDialog } from './job-dialog.js';
 
-const NOTICE_MS = 8000;
+const NOTICE_MS = 10_000;
+
+type Layer = { service: string; job: JobSummary } | { action: Action; target: Target };
 
 /** Holds the dialogs above the views, so that one stays open when its job's row goes away. */
 export function JobDialogs({ children }: { children: ComponentChildren }): JSX.Element {
-  const [shown, setShown] = useState<{ service: string; job: JobSummary }>();
-  const [asked, setAsked] = useState<{ action: Action; target: Target }>();
+  const { layers, open, closeTo } = useLayers<Layer>();
   const [notice, setNotice] = useState<{ text: string }>();
-  const dialogs = useMemo<Dialogs>(
-    () => ({
-      show: (service, job) => setShown({ service, job }),
-      confirm: (action, target) => setAsked({ action, target }),
-    }),
-    [],
-  );
+  const dialogs: Dialogs = {
+    show: (service, job) => open({ service, job }),
+    confirm: (action, target) => open({ action, target }),
+    notify: (text) => setNotice({ text }),
+    closeAll: () => closeTo(0),
+  };
   useEffect(() => {
     const timer = setTimeout(() => setNotice(undefined), NOTICE_MS);
     return () => clearTimeout(timer);
   }, [notice]);
-  const done = (text: string): void => {
-    setAsked(undefined);
-    setShown(undefined);
-    setNotice({ text });
-  };
   return (
     <DialogsContext.Provider value={dialogs}>
       {children}
-      {shown && <JobDialog {...shown} onClose={() => setShown(undefined)} />}
-      {asked && <ConfirmDialog {...asked} onDone={done} onClose={() => setAsked(undefined)} />}
+      {layers.map((layer, depth) => {
+        const [key, onClose] = [JSON.stringify(layer), () => closeTo(depth)];
+        return 'job' in layer ? (
+          <JobDialog key={key} {...layer} onClose={onClose} />
+        ) : (
+          <ConfirmDialog key={key} {...layer} onClose={onClose} />
+        );
+      })}
       <div role="status">{notice && <p class="notice">{notice.text}</p>}</div>
     </DialogsContext.Provider>
   );

@@ -1,16 +1,16 @@
-import type { HistoryPoint, Overview } from '@app/platform/ops/api';
 import type { JSX } from 'preact';
 import { useEffect, useRef } from 'preact/hooks';
 import uPlot from 'uplot';
-import type { ByService } from '../data/live.js';
+import { useSystem } from '../data/system.js';
+import { isCurrent, seriesOf, type Field } from '../model/series.js';
 import { colour } from '../parts/palette.js';
 import { Card } from '../parts/parts.js';
 
 const HEIGHT = 150;
 const LEAST_SECONDS = 60;
-// A canvas cannot follow the style sheet, so these read on both the light and the dark ground.
 const AXIS: uPlot.Axis = {
-  stroke: '#808798',
+  // A canvas does not follow the style sheet by itself.
+  stroke: ({ root }) => getComputedStyle(root).color,
   font: '11px Helvetica, Arial, sans-serif',
   grid: { stroke: '#80879826', width: 1 },
   ticks: { show: false },
@@ -18,19 +18,22 @@ const AXIS: uPlot.Axis = {
 
 interface Props {
   title: string;
-  field: Exclude<keyof HistoryPoint, 'time'>;
+  field: Field;
   format: (value: number) => string;
-  overviews: ByService<Overview>;
 }
 
-export function Chart({ title, field, format, overviews }: Props): JSX.Element {
+export function Chart({ title, field, format }: Props): JSX.Element {
+  const { services, now } = useSystem();
   const box = useRef<HTMLDivElement>(null);
   const plot = useRef<uPlot>();
-  const services = overviews.map(({ service }) => service);
+  const names = services.map(({ name }) => name);
+  const current = useRef<boolean[]>([]);
+  current.current = services.map((service) => isCurrent(service, field));
 
   useEffect(() => {
     const element = box.current as HTMLDivElement;
-    const chart = new uPlot(options(services, format, element.clientWidth), [[]], element);
+    const chosen = options(names, format, (index) => current.current[index] ?? false);
+    const chart = new uPlot({ ...chosen, width: element.clientWidth }, [[]], element);
     const resizer = new ResizeObserver(() =>
       chart.setSize({ width: element.clientWidth, height: HEIGHT }),
     );
@@ -40,12 +43,12 @@ export function Chart({ title, field, format, overviews }: Props): JSX.Element {
       resizer.disconnect();
       chart.destroy();
     };
-  }, [services.join()]);
+  }, [names.join()]);
 
-  useEffect(() => {
-    const histories = overviews.map(({ data }) => data?.history ?? []);
-    plot.current?.setData(align(histories, field));
-  }, [overviews]);
+  useEffect(
+    () => plot.current?.setData(seriesOf(services, field, now)),
+    [names.join(), current.current.join(), Math.floor(now / 1000)],
+  );
 
   return (
     <Card title={title}>
@@ -54,26 +57,19 @@ export function Chart({ title, field, format, overviews }: Props): JSX.Element {
   );
 }
 
-/** One row of times, and a row of values for each service, with gaps where it has none. */
-function align(histories: HistoryPoint[][], field: Props['field']): uPlot.AlignedData {
-  const times = [...new Set(histories.flat().map(({ time }) => time))].sort((a, b) => a - b);
-  const rows = histories.map((history) => {
-    const values = new Map(history.map((point) => [point.time, point[field]]));
-    return times.map((time) => values.get(time) ?? null);
-  });
-  return [times, ...rows];
-}
-
-function options(services: string[], format: Props['format'], width: number): uPlot.Options {
+function options(
+  names: string[],
+  format: Props['format'],
+  endHolds: (service: number) => boolean,
+): Omit<uPlot.Options, 'width'> {
   const clock = (seconds: number): string => new Date(seconds * 1000).toTimeString().slice(0, 8);
   // Away from the cursor, the legend shows the latest values.
   const shown: uPlot.Series.Value = (chart, value, series, index) => {
-    const latest = [...(chart.data[series] ?? [])].findLast((it) => it !== null);
-    const chosen = index === null ? latest : (value as number | null);
+    const row = endHolds(series - 1) ? [...(chart.data[series] ?? [])] : [];
+    const chosen = index === null ? row.findLast((it) => it !== null) : (value as number | null);
     return chosen == null ? '–' : format(chosen);
   };
   return {
-    width,
     height: HEIGHT,
     padding: [8, 26, 0, 0],
     cursor: { y: false, drag: { x: false }, sync: { key: 'history' } },
@@ -87,7 +83,7 @@ function options(services: string[], format: Props['format'], width: number): uP
     ],
     series: [
       {},
-      ...services.map((label, index) => ({
+      ...names.map((label, index) => ({
         label,
         stroke: colour(index),
         fill: `${colour(index)}14`,

@@ -1,13 +1,12 @@
-import type { Overview } from '@app/platform/ops/api';
 import type { JSX } from 'preact';
-import type { ByService, Live } from '../data/live.js';
-import { sum } from '../data/overviews.js';
-import { rate, short } from '../parts/format.js';
+import { oldest } from '../model/known.js';
+import { countOf, rateOf, type Service } from '../model/service.js';
+import { ageOf, figure, rate, short } from '../parts/format.js';
 import { colour } from '../parts/palette.js';
 import { BOX_HEIGHT, layOutFlow, type Edge } from './flow-layout.js';
 
-export function Flow({ overviews }: { overviews: ByService<Overview> }): JSX.Element {
-  const { width, height, lanes, columns } = layOutFlow(overviews);
+export function Flow({ services }: { services: Service[] }): JSX.Element {
+  const { width, height, lanes, columns } = layOutFlow(services);
   return (
     <div class="scroll" tabIndex={0}>
       <svg
@@ -24,20 +23,26 @@ export function Flow({ overviews }: { overviews: ByService<Overview> }): JSX.Ele
             </text>
           </g>
         ))}
-        {overviews.map(({ service, ...live }, index) => {
-          const { x = 0, width: boxWidth, edges = [] } = columns[index] ?? {};
+        {services.map((service, index) => {
+          const { x = 0, width: boxWidth = 0, edges = [] } = columns[index] ?? {};
+          const old = oldest<unknown>([service.counts, service.rates]);
           return (
-            <g key={service} class={live.error ? 'service down' : 'service'}>
+            <g key={service.name} class={service.cutOff ? 'service down' : 'service'}>
               {edges.map((edge) => (
-                <Arrow key={edge.kind + edge.topic} service={service} edge={edge} />
+                <Arrow key={edge.kind + edge.topic} service={service.name} edge={edge} />
               ))}
               <rect x={x} width={boxWidth} height={BOX_HEIGHT} rx={9} />
               <circle cx={x + 18} cy={19} r={4.5} fill={colour(index)} />
               <text class="name" x={x + 30} y={24}>
-                {service}
+                {service.name}
               </text>
+              {old && (
+                <text class="age" x={x + boxWidth - 12} y={24} text-anchor="end">
+                  {ageOf(old)}
+                </text>
+              )}
               <text x={x + 14} y={43}>
-                {summary(live)}
+                {summary(service)}
               </text>
             </g>
           );
@@ -48,24 +53,33 @@ export function Flow({ overviews }: { overviews: ByService<Overview> }): JSX.Ele
 }
 
 function Arrow({ service, edge }: { service: string; edge: Edge }): JSX.Element {
-  const { kind, topic, label, tone, x, y, labelY } = edge;
+  const { kind, topic, label, age, tone, x, y, labelY, ageY } = edge;
   const head =
     kind === 'publishes' ? `M${x} ${y - 2}l-5-10h10z` : `M${x} ${BOX_HEIGHT + 1}l-5 10h10z`;
   const [top, bottom] = kind === 'publishes' ? [BOX_HEIGHT, y - 10] : [BOX_HEIGHT + 10, y];
   return (
-    <g class={`edge ${tone}`} role="img" aria-label={`${service} ${kind} ${topic}: ${label}`}>
+    <g
+      class={`edge ${tone}`}
+      role="img"
+      aria-label={`${service} ${kind} ${topic}: ${label}${age ? `, ${age}` : ''}`}
+    >
       <line x1={x} x2={x} y1={top} y2={bottom} />
       <path d={head} />
       {kind === 'consumes' && <circle cx={x} cy={y} r={4.5} />}
       <text x={x + 11} y={labelY}>
         {label}
       </text>
+      {age && (
+        <text class="age" x={x + 11} y={ageY}>
+          {age}
+        </text>
+      )}
     </g>
   );
 }
 
-function summary({ data, error }: Live<Overview>): string {
-  if (error) return 'No answer';
-  if (!data) return 'Loading…';
-  return `${rate(sum(data.types, 'rate'))} done · ${short(sum(data.types, 'waiting'))} waiting`;
+function summary(service: Service): string {
+  const [done, waiting] = [rateOf(service), countOf(service, ['waiting'])];
+  if (!done && !waiting) return service.cutOff ? 'Not known' : 'Loading…';
+  return `${figure(done, rate)} done · ${figure(waiting, short)} waiting`;
 }

@@ -1,26 +1,21 @@
-import type { Ownership } from '@app/platform/ops/api';
 import type { JSX } from 'preact';
 import { useRef } from 'preact/hooks';
+import type { Service } from '../model/service.js';
 import { plural } from '../parts/format.js';
 import { colour } from '../parts/palette.js';
-import { Swatch } from '../parts/parts.js';
+import { Age, Swatch } from '../parts/parts.js';
 
-interface Props {
-  service: string;
-  /** Undefined while the service does not answer. */
-  ownership: Ownership | undefined;
-}
-
-export function Origins({ service, ownership }: Props): JSX.Element {
-  const { instances = [], owners = Array<null>(100).fill(null) } = ownership ?? {};
+export function Origins({ service: { name, ownership } }: { service: Service }): JSX.Element {
+  const { instances = [], owners = Array<null>(100).fill(null) } = ownership?.value ?? {};
   const colourOf = useStableColours(instances);
   const owned = (instance: string | null): number => owners.filter((it) => it === instance).length;
   const unowned = ownership ? owned(null) : 0;
   return (
-    <section class="origins" aria-label={`Origins of ${service}`}>
+    <section class={ownership?.old ? 'origins old' : 'origins'} aria-label={`Origins of ${name}`}>
       <h3>
-        {service}
-        <span class="muted">{ownership ? plural(instances.length, 'instance') : 'unknown'}</span>
+        {name}
+        <span class="muted">{ownership ? plural(instances.length, 'instance') : 'not known'}</span>
+        <Age of={ownership} />
         {unowned > 0 && <span class="badge retrying">{unowned} without an owner</span>}
       </h3>
       <div class="grid" aria-hidden="true">

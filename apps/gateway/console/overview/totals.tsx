@@ -1,8 +1,7 @@
-import type { Overview } from '@app/platform/ops/api';
 import type { JSX } from 'preact';
-import type { ByService } from '../data/live.js';
-import { sum, typesOf } from '../data/overviews.js';
-import { age, count, rate } from '../parts/format.js';
+import { greatest, type Total } from '../model/known.js';
+import { countOf, rateOf, totalLag, totalOf, type Service } from '../model/service.js';
+import { age, ageOf, count, figure, list, rate } from '../parts/format.js';
 
 const FAILED = [
   ['retrying', 'Retrying groups'],
@@ -10,30 +9,45 @@ const FAILED = [
   ['dead', 'Dead letters'],
 ] as const;
 
-export function Totals({ overviews }: { overviews: ByService<Overview> }): JSX.Element {
-  const types = typesOf(overviews);
-  const answering = overviews.flatMap(({ data, error }) => (data && !error ? data : []));
-  const consumers = answering.flatMap(({ consumes }) => consumes);
-  // With nothing to go by, a zero would look like good news.
-  const known = (text: string): string => (answering.length > 0 ? text : '–');
-  const figures: [label: string, value: string][] = [
-    ['Jobs done', rate(sum(types, 'rate'))],
-    ['Kafka lag', consumers.some(({ lag }) => lag === null) ? '?' : count(sum(consumers, 'lag'))],
-    ['Jobs waiting', count(sum(types, 'waiting'))],
-    ['Oldest job', age(Math.max(0, ...types.map((type) => type.oldestSeconds)))],
-  ];
+export function Totals({ services }: { services: Service[] }): JSX.Element {
+  const figures = [
+    ['Jobs done', totalOf(services, rateOf), rate],
+    ['Kafka lag', totalLag(services), count],
+    ['Jobs waiting', totalOf(services, (it) => countOf(it, ['waiting'])), count],
+    ['Oldest job', totalOf(services, (it) => countOf(it, ['oldestSeconds']), greatest), age],
+  ] as const;
   return (
     <section class="totals" aria-label="Totals">
-      {figures.map(([label, value]) => (
+      {figures.map(([label, total, format]) => (
         <div key={label}>
-          {label} <strong>{known(value)}</strong>
+          {label} <Figure total={total} format={format} />
         </div>
       ))}
-      {FAILED.map(([state, label]) => (
-        <a key={state} href="#failures" class={sum(types, state) > 0 ? state : undefined}>
-          {label} <strong>{known(count(sum(types, state)))}</strong>
-        </a>
-      ))}
+      {FAILED.map(([state, label]) => {
+        const total = totalOf(services, (it) => countOf(it, [state]));
+        return (
+          <a key={state} href="#failures" class={total.known?.value ? state : undefined}>
+            {label} <Figure total={total} format={count} />
+          </a>
+        );
+      })}
     </section>
   );
+}
+
+function Figure({ total, format }: { total: Total; format: typeof count }): JSX.Element {
+  const caveat = caveatOf(total);
+  return (
+    <>
+      <strong class={caveat && 'doubtful'}>{figure(total.known, format)}</strong>{' '}
+      {caveat && <small>{caveat}</small>}
+    </>
+  );
+}
+
+function caveatOf({ known, lacks }: Total): string | undefined {
+  if (!known) return 'Not known';
+  if (lacks.length === 0) return known.old ? ageOf(known) : undefined;
+  if (!known.old) return `Incomplete: without ${list(lacks)}`;
+  return `Incomplete: ${list(lacks)} not current, ${ageOf(known)}`;
 }

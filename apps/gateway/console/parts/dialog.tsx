@@ -15,8 +15,13 @@ export function Dialog({ title, onClose, children }: Props): JSX.Element {
     element?.showModal();
     return () => element?.close();
   }, []);
+  // Escape only asks, as the buttons do: the dialog goes when its entry in the history does.
+  const cancel = (event: Event): void => {
+    event.preventDefault();
+    onClose();
+  };
   return (
-    <dialog ref={dialog} aria-label={title} onClose={onClose}>
+    <dialog ref={dialog} aria-label={title} onCancel={cancel}>
       <h2>{title}</h2>
       {children}
     </dialog>

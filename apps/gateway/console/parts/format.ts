@@ -1,3 +1,15 @@
+import type { Known } from '../model/known.js';
+
+const SYSTEM_ERRORS: Record<string, string> = {
+  ECONNREFUSED: 'the connection was refused',
+  ECONNRESET: 'the connection was broken',
+  ETIMEDOUT: 'the connection timed out',
+  EHOSTUNREACH: 'its host cannot be reached',
+  ENOTFOUND: 'its host name is not known',
+  EAI_AGAIN: 'its host name cannot be looked up',
+};
+
+const conjunction = new Intl.ListFormat('en-GB');
 const compact = new Intl.NumberFormat('en', { notation: 'compact', maximumSignificantDigits: 3 });
 
 export function count(value: number): string {
@@ -21,6 +33,29 @@ export function age(seconds: number): string {
   if (seconds < 7200) return `${Math.round(seconds / 60)} min`;
   if (seconds < 172_800) return `${Math.round(seconds / 3600)} h`;
   return `${Math.round(seconds / 86_400)} d`;
+}
+
+/** Such as "12 s old". */
+export function ageOf({ ageMs }: Known<unknown>): string {
+  return `${age(Math.ceil(ageMs / 1000))} old`;
+}
+
+/** A dash for what is not known, since a zero would look like good news. */
+export function figure(
+  known: Known<number> | undefined,
+  format: (value: number) => string,
+): string {
+  return known ? `${known.estimated ? '~' : ''}${format(known.value)}` : '–';
+}
+
+export function list(names: string[]): string {
+  return conjunction.format(names);
+}
+
+/** Puts a code such as ECONNREFUSED into words, and keeps the original for its address. */
+export function plainCause(cause: string): string {
+  const words = Object.entries(SYSTEM_ERRORS).find(([code]) => cause.includes(code))?.[1];
+  return words ? `${words} (${cause})` : cause.replace(/\.$/, '');
 }
 
 /** Such as "5 s ago" or "in 2 min". */

@@ -1,13 +1,13 @@
-/** Each reads on both the light and the dark ground. Red is kept for trouble. */
+/** Each has a contrast of 3:1 on both the light and the dark ground. Red is kept for trouble. */
 const COLOURS = [
   '#4c7cf3',
-  '#18a999',
-  '#d98a1f',
+  '#139c8d',
+  '#c47a12',
   '#a06be0',
   '#d760a5',
-  '#6fa22e',
-  '#2fa3d1',
-  '#8b8f9c',
+  '#659626',
+  '#2595c2',
+  '#858997',
 ];
 
 export function colour(index: number): string {

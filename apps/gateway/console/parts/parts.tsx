@@ -1,6 +1,8 @@
 import type { JobState } from '@app/platform/ops/api';
 import type { ComponentChildren, JSX } from 'preact';
-import type { ByService } from '../data/live.js';
+import type { Answer } from '../data/system.js';
+import type { Known } from '../model/known.js';
+import { ageOf, list, plainCause } from './format.js';
 
 interface Titled {
   title: string;
@@ -8,11 +10,18 @@ interface Titled {
   children?: ComponentChildren;
 }
 
-export function Card({ title, note, children }: Titled): JSX.Element {
+/** `drawnFrom` puts its age in the heading, if it is old. */
+export function Card({
+  title,
+  note,
+  children,
+  drawnFrom,
+}: Titled & { drawnFrom?: Known<unknown> }): JSX.Element {
   return (
     <section class="card" aria-label={title}>
       <header>
         <h2>{title}</h2>
+        <Age of={drawnFrom} />
         {note && <span class="muted">{note}</span>}
       </header>
       {children}
@@ -45,19 +54,40 @@ export function Alert({ children }: { children: ComponentChildren }): JSX.Elemen
   );
 }
 
-/** Names the services that the rest of the view says nothing current about. */
-export function Unanswered({ results }: { results: ByService<unknown> }): JSX.Element {
-  // With the gateway down they all fail alike, and the page says that once.
-  const failed = results.filter(({ error }) => error && error.status !== 0);
+/** The age of something that is old, and nothing for what is current. */
+export function Age({ of: known }: { of: Known<unknown> | undefined }): JSX.Element | null {
+  return known?.old ? <span class="badge age">{ageOf(known)}</span> : null;
+}
+
+/** The reads that failed though no part is known to be down. */
+export function Unanswered({ answers }: { answers: Answer<unknown>[] }): JSX.Element {
   return (
     <>
-      {failed.map(({ service, error }) => (
-        <Alert key={service}>
-          <strong>{service}</strong> {error?.message}
-        </Alert>
-      ))}
+      {answers.map(
+        ({ service: { name }, error }) =>
+          error && (
+            <Alert key={name}>
+              <strong>{name}</strong> could not be read: {plainCause(error.message)}.
+            </Alert>
+          ),
+      )}
     </>
   );
+}
+
+/** Stands in for an answer that has not come. */
+export function Pending({ answer }: { answer: Answer<unknown> }): JSX.Element {
+  return answer.loading ? <Loading /> : <p class="muted">Not known, since it cannot be read.</p>;
+}
+
+/** Says which services a view lacks, or has only an old answer from. */
+export function Incomplete({ answers }: { answers: Answer<unknown>[] }): JSX.Element | null {
+  const gaps = answers.flatMap(({ service: { name }, known, loading }) => {
+    if (known) return known.old ? `what it has of ${name} is ${ageOf(known)}` : [];
+    return loading ? [] : `it has nothing of ${name}`;
+  });
+  if (gaps.length === 0) return null;
+  return <p class="caveat">This view is incomplete: {list(gaps)}.</p>;
 }
 
 export function Badge({ state }: { state: JobState }): JSX.Element {

@@ -1,0 +1,63 @@
+import type { JSX } from 'preact';
+import { useSystem } from '../data/system.js';
+import type { Outage } from '../model/system.js';
+import { ageOf, list, plainCause } from './format.js';
+import { Alert } from './parts.js';
+
+const MEANING: Record<Outage['part'], [meanwhile: string, figures: string]> = {
+  gateway: ['The services may well be working, but this page cannot ask them.', 'The numbers are'],
+  service: ['', 'Its numbers are'],
+  postgres: ['Jobs cannot run, and messages wait in Kafka.', 'Its numbers are'],
+  kafka: ['No messages arrive, and published ones wait in the outbox.', 'The lag figures are'],
+};
+
+/** Heads every view with the parts that are down, and what the health checks find. */
+export function Troubles(): JSX.Element {
+  const { problems } = useSystem();
+  return (
+    <>
+      <Outages />
+      {problems.map(({ service, problem }) => (
+        <Alert key={service + problem}>
+          <strong>{service}</strong> {problem}
+        </Alert>
+      ))}
+    </>
+  );
+}
+
+/** With `of`, only those that keep that service from being read. */
+export function Outages({ of }: { of?: string }): JSX.Element {
+  const { outages, services } = useSystem();
+  const concerns = ({ part, services: hit }: Outage): boolean =>
+    of === undefined || part === 'gateway' || (part !== 'kafka' && hit.includes(of));
+  return (
+    <>
+      {outages.filter(concerns).map((outage) => {
+        const { part, services: hit, causes, since, holdsUp } = outage;
+        const [meanwhile, figures] = MEANING[part];
+        return (
+          <div key={part === 'service' ? `service ${hit.join()}` : part} class="alert outage">
+            {/* The age stays outside, or a screen reader would read it out every second. */}
+            <p role="alert">
+              <strong>{titleOf(outage, hit.length === services.length)}</strong> {meanwhile}
+            </p>
+            <p>
+              {holdsUp && `${figures} ${ageOf(holdsUp)}. `}
+              <span class="muted">
+                Noticed at {new Date(since).toTimeString().slice(0, 8)}:{' '}
+                {causes.map(plainCause).join('; ')}.
+              </span>
+            </p>
+          </div>
+        );
+      })}
+    </>
+  );
+}
+
+function titleOf({ part, services }: Outage, forAll: boolean): string {
+  if (part === 'gateway') return 'The gateway is down.';
+  if (part === 'service') return `The ${list(services)} service is down.`;
+  return `${part === 'kafka' ? 'Kafka' : 'Postgres'} is down${forAll ? '' : ` for ${list(services)}`}.`;
+}

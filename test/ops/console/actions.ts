@@ -1,0 +1,149 @@
+import { expect, onTestFinished, test } from 'vitest';
+import { world } from '../fixtures.js';
+import { button, confirm, desk, gateway, open, page, region } from './page.js';
+
+const MARKUP = '<img src=x onerror="alert(1)"><b>bold</b>';
+
+test('failures are gathered by error and shown as text, and a retry of all asks first', async () => {
+  await desk.enqueue(
+    { group: 'a', n: 1, error: MARKUP },
+    { group: 'b', n: 1, error: MARKUP },
+    { group: 'c', n: 1, error: 'flaky network' },
+    { group: 'a', n: 2 },
+  );
+  await open('#failures');
+  await region('Retrying').getByText('flaky network').waitFor();
+  const blocked = region('Blocked');
+  await blocked.getByRole('button', { name: `2 jobs ${MARKUP}` }).click();
+  await blocked.getByRole('link', { name: 'a', exact: true }).waitFor();
+  await blocked.getByRole('button', { name: 'Details' }).first().click();
+  await page.getByRole('dialog').getByText('"n":1').waitFor();
+  expect(await page.locator('img, b').count()).toBe(0);
+  await page.keyboard.press('Escape');
+
+  world.broken = false;
+  await blocked.getByRole('button', { name: 'Retry all' }).click();
+  await button('Cancel').click();
+  expect(await desk.sql("SELECT FROM waybill.job WHERE run_at = 'infinity'")).toHaveLength(2);
+  await blocked.getByRole('button', { name: 'Retry all' }).click();
+  await confirm('Retry').click();
+  await page.getByText('Retried 2 jobs.').waitFor();
+  await expect.poll(() => (world.handled as string[]).toSorted()).toEqual(['a1', 'a2', 'b1']);
+  await blocked.waitFor({ state: 'detached' });
+});
+
+test('by keyboard alone: find a group, skip its job and replay it', async () => {
+  const group = 'x/y?z#1 & ü';
+  await desk.enqueue({ group, n: 1, error: 'boom' }, { group, n: 2 });
+  await open('#failures');
+  await region('Blocked').waitFor();
+  const tabTo = async (name: string) => {
+    await button(name).waitFor();
+    await expect
+      .poll(async () => {
+        await page.keyboard.press('Tab');
+        return page.evaluate('document.activeElement.textContent');
+      })
+      .toBe(name);
+    await page.keyboard.press('Enter');
+  };
+  const agree = async () => {
+    await button('Cancel').waitFor();
+    await page.keyboard.press('Tab');
+    await page.keyboard.press('Enter');
+  };
+  await page.keyboard.press('/');
+  await page.keyboard.type(`${group}\n`);
+  await page.getByRole('heading', { name: 'Queue default 2 jobs' }).waitFor();
+
+  await tabTo('Skip');
+  await agree();
+  await expect.poll(() => world.handled).toEqual([`${group}2`]);
+  world.broken = false;
+  await tabTo('Replay');
+  await agree();
+  await expect.poll(() => world.handled).toEqual([`${group}2`, `${group}1`]);
+  await region('No job has this key').getByText('The key is another.').waitFor();
+});
+
+test('a refused message shows its source, and its replay says why it stays dead', async () => {
+  await open('#failures');
+  await page.getByText('Nothing is failing').waitFor();
+  await desk.send('k', '{"key":"k","n":"one"}');
+  await page.getByRole('button', { name: '1 job' }).click();
+  await button('Details').click();
+  await page.getByText(/^orders-\w+, partition \d, offset \d+$/).waitFor();
+  await page.getByRole('dialog').getByRole('button', { name: 'Replay' }).click();
+  await confirm('Replay').click();
+  await page.getByText(/1 message stayed dead: .*number/).waitFor();
+});
+
+test('an action takes the jobs that its dialog counted, and none that fail alike later', async () => {
+  await desk.enqueue({ group: 'seen', n: 1, error: 'no order 1' });
+  await open('#failures');
+  await button('Skip all').click();
+  const dialog = page.getByRole('dialog', { name: 'Skip 1 job?' });
+  await dialog.waitFor();
+  const later = [1, 1, 1, 2, 3, 4].map((n, at) => ({ group: `g${at}`, n, error: `no order ${n}` }));
+  await desk.enqueue(...later);
+  await page.getByText('7 jobs').waitFor();
+  await dialog.getByRole('button', { name: 'Skip' }).click();
+  await page.getByText('Skipped 1 job.').waitFor();
+  expect(await desk.sql('SELECT group_key FROM waybill.dead_job')).toEqual([{ group_key: 'seen' }]);
+});
+
+test('an action that hangs offers no Cancel, times out, and does not run later', async () => {
+  await desk.enqueue({ group: 'a', n: 1, error: 'boom' });
+  await open('#group=a');
+  const lock = desk.first.dataSource.createQueryRunner();
+  await lock.query(
+    'BEGIN; SET LOCAL idle_in_transaction_session_timeout = 0; SELECT FROM waybill.job FOR UPDATE',
+  );
+  try {
+    await page.getByText('Live', { exact: true }).waitFor();
+    await button('Skip').click();
+    await confirm('Skip').click();
+    await page.getByText('closing this does not take it back').waitFor();
+    expect(await button('Cancel').count()).toBe(0);
+    await button('Close').click();
+    await page.getByText('The action timed out, and will not run later on 1 job.').waitFor();
+  } finally {
+    await lock.query('COMMIT').finally(() => lock.release());
+  }
+  // This waits its turn behind any statement that still wants the row.
+  expect(await desk.sql('SELECT FROM waybill.job FOR UPDATE')).toHaveLength(1);
+});
+
+test('a service with only the routes of the first release is shown and acted on', async () => {
+  await page.route(/\/desk\/(status|sets|processes)/, (route) =>
+    route.fulfill({ status: 404, json: {} }),
+  );
+  await page.route(/\/actions\//, (route) =>
+    route.request().postDataJSON().ids
+      ? route.fulfill({ status: 400, json: {} })
+      : route.continue(),
+  );
+  onTestFinished(() => page.unrouteAll({ behavior: 'ignoreErrors' }));
+  await desk.enqueue({ group: 'a', n: 1, error: 'boom' }, { group: 'b', n: 1, error: 'boom' });
+  await open('#failures');
+  await page.getByText('Live', { exact: true }).waitFor();
+  await button('Skip all').click();
+  await confirm('Skip').click();
+  await page.getByText('Skipped 2 jobs.').waitFor();
+});
+
+test("another site's page cannot trigger an action", async () => {
+  await desk.enqueue({ group: 'a', n: 1, error: 'boom' });
+  // The service's port is another origin than the gateway's.
+  await page.goto(`${desk.url}/health/live`);
+  const url = `${gateway.url}/console/api/desk/actions/skip`;
+  const refusal = page.waitForResponse(url);
+  await page.evaluate(async (target) => {
+    const body = '{"error":"boom"}';
+    await fetch(target, { method: 'POST', body, mode: 'no-cors' }).catch(() => undefined);
+    const headers = { 'content-type': 'application/json' };
+    await fetch(target, { method: 'POST', body, headers }).catch(() => undefined);
+  }, url);
+  expect((await refusal).status()).toBe(403);
+  expect(await desk.sql('SELECT FROM waybill.dead_job')).toEqual([]);
+});

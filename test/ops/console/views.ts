@@ -1,0 +1,150 @@
+import { Operator } from '@app/platform/ops';
+import { readFile } from 'node:fs/promises';
+import { expect, test } from 'vitest';
+import { sendRaw } from '../../../libs/platform/src/kafka/client/send-raw.js';
+import { Latest, world } from '../fixtures.js';
+import { JWT, tokenFor } from '../workspace.js';
+import { flawsOf } from './appearance.js';
+import { button, desk, open, page, region, startGateway } from './page.js';
+
+test('the overview shows the flow with its rates, and the origins through a rebalance', async () => {
+  await open();
+  const origins = region('Origins of desk');
+  const shares = () => origins.locator('li strong').allInnerTexts();
+  await expect.poll(shares).toEqual(['100']);
+  expect(await page.locator('.chart canvas').count()).toBe(3);
+
+  let n = 0;
+  const edges = async () => {
+    await desk.first.dataSource.transaction((tx) =>
+      desk.first.outbox.publish(tx, desk.topic, { key: 'a', n: n++ }),
+    );
+    return page.locator('.edge').evaluateAll((all) => all.map((it) => it.ariaLabel));
+  };
+  const second = await desk.start();
+  await expect
+    .poll(edges, { interval: 200 })
+    .toEqual([
+      expect.stringMatching(/^desk publishes orders-\w+: (?!0\/s)[\d.]+\/s · outbox \d+$/),
+      expect.stringMatching(/^desk consumes orders-\w+: (?!0\/s)[\d.]+\/s · lag \d+$/),
+    ]);
+  await expect.poll(shares).toEqual(['50', '50']);
+  await second.stop();
+  await expect.poll(shares).toEqual(['100']);
+  await expect.poll(() => world.handled.length).toBe(n);
+});
+
+test('the details of a job that was replaced lead to the job that replaced it', async () => {
+  const enqueue = (n: number) =>
+    desk.first.dataSource.transaction((tx) => desk.first.jobs.enqueue(tx, Latest, { n }));
+  await enqueue(1);
+  await open('#failures');
+  await page.getByRole('button', { name: '1 job' }).click();
+  await button('Details').click();
+  await page.getByText('{"n":1}').waitFor();
+  await enqueue(2);
+  await desk.first.app.get(Operator).retry({ error: 'stale' }, 'ada');
+  await page.getByText('This newer job has taken the place of').waitFor();
+  await page.getByText('{"n":2}').waitFor();
+});
+
+test('a dead letter shows every byte, with its key and headers, and Back closes its dialog', async () => {
+  const value = Buffer.from('\uFEFF{"n":\0}  ');
+  const headers = { 'x-from': 'crm ', 'x-raw': Buffer.from([0xff, 1]) };
+  await sendRaw(process.env, desk.topic.name, [{ key: 'odd', value, headers }]);
+  await desk.send('empty', Buffer.alloc(0));
+  await open('#group=empty');
+  await button('Details').click();
+  await page.getByText('Empty: 0 bytes.').waitFor();
+
+  await open('#group=odd');
+  await button('Details').click();
+  const [dialog, payload] = [page.getByRole('dialog'), page.getByLabel('Payload')];
+  expect(await payload.innerText()).toBe(String.raw`\ufeff{"n":\0}\x20\x20`);
+  expect(await dialog.innerText()).toMatch(
+    /Key\s+odd\s+Headers\s+x-from: crm\\x20\s+x-raw: hex ff 01/,
+  );
+  await button('As hex').click();
+  await payload.getByText('0000 ef bb bf 7b').waitFor();
+  const [download] = await Promise.all([page.waitForEvent('download'), button('Download').click()]);
+  expect(await readFile(await download.path())).toEqual(value);
+
+  await dialog.getByRole('button', { name: 'Replay' }).click();
+  await expect.poll(() => dialog.count()).toBe(2);
+  for (const left of [1, 0]) {
+    await page.goBack();
+    await expect.poll(() => dialog.count()).toBe(left);
+  }
+  expect(page.url()).toMatch(/#group=odd$/);
+});
+
+test('a new error comes first, and the others are reached by page and by filter', async () => {
+  await desk.bury(Array.from({ length: 60 }, (_, n) => `old ${'x'.repeat(n >> 1)}`));
+  await open('#failures');
+  await page.getByText('Page 1, and 5 older errors').waitFor();
+  await desk.bury(['brand new']);
+  const rows = page.getByRole('article');
+  await expect.poll(() => rows.first().innerText()).toContain('brand new');
+  await button('Older').click();
+  await expect.poll(() => rows.count()).toBe(6);
+  await page.getByLabel('Filter').fill('BRAND');
+  await expect.poll(() => rows.allInnerTexts()).toEqual([expect.stringContaining('brand new')]);
+});
+
+test.each([
+  { colorScheme: 'light', width: 360 },
+  { colorScheme: 'dark', width: 1440 },
+] as const)(
+  'every view fits $width px and meets WCAG AA, $colorScheme',
+  async ({ colorScheme, width }) => {
+    await page.emulateMedia({ colorScheme });
+    await page.setViewportSize({ width, height: 900 });
+    const group = 'long'.repeat(40);
+    await desk.enqueue({ group, n: 1, error: `${group} ` }, { group: 'b', n: 1, error: 'flaky' });
+    await desk.bury(['gone']);
+    const check = async (view: string) => expect(await flawsOf(page), view).toEqual([]);
+
+    await open();
+    await region('Totals').getByText('Dead letters 1').waitFor();
+    await check('overview');
+    await page.getByRole('link', { name: 'Failures' }).click();
+    await region('Blocked').getByRole('button', { name: '1 job' }).click();
+    await page.getByRole('link', { name: group }).waitFor();
+    await page.context().setOffline(true);
+    await page.getByText('The gateway is down.').waitFor();
+    await check('failures, in an outage').finally(() => page.context().setOffline(false));
+    await page.getByRole('link', { name: group }).click();
+    await region('desk').waitFor();
+    await button('Details').waitFor();
+    await check('group');
+    await button('Details').click();
+    await button('Download').waitFor();
+    await check('details');
+  },
+);
+
+test('it asks for a token with the ops scope, and says what is wrong with another', async () => {
+  const instance = await desk.start(JWT);
+  const guarded = await startGateway({ desk: await instance.app.getUrl() }, JWT);
+  await open('', guarded.url);
+  const signIn = async (text: string) => {
+    await page.getByLabel('access token').fill(text);
+    await button('Open the console').click();
+  };
+  await signIn('my pässword');
+  await page.getByText('It is not a JWT').waitFor();
+  await signIn((await tokenFor('ops')).replace(/[^.]+$/, 'A'.repeat(43)));
+  await page.getByText('It is not signed with a key that this gateway trusts').waitFor();
+  await signIn(await tokenFor('ops', '1h ago'));
+  await page.getByText('It has expired').waitFor();
+  await signIn(await tokenFor('read'));
+  await page.getByText('The token lacks the scope "ops"').waitFor();
+  await signIn(`"Bearer ${await tokenFor('ops')}" `);
+  await region('Origins of desk').getByText('2 instances').waitFor();
+  await Promise.all([instance.stop(), guarded.stop()]);
+});
+
+test('a workspace without services says how to add one', async () => {
+  await open('', (await startGateway({})).url);
+  await page.getByText('No services yet').waitFor();
+});
