@@ -51,7 +51,7 @@ export default defineConfig({
         test: {
           name: 'integration',
           include: ['{apps,libs,tools}/**/*.db.spec.ts', 'test/**/*.spec.ts'],
-          exclude: ['test/{e2e,guarantees,package}/**', '**/node_modules/**'],
+          exclude: ['test/{e2e,guarantees,package,upgrade}/**', '**/node_modules/**'],
           globalSetup: ['test/support/global-setup.ts'],
           sequence: { groupOrder: 1 },
         },

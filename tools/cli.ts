@@ -25,6 +25,18 @@ registerContracts(program);
 registerDocker(program);
 registerSync(program);
 registerOps(program);
+program
+  .command('upgrade')
+  .description('bring this workspace to a newer release; run it from that template')
+  .allowUnknownOption()
+  .allowExcessArguments()
+  .action(() => {
+    throw new CommandError(
+      'An upgrade comes from the newer template, so run its command in this folder:\n' +
+        '  npx --allow-git=all --package <Git URL or tarball> waybill upgrade\n' +
+        '  node <clone>/tools/bin/waybill.mjs upgrade',
+    );
+  });
 
 try {
   await loadEnvFile('.env', process.env);

@@ -37,6 +37,9 @@ jobs:
       - name: Make a workspace from a Git URL
         if: hashFiles('test/package/*') != ''
         run: npm run test:package
+      - name: Upgrade workspaces of the first release
+        if: hashFiles('test/upgrade/*') != ''
+        run: npm run test:upgrade
       - name: Run each release beside this code
         if: hashFiles('test/compat/*') != ''
         run: npm run test:rolling

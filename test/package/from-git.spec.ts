@@ -2,11 +2,10 @@
 import { existsSync } from 'node:fs';
 import { mkdtemp, readFile, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
-import { join, resolve } from 'node:path';
-import { pathToFileURL } from 'node:url';
+import { join } from 'node:path';
 import { afterAll, beforeAll, expect, it } from 'vitest';
 import { readServices } from '../../tools/workspace/services.js';
-import { shell } from '../scaffold/workspace.js';
+import { gitUrlOfTemplate, shell } from '../scaffold/workspace.js';
 
 const parent = await mkdtemp(join(tmpdir(), 'waybill-test-'));
 const root = join(parent, 'shop');
@@ -15,15 +14,8 @@ const $ = shell(root);
 
 beforeAll(async () => {
   const outside = shell(parent, { XDG_CACHE_HOME: cache, npm_config_yes: 'true' });
-  // A repository of the files as they are now, committed or not.
-  const repository = join(parent, 'template.git');
-  const git = shell('.', { GIT_DIR: repository, GIT_WORK_TREE: resolve('.') });
-  await outside`git init --bare ${repository}`;
-  await git`git add --all`;
-  await git`git -c user.name=Test -c user.email=test@example.com commit --no-gpg-sign -m Template`;
-
   const [line] = /(?<=`)npx .*waybill new shop(?=`)/.exec(await readFile('README.md', 'utf8'))!;
-  const url = `git+${pathToFileURL(repository).href}`;
+  const url = await gitUrlOfTemplate(parent);
   await outside`sh -c ${line.replace(/<.*>/, url)}`;
 });
 

@@ -5,7 +5,7 @@ import { afterAll, beforeAll, expect, it, onTestFinished, vi } from 'vitest';
 import { appInstances } from '../../tools/stack/layout.js';
 import { freePort } from '../../tools/stack/ports.js';
 import { isolatedVariables } from '../support/servers.js';
-import { brokenLinks, contentsOf, filesOf, shell, SLOW } from './workspace.js';
+import { brokenLinks, contentsOf, filesOf, graphqlAt, shell, SLOW } from './workspace.js';
 
 vi.setConfig({ testTimeout: SLOW, hookTimeout: SLOW });
 
@@ -39,6 +39,7 @@ afterAll(() => rm(parent, { recursive: true, force: true, maxRetries: 5 }));
 it('has its own name, what npm leaves out of a package, and no sample', async () => {
   expect(JSON.parse(await read('package-lock.json')).name).toBe('my-shop');
   expect(await read('docker/compose.yaml')).toContain('name: my-shop');
+  expect(JSON.parse(await read('waybill.json'))).toMatchObject({ name: 'my-shop', bare: true });
   expect(await read('.gitignore')).toContain('.env');
   expect(filesOf(root).filter((path) => /transports|simulator|bench|chaos/.test(path))).toEqual([]);
   expect(brokenLinks(root)).toEqual([]);
@@ -110,14 +111,7 @@ it('runs the example and the shop under npm start', async () => {
   // `npm start` notices the tutorial's new resolver, and gives the gateway its fields.
   await expect.poll(() => output, { timeout: 300_000 }).toContain('gateway is ready again');
 
-  const url = `http://127.0.0.1:${4000 + Number(stack.WAYBILL_PORT_OFFSET)}/graphql`;
-  const graphql = async (query: string, operationName?: string) => {
-    const headers = { 'content-type': 'application/json' };
-    const body = JSON.stringify({ query, operationName });
-    const reply: any = await (await fetch(url, { method: 'POST', headers, body })).json();
-    expect(reply.errors).toBeUndefined();
-    return reply.data;
-  };
+  const graphql = graphqlAt(4000 + Number(stack.WAYBILL_PORT_OFFSET));
   const examples = await read('apps/orders/examples.graphql');
   await graphql(examples, 'CreateOrdersItem');
   const { a, b } = await graphql(

@@ -1,5 +1,7 @@
+import { execFileSync } from 'node:child_process';
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
-import { delimiter, dirname, join } from 'node:path';
+import { delimiter, dirname, join, resolve } from 'node:path';
+import { pathToFileURL } from 'node:url';
 import { execa } from 'execa';
 
 /** An install can take minutes when npm's cache is cold or the machine is busy. */
@@ -27,6 +29,41 @@ export function shell(cwd: string, env: Record<string, string> = {}) {
     stdin: 'ignore',
     all: true,
   });
+}
+
+const AUTHOR = ['-c', 'user.name=Test', '-c', 'user.email=test@example.com'];
+const COMMIT = [...AUTHOR, 'commit', '--no-gpg-sign', '--no-verify', '--message', 'Work'];
+
+/** Commits all that the folder holds, in a new repository if it has none. */
+export function commitAll(cwd: string) {
+  for (const args of [['init'], ['add', '--all'], COMMIT])
+    execFileSync('git', args, { cwd, stdio: 'pipe' });
+}
+
+/** Makes a repository in `parent` of this checkout's files as they are, committed or not. */
+export async function gitUrlOfTemplate(parent: string) {
+  const repository = join(parent, 'template.git');
+  const git = shell('.', { GIT_DIR: repository, GIT_WORK_TREE: resolve('.') });
+  await shell(parent)`git init --bare ${repository}`;
+  await git`git add --all`;
+  await git`git ${COMMIT}`;
+  return `git+${pathToFileURL(repository).href}`;
+}
+
+/** Calls the gateway on that port, and throws if its answer has an error. */
+export function graphqlAt(port: number) {
+  return async (query: string, operationName?: string) => {
+    const headers = { 'content-type': 'application/json' };
+    const body = JSON.stringify({ query, operationName });
+    const response = await fetch(`http://127.0.0.1:${port}/graphql`, {
+      method: 'POST',
+      headers,
+      body,
+    });
+    const { data, errors }: any = await response.json();
+    if (errors) throw new Error(JSON.stringify(errors));
+    return data;
+  };
 }
 
 /** The paths of a workspace's own files. */

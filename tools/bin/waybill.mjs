@@ -1,21 +1,15 @@
 #!/usr/bin/env node
 // The `waybill` command. Plain JavaScript with no imports of packages: it runs before any install.
 import { existsSync } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
+import { CLI, findWorkspace } from './find-workspace.mjs';
 
-const CLI = join('tools', 'cli.ts');
+// These two act with the files of the template that they are in, and a workspace lacks them.
+const own = new URL(`../${process.argv[2]}/main.mjs`, import.meta.url);
 
-/** @returns {string | undefined} The nearest workspace at or above `directory`. */
-function findWorkspace(directory) {
-  if (existsSync(join(directory, 'services.json')) && existsSync(join(directory, CLI))) {
-    return directory;
-  }
-  return directory === dirname(directory) ? undefined : findWorkspace(dirname(directory));
-}
-
-if (process.argv[2] === 'new' && existsSync(new URL('../new/main.mjs', import.meta.url))) {
-  await import('../new/main.mjs');
+if (['new', 'upgrade'].includes(process.argv[2]) && existsSync(own)) {
+  await import(own.href);
 } else {
   // An installed `waybill` runs the tools of the workspace that it is called in, not its own.
   const root = findWorkspace(process.cwd());

@@ -1,17 +1,10 @@
 // `waybill new`. Plain JavaScript with no imports of packages: it runs before any install.
-import { spawnSync } from 'node:child_process';
-import {
-  existsSync,
-  mkdirSync,
-  readdirSync,
-  renameSync,
-  rmSync,
-  statSync,
-  writeFileSync,
-} from 'node:fs';
-import { basename, dirname, join, resolve } from 'node:path';
+import { existsSync, mkdirSync, readdirSync, rmSync, statSync } from 'node:fs';
+import { basename, join, resolve } from 'node:path';
 import { parseArgs } from 'node:util';
-import { readTemplate, Refusal, SPARE_MODULES } from './template.mjs';
+import { install, main, PRETTIER, run, userFolder, WAYBILL } from './programs.mjs';
+import { recordFiles, thisRelease } from './record.mjs';
+import { readTemplate, Refusal, writeFiles } from './template.mjs';
 import { workspaceFiles } from './workspace.mjs';
 
 const USAGE = `Usage: waybill new <dir> [--bare]
@@ -23,27 +16,19 @@ Creates a workspace named after <dir>, which must be new or empty, and installs 
 // With the longest suffix that is added to it, this still fits a Kubernetes label.
 const MAX_NAME_LENGTH = 50;
 
-try {
+await main((args) => {
   const { values, positionals } = parseArgs({
-    args: process.argv.slice(3),
+    args,
     options: { bare: { type: 'boolean' }, help: { type: 'boolean', short: 'h' } },
     allowPositionals: true,
   });
   if (values.help) console.log(USAGE);
   else if (positionals.length === 1 && positionals[0]) create(positionals[0], values.bare === true);
   else throw new Refusal(USAGE);
-} catch (error) {
-  // An error with a code is about the arguments or the disk, and its message says all.
-  console.error(error instanceof Refusal || error.code ? error.message : error);
-  process.exit(1);
-}
+});
 
 function create(directory, bare) {
-  // `npm run` moves to the package's root, and leaves the user's folder in INIT_CWD.
-  const root = resolve(
-    process.env.npm_lifecycle_event === 'waybill' ? process.env.INIT_CWD : '.',
-    directory,
-  );
+  const root = resolve(userFolder(), directory);
   const name = nameOf(root);
   const existed = existsSync(root);
   if (existed && (!statSync(root).isDirectory() || contents(root).length > 0)) {
@@ -53,12 +38,14 @@ function create(directory, bare) {
 
   mkdirSync(root, { recursive: true });
   try {
-    fill(root, files);
+    fill(root, new Map([...files, ...recordFiles(thisRelease(), { name, bare }, files)]));
   } catch (error) {
     // Half a workspace would only stand in the way of the next try.
     const made = existed ? contents(root).map((entry) => join(root, entry)) : [root];
     for (const path of made) rmSync(path, { recursive: true, force: true });
-    throw error;
+    throw error instanceof Refusal
+      ? new Refusal(`${error.message}, so nothing was created.`)
+      : error;
   }
 
   const quoted = /^[\w./-]+$/.test(directory)
@@ -69,33 +56,10 @@ function create(directory, bare) {
 }
 
 function fill(root, files) {
-  for (const [path, { content, mode }] of files) {
-    mkdirSync(dirname(join(root, path)), { recursive: true });
-    // A package may be read-only, so only the right to execute carries over.
-    writeFileSync(join(root, path), content, { mode: mode & 0o100 ? 0o777 : 0o666 });
-  }
-  try {
-    renameSync(SPARE_MODULES, join(root, 'node_modules'));
-  } catch {
-    // There are none, unless npm has just fetched this template from Git.
-  }
-  console.log('Installing the dependencies...');
-  // Not `npm ci`: this also gives the lock file the new name, and prunes what is no longer needed.
-  run(root, 'npm', 'install', '--include=dev', '--loglevel=error');
-  run(root, process.execPath, 'tools/bin/waybill.mjs', 'sync');
-  run(root, process.execPath, 'node_modules/prettier/bin/prettier.cjs', '--write', '**/*.md');
-}
-
-function run(cwd, command, ...args) {
-  const { status, error } = spawnSync(command, args, {
-    cwd,
-    stdio: ['ignore', 'ignore', 'inherit'],
-  });
-  if (status === 0) return;
-  const reason = error ? ` (${error.message})` : '';
-  throw new Refusal(
-    `"${basename(command)} ${args.join(' ')}" failed${reason}, so nothing was created.`,
-  );
+  writeFiles(root, files);
+  install(root);
+  run(root, ...WAYBILL, 'sync');
+  run(root, ...PRETTIER, '--write', '**/*.md');
 }
 
 /** The folder's name in the form that npm, Docker and Kubernetes all accept. */

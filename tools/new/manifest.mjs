@@ -18,8 +18,6 @@ export function workspaceManifest(name, template, kept) {
       .map((path) => textOf(template, path))
       .join(''),
   );
-  const isUsedBy = (code, dependency) =>
-    new RegExp(`(from |import[ (]|require\\()'${dependency}['/]`).test(code);
   const keptScripts = pick(scripts, isScriptKept);
   const isDependencyKept = (dependency) =>
     !isUsedBy(missingCode, dependency) ||
@@ -41,6 +39,11 @@ export function workspaceManifest(name, template, kept) {
     allowScripts,
   };
   return `${JSON.stringify(result, null, 2)}\n`;
+}
+
+/** @returns {boolean} Whether the code imports the package. */
+export function isUsedBy(code, dependency) {
+  return new RegExp(`(from |import[ (]|require\\()['"]${dependency}['"/]`).test(code);
 }
 
 function pick(object, keep) {

@@ -5,7 +5,7 @@ import { textOf } from './template.mjs';
 /** @typedef {import('./template.mjs').Files} Files */
 
 const TEMPLATE_ONLY = [
-  /^tools\/new\//,
+  /^tools\/(new|upgrade)\//,
   /^[^/]+\.md$/,
   /^LICENSE$/,
   /^(docs|\.github|\.ci)\/.*\b(bench|chaos|fault|performance)/,

@@ -1,7 +1,7 @@
 // Reads the template: the checkout, or the installed package, that this file is in.
-import { existsSync, readdirSync, readFileSync, statSync } from 'node:fs';
+import { existsSync, mkdirSync, readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { homedir } from 'node:os';
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 
 /** @typedef {Map<string, { content: Uint8Array | string, mode?: number }>} Files By path, with `/`. */
@@ -52,6 +52,14 @@ function readFolder(folder) {
     const file = join(TEMPLATE, path);
     return [[path, { content: readFileSync(file), mode: statSync(file).mode }]];
   });
+}
+
+export function writeFiles(root, files) {
+  for (const [path, { content, mode }] of files) {
+    mkdirSync(dirname(join(root, path)), { recursive: true });
+    // A package may be read-only, so only the right to execute carries over.
+    writeFileSync(join(root, path), content, { mode: mode & 0o100 ? 0o777 : 0o666 });
+  }
 }
 
 /** @returns {string} */

@@ -1,0 +1,134 @@
+// The base of the merge: the files that the template once gave to this workspace.
+import { join } from 'node:path';
+import { fileURLToPath, pathToFileURL } from 'node:url';
+import { git } from '../new/programs.mjs';
+import { BASE, findCommit, IS_CLONE, RECORD, unpack } from '../new/record.mjs';
+import { Refusal, TEMPLATE, textOf } from '../new/template.mjs';
+import { isSame } from './merge.mjs';
+import { scratchFolder } from './scratch.mjs';
+
+/**
+ * @typedef {object} Base
+ * @property {import('../new/record.mjs').Release} release
+ * @property {import('../new/record.mjs').Options} options
+ * @property {import('../new/template.mjs').Files} files
+ * @property {boolean} [isRecorded]
+ */
+
+/**
+ * The one release whose workspaces have no record. A tarball has no history to find it in, so the
+ * template carries what it wrote, under `bare/` and `sample/` and with `{{name}}` for the name.
+ */
+export const FIRST_RELEASE = {
+  version: '0.1.0',
+  commit: 'aa59faf94e6cd2799476857f9b09b7d28799ec23',
+  date: '2026-12-26T12:23:30+00:00',
+};
+const FIRST_FILES = fileURLToPath(new URL('first-release.base', import.meta.url));
+
+/** A workspace whose library is less like the first release's than this came from another commit. */
+const LEAST_UNCHANGED = 0.85;
+
+const NAME_THE_BASE =
+  'Run this command from a clone of the template that has its history, and name the commit that ' +
+  'made the workspace, or last upgraded it: waybill upgrade --base <ref>';
+
+/** @returns {Promise<Base>} */
+export async function findBase(workspace, ref) {
+  if (ref === undefined && workspace.has(RECORD)) return recorded(workspace);
+  const isFirst =
+    ref === undefined ||
+    ref.replace(/^v/, '') === FIRST_RELEASE.version ||
+    (ref.length >= 7 && FIRST_RELEASE.commit.startsWith(ref));
+  const base = likeliest(workspace, isFirst ? firstRelease() : await releaseAt(ref));
+  if (ref !== undefined) return base;
+
+  const library = [...base.files].filter(([path]) => path.startsWith('libs/platform/'));
+  const unchanged = countUnchanged(workspace, library);
+  if (unchanged >= library.length * LEAST_UNCHANGED) return base;
+  throw new Refusal(
+    `The workspace has no ${RECORD}, and only ${unchanged} of the ${library.length} files of the library ` +
+      `are as release ${FIRST_RELEASE.version} wrote them. If that release did make it, add ` +
+      `--base ${FIRST_RELEASE.version}. Otherwise:\n${NAME_THE_BASE}`,
+  );
+}
+
+function recorded(workspace) {
+  try {
+    const { name, bare, ...release } = readJson(workspace, RECORD);
+    if (!/^\d+\.\d+\.\d+/.test(release.version) || !name || typeof bare !== 'boolean') {
+      throw new Error('It needs a "version", a "name" and "bare".');
+    }
+    const files = unpack(join(workspace.root, BASE));
+    return { release, options: { name, bare }, files, isRecorded: true };
+  } catch (error) {
+    throw new Refusal(
+      `The record in ${RECORD} and ${BASE} cannot be read: ${error.message}\n` +
+        `Restore both files from Git. Otherwise:\n${NAME_THE_BASE}`,
+    );
+  }
+}
+
+/** With no record of --bare, the files tell, even if the user has since deleted the sample. */
+function likeliest(workspace, { release, render }) {
+  const { name } = readJson(workspace, 'package.json');
+  const [bare, sample] = [true, false].map((isBare) => {
+    const options = { name, bare: isBare };
+    return { release, options, files: render(options) };
+  });
+  const isSample = countUnchanged(workspace, sample.files) > countUnchanged(workspace, bare.files);
+  return isSample ? sample : bare;
+}
+
+function countUnchanged(workspace, files) {
+  return [...files].filter(([path, { content }]) => isSame(path, content, workspace.read(path)))
+    .length;
+}
+
+function readJson(workspace, path) {
+  try {
+    return JSON.parse(new TextDecoder().decode(workspace.read(path)));
+  } catch (error) {
+    throw new Refusal(`${path} is not valid JSON: ${error.message}`);
+  }
+}
+
+/** @returns {{ release: Base['release'], render: (options: Base['options']) => Base['files'] }} */
+export function firstRelease() {
+  const both = [...unpack(FIRST_FILES)];
+  const render = ({ name, bare }) => {
+    const prefix = bare ? 'bare/' : 'sample/';
+    const own = both.filter(([path]) => path.startsWith(prefix));
+    const files = new Map(own.map(([path, file]) => [path.slice(prefix.length), file]));
+    for (const path of ['package.json', 'README.md']) {
+      files.set(path, { content: textOf(files, path).replace('{{name}}', () => name) });
+    }
+    return files;
+  };
+  return { release: FIRST_RELEASE, render };
+}
+
+/** As `firstRelease`, for any commit of the template's history. That commit's own code renders it. */
+export async function releaseAt(ref) {
+  const found = IS_CLONE ? findCommit(ref) : undefined;
+  if (!found) {
+    throw new Refusal(
+      IS_CLONE
+        ? `The template's history has no commit "${ref}". If the clone is shallow, run git fetch --unshallow in it.`
+        : `This copy of the template has no Git history in which to find "${ref}".\n${NAME_THE_BASE}`,
+    );
+  }
+  const folder = scratchFolder();
+  // Through an index of its own, so that the clone is left as it is.
+  const env = { GIT_INDEX_FILE: join(scratchFolder(), 'index') };
+  git(TEMPLATE, ['read-tree', found.commit], env);
+  git(TEMPLATE, ['checkout-index', '--all', `--prefix=${folder}/`], env);
+  const load = (file) =>
+    import(pathToFileURL(join(folder, 'tools/new', file)).href).catch(() => {
+      throw new Refusal(`The template could not make a workspace at "${ref}".`);
+    });
+  const template = (await load('template.mjs')).readTemplate();
+  const { workspaceFiles } = await load('workspace.mjs');
+  const { version } = JSON.parse(textOf(template, 'package.json'));
+  return { release: { version, ...found }, render: (it) => workspaceFiles(template, it) };
+}
