@@ -9,6 +9,7 @@ import { Lab, type Options } from './harness/lab.js';
 import { race, type Result } from './harness/race.js';
 import { describeSetting, tabulate } from './harness/report.js';
 import { buildContestants, installPeers, startServers } from './harness/set-up.js';
+import { bigInbox } from './workloads/big-inbox.js';
 import { drain, drain10x, hotGroup } from './workloads/drain.js';
 import { graphql } from './workloads/graphql.js';
 import { latency } from './workloads/latency.js';
@@ -21,7 +22,7 @@ import { transactions } from './workloads/transactions.js';
 
 const FAMILIES = [
   [drain, drain10x, hotGroup, latency, steady, transactions],
-  [pipeline, graphql, replicas, sample, memory, soak],
+  [pipeline, bigInbox, graphql, replicas, sample, memory, soak],
 ].flat();
 const NAMES = FAMILIES.flat().map(({ name }) => name);
 

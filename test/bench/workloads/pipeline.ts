@@ -11,12 +11,18 @@ const KEYS = 1000;
 /** Stock Nest never gets past a message that fails, so with faults it is given a fixed time. */
 const CUT_OFF_MS = 10_000;
 
-async function forward(lab: Lab, script: string, settings: object, faults?: Plan['faults']) {
+export async function forward(
+  lab: Lab,
+  script: string,
+  settings: object,
+  faults?: Plan['faults'],
+  openDatabase = () => lab.database(),
+) {
   const plan = { to: lab.scaled(20_000, KEYS), groups: KEYS, faults };
   const name = unique();
   const [input, output] = [`${name}-in`, `${name}-out`];
   await lab.topics.create([input, output]);
-  const database = await lab.database();
+  const database = await openDatabase();
   await database.query(createRows(plan.to));
   const env = { DATABASE_URL: database.url };
   const service = await lab.launch(script, { ...settings, name, input, output }, env);
