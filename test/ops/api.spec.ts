@@ -156,7 +156,7 @@ test('reconsume waits at the backlog limits, and stops when its caller goes away
 test('lag and pool use are measured, and the alert rules name only metrics that exist', async () => {
   await caughtUp();
   const lock = desk.first.dataSource.createQueryRunner();
-  await lock.query('BEGIN; SET LOCAL idle_in_transaction_session_timeout = 0; LOCK waybill.inbox');
+  await lock.query('BEGIN; SET LOCAL idle_in_transaction_session_timeout = 0; LOCK waybill.inbox_key');
   await desk.send('a', { key: 'a', n: 1 }, { key: 'a', n: 2 });
   await expect.poll(metrics, { interval: 200 }).toMatch(/^waybill_consumer_lag\{.*\} 2$/m);
   expect(await metrics()).toMatch(/^waybill_pool_in_use\{pool="service".*\} [1-9]/m);

@@ -29,25 +29,33 @@ const TABLES = `
   CREATE TABLE waybill.inbox_key_${n} PARTITION OF waybill.inbox_key (PRIMARY KEY (key)) FOR VALUES IN (${n});`,
   ).join('')}`;
 
-// Taking the keys in order keeps two stores from deadlocking.
+// Taking the keys in order keeps two stores from deadlocking. The second waits for the first's
+// commit, fails, and looks again: that is rare, and ON CONFLICT would make every store dearer.
 const REMEMBER = `
-  -- Records the keys, and returns those that were new.
-  CREATE FUNCTION waybill.inbox_remember(keys uuid[]) RETURNS SETOF uuid LANGUAGE plpgsql AS $$
+  -- Records the keys, and returns those that it knew already.
+  CREATE FUNCTION waybill.inbox_remember(keys uuid[]) RETURNS uuid[] LANGUAGE plpgsql AS $$
   DECLARE
     open_one smallint;
+    known uuid[];
   BEGIN
     LOCK waybill.inbox_generation IN ROW EXCLUSIVE MODE;
     SELECT generation INTO STRICT open_one FROM waybill.inbox_generation WHERE closed_at IS NULL;
-    RETURN QUERY
-      INSERT INTO waybill.inbox_key
-      SELECT open_one, it.key FROM unnest(keys) AS it (key)
-      WHERE it.key NOT IN (
-        SELECT key FROM waybill.inbox_key WHERE key = ANY (keys) AND generation <> open_one
-        UNION ALL
-        SELECT encode(key, 'hex')::uuid FROM waybill.inbox
-        WHERE (SELECT pg_relation_size('waybill.inbox') > 0) AND key = ANY (ARRAY(SELECT uuid_send(unnest(keys))))
-      )
-      ORDER BY it.key ON CONFLICT DO NOTHING RETURNING key;
+    LOOP
+      known := ARRAY(SELECT key FROM waybill.inbox_key WHERE key = ANY (keys));
+      IF pg_relation_size('waybill.inbox') > 0 THEN
+        known := known || ARRAY(
+          SELECT encode(key, 'hex')::uuid FROM waybill.inbox
+          WHERE key = ANY (ARRAY(SELECT uuid_send(unnest(keys))))
+        );
+      END IF;
+      BEGIN
+        INSERT INTO waybill.inbox_key
+        SELECT DISTINCT open_one, key FROM unnest(keys) AS key
+        WHERE key NOT IN (SELECT unnest(known)) ORDER BY key;
+        RETURN known;
+      EXCEPTION WHEN unique_violation THEN NULL;
+      END;
+    END LOOP;
   END $$`;
 
 // So that the service's role need own no table, and an earlier release needs no new grant.

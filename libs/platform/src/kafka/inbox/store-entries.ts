@@ -16,12 +16,12 @@ import type { InboxEntry } from './read-message.js';
 const STORE = {
   name: 'store messages',
   text: `
-    WITH fresh AS MATERIALIZED (
-      SELECT key FROM waybill.inbox_remember($8) AS key
+    WITH known AS MATERIALIZED (
+      SELECT unnest(waybill.inbox_remember($8)) AS key
     ), kept AS MATERIALIZED (
       SELECT * FROM unnest(${NEW_JOB_ARRAYS}, $7::text[], $8::uuid[], $9::text[], $10::bytea[])
         WITH ORDINALITY AS it (${NEW_JOB_COLUMNS}, identity, error, value, n)
-      WHERE CASE WHEN identity IN (SELECT key FROM fresh) THEN true ELSE $11 END
+      WHERE CASE WHEN identity IN (SELECT key FROM known) THEN $11 ELSE true END
     ), jobs AS (
       INSERT INTO waybill.job (${NEW_JOB_COLUMNS})
       SELECT ${NEW_JOB_COLUMNS} FROM kept WHERE error IS NULL ORDER BY n
