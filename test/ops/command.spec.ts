@@ -134,3 +134,34 @@ test('profile saves a profile, and names the function that keeps the instance bu
   expect(hottest.map(({ name }) => name)).toContain('burnCpu');
   expect(JSON.parse(await readFile(file, 'utf8')).samples.length).toBeGreaterThan(0);
 });
+
+test('erase shows what it would delete and cannot reach, asks, and names a service that it missed', async () => {
+  await desk.enqueue(
+    { group: 'ada-7', n: 1, error: 'boom' },
+    { group: 'ada-7', n: 2 },
+    { group: 'bob', n: 1, error: 'boom' },
+  );
+  await desk.send('ada-7', 'not JSON');
+  await desk.send('bob', '{"friend":"ada-7"', 'not about her');
+  const dead = () => desk.sql('SELECT id, payload FROM waybill.dead_job ORDER BY seq');
+  await expect.poll(dead).toHaveLength(3);
+  const { id } = (await dead()).find(({ payload }) => payload.includes('friend'));
+
+  const asked = await waybill('erase --group ada-7');
+  expect(asked).toMatchObject(failure(1, 'Delete 3 rows for good?'));
+  expect(asked.stdout).toMatch(/^desk +2 +0 +1 +0 +0$/m);
+  expect(asked.stdout).toMatch(/^stopped +\?/m);
+  expect(asked.stdout).toMatch(
+    new RegExp(`Kept: 1 refused message [^]*${id}[^]*Messages in Kafka`),
+  );
+  expect(await dead()).toHaveLength(3);
+
+  const erased = await waybill(`erase --group ada-7 --also ${id} --yes --json`);
+  expect(erased).toMatchObject(failure(3, 'stopped: '));
+  expect(JSON.parse(erased.stdout)).toMatchObject({
+    services: [{ service: 'desk', jobs: 2, deadLetters: 2, suspects: { total: 0 } }],
+    missed: [{ service: 'stopped' }],
+  });
+  expect(await dead()).toMatchObject([{ payload: Buffer.from('not about her') }]);
+  expect(await desk.sql('SELECT group_key FROM waybill.job')).toEqual([{ group_key: 'bob' }]);
+});

@@ -1,6 +1,7 @@
 import { Option, type Command } from 'commander';
 import { wholeNumber } from '../workspace/whole-number.js';
 import { parseDuration, parseId, parseTime } from './arguments.js';
+import type { EraseOptions } from './erase.js';
 import { EXIT_CODES, withExitCode } from './exit-codes.js';
 import type { ActOptions, ListOptions, ShowOptions } from './jobs.js';
 import type { CommonOptions } from './ops-client.js';
@@ -35,6 +36,23 @@ export function registerOps(program: Command): void {
     .option('-y, --yes', 'do not ask first')
     .action((service: string, topic: string, options: ReconsumeOptions) =>
       withExitCode(async () => (await import('./reconsume.js')).reconsume(service, topic, options)),
+    );
+
+  command(
+    program,
+    'erase',
+    "delete a group's jobs, timers, dead letters, unsent messages and processes",
+  )
+    .requiredOption('--group <key>', "the group's key, such as a customer's id")
+    .option(
+      '--also <id>',
+      'also this refused message of another group; may be repeated',
+      (id: string, ids?: string[]) => [...(ids ?? []), parseId(id)],
+    )
+    .option('--dry-run', 'only show what would be deleted')
+    .option('-y, --yes', 'do not ask first')
+    .action((options: EraseOptions) =>
+      withExitCode(async () => (await import('./erase.js')).erase(options)),
     );
 
   command(program, 'tune', 'work out poll interval and batch size from measured store times')

@@ -26,14 +26,18 @@ export function printJson(value: unknown): void {
 }
 
 /** Columns with no lines between them, so that `grep` and `awk` can read it. */
-export function printTable(head: string[], rows: Cell[][]): void {
+export function formatTable(head: string[], rows: Cell[][]): string {
   const table = new Table({
     head: head.map((title) => colors.bold(title)),
     chars: { ...Object.fromEntries(LINES.map((line) => [line, ''])), middle: '  ' },
     style: { head: [], border: [], 'padding-left': 0, 'padding-right': 0 },
   });
   for (const row of rows) table.push(row.map((cell) => printable(String(cell ?? '-'))));
-  console.log(table.toString().replaceAll(/ +$/gm, ''));
+  return table.toString().replaceAll(/ +$/gm, '');
+}
+
+export function printTable(head: string[], rows: Cell[][]): void {
+  console.log(formatTable(head, rows));
 }
 
 export function plural(count: number, noun: string): string {

@@ -54,7 +54,7 @@ export class ConsoleApiController {
     return this.read(service, request, response);
   }
 
-  @Post(under(['actions/retry', 'actions/skip', 'actions/replay', 'reconsume', 'profile']))
+  @Post(under(['actions/retry', 'actions/skip', 'actions/replay', 'reconsume', 'erase', 'profile']))
   async act(
     @Param('service') service: string,
     @Req() request: Request,

@@ -2,6 +2,8 @@ import { Global, Module, type OnModuleInit } from '@nestjs/common';
 import { ModuleRef } from '@nestjs/core';
 import { Lag } from '../kafka/admin/lag.js';
 import { Reconsumer } from '../kafka/admin/reconsumer.js';
+import { Eraser } from './eraser.js';
+import { EraseController } from './http/erase.controller.js';
 import { JobsController } from './http/jobs.controller.js';
 import { mountControllers } from './http/mount-controllers.js';
 import { ProcessesController } from './http/processes.controller.js';
@@ -15,7 +17,13 @@ import { ServiceStatus } from './live/service-status.js';
 import { Operator } from './operator.js';
 import { OpsPool } from './ops-pool.js';
 
-const controllers = [JobsController, ReconsumeController, ProfileController, ProcessesController];
+const controllers = [
+  JobsController,
+  ReconsumeController,
+  EraseController,
+  ProfileController,
+  ProcessesController,
+];
 
 /** A service's side of the console and of the `waybill` command. */
 @Global()
@@ -23,6 +31,7 @@ const controllers = [JobsController, ReconsumeController, ProfileController, Pro
   providers: [
     ...controllers,
     Operator,
+    Eraser,
     OpsPool,
     Lag,
     Reconsumer,
@@ -32,7 +41,7 @@ const controllers = [JobsController, ReconsumeController, ProfileController, Pro
     ServiceReports,
     ServiceStatus,
   ],
-  exports: [Operator],
+  exports: [Operator, Eraser],
 })
 export class OpsModule implements OnModuleInit {
   constructor(private readonly moduleRef: ModuleRef) {}

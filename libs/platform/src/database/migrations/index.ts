@@ -5,6 +5,7 @@ import { CreateJobTables1798156800000 } from './create-job-tables.js';
 import { FenceUnderSnapshots1798403600000 } from './fence-under-snapshots.js';
 import { CreateKeySpread1798410000000 } from './create-key-spread.js';
 import { CreateProcessTables1798450010000 } from './create-process-tables.js';
+import { IndexDeadLettersByGroup1798460010000 } from './index-dead-letters-by-group.js';
 import { IndexTimers1798450000000 } from './index-timers.js';
 
 /** A released migration is never edited, and a new one must leave the released code working. */
@@ -17,4 +18,5 @@ export const LIBRARY_MIGRATIONS = [
   IndexTimers1798450000000,
   CreateProcessTables1798450010000,
   CreateInboxGenerations1798460000000,
+  IndexDeadLettersByGroup1798460010000,
 ];

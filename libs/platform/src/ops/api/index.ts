@@ -2,6 +2,8 @@
 
 export type { ProcessReport } from './processes.js';
 
+export type { Erasure, ErasureCounts, ErasureRequest } from './erasure.js';
+
 export type FailedState = 'retrying' | 'blocked' | 'dead';
 export type JobState = 'waiting' | 'delayed' | FailedState;
 export type Action = 'retry' | 'skip' | 'replay';

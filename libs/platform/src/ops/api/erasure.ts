@@ -1,0 +1,37 @@
+/** Asks a service to delete what the library stores for a group. */
+export interface ErasureRequest {
+  group: string;
+  /** The ids of `suspects` to delete as well. */
+  also?: string[];
+  /** Only counts. */
+  dryRun?: boolean;
+}
+
+/** What a service stores for a group, by kind. */
+export interface ErasureCounts {
+  /** Waiting, running, retrying and blocked ones, in all queues. */
+  jobs: number;
+  /** Delayed jobs, with or without a key, and messages that came before their process. */
+  timers: number;
+  deadLetters: number;
+  /** Messages in the outbox that have the group as their key. */
+  unsentMessages: number;
+  processes: number;
+}
+
+/**
+ * Dead letters that never became jobs, so that their true group is unknown. They are filed under
+ * another one, and either hold the erased group's key or are batches that could not be unpacked.
+ */
+export interface Suspects {
+  total: number;
+  /** The oldest 100. */
+  listed: { id: string; type: string; group: string }[];
+}
+
+/** The answer to an `ErasureRequest`. The counts are of what was deleted, or in a dry run would be. */
+export interface Erasure extends ErasureCounts {
+  suspects: Suspects;
+  /** New work for the group kept coming, and some of it is stored. */
+  stillArriving?: true;
+}

@@ -1,0 +1,86 @@
+import type { EntityManager } from 'typeorm';
+import { libraryQuery } from '../../database/library-query.js';
+import type { GroupRef, Hint } from '../../jobs/job.js';
+import { HINT_COLUMNS } from '../../jobs/sql/columns.js';
+import { publishJobType } from '../../kafka/outbox/outbox.js';
+import type { ErasureCounts, Suspects } from '../api/erasure.js';
+import { IN_GROUP, JOB_IN_GROUP } from './in-group.js';
+
+const SUSPECTS_LISTED = 100;
+
+/** What to erase: a group, and dead letters of other groups that were refused on arrival. */
+export interface Target extends Omit<GroupRef, 'queue'> {
+  alsoIds: string[];
+}
+
+const IS_UNSENT = `starts_with(queue, '${publishJobType('')}')`;
+// One that was refused on arrival has had no attempt.
+const DEAD_LETTERS = `waybill.dead_job WHERE ${IN_GROUP} OR (id = ANY ($3::uuid[]) AND attempts = 0)`;
+
+// One statement, so that a job that moves from one table to another is seen in one of them.
+const COUNT = `
+  SELECT count(*) FILTER (WHERE NOT ${IS_UNSENT})::int AS jobs,
+    (SELECT count(*)::int FROM waybill.delayed_job WHERE ${IN_GROUP}) AS timers,
+    (SELECT count(*)::int FROM ${DEAD_LETTERS}) AS "deadLetters",
+    count(*) FILTER (WHERE ${IS_UNSENT})::int AS "unsentMessages",
+    (SELECT count(*)::int FROM waybill.process WHERE ${IN_GROUP}) AS processes
+  FROM waybill.job WHERE ${JOB_IN_GROUP}`;
+
+const DELETE_JOBS = `
+  WITH deleted AS (DELETE FROM waybill.job WHERE ${JOB_IN_GROUP} RETURNING origin, queue, group_key, type)
+  SELECT ${HINT_COLUMNS}, ${IS_UNSENT} AS "isUnsent", count(*)::int FROM deleted GROUP BY 1, 2, 3, 4`;
+
+// A batch that was kept whole is still packed, so there is no telling what it holds.
+const SUSPECTS = `
+  SELECT id, type, group_key AS "group", count(*) OVER ()::int AS total FROM waybill.dead_job
+  WHERE attempts = 0 AND NOT ${IN_GROUP} AND id <> ALL ($3::uuid[])
+    AND (position($4::bytea IN payload) > 0 OR strpos(meta, $5) > 0 OR starts_with(meta, '{"batch":'))
+  ORDER BY seq LIMIT ${SUSPECTS_LISTED}`;
+
+export async function countGroup(tx: EntityManager, target: Target): Promise<ErasureCounts> {
+  const { origin, group, alsoIds } = target;
+  const [counts] = await libraryQuery<ErasureCounts>(tx, COUNT, [origin, group, alsoIds]);
+  return counts as ErasureCounts;
+}
+
+/**
+ * Deletes from one table after another, in the order in which a job locks them and moves through
+ * them. Returns what it deleted, and a hint for each queue that lost jobs.
+ */
+export async function deleteGroup(
+  tx: EntityManager,
+  { origin, group, alsoIds }: Target,
+): Promise<{ counts: ErasureCounts; altered: Hint[] }> {
+  const deleteFrom = async (rows: string, ...more: unknown[]): Promise<number> => {
+    const text = `WITH deleted AS (DELETE FROM ${rows} RETURNING 1) SELECT count(*)::int FROM deleted`;
+    return (
+      (await libraryQuery<{ count: number }>(tx, text, [origin, group, ...more]))[0]?.count ?? 0
+    );
+  };
+  const processes = await deleteFrom(`waybill.process WHERE ${IN_GROUP}`);
+  const timers = await deleteFrom(`waybill.delayed_job WHERE ${IN_GROUP}`);
+  type Deleted = Hint & { isUnsent: boolean; count: number };
+  const altered = await libraryQuery<Deleted>(tx, DELETE_JOBS, [origin, group]);
+  const deadLetters = await deleteFrom(DEAD_LETTERS, alsoIds);
+  await deleteFrom(`waybill.held_group WHERE ${IN_GROUP}`);
+
+  const counts = { jobs: 0, timers, deadLetters, unsentMessages: 0, processes };
+  for (const { isUnsent, count } of altered) counts[isUnsent ? 'unsentMessages' : 'jobs'] += count;
+  return { counts, altered };
+}
+
+/** Messages that were refused on arrival and filed under another group, but may be about `key`. */
+export async function findSuspects(
+  tx: EntityManager,
+  { origin, group, alsoIds }: Target,
+  key: string,
+): Promise<Suspects> {
+  // In `meta`, the key or a header that is exactly this text.
+  const values = [origin, group, alsoIds, Buffer.from(key), JSON.stringify(key)];
+  const rows = await libraryQuery<Suspects['listed'][number] & { total: number }>(
+    tx,
+    SUSPECTS,
+    values,
+  );
+  return { total: rows[0]?.total ?? 0, listed: rows.map(({ total: _, ...letter }) => letter) };
+}
