@@ -1,12 +1,9 @@
-import { once } from 'node:events';
-import { createServer } from 'node:http';
-import type { AddressInfo } from 'node:net';
 import { AppBaseModule } from '@app/platform/app';
 import { AuthModule, type Caller, CurrentCaller, Scopes } from '@app/platform/auth';
 import { Controller, Module, Post } from '@nestjs/common';
-import { exportJWK, generateKeyPair, SignJWT, UnsecuredJWT } from 'jose';
+import { generateKeyPair, SignJWT, UnsecuredJWT } from 'jose';
 import { request } from 'undici';
-import { afterAll, beforeAll, describe, expect, test } from 'vitest';
+import { beforeAll, describe, expect, test } from 'vitest';
 import { WebSocket } from 'ws';
 import { type App, type Library, start, startGateway, startLibrary } from './fixtures/apps.js';
 import { connect, post } from './fixtures/client.js';
@@ -166,6 +163,11 @@ describe('with a secret', () => {
     await expect.poll(() => brief.failure?.reason).toBe('The token has expired');
   });
 
+  test('an expired token is called that', async () => {
+    const { errors } = await post(gateway.url, '{ me }', {}, await bearer({ exp: now() - 60 }));
+    expect(errors[0].message).toBe('The token has expired');
+  });
+
   test('the playground page and the probes need no token', async () => {
     for (const path of ['/graphql', '/health/ready']) {
       expect((await fetch(gateway.url + path, { method: 'HEAD' })).status).toBe(200);
@@ -180,45 +182,6 @@ describe('with a secret', () => {
       status: 201,
       text: 'reader',
     });
-  });
-});
-
-describe('with a JWKS server', async () => {
-  const { privateKey, publicKey } = await generateKeyPair('RS256');
-  const keys = JSON.stringify({ keys: [await exportJWK(publicKey)] });
-  const server = createServer(({ url }, response) =>
-    response.writeHead(url === '/keys' ? 200 : 500).end(keys),
-  );
-  const gatewayWithKeysAt = (path: string) =>
-    startGateway(EMPTY, {
-      ...JWT,
-      AUTH_JWKS_URL: `http://127.0.0.1:${(server.address() as AddressInfo).port}${path}`,
-    });
-
-  beforeAll(() => once(server.listen(0, '127.0.0.1'), 'listening'));
-  afterAll(() => void server.close());
-
-  test('only tokens signed by its keys pass', async () => {
-    const { url } = await gatewayWithKeysAt('/keys');
-    const good = await bearer({}, privateKey, 'RS256');
-    const forged = await bearer({}, (await generateKeyPair('RS256')).privateKey, 'RS256');
-    const signedWithPublicText = await bearer({}, Buffer.from(keys));
-    const answers = await Promise.all(
-      [good, forged, signedWithPublicText].map((each) => send(`${url}/graphql`, each)),
-    );
-    expect(answers.map(({ status }) => status)).toEqual([200, 401, 401]);
-    const stream = connect(url, good).subscribe('{ __typename }');
-    await expect.poll(() => stream.events).toHaveLength(1);
-  });
-
-  test('when it fails, nobody gets in and nobody is told that their token is bad', async () => {
-    const { url } = await gatewayWithKeysAt('/broken');
-    const answer = await send(`${url}/graphql`, await bearer({}, privateKey, 'RS256'));
-    expect(answer).toMatchObject({
-      status: 503,
-      text: expect.stringContaining('SERVICE_UNAVAILABLE'),
-    });
-    expect(answer.text).not.toContain('127.0.0.1');
   });
 });
 

@@ -1,6 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import { z } from 'zod';
-import { defineSettings } from '../settings/index.js';
+import { defineSettings, duration } from '../settings/index.js';
 
 const commaSeparated = z
   .string()
@@ -19,6 +19,7 @@ export class AuthSettings extends defineSettings(
   {
     AUTH_MODE: z.enum(['jwt', 'open']).default('jwt'),
     AUTH_JWKS_URL: z.url({ protocol: /^https?$/ }).optional(),
+    AUTH_JWKS_MAX_AGE: duration('24h'),
     AUTH_SECRET: z.string().min(32).optional(),
     AUTH_ISSUER: z.string().optional(),
     AUTH_AUDIENCE: z.string().optional(),

@@ -1,14 +1,10 @@
 import { createSecretKey } from 'node:crypto';
 import type { IncomingHttpHeaders } from 'node:http';
-import {
-  Injectable,
-  Logger,
-  ServiceUnavailableException,
-  UnauthorizedException,
-} from '@nestjs/common';
-import { createRemoteJWKSet, errors, jwtVerify, type JWTVerifyGetKey } from 'jose';
+import { Injectable, UnauthorizedException } from '@nestjs/common';
+import { errors, jwtVerify, type JWTVerifyGetKey } from 'jose';
 import { AuthSettings } from './auth.settings.js';
 import { type Caller, callerFromClaims, OPEN_CALLER } from './caller.js';
+import { RemoteKeys } from './remote-keys.js';
 import { refuseOtherSites } from './same-site.js';
 
 const CLOCK_TOLERANCE_SECONDS = 5;
@@ -17,12 +13,13 @@ const SECRET_ALGORITHMS = ['HS256', 'HS384', 'HS512'];
 /** The one place that decides who a request is from, for HTTP and WebSocket alike. */
 @Injectable()
 export class Authenticator {
-  private readonly logger = new Logger(Authenticator.name);
   private readonly getKey: JWTVerifyGetKey;
 
   constructor(private readonly settings: AuthSettings) {
     const secret = createSecretKey(settings.AUTH_SECRET ?? '', 'utf8');
-    this.getKey = settings.AUTH_JWKS_URL ? this.remoteKeys(settings.AUTH_JWKS_URL) : () => secret;
+    this.getKey = settings.AUTH_JWKS_URL
+      ? new RemoteKeys(settings.AUTH_JWKS_URL, settings.AUTH_JWKS_MAX_AGE).find
+      : () => secret;
   }
 
   /** Throws one of Nest's HTTP exceptions (401, 403 or 503) unless the request may come in. */
@@ -41,6 +38,8 @@ export class Authenticator {
       });
       return callerFromClaims(payload);
     } catch (error) {
+      if (error instanceof errors.JWTExpired)
+        throw new UnauthorizedException('The token has expired');
       if (!(error instanceof errors.JOSEError)) throw error;
       throw new UnauthorizedException(`The token was refused: ${error.message}`);
     }
@@ -49,25 +48,5 @@ export class Authenticator {
   /** The part of `authenticate` that needs no token. Only open mode has to mind other sites. */
   checkSite(headers: IncomingHttpHeaders): void {
     if (this.settings.AUTH_MODE === 'open') refuseOtherSites(headers, this.settings);
-  }
-
-  /** A key server that is down must not look like a bad token, or clients would sign users out. */
-  private remoteKeys(url: string): JWTVerifyGetKey {
-    const keys = createRemoteJWKSet(new URL(url));
-    return async (header, token) => {
-      try {
-        return await keys(header, token);
-      } catch (error) {
-        if (
-          error instanceof errors.JWKSNoMatchingKey ||
-          error instanceof errors.JWKSMultipleMatchingKeys ||
-          error instanceof errors.JOSENotSupported
-        ) {
-          throw error;
-        }
-        this.logger.error(`Cannot read the keys at AUTH_JWKS_URL: ${String(error)}`);
-        throw new ServiceUnavailableException('Tokens cannot be checked at the moment');
-      }
-    };
   }
 }
