@@ -24,6 +24,23 @@ const LIST = `query ($after: String, $status: TransportStatus) {
   }
 }`;
 
+interface Refusal {
+  message: string;
+  extensions?: { code?: string };
+}
+
+const DENIALS = new Set<unknown>(['UNAUTHENTICATED', 'FORBIDDEN']);
+
+/** Asking again would not help. */
+export class AccessDenied extends Error {
+  constructor(reason: string) {
+    super(
+      'The simulator and the demo need a token with the scopes transports:write and ' +
+        `positions:write. Put one in API_TOKEN. The API answered: ${reason}`,
+    );
+  }
+}
+
 /** The gateway, as any client sees it. */
 export class Api {
   constructor(
@@ -76,8 +93,10 @@ export class Api {
       });
     });
     const body: unknown = await response.json().catch(() => ({}));
-    const { data, errors } = body as { data?: Data; errors?: { message: string }[] };
+    const { data, errors } = body as { data?: Data; errors?: Refusal[] };
     if (data && !errors) return data;
+    const denial = errors?.find(({ extensions }) => DENIALS.has(extensions?.code));
+    if (denial) throw new AccessDenied(denial.message);
     throw new Error(`${this.url} answered: ${errors?.[0]?.message ?? `HTTP ${response.status}`}`);
   }
 }

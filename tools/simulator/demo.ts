@@ -1,6 +1,6 @@
 import { randomBytes } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Api } from './api.js';
+import { AccessDenied, type Api } from './api.js';
 import { createJourney, type Place } from './journey.js';
 
 const PREFIX = 'Demo: ';
@@ -25,7 +25,7 @@ const ROUTES: Record<string, Place[]> = {
   ],
 };
 
-/** Drives a few short routes in real time, over and over, until the process is stopped. */
+/** Drives a few short routes in real time, over and over, until it is stopped or denied. */
 export async function runDemo(api: Api): Promise<void> {
   await cancelLeftovers(api);
   await Promise.all(
@@ -71,6 +71,7 @@ async function persist(call: () => Promise<unknown>): Promise<void> {
       await call();
       return;
     } catch (error) {
+      if (error instanceof AccessDenied) throw error;
       if (failures === 3) console.error(`The demo keeps trying: ${(error as Error).message}`);
       await sleep(RETRY_MS);
     }
