@@ -123,22 +123,26 @@ describe('errors', () => {
     }
   });
 
-  test.each(['2026-02-30T08:00:00Z', '2026-03-01T08:00:00', 1])(
-    '%j is no DateTime, as a variable or a literal',
-    async (at) => {
-      const answers = [
-        await ask(RENAME, { input: { id, title: 'x', at } }),
-        await ask(
-          `mutation { rename(input: { id: "${id}", title: "x", at: ${JSON.stringify(at)} }) { id } }`,
-        ),
-      ];
-      const extensions = { code: 'BAD_USER_INPUT' };
-      expect(answers.map(({ errors }) => errors)).toMatchObject([
-        [{ message: expect.stringMatching(/"input\.at".*ISO 8601/), extensions }],
-        [{ message: expect.stringMatching(/^input\.at: .*ISO 8601/), extensions }],
-      ]);
-    },
-  );
+  test.each([
+    ['2026-02-30T08:00:00Z', 'the date 2026-02-30 does not exist'],
+    ['2026-13-01 08:00+0200', 'the date 2026-13-01 does not exist'],
+    ['2026-03-01T24:30:00Z', 'the time of day 24:30:00 does not exist'],
+    ['2026-03-01T08:00:00+25:00', 'offset .25:00 does not exist'],
+    ['2026-03-01T08:00:00', 'ISO 8601 time with a zone'],
+    [1, 'ISO 8601'],
+  ])('%j is no DateTime, as a variable or a literal', async (at, cause) => {
+    const answers = [
+      await ask(RENAME, { input: { id, title: 'x', at } }),
+      await ask(
+        `mutation { rename(input: { id: "${id}", title: "x", at: ${JSON.stringify(at)} }) { id } }`,
+      ),
+    ];
+    const extensions = { code: 'BAD_USER_INPUT' };
+    expect(answers.map(({ errors }) => errors)).toMatchObject([
+      [{ message: expect.stringMatching(`"input.at".*${cause}`), extensions }],
+      [{ message: expect.stringMatching(`^input.at: .*${cause}`), extensions }],
+    ]);
+  });
 
   test("a resolver's ApiError arrives whole", async () => {
     const { errors } = await ask(RENAME, { input: { id: randomUUID(), title: 'x' } });
@@ -160,10 +164,12 @@ describe('errors', () => {
   });
 
   test.each([
-    ['application/json', '{"query":'],
-    ['application/json', '[{"query":"{ me }"}]'],
-    ['text/plain', '{"query":"{ me }"}'],
-  ])('a body of %s holding %s is a bad request', async (type, body) => {
+    ['application/json', '{"query":', 'not JSON'],
+    ['application/json', '[{"query":"{ me }"}]', 'A list of requests'],
+    ['application/json', '{"query":"{ me }","variables":"{}"}', '"variables" must be an object'],
+    ['application/json', '{"query":"{ me }","operationName":"Me"}', 'no operation named "Me"'],
+    ['text/plain', '{"query":"{ me }"}', 'Content-Type'],
+  ])('a body of %s holding %s is a bad request', async (type, body, cause) => {
     const response = await fetch(`${gateway.url}/graphql`, {
       method: 'POST',
       headers: { 'content-type': type },
@@ -171,7 +177,7 @@ describe('errors', () => {
     });
     expect(response.status).toBe(400);
     expect(await response.json()).toMatchObject({
-      errors: [{ extensions: { code: 'BAD_REQUEST' } }],
+      errors: [{ message: expect.stringContaining(cause), extensions: { code: 'BAD_REQUEST' } }],
     });
   });
 });
@@ -239,7 +245,7 @@ describe('limits', () => {
       expect(status).toBe(limit === 'body' ? 413 : 400);
       expect(errors).toMatchObject([{ extensions: { code: 'LIMIT_EXCEEDED', limit } }]);
       expect(errors[0].message).toMatch(new RegExp(`${limit}.* ${errors[0].extensions.max} `));
-      if (limit === 'list') expect(errors[0].message).toMatch(/^"(tags|reviews)"/);
+      if (limit === 'list') expect(errors[0].message).toMatch(/^"(input.tags|tags|reviews)"/);
       expect(library.books.statements).toEqual([]);
     },
   );

@@ -1,10 +1,10 @@
 import { randomUUID } from 'node:crypto';
 import { Changes } from '@app/platform/graphql';
-import { beforeAll, expect, test } from 'vitest';
+import { beforeAll, expect, test, vi } from 'vitest';
 import { type App, type Library, startBooks, startLibrary } from './fixtures/apps.js';
 import { Book, Chapter } from './fixtures/books.js';
 import { connect, post } from './fixtures/client.js';
-import { Review } from './fixtures/reviews.js';
+import { lastReviews, Review } from './fixtures/reviews.js';
 
 const WATCH = `subscription ($id: ID!) { bookUpdated(id: $id) { title chapters { number } reviews(last: 1) { number } } }`;
 
@@ -121,6 +121,21 @@ test('a subscription moves on when its replica stops, and ends clearly when all 
   expect(stream.events.at(-1).errors).toMatchObject([
     { extensions: { code: 'SERVICE_UNAVAILABLE' } },
   ]);
+});
+
+test("another service's fields come back after its outage, with no change to prompt them", async () => {
+  const [id] = await library.addBooks(1);
+  const load = vi.spyOn(lastReviews, 'load').mockRejectedValue(new Error('Postgres is down'));
+  const stream = connect(gateway.url).subscribe(WATCH, { id });
+  await expect.poll(() => load.mock.calls.length).toBeGreaterThan(1);
+  load.mockRestore();
+  await expect
+    .poll(() => stream.events)
+    .toMatchObject([
+      { data: { bookUpdated: { reviews: null } }, errors: [{ path: ['bookUpdated', 'reviews'] }] },
+      { data: { bookUpdated: { reviews: [{ number: 3 }] } } },
+    ]);
+  expect(stream.events[1].errors).toBeUndefined();
 });
 
 test('a malformed id is an error that names it', async () => {

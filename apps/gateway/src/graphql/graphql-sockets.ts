@@ -17,6 +17,13 @@ import { LIMITS, limitExceeded } from '../limits/limits.js';
 import { formatErrors, formatResult, Operations } from './operations.js';
 import type { OperationContext } from './subgraph-client.js';
 
+/** A service whose database is down answers with the last of these. */
+const PASSING_FAILURES = new Set<unknown>([
+  'SERVICE_UNAVAILABLE',
+  'SERVICE_TIMEOUT',
+  'INTERNAL_SERVER_ERROR',
+]);
+
 /** Subscriptions, and any other operation, over the graphql-ws protocol. */
 @Injectable()
 export class GraphqlSockets implements OnModuleInit, BeforeApplicationShutdown {
@@ -64,21 +71,36 @@ export class GraphqlSockets implements OnModuleInit, BeforeApplicationShutdown {
   }
 }
 
+function hasGaps({ errors = [] }: ExecutionResult): boolean {
+  return errors.some(({ extensions }) => PASSING_FAILURES.has(extensions.code));
+}
+
 /** A generator that waits for an event cannot be ended, so leaving also aborts what it waits for. */
 async function subscribeUntilLeft(
   args: ExecutionArgs,
 ): Promise<AsyncIterableIterator<ExecutionResult> | ExecutionResult> {
   const subscription = new AbortController();
+  /** The last event, if it had gaps. */
+  let incomplete: string | undefined;
   const contextValue: OperationContext = {
     ...(args.contextValue as OperationContext),
     subscription,
+    hasGaps: () => incomplete !== undefined,
   };
   const result = await subscribe({ ...args, contextValue });
   if (!isAsyncIterable(result)) return result as ExecutionResult;
 
   const events = result[Symbol.asyncIterator]() as AsyncIterator<ExecutionResult>;
   const stream: AsyncIterableIterator<ExecutionResult> = {
-    next: () => events.next(),
+    next: async () => {
+      for (;;) {
+        const step = await events.next();
+        const before = incomplete;
+        incomplete = !step.done && hasGaps(step.value) ? JSON.stringify(step.value) : undefined;
+        // A repeat that fails in the same way tells the client nothing.
+        if (incomplete === undefined || incomplete !== before) return step;
+      }
+    },
     return: async () => {
       subscription.abort();
       await events.return?.();

@@ -3,6 +3,7 @@ import { execute } from '@graphql-tools/executor';
 import { Controller, Post, Req, Res } from '@nestjs/common';
 import type { Request, Response } from 'express';
 import { type ExecutionResult, type GraphQLError, OperationTypeNode } from 'graphql';
+import { refusalStatus } from './media-types.js';
 import { badRequest, formatErrors, formatResult, Operations } from './operations.js';
 import type { OperationContext } from './subgraph-client.js';
 
@@ -13,6 +14,9 @@ export class GraphqlController {
 
   @Post()
   async run(@Req() request: Request, @Res() response: Response): Promise<void> {
+    if (request.is('application/json') === false) {
+      return refuse(response, badRequest('Send the body with "Content-Type: application/json"'));
+    }
     const operation = this.operations.prepare(request.body);
     if (Array.isArray(operation)) return refuse(response, operation);
     if (operation.type === OperationTypeNode.SUBSCRIPTION) {
@@ -38,5 +42,8 @@ function untilLeft(response: Response): AbortSignal {
 }
 
 function refuse(response: Response, errors: GraphQLError[]): void {
-  response.status(400).json({ errors: formatErrors(errors) });
+  const isMalformed = errors.some(({ extensions }) => extensions.code === 'BAD_REQUEST');
+  response
+    .status(isMalformed ? 400 : refusalStatus(response.req))
+    .json({ errors: formatErrors(errors) });
 }

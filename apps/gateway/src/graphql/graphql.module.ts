@@ -8,6 +8,7 @@ import { PlaygroundController } from '../playground/playground.controller.js';
 import { ServicesModule } from '../services/services.module.js';
 import { GraphqlSockets } from './graphql-sockets.js';
 import { GraphqlController } from './graphql.controller.js';
+import { chooseMediaType } from './media-types.js';
 import { Operations } from './operations.js';
 import { SubgraphClient } from './subgraph-client.js';
 import { Supergraph } from './supergraph.js';
@@ -33,7 +34,7 @@ export class GraphqlModule implements NestModule {
       },
     );
     consumer
-      .apply(admitRequests(this.authenticator, LIMITS.body))
+      .apply(chooseMediaType, admitRequests(this.authenticator, LIMITS.body))
       .forRoutes({ path: 'graphql', method: RequestMethod.POST });
   }
 }

@@ -10,23 +10,30 @@ import {
   type GraphQLSchema,
   type OperationTypeNode,
   parse,
+  separateOperations,
   validate,
 } from 'graphql';
 import { z } from 'zod';
 import { checkCost } from '../limits/cost.js';
 import { checkSelections } from '../limits/selections.js';
-import { checkText, checkVariables } from '../limits/sizes.js';
+import { checkLists, checkNesting, checkText } from '../limits/sizes.js';
+import { overStatedLimit } from '../limits/stated-limits.js';
 import { nameInputs } from './name-inputs.js';
 import { Supergraph } from './supergraph.js';
 
 const CACHED_DOCUMENTS = 200;
 const MAX_CACHED_LENGTH = 5000;
 
-const requestSchema = z.object({
-  query: z.string(),
-  operationName: z.string().nullish(),
-  variables: z.record(z.string(), z.unknown()).nullish(),
-});
+const requestSchema = z.object(
+  {
+    query: z.string('"query" must be the text of a GraphQL document'),
+    operationName: z.string('"operationName" must be text').nullish(),
+    variables: z.record(z.string(), z.unknown(), '"variables" must be an object').nullish(),
+  },
+  'Send one object with a "query". A list of requests is not supported',
+);
+
+type Request = z.output<typeof requestSchema>;
 
 export interface Operation {
   type: OperationTypeNode;
@@ -45,30 +52,43 @@ export class Operations {
 
   /** The operation, or the reasons for refusing it. */
   prepare(request: unknown): Operation | GraphQLError[] {
+    const parsed = requestSchema.safeParse(request);
+    if (parsed.error) return parsed.error.issues.flatMap(({ message }) => badRequest(message));
     try {
-      return this.check(request);
+      return this.check(parsed.data);
     } catch (error) {
-      if (error instanceof GraphQLError) return withCode('GRAPHQL_PARSE_FAILED', [error]);
-      throw error;
+      if (!(error instanceof GraphQLError)) throw error;
+      return withCode('GRAPHQL_PARSE_FAILED', [this.tighterLimit(parsed.data, error) ?? error]);
     }
   }
 
-  private check(request: unknown): Operation | GraphQLError[] {
-    const { schema } = this.supergraph;
-    const { data } = requestSchema.safeParse(request);
-    if (!data)
-      return badRequest('Send application/json with "query" as text and "variables" as an object');
+  private tighterLimit(request: Request, { extensions }: GraphQLError): GraphQLError | undefined {
+    if (extensions.limit !== 'list' && extensions.limit !== 'cost') return undefined;
+    const document = parse(request.query);
+    const chosen = separateOperations(document)[request.operationName ?? ''] ?? document;
+    return overStatedLimit(this.supergraph.schema, chosen, request.variables ?? {});
+  }
 
+  private check(data: Request): Operation | GraphQLError[] {
+    const { schema } = this.supergraph;
+    const variableValues = data.variables ?? {};
+    // Each check bounds the work of the steps after it, and of explaining a refusal.
+    checkNesting(variableValues);
     const document = this.documents.get(data.query) ?? this.compile(data.query);
     if (Array.isArray(document)) return document;
     const operationName = data.operationName || undefined;
     const operation = getOperationAST(document, operationName);
-    if (!operation) return badRequest('"operationName" must name one of the operations in "query"');
+    if (!operation) {
+      return badRequest(
+        operationName
+          ? `"query" has no operation named "${operationName}"`
+          : '"query" has several operations, so "operationName" must name the one to run',
+      );
+    }
     if (!schema.getRootType(operation.operation))
       return badRequest(`The API has no ${operation.operation}`);
 
-    const variableValues = data.variables ?? {};
-    checkVariables(variableValues);
+    checkLists(variableValues);
     const variables = getVariableValues(
       schema,
       operation.variableDefinitions ?? [],
@@ -80,7 +100,6 @@ export class Operations {
     return { type: operation.operation, schema, document, operationName, variableValues };
   }
 
-  /** Each check bounds the work of the step after it. */
   private compile(query: string): DocumentNode | GraphQLError[] {
     checkText(query);
     const document = parse(query);

@@ -16,6 +16,7 @@ import { ServicesSettings } from '../services/services.settings.js';
 import { subscribeAt } from './subgraph-socket.js';
 
 const RESUBSCRIBE_DELAY_MS = 250;
+const REPEAT_DELAY_MS = 2000;
 
 export interface OperationContext {
   /** The client's own header. Each service checks the token again. */
@@ -24,6 +25,8 @@ export interface OperationContext {
   callerHeaders?: Record<string, string>;
   /** Aborted when the client of a subscription leaves. */
   subscription?: AbortController;
+  /** Whether a failure that may pass left a gap in the subscription's last event. */
+  hasGaps?: () => boolean;
   /** Aborts when the client of a query leaves. */
   signal?: AbortSignal;
 }
@@ -78,15 +81,35 @@ export class SubgraphClient {
     while (Date.now() < deadline) {
       for (const replica of this.replicas.candidates(service)) {
         const events = subscribeAt(replica, payloadOf(request), authorization, signal);
-        let step = await events.next();
-        for (; !step.done; step = await events.next()) yield revive(step.value);
-        if (step.value === 'ended') return;
-        if (step.value === 'dropped') deadline = Date.now() + this.settings.SERVICE_TIMEOUT;
+        const outcome = yield* repeatWhile(events, request.context?.hasGaps);
+        if (outcome === 'ended') return;
+        if (outcome === 'dropped') deadline = Date.now() + this.settings.SERVICE_TIMEOUT;
       }
       await sleep(RESUBSCRIBE_DELAY_MS);
     }
     yield failure(new ServiceError(service, 'unavailable'));
   }
+}
+
+/**
+ * Passes events on, and repeats the last one while it has gaps. The other services are asked anew
+ * for each repeat, so their fields come back after an outage though nothing has changed.
+ */
+async function* repeatWhile<Outcome>(
+  events: AsyncGenerator<FormattedExecutionResult, Outcome>,
+  hasGaps?: () => boolean,
+): AsyncGenerator<ExecutionResult, Outcome> {
+  let step = await events.next();
+  while (!step.done) {
+    let next: ReturnType<typeof events.next> | undefined;
+    do {
+      // A copy, because stitching writes the other services' fields into the event.
+      yield revive(structuredClone(step.value));
+      next ??= events.next();
+    } while (hasGaps?.() && !(await Promise.race([next, sleep(REPEAT_DELAY_MS)])));
+    step = await next;
+  }
+  return step.value;
 }
 
 function payloadOf({ document, variables, operationName }: Request): object {

@@ -10,6 +10,13 @@ import { SubgraphClient } from './subgraph-client.js';
 // A schema must have a query, even before the first service is generated.
 const EMPTY_SCHEMA = 'type Query { "Always null: no service has a schema yet." _empty: Boolean }';
 
+// Nest has no decorator for these types, so no service can describe them.
+const ROOT_DESCRIPTIONS = {
+  Query: 'What can be read.',
+  Mutation: 'What can be changed. The mutations of one request run in order.',
+  Subscription: 'What can be watched, over a WebSocket with the graphql-ws protocol.',
+};
+
 /** One schema over all services. It is made from committed files, so no service need be up. */
 @Injectable()
 export class Supergraph {
@@ -28,6 +35,10 @@ export class Supergraph {
               subschema.executor = client.executorFor(subschema.endpoint);
             },
           });
+    for (const [name, description] of Object.entries(ROOT_DESCRIPTIONS)) {
+      const type = this.schema.getType(name);
+      if (type) type.description ||= description;
+    }
     locateErrors(this.schema);
     // A service would refuse the same times, but under the name that stitching gives the argument.
     parseDatesStrictly(this.schema, 'text');

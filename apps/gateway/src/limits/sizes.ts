@@ -1,5 +1,6 @@
 import { Lexer, Source, TokenKind } from 'graphql';
-import { enforce } from './limits.js';
+import { z } from 'zod';
+import { enforce, limitExceeded, LIMITS } from './limits.js';
 
 const OPENING = new Set([TokenKind.BRACE_L, TokenKind.BRACKET_L]);
 const CLOSING = new Set([TokenKind.BRACE_R, TokenKind.BRACKET_R]);
@@ -16,9 +17,21 @@ export function checkText(query: string): void {
   }
 }
 
-export function checkVariables(value: unknown, name = 'variables', nesting = 0): void {
+export function checkNesting(value: unknown, nesting = 0): void {
   if (typeof value !== 'object' || value === null) return;
   enforce('nesting', nesting);
-  enforce('list', Object.keys(value).length, `"${name}"`);
-  for (const [key, item] of Object.entries(value)) checkVariables(item, key, nesting + 1);
+  for (const item of Object.values(value)) checkNesting(item, nesting + 1);
+}
+
+/** A list that is too long is named by its path among the variables, such as `input.stops`. */
+export function checkLists(value: object, path: PropertyKey[] = []): void {
+  const entries: [PropertyKey, unknown][] = Array.isArray(value)
+    ? [...value.entries()]
+    : Object.entries(value);
+  if (entries.length > LIMITS.list) {
+    throw limitExceeded('list', `"${z.core.toDotPath(path) || 'variables'}"`);
+  }
+  for (const [key, item] of entries) {
+    if (typeof item === 'object' && item !== null) checkLists(item, [...path, key]);
+  }
 }

@@ -18,7 +18,17 @@ const toRfc3339 = (text: string): string =>
         .replace(/([+-]\d\d)$/, '$1:00')
         .replace(/([+-]\d\d)(\d\d)$/, '$1:$2');
 
-const error = 'expected an ISO 8601 time with a zone, such as 2026-03-01T08:00:00Z';
+const WELL_FORMED = /^(\d{4}-\d\d-\d\d)T(\d\d:\d\d:\d\d)(?:\.\d+)?(Z|[+-]\d\d:\d\d)$/;
+
+/** Someone who wrote 30 February would look in vain for a mistake in the format. */
+function error({ input }: { input?: unknown }): string {
+  const [, day, time, offset] = (typeof input === 'string' && WELL_FORMED.exec(input)) || [];
+  if (!day) return 'expected an ISO 8601 time with a zone, such as 2026-03-01T08:00:00Z';
+  if (!z.iso.date().safeParse(day).success) return `the date ${day} does not exist in the calendar`;
+  if (!z.iso.time().safeParse(time).success) return `the time of day ${time} does not exist`;
+  return `the offset ${offset} does not exist`;
+}
+
 const isoText = z
   .string({ error })
   .overwrite(toRfc3339)
