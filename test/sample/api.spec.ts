@@ -5,14 +5,26 @@ import { Gps, Positions, Progress, Transports } from '@app/contracts';
 import { createTestApp, type TestApp } from '@app/platform/testing';
 import type { INestApplication } from '@nestjs/common';
 import { TypeMetadataStorage } from '@nestjs/graphql';
-import { parse, print } from 'graphql';
+import { buildClientSchema, getIntrospectionQuery, parse, print, printSchema } from 'graphql';
+import { auditServer } from 'graphql-http';
 import { createClient } from 'graphql-ws';
 import { DataSource } from 'typeorm';
-import { afterAll, beforeAll, expect, it, onTestFinished, vi } from 'vitest';
+import { afterAll, beforeAll, describe, expect, it, onTestFinished, vi } from 'vitest';
 import WebSocket from 'ws';
 import { AppModule as GatewayModule } from '../../apps/gateway/src/app.module.js';
 import { createApp } from '../../libs/platform/src/app/create-app.js';
-import { graphqlAt, hour, planTransport, pointAt, REPORT, TRANSPORT } from './freight.js';
+import { undescribed } from '../../tools/schema/descriptions.js';
+import { connect } from '../graphql/fixtures/client.js';
+import {
+  graphqlAt,
+  hour,
+  PLAN,
+  planFor,
+  planTransport,
+  pointAt,
+  REPORT,
+  TRANSPORT,
+} from './freight.js';
 
 let transports: TestApp, telemetry: TestApp, eta: TestApp;
 let gateway: INestApplication;
@@ -125,14 +137,14 @@ it.each([
   expect(started()).toEqual(tables);
 });
 
-it('tells a subscriber of each ETA, arrival, departure and status', async () => {
+it('tells a subscriber of each ETA, arrival, departure, silence and status', async () => {
   const vehicle = randomUUID();
   const id = await planTransport(graphql, vehicle);
   const client = createClient({ url: url.replace('http', 'ws'), webSocketImpl: WebSocket });
   onTestFinished(() => client.dispose());
   let latest: unknown;
   client.subscribe(
-    { query: `subscription { transportUpdated(id: "${id}") { ${TRANSPORT} } }` },
+    { query: `subscription { transportUpdated(id: "${id}") { silent ${TRANSPORT} } }` },
     {
       next: ({ data }) => (latest = data?.transportUpdated),
       error: (error) => (latest = error),
@@ -148,8 +160,83 @@ it('tells a subscriber of each ETA, arrival, departure and status', async () => 
   await hears({ status: 'IN_TRANSIT', stops: [{ arrivedAt: hour(8), departedAt: null }, {}, {}] });
   await report(pointAt(vehicle, 1.5, 9));
   await hears({ positionCount: 3, stops: [{ departedAt: hour(9) }, {}, {}] });
+  for (const silent of [true, false, true]) {
+    await (silent ? eta.advance('2d').then(settle) : report(pointAt(vehicle, 1.6, 10)));
+    await hears({ status: 'IN_TRANSIT', silent });
+  }
   await graphql(`mutation { cancelTransport(id: "${id}") { id } }`);
-  await hears({ status: 'CANCELLED' });
+  // `eta` has not heard of it yet.
+  await hears({
+    status: 'CANCELLED',
+    silent: false,
+    eta: null,
+    stops: [{}, { eta: null }, { eta: null }],
+  });
+});
+
+it('describes every type, field, argument and value of its API', async () => {
+  const schema = buildClientSchema((await graphql(getIntrospectionQuery())).data);
+  expect(undescribed([printSchema(schema)])).toEqual([]);
+  expect(schema.getQueryType()?.description).toBeTruthy();
+});
+
+it('finds a transport by its reference', async () => {
+  const input = { ...planFor(randomUUID()), reference: 'ORDER-1' };
+  const { id } = (await graphql(PLAN, { input })).data.planTransport;
+  const find = (reference: string) => `transportByReference(reference: "${reference}") { id eta }`;
+  expect(await graphql(`{ found: ${find('ORDER-1')} missing: ${find('ORDER-2')} }`)).toEqual({
+    data: { found: { id, eta: null }, missing: null },
+  });
+});
+
+describe('a refusal names its cause, over HTTP and the socket alike', () => {
+  const busy = { ...planFor('truck-7'), reference: 'BUSY-1' };
+  const [first, second] = busy.stops;
+  const plan = (change: object) => [PLAN, { input: { ...planFor('free'), ...change } }] as const;
+  beforeAll(() => graphql(PLAN, { input: busy }));
+
+  it.each([
+    [
+      /"input.stops\[1\].plannedAt".*2026-02-30 does not exist/,
+      ...plan({ stops: [first, { ...second, plannedAt: '2026-02-30T08:00:00Z' }] }),
+    ],
+    [
+      /^input.stops\[1\].plannedAt: Must not be before the previous/,
+      ...plan({ stops: [second, first] }),
+    ],
+    [
+      /^input.vehicleId: "truck-7" has the unfinished transport "BUSY-1" \(\w{8}-/,
+      ...plan({ vehicleId: 'truck-7' }),
+    ],
+    [/^input.reference: "BUSY-1" has another plan/, ...plan({ reference: 'BUSY-1' })],
+    [/^input.stops: .*<=100 /, ...plan({ stops: Array(101).fill(first) })],
+    [/^input.stops: At most 100 /, ...plan({ stops: Array(1001).fill(first) })],
+    [/^input: At most 1000 /, REPORT, { input: Array(1001).fill(pointAt('v', 0, 0)) }],
+    [/^first: .*<=100$/, '{ transports(first: 101) { nodes { id } } }', {}],
+    [/^first: At most 100 /, '{ transports(first: 1001) { nodes { id } } }', {}],
+    [
+      /^first: At most 100 /,
+      'query ($n: Int) { transports(first: $n) { nodes { positions { lat } } } }',
+      { n: 900 },
+    ],
+    [/cost limit/, '{ transports(first: 100) { nodes { positions(last: 1000) { lat } } } }', {}],
+    [/^id: .*transportByReference/, 'mutation { cancelTransport(id: "ORDER-1") { id } }', {}],
+  ])('%s', async (cause, query, variables) => {
+    const { errors } = await graphql(query, variables);
+    expect(errors).toMatchObject([{ message: expect.stringMatching(cause) }]);
+    const stream = connect(new URL(url).origin).subscribe(query, variables);
+    await expect.poll(() => stream.failure ?? stream.events[0]?.errors).toEqual(errors);
+  });
+
+  it('for a subscription too', async () => {
+    const { events } = connect(new URL(url).origin).subscribe(
+      'subscription { transportUpdated(id: "ORDER-1") { id } }',
+    );
+    const message = expect.stringMatching(/^id: .*transportByReference/);
+    await expect
+      .poll(() => events)
+      .toMatchObject([{ errors: [{ message, extensions: { code: 'BAD_USER_INPUT' } }] }]);
+  });
 });
 
 it("runs the playground's examples twice, and they tell their story", async () => {
@@ -164,4 +251,32 @@ it("runs the playground's examples twice, and they tell their story", async () =
     await settle();
   }
   expect(last?.data.transport).toMatchObject({ status: 'IN_TRANSIT', eta: expect.any(String) });
+});
+
+describe('GraphQL over HTTP', () => {
+  test("every MUST and SHOULD of graphql-http's audit holds", async () => {
+    const results = await auditServer({ url });
+    const binding = results.filter(({ name }) => /^(MUST|SHOULD)/.test(name));
+    expect(binding.length).toBeGreaterThan(30);
+    expect(binding.filter(({ status }) => status !== 'ok').map(({ name }) => name)).toEqual([]);
+  });
+
+  test.each([
+    ['*/*', 400, 'application/json'],
+    ['application/json, text/plain, */*', 400, 'application/json'],
+    ['application/json', 200, 'application/json'],
+    [
+      'application/graphql-response+json; charset=utf-8, application/json',
+      400,
+      'application/graphql-response+json',
+    ],
+  ])('a client that accepts %s is refused with %i, as %s', async (accept, status, type) => {
+    const response = await fetch(url, {
+      method: 'POST',
+      headers: { 'content-type': 'application/json', accept },
+      body: '{"query":"{ nothing }"}',
+    });
+    expect(response.status).toBe(status);
+    expect(response.headers.get('content-type')).toBe(`${type}; charset=utf-8`);
+  });
 });

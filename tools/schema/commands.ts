@@ -9,8 +9,9 @@ export function registerSchema(program: Command): void {
 }
 
 async function schema({ check }: { check?: boolean }): Promise<void> {
-  const { checkSchemas, writeSchemas } = await import('./schemas.js');
+  const { checkSchemas, warnOfMissingDescriptions, writeSchemas } = await import('./schemas.js');
   if (check) await checkSchemas();
   else for (const name of await writeSchemas()) console.log(`Updated the schema of ${name}.`);
+  warnOfMissingDescriptions();
   console.log('The schemas match the code and compose.');
 }

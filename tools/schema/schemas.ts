@@ -7,6 +7,7 @@ import { CommandError } from '../workspace/command-error.js';
 import { readIfPresent } from '../workspace/files.js';
 import { runOnServices } from '../workspace/run-on-services.js';
 import { readServices, schemaPath } from '../workspace/services.js';
+import { differOnlyInPaging, undescribed } from './descriptions.js';
 
 /** Rewrites the schema files that differ from the code, and returns their services' names. */
 export async function writeSchemas(names = serviceNames()): Promise<string[]> {
@@ -20,12 +21,22 @@ export async function writeSchemas(names = serviceNames()): Promise<string[]> {
 
 /** Throws unless the schema files match the code and compose. */
 export async function checkSchemas(): Promise<void> {
-  const stale = await findStale(serviceNames());
+  const stale = (await findStale(serviceNames())).filter(
+    ({ name, schema }) => !differOnlyInPaging(schema, readSchema(schemaPath(name))),
+  );
   if (stale.length > 0) {
     const paths = stale.map(({ name }) => schemaPath(name)).join(', ');
     throw new CommandError(`Out of date: ${paths}. Run "npm run waybill -- schema".`);
   }
   checkComposition();
+}
+
+/** Lists what the API's documentation would show with no description. It fails nothing. */
+export function warnOfMissingDescriptions(): void {
+  const names = undescribed(readSubgraphs().map(({ schema }) => schema));
+  if (names.length === 0) return;
+  console.warn('Warning: these have no description. Give each a "description" in its decorator.');
+  for (const name of names) console.warn(`  ${name}`);
 }
 
 async function findStale(names: string[]): Promise<{ name: string; schema?: string }[]> {
@@ -48,11 +59,15 @@ async function schemaFromCode(name: string): Promise<string | undefined> {
   }
 }
 
-function checkComposition(): void {
-  const subgraphs = serviceNames().flatMap((name) => {
+function readSubgraphs(): { name: string; schema: string }[] {
+  return serviceNames().flatMap((name) => {
     const schema = readSchema(schemaPath(name));
     return schema ? { name, schema } : [];
   });
+}
+
+function checkComposition(): void {
+  const subgraphs = readSubgraphs();
   try {
     if (subgraphs.length > 0) compose(subgraphs);
   } catch (error) {

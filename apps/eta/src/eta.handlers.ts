@@ -3,7 +3,12 @@ import { type BatchContext, type JobContext, OnJob } from '@app/platform/jobs';
 import { OnMessage, OnMessageBatch } from '@app/platform/kafka';
 import { Controller } from '@nestjs/common';
 import { Ctx, Payload } from '@nestjs/microservices';
-import { RefreshEta, type RefreshEtaPayload } from './eta.jobs.js';
+import {
+  CheckSilence,
+  type CheckSilencePayload,
+  RefreshEta,
+  type RefreshEtaPayload,
+} from './eta.jobs.js';
 import { RoutingService } from './routing.service.js';
 import { TripsService } from './trips.service.js';
 
@@ -30,5 +35,13 @@ export class EtaHandlers {
     // The slow call comes before the transaction, so it holds no connection and no lock.
     const route = await this.routing.routeAhead(payload.transportId, job.signal);
     if (route) await job.transaction((tx) => this.trips.applyRoute(tx, route));
+  }
+
+  @OnJob(CheckSilence)
+  async checkSilence(
+    @Payload() { transportId }: CheckSilencePayload,
+    @Ctx() job: JobContext,
+  ): Promise<void> {
+    await job.transaction((tx) => this.trips.checkSilence(tx, transportId));
   }
 }

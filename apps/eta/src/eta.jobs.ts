@@ -4,6 +4,7 @@ import { z } from 'zod';
 const schema = z.object({ transportId: z.uuid() });
 
 export type RefreshEtaPayload = z.output<typeof schema>;
+export type CheckSilencePayload = z.output<typeof schema>;
 
 export const RefreshEta = defineJob('eta.refresh', {
   schema,
@@ -19,4 +20,12 @@ export const RefreshEta = defineJob('eta.refresh', {
     // A missed ETA needs no operator: the next position asks again.
     whenExhausted: 'skip',
   },
+});
+
+/** A timer, keyed by transport. */
+export const CheckSilence = defineJob('eta.check-silence', {
+  schema,
+  group: (job) => job.transportId,
+  // Its own queue, so that it waits for no routing call and holds up no position.
+  queue: 'timers',
 });

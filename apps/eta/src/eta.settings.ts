@@ -1,4 +1,4 @@
-import { defineSettings } from '@app/platform/settings';
+import { defineSettings, duration } from '@app/platform/settings';
 import { Injectable } from '@nestjs/common';
 import { z } from 'zod';
 
@@ -6,4 +6,6 @@ import { z } from 'zod';
 export class EtaSettings extends defineSettings({
   /** An OSRM server. Without one, driving times are estimated from great-circle distance. */
   ROUTING_URL: z.url({ protocol: /^https?$/ }).optional(),
+  /** A transport is silent when its vehicle has sent nothing for this long. */
+  SILENT_AFTER: duration('36h'),
 }) {}

@@ -37,4 +37,8 @@ export class Trip {
   /** The revision of the last `progress` message. */
   @Column('integer')
   revision!: number;
+
+  /** How many checks for silence have run since the last position. Null if none was ever set. */
+  @Column('integer', { name: 'quiet_checks', nullable: true })
+  quietChecks!: number | null;
 }

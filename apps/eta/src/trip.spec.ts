@@ -12,6 +12,7 @@ const tripVia = (...stops: number[]): Trip => ({
   lastPosition: null,
   cancelled: false,
   revision: 0,
+  quietChecks: 0,
 });
 
 /** One position a minute, from minute 0. */

@@ -10,8 +10,10 @@ import { Outbox } from '@app/platform/kafka';
 import { Injectable } from '@nestjs/common';
 import { Any, type EntityManager } from 'typeorm';
 import { EarlyPosition } from './early-position.entity.js';
-import { RefreshEta } from './eta.jobs.js';
+import { CheckSilence, RefreshEta } from './eta.jobs.js';
+import { EtaSettings } from './eta.settings.js';
 import type { Route } from './routing.service.js';
+import { CHECKS_PER_SILENCE, heardFrom, isSilent, isWatched } from './silence.js';
 import { Trip } from './trip.entity.js';
 import { advance, stopsAhead, withEtas } from './trip.js';
 
@@ -20,6 +22,7 @@ export class TripsService {
   constructor(
     private readonly jobs: Jobs,
     private readonly outbox: Outbox,
+    private readonly settings: EtaSettings,
   ) {}
 
   async plan(tx: EntityManager, transport: TransportMessage): Promise<void> {
@@ -27,7 +30,17 @@ export class TripsService {
     const unvisited = { arrivedAt: null, departedAt: null, eta: null };
     const stops = transport.stops.map(({ lat, lon }) => ({ lat, lon, ...unvisited }));
     const trip = { transportId, stops, lastPosition: null, cancelled: false, revision: 0 };
-    await tx.createQueryBuilder().insert().into(Trip).values(trip).orIgnore().execute();
+    const insert = tx
+      .createQueryBuilder()
+      .insert()
+      .into(Trip)
+      .values({ ...trip, quietChecks: 1 });
+    const inserted = await insert.orIgnore().returning('transport_id').execute();
+    if ((inserted.raw as unknown[]).length > 0) {
+      // The start counts as the first check: a vehicle that is not due yet is not silent.
+      const start = transport.stops[0]?.plannedAt.getTime() ?? 0;
+      await this.checkLater(tx, transportId, Math.max(0, start - Date.now()));
+    }
 
     if (transport.status === TransportStatus.CANCELLED) {
       await tx.update(Trip, { transportId }, { cancelled: true });
@@ -48,16 +61,33 @@ export class TripsService {
     for (const position of positions) {
       const trip = moved.get(position.transportId) ?? before.get(position.transportId);
       // Stored, not retried: the plan arrives in this same group, and would wait behind the retry.
-      if (!trip) early.push(position);
-      else moved.set(trip.transportId, await this.announce(tx, trip, advance(trip, position)));
+      if (!trip) {
+        early.push(position);
+        continue;
+      }
+      const after = advance(heardFrom(trip), position);
+      moved.set(trip.transportId, await this.announce(tx, trip, after));
     }
 
     const changed = [...moved.values()].filter((trip) => trip !== before.get(trip.transportId));
     await tx.insert(EarlyPosition, early);
     await tx.upsert(Trip, changed, ['transportId']);
     for (const trip of changed.filter((trip) => stopsAhead(trip).length > 0)) {
+      const earlier = before.get(trip.transportId) as Trip;
+      if (!isWatched(earlier)) await this.checkLater(tx, trip.transportId);
+      if (trip.lastPosition === earlier.lastPosition) continue;
       await this.jobs.enqueue(tx, RefreshEta, { transportId: trip.transportId });
     }
+  }
+
+  async checkSilence(tx: EntityManager, transportId: string): Promise<void> {
+    const trip = (await this.lock(tx, [transportId])).get(transportId);
+    if (!trip || !isWatched(trip)) return;
+
+    const quietChecks = (trip.quietChecks ?? 0) + 1;
+    const checked = await this.announce(tx, trip, { ...trip, quietChecks });
+    await tx.update(Trip, { transportId }, { quietChecks, revision: checked.revision });
+    if (isWatched(checked)) await this.checkLater(tx, transportId);
   }
 
   async applyRoute(tx: EntityManager, { transportId, start, legs }: Route): Promise<void> {
@@ -70,7 +100,12 @@ export class TripsService {
     if (revision !== trip.revision) await tx.update(Trip, { transportId }, { stops, revision });
   }
 
-  /** Tracking and routing run in different queues, so only this lock keeps them apart. */
+  private async checkLater(tx: EntityManager, transportId: string, startsIn = 0): Promise<void> {
+    const delay = startsIn + Math.ceil(this.settings.SILENT_AFTER / CHECKS_PER_SILENCE);
+    await this.jobs.enqueue(tx, CheckSilence, { transportId }, { key: transportId, delay });
+  }
+
+  /** Tracking, routing and checks run in different queues, so only this lock keeps them apart. */
   private async lock(tx: EntityManager, transportIds: string[]): Promise<Map<string, Trip>> {
     const trips = await tx.find(Trip, {
       where: { transportId: Any(transportIds) },
@@ -79,12 +114,13 @@ export class TripsService {
     return new Map(trips.map((trip) => [trip.transportId, trip]));
   }
 
-  /** Publishes the progress if any stop changed, and returns the trip to store. */
+  /** Publishes the progress if a stop or the silence changed, and returns the trip to store. */
   private async announce(tx: EntityManager, before: Trip, after: Trip): Promise<Trip> {
-    if (isDeepStrictEqual(before.stops, after.stops)) return after;
+    const silent = isSilent(after);
+    if (silent === isSilent(before) && isDeepStrictEqual(before.stops, after.stops)) return after;
     const trip = { ...after, revision: before.revision + 1 };
     // The contract drops the fields that it does not name.
-    await this.outbox.publish(tx, Progress, trip);
+    await this.outbox.publish(tx, Progress, silent ? { ...trip, silent } : trip);
     return trip;
   }
 }

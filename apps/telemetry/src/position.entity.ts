@@ -1,7 +1,7 @@
 import { Field, Float, ObjectType } from '@nestjs/graphql';
 import { Column, Entity, Generated, Index, PrimaryColumn } from 'typeorm';
 
-@ObjectType()
+@ObjectType({ description: 'Where a vehicle was at one moment.' })
 @Entity('position')
 @Index('position_by_transport', ['transportId', 'recordedAt'], {
   where: 'transport_id IS NOT NULL',
@@ -11,15 +11,15 @@ export class Position {
   @PrimaryColumn('text', { name: 'vehicle_id' })
   vehicleId!: string;
 
-  @Field(() => Float)
+  @Field(() => Float, { description: 'Latitude in degrees (WGS 84), from -90 to 90.' })
   @Column('double precision')
   lat!: number;
 
-  @Field(() => Float)
+  @Field(() => Float, { description: 'Longitude in degrees (WGS 84), from -180 to 180.' })
   @Column('double precision')
   lon!: number;
 
-  @Field(() => Date)
+  @Field(() => Date, { description: "When the vehicle was there, by its device's clock." })
   @PrimaryColumn('timestamptz', { name: 'recorded_at' })
   recordedAt!: Date;
 

@@ -13,17 +13,27 @@ const DEFAULT_LAST = 100;
 export class TelemetryResolver {
   constructor(private readonly telemetry: TelemetryService) {}
 
-  @Mutation(() => Int, { description: 'Accepts up to 1000 points, all or none, and counts them.' })
+  @Mutation(() => Int, {
+    description:
+      'Accepts points, all or none, and returns how many. They show a moment later. Needs the scope `positions:write`.',
+  })
   @Scopes('positions:write')
   async reportPositions(
-    @Args('input', { type: () => [PositionInput] }, validate(positionsSchema))
+    @Args(
+      'input',
+      { type: () => [PositionInput], description: 'Points of any vehicles. At most 1000.' },
+      validate(positionsSchema),
+    )
     input: PositionInput[],
   ): Promise<number> {
     await this.telemetry.report(input);
     return input.length;
   }
 
-  @ResolveField(() => Position, { nullable: true, description: 'The point recorded last.' })
+  @ResolveField(() => Position, {
+    nullable: true,
+    description: 'The point recorded last. Null before the first.',
+  })
   async lastPosition(
     @Parent() { id }: Transport,
     @Context() context: RequestContext,
@@ -32,17 +42,28 @@ export class TelemetryResolver {
     return position ?? null;
   }
 
-  @ResolveField(() => [Position], { nullable: true, description: 'Oldest first; at most 1000.' })
+  @ResolveField(() => [Position], {
+    nullable: true,
+    description: 'The points recorded last, oldest first.',
+  })
   positions(
     @Parent() { id }: Transport,
-    @Args('last', { type: () => Int, nullable: true, defaultValue: DEFAULT_LAST })
+    @Args('last', {
+      type: () => Int,
+      nullable: true,
+      defaultValue: DEFAULT_LAST,
+      description: 'How many points to return. At most 1000.',
+    })
     last: number | null,
     @Context() context: RequestContext,
   ): Promise<Position[]> {
     return lastPositions.load(context, id, { last: last ?? DEFAULT_LAST });
   }
 
-  @ResolveField(() => Int, { nullable: true })
+  @ResolveField(() => Int, {
+    nullable: true,
+    description: 'How many points belong to the transport, late ones included.',
+  })
   async positionCount(
     @Parent() { id }: Transport,
     @Context() context: RequestContext,

@@ -8,6 +8,7 @@ import { StopsResolver } from './stops.resolver.js';
 import { TransportsHandlers } from './transports.handlers.js';
 import { TransportsResolver } from './transports.resolver.js';
 import { TransportsService } from './transports.service.js';
+import { TransportsSettings } from './transports.settings.js';
 
 @Module({
   imports: [
@@ -21,6 +22,6 @@ import { TransportsService } from './transports.service.js';
     SubgraphModule.forRoot(),
   ],
   controllers: [TransportsHandlers],
-  providers: [TransportsService, TransportsResolver, StopsResolver],
+  providers: [TransportsSettings, TransportsService, TransportsResolver, StopsResolver],
 })
 export class AppModule {}

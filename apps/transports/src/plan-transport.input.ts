@@ -2,30 +2,39 @@ import { coordinates, inputTime, label, vehicleId } from '@app/contracts';
 import { Field, Float, ID, InputType } from '@nestjs/graphql';
 import { z } from 'zod';
 
-@InputType()
+@InputType({ description: 'A place to visit, and when.' })
 export class StopInput {
-  @Field()
+  @Field({ description: 'What to call the place, in 1 to 200 characters.' })
   name!: string;
 
-  @Field(() => Float)
+  @Field(() => Float, { description: 'Latitude in degrees (WGS 84), from -90 to 90.' })
   lat!: number;
 
-  @Field(() => Float)
+  @Field(() => Float, { description: 'Longitude in degrees (WGS 84), from -180 to 180.' })
   lon!: number;
 
-  @Field(() => Date)
+  @Field(() => Date, {
+    description: 'When to arrive, in the years 2000 to 2099. Not before the previous stop.',
+  })
   plannedAt!: Date;
 }
 
-@InputType()
+@InputType({ description: 'The plan of a transport. It cannot be changed afterwards.' })
 export class PlanTransportInput {
-  @Field()
+  @Field({
+    description: 'Your own unique name for it, such as an order number, in 1 to 200 characters.',
+  })
   reference!: string;
 
-  @Field(() => ID)
+  @Field(() => ID, {
+    description:
+      'The vehicle as its device names it, in 1 to 100 characters. It must have no unfinished transport.',
+  })
   vehicleId!: string;
 
-  @Field(() => [StopInput], { description: 'From 2 to 100, in the order of visiting.' })
+  @Field(() => [StopInput], {
+    description: 'In the order of visiting. At least 2, and at most 100.',
+  })
   stops!: StopInput[];
 }
 
@@ -35,5 +44,13 @@ export const planTransportSchema: z.ZodType<PlanTransportInput> = z.object({
   stops: z
     .array(z.object({ name: label, ...coordinates, plannedAt: inputTime }))
     .min(2)
-    .max(100),
+    .max(100)
+    .superRefine((stops, context) => {
+      for (const [index, { plannedAt }] of stops.entries()) {
+        const previous = stops[index - 1]?.plannedAt;
+        if (!previous || plannedAt >= previous) continue;
+        const message = `Must not be before the previous stop, at ${previous.toISOString()}`;
+        context.addIssue({ code: 'custom', path: [index, 'plannedAt'], message });
+      }
+    }),
 });

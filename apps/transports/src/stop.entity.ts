@@ -3,7 +3,7 @@ import { Column, Entity, ForeignKey, PrimaryColumn } from 'typeorm';
 import { Transport } from './transport.entity.js';
 
 /** A stop as it was planned. It never changes; what happens there is its Visit. */
-@ObjectType()
+@ObjectType({ description: 'A place that a transport visits.' })
 @Entity('stop')
 export class Stop {
   @PrimaryColumn('uuid', { name: 'transport_id' })
@@ -14,19 +14,19 @@ export class Stop {
   @PrimaryColumn('integer')
   index!: number;
 
-  @Field()
+  @Field({ description: 'What the plan calls the place.' })
   @Column('text')
   name!: string;
 
-  @Field(() => Float)
+  @Field(() => Float, { description: 'Latitude in degrees (WGS 84), from -90 to 90.' })
   @Column('double precision')
   lat!: number;
 
-  @Field(() => Float)
+  @Field(() => Float, { description: 'Longitude in degrees (WGS 84), from -180 to 180.' })
   @Column('double precision')
   lon!: number;
 
-  @Field(() => Date)
+  @Field(() => Date, { description: 'When the vehicle is planned to arrive.' })
   @Column('timestamptz', { name: 'planned_at' })
   plannedAt!: Date;
 }

@@ -201,3 +201,35 @@ describe('transports', () => {
     ]);
   });
 });
+
+describe('a transport that has not reached its first stop', () => {
+  const statusOf = async (id: string) => (await read(id)).status;
+
+  it('is cancelled after three days, which frees its vehicle', async () => {
+    const same = input();
+    const [id, started] = [await planned(same), await planned()];
+    await report(id, 1, { eta: hour(8) }, { eta: hour(10) });
+    await report(started, 1, { arrivedAt: hour(8) }, {});
+    await app.advance('71h');
+    await plan(same);
+    expect(await statusOf(id)).toBe('PLANNED');
+
+    await app.advance('1h');
+    expect(await read(id)).toMatchObject({
+      status: 'CANCELLED',
+      stops: [{ eta: null }, { eta: null }],
+    });
+    expect((await published(id)).map(({ status }) => status)).toEqual(['PLANNED', 'CANCELLED']);
+    expect(await statusOf(started)).toBe('IN_TRANSIT');
+    expect((await plan(input({ vehicleId: same.vehicleId }))).errors).toBeUndefined();
+  });
+
+  it('has those days from its planned start, if that is later', async () => {
+    const nextWeek = { ...stop, plannedAt: new Date(Date.now() + 7 * 86_400_000).toISOString() };
+    const id = await planned({ stops: [nextWeek, nextWeek] });
+    await app.advance('9d');
+    expect(await statusOf(id)).toBe('PLANNED');
+    await app.advance('1d');
+    expect(await statusOf(id)).toBe('CANCELLED');
+  });
+});

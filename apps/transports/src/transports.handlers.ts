@@ -1,8 +1,9 @@
 import { Progress, type ProgressMessage } from '@app/contracts';
-import type { JobContext } from '@app/platform/jobs';
+import { type JobContext, OnJob } from '@app/platform/jobs';
 import { OnMessage } from '@app/platform/kafka';
 import { Controller } from '@nestjs/common';
 import { Ctx, Payload } from '@nestjs/microservices';
+import { CancelUnstarted, type CancelUnstartedPayload } from './transports.jobs.js';
 import { TransportsService } from './transports.service.js';
 
 @Controller()
@@ -12,5 +13,13 @@ export class TransportsHandlers {
   @OnMessage(Progress)
   async follow(@Payload() progress: ProgressMessage, @Ctx() job: JobContext): Promise<void> {
     await job.transaction((tx) => this.transports.applyProgress(tx, progress));
+  }
+
+  @OnJob(CancelUnstarted)
+  async giveUp(
+    @Payload() { transportId }: CancelUnstartedPayload,
+    @Ctx() job: JobContext,
+  ): Promise<void> {
+    await job.transaction((tx) => this.transports.cancelUnstarted(tx, transportId));
   }
 }

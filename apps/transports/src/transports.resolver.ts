@@ -27,11 +27,20 @@ import { z } from 'zod';
 import { PlanTransportInput, planTransportSchema } from './plan-transport.input.js';
 import { Stop } from './stop.entity.js';
 import { Transport } from './transport.entity.js';
+import { transportIdOf } from './transport.js';
 import { stopsOfTransport, transportById, visitsOfTransport } from './transports.loaders.js';
 import { TransportsService } from './transports.service.js';
 
-@ObjectType()
+@ObjectType({ description: 'A page of transports.' })
 class TransportConnection extends Connection(Transport) {}
+
+const ID_ARGUMENT = {
+  type: () => ID,
+  description: "The transport's `id`, and not its `reference`.",
+};
+const validId = validate(
+  z.guid('Must be a UUID. For a reference, get the id from transportByReference'),
+);
 
 @Resolver(() => Transport)
 export class TransportsResolver {
@@ -41,7 +50,11 @@ export class TransportsResolver {
   ) {}
 
   // Three levels of the query, three tables, and one round trip's wait.
-  @Query(() => Transport, { nullable: true })
+  @Query(() => Transport, {
+    nullable: true,
+    description:
+      'The transport with this id, or null. A reference finds nothing here: use `transportByReference`.',
+  })
   @Lookahead('id', {
     stops: stopsOfTransport,
     'stops.arrivedAt': visitsOfTransport,
@@ -49,16 +62,33 @@ export class TransportsResolver {
     'stops.eta': visitsOfTransport,
   })
   transport(
-    @Args('id', { type: () => ID }) id: string,
+    @Args('id', ID_ARGUMENT) id: string,
     @Context() context: RequestContext,
   ): Promise<Transport | null> {
     return transportById.load(context, id);
   }
 
-  @Query(() => TransportConnection, { description: 'Newest first.' })
+  @Query(() => Transport, {
+    nullable: true,
+    description: 'The transport with this reference, or null.',
+  })
+  transportByReference(
+    @Args('reference', { description: 'Exactly as it was given to `planTransport`.' })
+    reference: string,
+    @Context() context: RequestContext,
+  ): Promise<Transport | null> {
+    return transportById.load(context, transportIdOf(reference));
+  }
+
+  @Query(() => TransportConnection, { description: 'A page of transports, the newest first.' })
   transports(
     @Args() page: PageArgs,
-    @Args('status', { type: () => TransportStatus, nullable: true }) status: TransportStatus | null,
+    @Args('status', {
+      type: () => TransportStatus,
+      nullable: true,
+      description: 'Lists only those with this status.',
+    })
+    status: TransportStatus | null,
     @Context() { db }: RequestContext,
   ): Promise<Page<Transport>> {
     const where = status ? { status } : {};
@@ -69,26 +99,32 @@ export class TransportsResolver {
     });
   }
 
-  @Mutation(() => Transport, { description: 'Repeating a plan returns the same transport.' })
+  @Mutation(() => Transport, {
+    description:
+      'Plans a transport. Repeating a plan returns the same one. A reference that has another plan, or a busy vehicle, is a `CONFLICT`. Needs the scope `transports:write`.',
+  })
   @Scopes('transports:write')
   planTransport(
-    @Args('input', validate(planTransportSchema)) input: PlanTransportInput,
+    @Args('input', { description: 'The vehicle and its stops.' }, validate(planTransportSchema))
+    input: PlanTransportInput,
   ): Promise<Transport> {
     return this.service.plan(input);
   }
 
-  @Mutation(() => Transport)
+  @Mutation(() => Transport, {
+    description:
+      'Cancels a transport and frees its vehicle. It can be repeated. A completed transport is a `CONFLICT`. Needs the scope `transports:write`.',
+  })
   @Scopes('transports:write')
-  cancelTransport(
-    @Args('id', { type: () => ID }, validate(z.guid())) id: string,
-  ): Promise<Transport> {
+  cancelTransport(@Args('id', ID_ARGUMENT, validId) id: string): Promise<Transport> {
     return this.service.cancel(id);
   }
 
   @Subscription(() => Transport, {
-    description: 'At once, and after each change of status, arrival, departure or ETA.',
+    description:
+      'The transport as it stands, or as soon as it is planned, and again after each change of status, arrival, departure, ETA or silence.',
   })
-  transportUpdated(@Args('id', { type: () => ID }) id: string): AsyncIterable<Transport> {
+  transportUpdated(@Args('id', ID_ARGUMENT, validId) id: string): AsyncIterable<Transport> {
     return this.changes.watch(Transport, id);
   }
 
@@ -100,7 +136,7 @@ export class TransportsResolver {
     return transportById.load(context, id);
   }
 
-  @ResolveField(() => [Stop])
+  @ResolveField(() => [Stop], { description: 'From 2 to 100, in the order of visiting.' })
   @Lookahead('id', {
     arrivedAt: visitsOfTransport,
     departedAt: visitsOfTransport,

@@ -1,13 +1,16 @@
 import { type ProgressMessage, Transports, TransportStatus } from '@app/contracts';
 import { ApiError, Changes } from '@app/platform/graphql';
+import { Jobs } from '@app/platform/jobs';
 import { Outbox } from '@app/platform/kafka';
 import { Injectable } from '@nestjs/common';
-import { DataSource, type EntityManager } from 'typeorm';
+import { DataSource, type EntityManager, IsNull } from 'typeorm';
 import type { PlanTransportInput } from './plan-transport.input.js';
 import { Stop } from './stop.entity.js';
 import { Transport } from './transport.entity.js';
 import { isSamePlan, statusAfter, transportIdOf } from './transport.js';
+import { CancelUnstarted } from './transports.jobs.js';
 import { stopsOfTransport, transportById } from './transports.loaders.js';
+import { TransportsSettings } from './transports.settings.js';
 import { Visit } from './visit.entity.js';
 
 @Injectable()
@@ -16,6 +19,8 @@ export class TransportsService {
     private readonly db: DataSource,
     private readonly outbox: Outbox,
     private readonly changes: Changes,
+    private readonly jobs: Jobs,
+    private readonly settings: TransportsSettings,
   ) {}
 
   plan(input: PlanTransportInput): Promise<Transport> {
@@ -29,17 +34,18 @@ export class TransportsService {
         [id, reference, vehicleId, TransportStatus.PLANNED],
       );
       const transport = await transportById.load(tx, id);
-      if (!transport) {
-        throw conflict('input.vehicleId', 'The vehicle has an unfinished transport');
-      }
+      if (!transport) throw await this.vehicleIsBusy(tx, vehicleId);
 
       if (created) {
         const stops = input.stops.map((stop, index) => ({ ...stop, transportId: id, index }));
         await tx.insert(Stop, stops);
         await this.publish(tx, transport);
         await this.changes.announce(tx, Transport, id);
+        const startsIn = Math.max(0, (stops[0]?.plannedAt.getTime() ?? 0) - Date.now());
+        const delay = startsIn + this.settings.CANCEL_UNSTARTED_AFTER;
+        await this.jobs.enqueue(tx, CancelUnstarted, { transportId: id }, { key: id, delay });
       } else if (!isSamePlan(input, { ...transport, stops: await stopsOfTransport.load(tx, id) })) {
-        throw conflict('input.reference', 'Already used for another plan');
+        throw conflict('input.reference', `"${reference}" has another plan, as transport ${id}`);
       }
       return transport;
     });
@@ -51,22 +57,43 @@ export class TransportsService {
       if (!transport) throw new ApiError('NOT_FOUND', 'id: No such transport', { field: 'id' });
       if (transport.status === TransportStatus.CANCELLED) return transport;
       if (transport.finishedAt) throw conflict('id', 'The transport is already completed');
-
-      const change = { status: TransportStatus.CANCELLED, finishedAt: new Date() };
-      await tx.update(Visit, { transportId: id }, { eta: null });
-      return this.update(tx, transport, change);
+      return this.callOff(tx, transport);
     });
   }
 
+  async cancelUnstarted(tx: EntityManager, id: string): Promise<void> {
+    const transport = await this.lock(tx, id);
+    // It may have started while this waited for the lock.
+    if (transport?.status === TransportStatus.PLANNED) await this.callOff(tx, transport);
+  }
+
   async applyProgress(tx: EntityManager, progress: ProgressMessage): Promise<void> {
-    const { transportId, revision, stops } = progress;
+    const { transportId, revision, stops, silent = false } = progress;
     const transport = await this.lock(tx, transportId);
     // A report may have been on its way when the transport was cancelled, or be a replay.
     if (!transport || transport.finishedAt || revision < transport.progressRevision) return;
 
     const visits = stops.map((stop, index) => ({ ...stop, transportId, index }));
     await tx.upsert(Visit, visits, ['transportId', 'index']);
-    await this.update(tx, transport, { ...statusAfter(progress), progressRevision: revision });
+    await this.update(tx, transport, {
+      ...statusAfter(progress),
+      silent,
+      progressRevision: revision,
+    });
+  }
+
+  private async callOff(tx: EntityManager, transport: Transport): Promise<Transport> {
+    const change = { status: TransportStatus.CANCELLED, finishedAt: new Date(), silent: false };
+    await tx.update(Visit, { transportId: transport.id }, { eta: null });
+    return this.update(tx, transport, change);
+  }
+
+  private async vehicleIsBusy(tx: EntityManager, vehicleId: string): Promise<ApiError> {
+    const other = await tx.findOneBy(Transport, { vehicleId, finishedAt: IsNull() });
+    const reason = other
+      ? `has the unfinished transport "${other.reference}" (${other.id})`
+      : 'had an unfinished transport until a moment ago. Try again';
+    return conflict('input.vehicleId', `"${vehicleId}" ${reason}`);
   }
 
   private lock(tx: EntityManager, id: string): Promise<Transport | null> {
@@ -82,7 +109,11 @@ export class TransportsService {
     const after = { ...before, ...change };
     await tx.update(Transport, { id: before.id }, change);
     await this.changes.announce(tx, Transport, before.id);
-    if (after.status !== before.status) await this.publish(tx, after);
+    if (after.status === before.status) return after;
+
+    await this.publish(tx, after);
+    if (before.status === TransportStatus.PLANNED)
+      await this.jobs.cancel(tx, CancelUnstarted, before.id);
     return after;
   }
 

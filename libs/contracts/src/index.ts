@@ -2,4 +2,9 @@ export { coordinates, inputTime, label, messageTime, vehicleId } from './fields.
 export { Gps, type GpsMessage } from './gps.js';
 export { type PositionMessage, Positions } from './positions.js';
 export { Progress, type ProgressMessage, stopProgress } from './progress.js';
-export { type TransportMessage, Transports, TransportStatus } from './transports.js';
+export {
+  TRANSPORT_STATUS_TYPE,
+  type TransportMessage,
+  Transports,
+  TransportStatus,
+} from './transports.js';

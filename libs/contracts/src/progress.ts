@@ -13,11 +13,13 @@ const schema = z.object({
   revision: z.int32().positive(),
   /** One for each stop of the plan, in its order. */
   stops: z.array(stopProgress).min(2),
+  /** True while the vehicle has sent nothing for too long, and otherwise left out. */
+  silent: z.boolean().optional(),
 });
 
 export type ProgressMessage = z.output<typeof schema>;
 
-/** How far a transport has come, whenever an arrival, a departure or an ETA changes. */
+/** How far a transport has come, whenever an arrival, a departure, an ETA or its silence changes. */
 export const Progress = defineTopic('progress', {
   schema,
   key: (progress) => progress.transportId,

@@ -9,6 +9,21 @@ export enum TransportStatus {
   CANCELLED = 'CANCELLED',
 }
 
+/** For `registerEnumType`, in each service whose GraphQL schema has the status. */
+export const TRANSPORT_STATUS_TYPE = {
+  name: 'TransportStatus',
+  description: 'How far a transport has come.',
+  valuesMap: {
+    PLANNED: { description: 'The vehicle has not reached the first stop.' },
+    IN_TRANSIT: { description: 'The vehicle has reached the first stop, and not the last.' },
+    COMPLETED: { description: 'The vehicle has reached the last stop. This is final.' },
+    CANCELLED: {
+      description:
+        'It was called off before the last stop, or did not start in time. This is final.',
+    },
+  },
+};
+
 const schema = z.object({
   id: z.uuid(),
   reference: label,

@@ -20,7 +20,7 @@ export class PageArgs {
   @Field(() => Int, {
     nullable: true,
     defaultValue: DEFAULT_PAGE,
-    description: `At most ${MAX_PAGE}.`,
+    description: `How many items the page holds. At most ${MAX_PAGE}.`,
   })
   first?: number | null;
 
@@ -28,13 +28,16 @@ export class PageArgs {
   after?: string | null;
 }
 
-@ObjectType()
+@ObjectType({ description: 'Where a page ends, and whether another follows.' })
 @Directive('@shareable')
 class PageInfo {
-  @Field(() => Boolean)
+  @Field(() => Boolean, { description: 'Whether more items follow this page.' })
   hasNextPage!: boolean;
 
-  @Field(() => String, { nullable: true })
+  @Field(() => String, {
+    nullable: true,
+    description: 'Pass it as `after` to get the next page. Null if this page is empty.',
+  })
   endCursor!: string | null;
 }
 
@@ -47,10 +50,10 @@ export interface Page<Node> {
 export function Connection<Node>(node: Type<Node>): Type<Page<Node>> {
   @ObjectType({ isAbstract: true })
   class AbstractConnection {
-    @Field(() => [node])
+    @Field(() => [node], { description: 'The items of this page.' })
     nodes!: Node[];
 
-    @Field(() => PageInfo)
+    @Field(() => PageInfo, { description: 'How to get the next page.' })
     pageInfo!: PageInfo;
   }
   return AbstractConnection;

@@ -26,6 +26,9 @@ export function parseDatesStrictly(schema: GraphQLSchema, as: 'date' | 'text'): 
   };
   const scalar = schema.getType('DateTime');
   if (isScalarType(scalar)) {
+    scalar.description =
+      'A moment in ISO 8601, such as `2026-03-01T08:00:00Z`. An input needs `Z` or an offset. ' +
+      'An answer is in UTC, to the millisecond.';
     scalar.parseValue = (value) => parse(value);
     scalar.parseLiteral = (node) => parse(valueFromASTUntyped(node), node);
   }
