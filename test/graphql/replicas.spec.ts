@@ -1,8 +1,16 @@
 import { once } from 'node:events';
 import { createServer, type IncomingHttpHeaders } from 'node:http';
-import type { AddressInfo } from 'node:net';
+import { connect, type AddressInfo } from 'node:net';
+import {
+  InMemorySpanExporter,
+  NodeTracerProvider,
+  SimpleSpanProcessor,
+} from '@opentelemetry/sdk-trace-node';
 import { expect, onTestFinished, test } from 'vitest';
 import { Replicas } from '../../apps/gateway/src/services/replicas.js';
+import { freePort } from '../../tools/stack/ports.js';
+import { startBalancer } from '../support/balancer.js';
+import { useResolver } from '../support/resolver.js';
 import { startGateway } from './fixtures/apps.js';
 import { post } from './fixtures/client.js';
 
@@ -10,7 +18,7 @@ type Behaviour = 'answers' | 'hangs up' | 'never answers' | 'is not listening';
 
 /** A replica that passes its probes, until told otherwise, whatever it does with requests. */
 async function startReplica(behaviour: Behaviour) {
-  const replica = { url: '', ready: true, received: [] as IncomingHttpHeaders[] };
+  const replica = { url: '', port: 0, ready: true, received: [] as IncomingHttpHeaders[] };
   const server = createServer((request, response) => {
     if (request.url !== '/graphql')
       return void response.writeHead(replica.ready ? 200 : 503).end('{}');
@@ -19,21 +27,36 @@ async function startReplica(behaviour: Behaviour) {
     if (behaviour === 'hangs up') request.socket.destroy();
   });
   await once(server.listen(0, '127.0.0.1'), 'listening');
-  replica.url = `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
+  replica.port = (server.address() as AddressInfo).port;
+  replica.url = `http://127.0.0.1:${replica.port}`;
   const close = () => server.close().closeAllConnections();
   if (behaviour === 'is not listening') close();
   else onTestFinished(close);
   return replica;
 }
 
-async function gatewayOver(behaviours: Behaviour[], env = {}) {
+type Replica = Awaited<ReturnType<typeof startReplica>>;
+
+const listed = (replicas: Replica[]) => replicas.map(({ url }) => url).join();
+
+async function balanced(replicas: Replica[]) {
+  const balancer = await startBalancer(replicas.map(({ port }) => port));
+  onTestFinished(balancer.close);
+  return balancer.url;
+}
+
+async function gatewayOver(
+  behaviours: Behaviour[],
+  env = {},
+  address: (replicas: Replica[]) => string | Promise<string> = listed,
+) {
   const replicas = await Promise.all(behaviours.map(startReplica));
   const gateway = await startGateway(
     {
       'services.json': '{ "order-desk": { "port": 1 } }',
       'apps/order-desk/schema.graphql': 'type Query { read: Int } type Mutation { write: Int }',
     },
-    { ORDER_DESK_URL: replicas.map(({ url }) => url).join(), ...env },
+    { ORDER_DESK_URL: await address(replicas), ...env },
   );
   onTestFinished(gateway.close);
   return { ...gateway, replicas, counts: () => replicas.map(({ received }) => received.length) };
@@ -82,14 +105,82 @@ test.each([
   expect(counts()).toEqual([1, 0]);
 });
 
-test("a request to a service continues the client's trace", async () => {
-  const collector = await startReplica('answers');
-  const { url, replicas } = await gatewayOver(['answers'], {
-    OTEL_EXPORTER_OTLP_ENDPOINT: collector.url,
+test('one busy client reaches every replica behind a balancer that works by connection', async () => {
+  const { url, counts } = await gatewayOver(['answers', 'answers'], {}, balanced);
+  const read = () => post(url, '{ read }').then(counts);
+  await expect.poll(read, { interval: 1 }).not.toContain(0);
+});
+
+test('behind one address, a query is repeated on a new connection, and a mutation is not', async () => {
+  const behind = await gatewayOver(['is not listening', 'hangs up', 'answers'], {}, balanced);
+  expect(await post(behind.url, '{ read }')).toEqual({ status: 200, data: { read: 1 } });
+
+  const { url, counts } = await gatewayOver(['hangs up'], {}, balanced);
+  expect((await post(url, 'mutation { write }')).errors).toHaveLength(1);
+  expect(counts()).toEqual([1]);
+});
+
+test("a name stands for its addresses, which outlast the name server's outage but not the name", async () => {
+  const names = useResolver({ 'desk.test': ['127.0.0.1'] });
+  const byName = ([first]: Replica[]) => `http://desk.test:${first!.port}`;
+  const { app, url, replicas } = await gatewayOver(['answers'], {}, byName);
+  async function readWhenDnsSays(answer: (typeof names)[string]) {
+    names['desk.test'] = answer;
+    await app.get(Replicas).probe();
+    return (await post(url, '{ read }')).data;
+  }
+  expect(await readWhenDnsSays('EAI_AGAIN')).toEqual({ read: 1 });
+  expect(replicas[0]!.received[0]!.host).toBe(`desk.test:${replicas[0]!.port}`);
+  expect(await readWhenDnsSays('ENOTFOUND')).toEqual({ read: null });
+  expect(await readWhenDnsSays(['127.0.0.1'])).toEqual({ read: 1 });
+});
+
+test('a connection is kept for over a minute, but none holds up the closing', async () => {
+  const { url, close, counts } = await gatewayOver(['never answers'], { SERVICE_TIMEOUT: '1s' });
+  expect((await fetch(`${url}/health/live`)).headers.get('keep-alive')).toBe('timeout=65');
+
+  const answer = fetch(`${url}/graphql`, {
+    method: 'POST',
+    headers: { 'content-type': 'application/json' },
+    body: '{ "query": "{ read }" }',
   });
-  const trace = '0af7651916cd43dd8448eb211c80319c';
-  await post(url, '{ read }', {}, { traceparent: `00-${trace}-b7ad6b7169203331-01` });
-  expect(replicas[0]!.received[0]!.traceparent).toMatch(
-    new RegExp(`^00-${trace}-(?!b7ad6b7169203331)`),
+  const unused = connect(Number(new URL(url).port), '127.0.0.1').resume();
+  await expect.poll(counts).toEqual([1]);
+  const closed = close();
+  expect((await answer).headers.get('connection')).toBe('close');
+  await expect.poll(() => unused.closed, { timeout: 30_000 }).toBe(true);
+  await closed;
+});
+
+test("METRICS_PORT takes the metrics off the public port, and Node's have their usual names too", async () => {
+  const METRICS_PORT = String(await freePort());
+  const { url } = await gatewayOver(['answers'], { METRICS_PORT });
+  expect((await fetch(`${url}/metrics`)).status).toBe(404);
+
+  const lines = (await (await fetch(`http://127.0.0.1:${METRICS_PORT}/metrics`)).text()).split(
+    '\n',
   );
+  const usual = lines.filter((line) => /^(process|nodejs)_/.test(line));
+  expect(lines).toContain('# TYPE process_cpu_seconds_total counter');
+  expect(usual.map((line) => `waybill_${line}`)).toEqual(
+    lines.filter((line) => line.startsWith('waybill_')),
+  );
+  await expect(gatewayOver(['answers'], { METRICS_PORT })).rejects.toThrow(
+    'Cannot listen on METRICS_PORT',
+  );
+});
+
+test("under an SDK that the app has started, a request to a service continues the client's trace", async () => {
+  const spans = new InMemorySpanExporter();
+  new NodeTracerProvider({ spanProcessors: [new SimpleSpanProcessor(spans)] }).register();
+  const { url, replicas } = await gatewayOver(['answers']);
+  const trace = '0af7651916cd43dd8448eb211c80319c';
+  const tracestate = 'vendor=7';
+  await post(url, '{ read }', {}, { traceparent: `00-${trace}-b7ad6b7169203331-01`, tracestate });
+
+  await expect.poll(() => spans.getFinishedSpans()).toMatchObject([{ name: 'POST /graphql' }]);
+  const { spanId } = spans.getFinishedSpans()[0]!.spanContext();
+  expect(replicas[0]!.received).toMatchObject([
+    { traceparent: `00-${trace}-${spanId}-01`, tracestate },
+  ]);
 });

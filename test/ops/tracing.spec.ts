@@ -1,16 +1,23 @@
 import { defineJob, OnJob, OnJobBatch } from '@app/platform/jobs';
+import { OnMessage } from '@app/platform/kafka';
+import { defineTopic } from '@app/platform/topic';
 import { Controller, Logger } from '@nestjs/common';
-import { context, propagation, ROOT_CONTEXT } from '@opentelemetry/api';
+import { context, propagation, ROOT_CONTEXT, SpanKind } from '@opentelemetry/api';
 import { randomBytes } from 'node:crypto';
 import { afterAll, beforeAll, expect, test, vi } from 'vitest';
 import { z } from 'zod';
 import { stopTracing } from '../../libs/platform/src/observability/tracing.js';
-import { createService } from '../support/service.js';
+import { createService, unique } from '../support/service.js';
 import { spansOf, startTraceReceiver } from '../support/trace-receiver.js';
 
 const definition = { schema: z.string(), group: (group: string) => group };
 const Single = defineJob('single', definition);
 const Batched = defineJob('batched', definition);
+const Orders = defineTopic(unique('orders'), {
+  schema: z.string(),
+  key: (id) => id,
+  partitions: 1,
+});
 
 @Controller()
 class Handlers {
@@ -21,6 +28,9 @@ class Handlers {
 
   @OnJobBatch(Batched)
   async batched() {}
+
+  @OnMessage(Orders)
+  async ordered() {}
 }
 
 const receiver = await startTraceReceiver();
@@ -29,8 +39,14 @@ let instance: Awaited<ReturnType<typeof service.start>>;
 
 beforeAll(async () => {
   vi.stubEnv('OTEL_BSP_SCHEDULE_DELAY', '50');
-  const env = { OTEL_EXPORTER_OTLP_ENDPOINT: receiver.url, LOG_LEVEL: 'error', LOG_FORMAT: 'json' };
-  service = await createService({ controllers: [Handlers], env });
+  const env = {
+    OTEL_EXPORTER_OTLP_ENDPOINT: receiver.url,
+    OTEL_SERVICE_NAME: 'shop-eu',
+    KAFKA_PARTITIONS: '1',
+    LOG_LEVEL: 'error',
+    LOG_FORMAT: 'json',
+  };
+  service = await createService({ controllers: [Handlers], publishes: [Orders], env });
   instance = await service.start();
 });
 afterAll(async () => {
@@ -39,14 +55,14 @@ afterAll(async () => {
   receiver.close();
 });
 
-async function enqueueInNewTrace(tx, job) {
+async function inNewTrace(work: () => Promise<string>) {
   const traceId = randomBytes(16).toString('hex');
-  const traceparent = `00-${traceId}-${'1'.repeat(16)}-01`;
-  const jobId = await context.with(propagation.extract(ROOT_CONTEXT, { traceparent }), () =>
-    instance.jobs.enqueue(tx, job, 'a'),
-  );
+  const carrier = { traceparent: `00-${traceId}-${'1'.repeat(16)}-01`, tracestate: 'vendor=7' };
+  const jobId = await context.with(propagation.extract(ROOT_CONTEXT, carrier), work);
   return { traceId, jobId };
 }
+
+const enqueueInNewTrace = (tx, job) => inNewTrace(() => instance.jobs.enqueue(tx, job, 'a'));
 
 test("a handler's log line carries the trace, the job and the group", async () => {
   const write = vi.spyOn(process.stderr, 'write').mockReturnValue(true);
@@ -70,4 +86,33 @@ test('a batch has a span in the trace of each of its jobs, and they link to each
       .poll(() => spansOf(receiver.url, own!.traceId))
       .toMatchObject([{ name: 'batched', links: [{ traceId: other!.traceId }] }]);
   }
+});
+
+test("a message's spans have the service's given name, the trace's state and the messaging attributes", async () => {
+  const { traceId, jobId } = await instance.dataSource.transaction((tx) =>
+    inNewTrace(() => instance.outbox.publish(tx, Orders, 'a')),
+  );
+  const span = (kind: SpanKind, operation: string, more = {}) => ({
+    service: 'shop-eu',
+    traceState: 'vendor=7',
+    // OTLP counts the kinds from 1.
+    kind: kind + 1,
+    attributes: {
+      'messaging.system': 'kafka',
+      'messaging.operation.type': operation,
+      'messaging.destination.name': Orders.name,
+      'messaging.message.id': jobId,
+      'messaging.kafka.message.key': 'a',
+      ...more,
+    },
+  });
+  await expect
+    .poll(async () => (await spansOf(receiver.url, traceId)).toSorted((a, b) => a.kind - b.kind))
+    .toMatchObject([
+      span(SpanKind.PRODUCER, 'send'),
+      span(SpanKind.CONSUMER, 'process', {
+        'messaging.destination.partition.id': '0',
+        'messaging.kafka.offset': 0,
+      }),
+    ]);
 });

@@ -9,6 +9,9 @@ export interface ReceivedSpan {
   traceId: string;
   spanId: string;
   parentSpanId?: string;
+  kind: number;
+  traceState?: string;
+  attributes: Record<string, unknown>;
   links: { traceId: string }[];
   status: { code: number; message?: string };
 }
@@ -26,7 +29,12 @@ export async function startTraceReceiver() {
     for (const { resource, scopeSpans } of resourceSpans) {
       const { value } = resource.attributes.find(({ key }) => key === 'service.name');
       for (const span of scopeSpans.flatMap((scope) => scope.spans)) {
-        spans.push({ ...span, service: value.stringValue });
+        const attributes = span.attributes.map((it) => [it.key, ...Object.values(it.value)]);
+        spans.push({
+          ...span,
+          attributes: Object.fromEntries(attributes),
+          service: value.stringValue,
+        });
       }
     }
     return response.end('{}');

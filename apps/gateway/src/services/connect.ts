@@ -1,7 +1,9 @@
-import { once } from 'node:events';
-import http, { type ClientRequest, type OutgoingHttpHeaders } from 'node:http';
+import http, {
+  type ClientRequest,
+  type IncomingMessage,
+  type OutgoingHttpHeaders,
+} from 'node:http';
 import https from 'node:https';
-import type { Socket } from 'node:net';
 import type { Duplex } from 'node:stream';
 import type { Replica } from './discovery.js';
 
@@ -28,12 +30,12 @@ export class Connector {
   private readonly plain = shortLived(http.Agent);
   private readonly secure = shortLived(https.Agent);
 
-  /** Begins a request, of which nothing is sent until it is written to or ended. */
+  /** Begins a request, of which nothing is sent yet. Pass it to `answerTo` at once. */
   open({ url, host }: Replica, head: RequestHead, fresh: boolean): ClientRequest {
     const target = new URL(url);
     const secure = target.protocol === 'https:';
     const given = Object.entries(head.headers ?? {}).filter(([, value]) => value !== undefined);
-    const outgoing = (secure ? https : http).request(target, {
+    return (secure ? https : http).request(target, {
       method: head.method,
       path: target.pathname.replace(/\/$/, '') + head.path,
       // Behind TLS, the host name chooses the certificate and often the service.
@@ -41,8 +43,6 @@ export class Connector {
       agent: !fresh && (secure ? this.secure : this.plain),
       signal: head.signal,
     });
-    // An error that comes after the answer has begun reaches the answer's stream too.
-    return outgoing.on('error', () => undefined);
   }
 
   close(): void {
@@ -51,16 +51,28 @@ export class Connector {
   }
 }
 
-/** Waits until the request has a connection. If this throws, the replica has received nothing. */
-export async function connected(outgoing: ClientRequest): Promise<void> {
-  const [socket] = (await once(outgoing, 'socket')) as [Socket];
-  if (outgoing.reusedSocket) return;
-  const giveUp = (): void => void outgoing.destroy(new Error('No connection in time'));
-  const timer = setTimeout(giveUp, CONNECT_TIMEOUT_MS);
-  await new Promise((resolve, reject) => {
-    socket.once(outgoing.protocol === 'https:' ? 'secureConnect' : 'connect', resolve);
-    outgoing.once('error', reject);
-  }).finally(() => clearTimeout(timer));
+/**
+ * Calls `write` once the request has a connection, so that until then the replica is known to have
+ * received nothing. It listens from the start: an error can follow an event before any `await` ends.
+ */
+export function answerTo(
+  outgoing: ClientRequest,
+  write: (outgoing: ClientRequest) => void,
+): Promise<IncomingMessage> {
+  return new Promise((resolve, reject) => {
+    // An error that comes after the answer has begun reaches the answer's stream too.
+    outgoing.once('response', resolve).on('error', reject);
+    outgoing.once('socket', (socket) => {
+      if (outgoing.reusedSocket) return write(outgoing);
+      const giveUp = (): void => void outgoing.destroy(new Error('No connection in time'));
+      const timer = setTimeout(giveUp, CONNECT_TIMEOUT_MS);
+      outgoing.once('close', () => clearTimeout(timer));
+      socket.once(outgoing.protocol === 'https:' ? 'secureConnect' : 'connect', () => {
+        clearTimeout(timer);
+        write(outgoing);
+      });
+    });
+  });
 }
 
 function shortLived(Agent: typeof http.Agent): http.Agent {

@@ -1,4 +1,3 @@
-import { once } from 'node:events';
 import type { ClientRequest, IncomingMessage } from 'node:http';
 import { text } from 'node:stream/consumers';
 import {
@@ -8,7 +7,7 @@ import {
   type OnApplicationShutdown,
 } from '@nestjs/common';
 import { context, propagation } from '@opentelemetry/api';
-import { connected, Connector, type RequestHead } from './connect.js';
+import { answerTo, Connector, type RequestHead } from './connect.js';
 import { Discovery, type Replica } from './discovery.js';
 import { ServiceError } from './service-error.js';
 import { ServiceList } from './service-list.js';
@@ -110,10 +109,11 @@ export class Replicas implements OnApplicationBootstrap, OnApplicationShutdown {
       const outgoing = this.connector.open(replica, head, failed);
       let sent = false;
       try {
-        await connected(outgoing);
-        sent = true;
-        exchange.write(outgoing);
-        return await exchange.read(await answerTo(outgoing));
+        const answer = await answerTo(outgoing, () => {
+          sent = true;
+          exchange.write(outgoing);
+        });
+        return await exchange.read(answer);
       } catch (error) {
         wanted?.throwIfAborted();
         this.markDown(replica, error);
@@ -149,7 +149,7 @@ export class Replicas implements OnApplicationBootstrap, OnApplicationShutdown {
     const signal = AbortSignal.timeout(PROBE_INTERVAL_MS);
     const head = { method: 'GET', path: '/health/ready', signal };
     try {
-      const answer = await answerTo(this.connector.open(replica, head, true).end());
+      const answer = await answerTo(this.connector.open(replica, head, true), (it) => it.end());
       if (answer.resume().statusCode !== 200) this.markDown(replica, 'not ready');
       else if (this.down.delete(replica.url)) this.logger.log(`${describe(replica)} is up`);
     } catch (error) {
@@ -170,11 +170,6 @@ function* inRounds(replicas: Replica[]): Generator<Replica> {
   for (let tries = replicas.length; tries < MAX_TRIES && performance.now() < deadline; tries++) {
     yield replicas[tries % replicas.length] as Replica;
   }
-}
-
-async function answerTo(outgoing: ClientRequest): Promise<IncomingMessage> {
-  const [answer] = (await once(outgoing, 'response')) as [IncomingMessage];
-  return answer;
 }
 
 function describe({ url, host }: Replica): string {

@@ -1,4 +1,5 @@
 import type { Server, ServerResponse } from 'node:http';
+import type { Socket } from 'node:net';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Injectable, type OnModuleDestroy } from '@nestjs/common';
 import { AppSettings } from './app-settings.js';
@@ -13,6 +14,7 @@ const LINGER_MS = 1500;
 @Injectable()
 export class Connections implements OnModuleDestroy {
   private readonly answering = new Set<ServerResponse>();
+  private readonly sockets = new Set<Socket>();
   private server: Server | undefined;
   private closing = false;
   private lastKeptAt = -Infinity;
@@ -24,6 +26,10 @@ export class Connections implements OnModuleDestroy {
     server.keepAliveTimeout = this.settings.KEEP_ALIVE_TIMEOUT;
     // This one ends a connection that a balancer has opened ahead of its first request.
     server.headersTimeout = Math.max(server.headersTimeout, server.keepAliveTimeout);
+    server.on('connection', (socket: Socket) => {
+      if (this.closing) closeUnlessUsed(socket);
+      this.sockets.add(socket.once('close', () => this.sockets.delete(socket)));
+    });
     server.prependListener('request', (_, response: ServerResponse) => {
       if (this.closing) response.shouldKeepAlive = false;
       this.answering.add(response);
@@ -46,9 +52,16 @@ export class Connections implements OnModuleDestroy {
   }
 
   private keepNoMore(): void {
+    if (this.closing) return;
     this.closing = true;
+    for (const socket of this.sockets) closeUnlessUsed(socket);
     for (const response of this.answering) response.shouldKeepAlive = false;
     // For an answer whose headers have promised already to keep the connection.
     if (this.server) this.server.keepAliveTimeout = LINGER_MS;
   }
+}
+
+/** Node closes idle connections with the server, but waits for one that has had no request yet. */
+function closeUnlessUsed(socket: Socket): void {
+  setTimeout(() => socket.bytesRead === 0 && socket.destroy(), LINGER_MS).unref();
 }

@@ -58,14 +58,6 @@ export async function stopTracing(): Promise<void> {
   await shutDown?.().catch(() => undefined);
 }
 
-/** The W3C `traceparent` of the work under way, to be stored with what it enqueues. */
-export function currentTraceparent(): string | undefined {
-  if (!isTracing()) return undefined;
-  const carrier: { traceparent?: string } = {};
-  propagation.inject(context.active(), carrier);
-  return carrier.traceparent;
-}
-
 /** The W3C trace context of the work under way, to be stored with what it enqueues. */
 export function currentTrace(): TraceContext {
   const carrier: TraceContext = {};
