@@ -2,11 +2,17 @@
 #   docker build --file docker/Dockerfile --build-arg APP=gateway .
 ARG NODE_IMAGE=node:24-slim
 
+# Files keep the modes of the checkout, which under umask 077 would hide them from the image's user.
+FROM ${NODE_IMAGE} AS source
+WORKDIR /app
+COPY . .
+RUN chmod -R a+rX .
+
 FROM ${NODE_IMAGE} AS packages
 WORKDIR /app
-COPY package.json package-lock.json .npmrc ./
+COPY --from=source /app/package.json /app/package-lock.json /app/.npmrc ./
 # The lock file links to this package.
-COPY tools/schematics/package.json tools/schematics/
+COPY --from=source /app/tools/schematics/package.json tools/schematics/
 
 FROM packages AS production-packages
 # A native binary comes as an optional package or from an install script, so both are allowed. What
@@ -17,7 +23,7 @@ RUN npm pkg delete scripts devDependencies optionalDependencies.embedded-postgre
 # Builds every app, so that all the images share this stage.
 FROM packages AS build
 RUN npm ci --ignore-scripts
-COPY . .
+COPY --from=source /app ./
 RUN npm run build \
   && mkdir /schemas \
   && cp services.json /schemas \

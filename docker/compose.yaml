@@ -3,9 +3,13 @@
 # For development: nothing asks for credentials, so every port is published on 127.0.0.1 only.
 name: waybill
 
-x-app: &app
-  init: true
+# After the host restarts, the servers come back together with the apps that need them.
+x-lasting: &lasting
   restart: unless-stopped
+
+x-app: &app
+  <<: *lasting
+  init: true
   # Longer than SHUTDOWN_TIMEOUT, the 20 s an app has to finish its jobs and hand over its leases.
   stop_grace_period: 25s
   env_file: &env-files
@@ -26,6 +30,7 @@ x-app: &app
 
 services:
   kafka:
+    <<: *lasting
     image: apache/kafka:4.4.0
     ports:
       - 127.0.0.1:${KAFKA_HOST_PORT:-19092}:19092
@@ -63,6 +68,7 @@ services:
       start_period: 120s
 
   postgres:
+    <<: *lasting
     image: postgres:18
     command: postgres -c max_connections=400
     shm_size: 256mb
@@ -185,6 +191,7 @@ services:
         condition: service_healthy
 
   kafka-ui:
+    <<: *lasting
     profiles: [kafka-ui]
     image: ghcr.io/kafbat/kafka-ui:v1.5.0
     ports:
@@ -197,6 +204,7 @@ services:
         condition: service_healthy
 
   schema-registry:
+    <<: *lasting
     profiles: [schema-registry]
     image: confluentinc/cp-schema-registry:8.3.0
     ports:
@@ -211,6 +219,7 @@ services:
         condition: service_healthy
 
   simulator:
+    <<: *lasting
     profiles: [simulator]
     init: true
     build:

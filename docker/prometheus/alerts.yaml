@@ -1,20 +1,21 @@
 # Alert rules for every service. Add this file to Prometheus's rule_files; docs/operations.md says
 # what to do about each. All instances report the same backlog and lag, hence max and not sum.
+# The five labels before `service` keep environments apart. One that your targets lack does no harm.
 groups:
   - name: waybill
     rules:
       - alert: WaybillOriginsUnowned
         # The second line stands in for a service whose instances are all gone.
         expr: |
-          (sum by (service) (waybill_origins_owned)
-            or 0 * max by (service) (max_over_time(waybill_origins_owned[6h]))) < 100
+          (sum by (cluster, namespace, job, env, environment, service) (waybill_origins_owned)
+            or 0 * max by (cluster, namespace, job, env, environment, service) (max_over_time(waybill_origins_owned[6h]))) < 100
         for: 2m
         labels: { severity: page }
         annotations:
           summary: '{{ $labels.service }} runs the jobs of only {{ $value }} of its 100 origins'
 
       - alert: WaybillGroupsBlocked
-        expr: max by (service, type) (waybill_groups_blocked) > 0
+        expr: max by (cluster, namespace, job, env, environment, service, type) (waybill_groups_blocked) > 0
         for: 5m
         labels: { severity: page }
         annotations:
@@ -23,15 +24,15 @@ groups:
       - alert: WaybillJobsLate
         # A blocked group makes old jobs of every type behind it, and has its own alert.
         expr: |
-          max by (service, type) (waybill_job_oldest_seconds{type!~"publish:.*"}) > 900
-            unless on (service) waybill_groups_blocked > 0
+          max by (cluster, namespace, job, env, environment, service, type) (waybill_job_oldest_seconds{type!~"publish:.*"}) > 900
+            unless on (cluster, namespace, job, env, environment, service) waybill_groups_blocked > 0
         for: 5m
         labels: { severity: page }
         annotations:
           summary: 'A {{ $labels.type }} job of {{ $labels.service }} has waited {{ $value | humanizeDuration }}'
 
       - alert: WaybillOutboxStuck
-        expr: max by (service, type) (waybill_job_oldest_seconds{type=~"publish:.*"}) > 120
+        expr: max by (cluster, namespace, job, env, environment, service, type) (waybill_job_oldest_seconds{type=~"publish:.*"}) > 120
         for: 2m
         labels: { severity: page }
         annotations:
@@ -40,9 +41,9 @@ groups:
       - alert: WaybillConsumerBehind
         # More than five minutes of reading is waiting. For a consumer that has stopped, any lag is.
         expr: |
-          max by (service, topic) (waybill_consumer_lag)
-            > (sum by (service, topic) (increase(waybill_messages_received_total[5m]))
-              or 0 * max by (service, topic) (waybill_consumer_lag))
+          max by (cluster, namespace, job, env, environment, service, topic) (waybill_consumer_lag)
+            > (sum by (cluster, namespace, job, env, environment, service, topic) (increase(waybill_messages_received_total[5m]))
+              or 0 * max by (cluster, namespace, job, env, environment, service, topic) (waybill_consumer_lag))
         for: 10m
         labels: { severity: page }
         annotations:
@@ -50,7 +51,9 @@ groups:
 
       - alert: WaybillKafkaUnreachable
         # Every consumer reports whether it is paused, but its lag only while Kafka answers.
-        expr: max by (service, topic) (waybill_consumer_paused) unless on (service, topic) waybill_consumer_lag
+        expr: |
+          max by (cluster, namespace, job, env, environment, service, topic) (waybill_consumer_paused)
+            unless on (cluster, namespace, job, env, environment, service, topic) waybill_consumer_lag
         for: 5m
         labels: { severity: page }
         annotations:
@@ -66,14 +69,14 @@ groups:
           summary: 'Retention deleted messages of {{ $labels.topic }} before {{ $labels.service }} read them'
 
       - alert: WaybillTopicTrouble
-        expr: max by (service, topic) (waybill_topic_problems) > 0
+        expr: max by (cluster, namespace, job, env, environment, service, topic) (waybill_topic_problems) > 0
         for: 5m
         labels: { severity: ticket }
         annotations:
           summary: 'The health check of {{ $labels.service }} names a problem with the topic {{ $labels.topic }}'
 
       - alert: WaybillDeadLetters
-        expr: max by (service, type) (waybill_jobs_dead - min_over_time(waybill_jobs_dead[1h])) > 0
+        expr: max by (cluster, namespace, job, env, environment, service, type) (waybill_jobs_dead - min_over_time(waybill_jobs_dead[1h])) > 0
         labels: { severity: ticket }
         annotations:
           summary: '{{ $labels.service }} has {{ $value }} new dead letters of {{ $labels.type }}'

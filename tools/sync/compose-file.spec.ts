@@ -52,3 +52,8 @@ it('has a health check, as a list of strings or one string, for whatever is wait
 it('has no container that ends by itself when no service would wait for it', () => {
   expect(containers()).not.toHaveProperty('create-databases');
 });
+
+it('brings back every container that keeps running when the host restarts', () => {
+  const gone = Object.keys(compose).filter((name) => compose[name].restart !== 'unless-stopped');
+  expect(gone).toEqual(['create-databases']);
+});

@@ -39,9 +39,13 @@ export function composeFile({ name, services, hasSimulator }: Workspace): string
 # For development: nothing asks for credentials, so every port is published on 127.0.0.1 only.
 name: ${name}
 
-x-app: &app
-  init: true
+# After the host restarts, the servers come back together with the apps that need them.
+x-lasting: &lasting
   restart: unless-stopped
+
+x-app: &app
+  <<: *lasting
+  init: true
   # Longer than SHUTDOWN_TIMEOUT, the 20 s an app has to finish its jobs and hand over its leases.
   stop_grace_period: 25s
   env_file: &env-files
@@ -75,6 +79,7 @@ function kafka(): string {
     ([key, value]) => `\n      KAFKA_${key.replaceAll('.', '_').toUpperCase()}: '${value}'`,
   );
   return `  kafka:
+    <<: *lasting
     image: apache/kafka:${KAFKA_VERSION}
     ports:
       - 127.0.0.1:${hostPort}:${KAFKA_PORT}
@@ -102,6 +107,7 @@ function kafka(): string {
 
 function postgres(): string {
   return `  postgres:
+    <<: *lasting
     image: ${POSTGRES_IMAGE}
     command: postgres -c max_connections=400
     shm_size: 256mb
@@ -178,6 +184,7 @@ function appContainer(workspace: string, { name, port }: Service): string {
 
 function kafkaUi(): string {
   return `  kafka-ui:
+    <<: *lasting
     profiles: [kafka-ui]
     image: ghcr.io/kafbat/kafka-ui:v1.5.0
     ports:
@@ -193,6 +200,7 @@ function kafkaUi(): string {
 /** It keeps its schemas in Kafka, so they last as long as the messages that name them. */
 function schemaRegistry(): string {
   return `  schema-registry:
+    <<: *lasting
     profiles: [schema-registry]
     image: confluentinc/cp-schema-registry:8.3.0
     ports:
@@ -209,6 +217,7 @@ function schemaRegistry(): string {
 
 function simulator(): string {
   return `  simulator:
+    <<: *lasting
     profiles: [simulator]
     init: true
     build:

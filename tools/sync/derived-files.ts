@@ -1,5 +1,6 @@
 import { mkdir, readdir, readFile, rm, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
+import { backlogOverlay } from './backlog-overlay.js';
 import { nestFiles } from './nest-files.js';
 import { COMPOSE_FILE } from '../stack/docker-engine.js';
 import { composeFile, KAFKA_ENV, KAFKA_ENV_FILE } from './compose-file.js';
@@ -16,6 +17,7 @@ export function derivedFiles(workspace: Workspace): Map<string, string> {
     [COMPOSE_FILE, composeFile(workspace)],
     [KAFKA_ENV_FILE, KAFKA_ENV],
     ...kubernetesFiles(workspace),
+    backlogOverlay(workspace),
   ]);
 }
 

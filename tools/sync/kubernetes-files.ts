@@ -4,13 +4,21 @@ import { GENERATED_NOTICE, type Workspace } from '../workspace/workspace.js';
 
 export const KUBERNETES_APPS = 'docker/k8s/apps';
 
-const HEADER = `${GENERATED_NOTICE}
+const METRICS_PORT = 9464;
+
+/**
+ * A name with no registry means Docker Hub, where anyone could own it. No image has this digest, so
+ * nothing is pulled until an overlay gives the image a tag or a digest of its own.
+ */
+const NO_IMAGE = `set-in-an-overlay@sha256:${'0'.repeat(64)}`;
+
+export const KUBERNETES_HEADER = `${GENERATED_NOTICE}
 # Put your own changes in an overlay: see docs/deployment.md.`;
 
 /** A kustomize base, with one file for each app. */
 export function kubernetesFiles(workspace: Workspace): [string, string][] {
   const apps = [GATEWAY, ...workspace.services];
-  const kustomization = `${HEADER}
+  const kustomization = `${KUBERNETES_HEADER}
 apiVersion: kustomize.config.k8s.io/v1beta1
 kind: Kustomization
 labels:
@@ -29,14 +37,22 @@ configMapGenerator:
     ['docker/k8s/kustomization.yaml', kustomization],
     ...apps.map((app): [string, string] => [
       `${KUBERNETES_APPS}/${app.name}.yaml`,
-      `${HEADER}\n${[deployment(workspace, app), service(app), autoscaler(app), budget(app)].join('\n---\n')}\n`,
+      `${KUBERNETES_HEADER}\n${objects(workspace, app).join('\n---\n')}\n`,
     ]),
   ];
 }
 
+function objects(workspace: Workspace, app: Service): string[] {
+  const all = [deployment(workspace, app), service(app), autoscaler(app), budget(app)];
+  return app === GATEWAY ? all : [...all, podList(app)];
+}
+
 function deployment(workspace: Workspace, app: Service): string {
   const { name, port } = app;
-  const variables = app === GATEWAY ? serviceUrls(workspace.services) : databaseUrl(name);
+  const variables = app === GATEWAY ? gatewayVariables(workspace.services) : databaseUrl(name);
+  const metricsPort = `
+            - name: metrics
+              containerPort: ${METRICS_PORT}`;
   return `apiVersion: apps/v1
 kind: Deployment
 metadata:
@@ -59,7 +75,7 @@ spec:
         app.kubernetes.io/name: ${name}
       annotations:
         prometheus.io/scrape: 'true'
-        prometheus.io/port: '${port}'
+        prometheus.io/port: '${app === GATEWAY ? METRICS_PORT : port}'
     spec:
       # 5 s for traffic to move away, SHUTDOWN_TIMEOUT (20 s) to hand over the leases, and a margin.
       terminationGracePeriodSeconds: 30
@@ -78,10 +94,11 @@ spec:
               app.kubernetes.io/name: ${name}
       containers:
         - name: app
-          image: ${workspace.name}/${name}
+          # No image has this digest, so none of a stranger's can be pulled under this name.
+          image: ${workspace.name}/${name}:${NO_IMAGE}
           ports:
             - name: http
-              containerPort: ${port}
+              containerPort: ${port}${app === GATEWAY ? metricsPort : ''}
           envFrom:
             - configMapRef:
                 name: ${workspace.name}-kafka
@@ -136,11 +153,15 @@ function databaseUrl(name: string): string {
                   key: url`;
 }
 
-function serviceUrls(services: Service[]): string {
+/** The pods' own addresses spread requests evenly. The Service's works while DNS is behind. */
+function gatewayVariables(services: Service[]): string {
   const variable = ({ name, port }: Service): string => `
             - name: ${urlVariable(name)}
-              value: http://${name}:${port}`;
-  return services.map(variable).join('');
+              value: http://${name}-pods:${port},http://${name}:${port}`;
+  return `
+            # Not on the Service, and so not on an Ingress.
+            - name: METRICS_PORT
+              value: '${METRICS_PORT}'${services.map(variable).join('')}`;
 }
 
 function service({ name, port }: Service): string {
@@ -153,6 +174,22 @@ spec:
     app.kubernetes.io/name: ${name}
   ports:
     - name: http
+      port: ${port}
+      targetPort: http`;
+}
+
+function podList({ name, port }: Service): string {
+  return `# Lists the ready pods in DNS, for the gateway.
+apiVersion: v1
+kind: Service
+metadata:
+  name: ${name}-pods
+spec:
+  clusterIP: None
+  selector:
+    app.kubernetes.io/name: ${name}
+  ports:
+    - name: pods
       port: ${port}
       targetPort: http`;
 }

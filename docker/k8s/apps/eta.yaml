@@ -41,7 +41,8 @@ spec:
               app.kubernetes.io/name: eta
       containers:
         - name: app
-          image: waybill/eta
+          # No image has this digest, so none of a stranger's can be pulled under this name.
+          image: waybill/eta:set-in-an-overlay@sha256:0000000000000000000000000000000000000000000000000000000000000000
           ports:
             - name: http
               containerPort: 4003
@@ -141,3 +142,17 @@ spec:
   selector:
     matchLabels:
       app.kubernetes.io/name: eta
+---
+# Lists the ready pods in DNS, for the gateway.
+apiVersion: v1
+kind: Service
+metadata:
+  name: eta-pods
+spec:
+  clusterIP: None
+  selector:
+    app.kubernetes.io/name: eta
+  ports:
+    - name: pods
+      port: 4003
+      targetPort: http

@@ -22,7 +22,7 @@ spec:
         app.kubernetes.io/name: gateway
       annotations:
         prometheus.io/scrape: 'true'
-        prometheus.io/port: '4000'
+        prometheus.io/port: '9464'
     spec:
       # 5 s for traffic to move away, SHUTDOWN_TIMEOUT (20 s) to hand over the leases, and a margin.
       terminationGracePeriodSeconds: 30
@@ -41,10 +41,13 @@ spec:
               app.kubernetes.io/name: gateway
       containers:
         - name: app
-          image: waybill/gateway
+          # No image has this digest, so none of a stranger's can be pulled under this name.
+          image: waybill/gateway:set-in-an-overlay@sha256:0000000000000000000000000000000000000000000000000000000000000000
           ports:
             - name: http
               containerPort: 4000
+            - name: metrics
+              containerPort: 9464
           envFrom:
             - configMapRef:
                 name: waybill-kafka
@@ -53,12 +56,15 @@ spec:
           env:
             - name: PORT
               value: '4000'
+            # Not on the Service, and so not on an Ingress.
+            - name: METRICS_PORT
+              value: '9464'
             - name: TRANSPORTS_URL
-              value: http://transports:4001
+              value: http://transports-pods:4001,http://transports:4001
             - name: TELEMETRY_URL
-              value: http://telemetry:4002
+              value: http://telemetry-pods:4002,http://telemetry:4002
             - name: ETA_URL
-              value: http://eta:4003
+              value: http://eta-pods:4003,http://eta:4003
           resources:
             requests:
               cpu: 250m

@@ -41,7 +41,8 @@ spec:
               app.kubernetes.io/name: telemetry
       containers:
         - name: app
-          image: waybill/telemetry
+          # No image has this digest, so none of a stranger's can be pulled under this name.
+          image: waybill/telemetry:set-in-an-overlay@sha256:0000000000000000000000000000000000000000000000000000000000000000
           ports:
             - name: http
               containerPort: 4002
@@ -141,3 +142,17 @@ spec:
   selector:
     matchLabels:
       app.kubernetes.io/name: telemetry
+---
+# Lists the ready pods in DNS, for the gateway.
+apiVersion: v1
+kind: Service
+metadata:
+  name: telemetry-pods
+spec:
+  clusterIP: None
+  selector:
+    app.kubernetes.io/name: telemetry
+  ports:
+    - name: pods
+      port: 4002
+      targetPort: http

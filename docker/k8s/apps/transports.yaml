@@ -41,7 +41,8 @@ spec:
               app.kubernetes.io/name: transports
       containers:
         - name: app
-          image: waybill/transports
+          # No image has this digest, so none of a stranger's can be pulled under this name.
+          image: waybill/transports:set-in-an-overlay@sha256:0000000000000000000000000000000000000000000000000000000000000000
           ports:
             - name: http
               containerPort: 4001
@@ -141,3 +142,17 @@ spec:
   selector:
     matchLabels:
       app.kubernetes.io/name: transports
+---
+# Lists the ready pods in DNS, for the gateway.
+apiVersion: v1
+kind: Service
+metadata:
+  name: transports-pods
+spec:
+  clusterIP: None
+  selector:
+    app.kubernetes.io/name: transports
+  ports:
+    - name: pods
+      port: 4001
+      targetPort: http
