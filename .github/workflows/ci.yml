@@ -63,6 +63,22 @@ jobs:
           # A pull request is checked out as a merge, whose first parent is the branch that it joins.
           BASE: ${{ github.event_name == 'pull_request' && 'HEAD^' || github.event.before }}
 
+  deployment:
+    runs-on: ubuntu-24.04
+    timeout-minutes: 20
+    steps:
+      - uses: actions/checkout@v5
+      - uses: actions/setup-node@v5
+        with:
+          node-version: 24
+          cache: npm
+      - name: Get micromamba, with which the tests get Kubernetes' API server
+        if: hashFiles('test/deployment/*') != ''
+        uses: mamba-org/setup-micromamba@v2
+      - name: Test the Kubernetes files, the alerts, the dashboard and a rolling update
+        if: hashFiles('test/deployment/*') != ''
+        run: npm run test:deployment
+
   compose:
     runs-on: ubuntu-24.04
     timeout-minutes: 30

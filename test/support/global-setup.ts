@@ -3,10 +3,14 @@ import { readStackSettings } from '../../tools/stack/settings.js';
 import { providePrograms } from './programs.js';
 import { discardServers, isolatedVariables } from './servers.js';
 
-/** Gives the tests KAFKA_BROKERS and POSTGRES_URL, starting a server for each that is not set. */
 export async function setup({ vitest }) {
   // A whole run learns now what it lacks, and not minutes later. Single files ask when they need to.
   if (!vitest.filenamePattern?.length) await providePrograms();
+  return startServers();
+}
+
+/** Gives the tests KAFKA_BROKERS and POSTGRES_URL, starting a server for each that is not set. */
+export async function startServers() {
   const settings = readStackSettings({ ...process.env, ...(await isolatedVariables()) });
   let servers: Servers = {};
   const teardown = () => discardServers(servers, settings.dataDirectory);

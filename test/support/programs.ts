@@ -1,13 +1,16 @@
 // The programs that tests run besides Kafka and Postgres: the installed ones, else the system's
-// packages, unpacked into the cache.
+// packages or conda-forge's, unpacked into the cache.
 import { existsSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
 import { installedBinaries } from '../../tools/stack/postgres-binaries.js';
+import { condaProgram, installFromConda } from './conda-packages.js';
 import { unpackedProgram, unpackPackage } from './debian-packages.js';
+
+type Source = { apt: string; brew: string; inPackage: string } | { conda: string[] };
 
 const POSTGRES = { apt: 'postgresql', brew: 'postgresql', inPackage: 'usr/lib/postgresql' };
 
-const PROGRAMS = {
+const FOR_TESTS = {
   chromium: { apt: 'chromium', brew: 'google-chrome', inPackage: 'usr/lib/chromium' },
   kcat: { apt: 'kcat', brew: 'kcat', inPackage: 'usr/bin' },
   openssl: { apt: 'openssl', brew: 'openssl', inPackage: 'usr/bin' },
@@ -21,7 +24,23 @@ const PROGRAMS = {
   psql: POSTGRES,
 };
 
+const PROMETHEUS = { apt: 'prometheus', brew: 'prometheus', inPackage: 'usr/bin' };
+const KUBERNETES = { conda: ['kubernetes-server=1.34', 'kubernetes-client=1.34', 'etcd'] };
+
+const FOR_DEPLOYMENT = {
+  'kube-apiserver': KUBERNETES,
+  kubectl: KUBERNETES,
+  etcd: KUBERNETES,
+  prometheus: PROMETHEUS,
+  promtool: PROMETHEUS,
+};
+
+const PROGRAMS = { ...FOR_TESTS, ...FOR_DEPLOYMENT };
+
 type Name = keyof typeof PROGRAMS;
+
+/** What `npm run test:deployment` needs, and `npm test` does not. */
+export const DEPLOYMENT_PROGRAMS = Object.keys(FOR_DEPLOYMENT) as Name[];
 
 const BROWSERS = ['chromium', 'chromium-browser', 'google-chrome', 'google-chrome-stable'];
 const MAC_CHROME = '/Applications/Google Chrome.app/Contents/MacOS/Google Chrome';
@@ -33,31 +52,46 @@ export async function program(name: Name): Promise<string> {
 }
 
 /** Gets what is missing, or fails with one list of what to install. */
-export async function providePrograms(names = Object.keys(PROGRAMS) as Name[]) {
-  const failures = new Map<(typeof PROGRAMS)[Name], string>();
+export async function providePrograms(names = Object.keys(FOR_TESTS) as Name[]) {
+  const failures = new Map<Source, string>();
   for (const name of names) {
     const source = PROGRAMS[name];
     if (failures.has(source) || (await find(name))) continue;
-    const together = Object.keys(PROGRAMS).filter((other) => PROGRAMS[other] === source);
-    console.log(`The tests need ${source.apt}, which is downloaded on first use.`);
-    await unpackPackage(source.apt, source.inPackage, together).catch((error) =>
-      failures.set(source, error.message),
-    );
+    console.log(`The tests need ${name}, which is downloaded on first use.`);
+    await download(source).catch((error) => failures.set(source, error.message));
   }
   if (failures.size === 0) return;
   const missing = [...failures.keys()];
+  const packages = missing.filter((source) => 'apt' in source);
+  const fromConda = missing.flatMap((source) => ('conda' in source ? source.conda : []));
   throw new Error(
     [
       'The tests need programs that could not be downloaded. Install them, and run the tests again:',
-      `  Debian or Ubuntu: sudo apt install ${missing.map(({ apt }) => apt).join(' ')}`,
-      `  macOS: brew install ${missing.map(({ brew }) => brew).join(' ')}`,
+      packages.length > 0 &&
+        `  Debian or Ubuntu: sudo apt install ${packages.map(({ apt }) => apt).join(' ')}`,
+      packages.length > 0 && `  macOS: brew install ${packages.map(({ brew }) => brew).join(' ')}`,
+      fromConda.length > 0 &&
+        `  Linux: micromamba on the PATH, or conda-forge's ${fromConda.join(' ')}`,
       ...new Set(failures.values()),
-    ].join('\n'),
+    ]
+      .filter(Boolean)
+      .join('\n'),
   );
 }
 
+function download(source: Source) {
+  if ('conda' in source) return installFromConda(source.conda);
+  const together = Object.keys(PROGRAMS).filter((other) => PROGRAMS[other] === source);
+  return unpackPackage(source.apt, source.inPackage, together);
+}
+
 async function find(name: Name) {
-  const candidates = [...(await installedPaths(name)), unpackedProgram(PROGRAMS[name].apt, name)];
+  const [source, installed] = [PROGRAMS[name], await installedPaths(name)];
+  // kubectl should be of the server's version, so the two that came together go first.
+  const candidates =
+    'conda' in source
+      ? [condaProgram(source.conda, name), ...installed]
+      : [...installed, unpackedProgram(source.apt, name)];
   return candidates.find((path) => existsSync(path));
 }
 
