@@ -15,6 +15,7 @@ import { graphql } from './workloads/graphql.js';
 import { latency } from './workloads/latency.js';
 import { memory } from './workloads/memory.js';
 import { pipeline } from './workloads/pipeline.js';
+import { processStep, sleepingProcesses } from './workloads/processes.js';
 import { replicas } from './workloads/replicas.js';
 import { sample } from './workloads/sample.js';
 import { soak, steady } from './workloads/steady.js';
@@ -22,6 +23,7 @@ import { transactions } from './workloads/transactions.js';
 
 const FAMILIES = [
   [drain, drain10x, hotGroup, latency, steady, transactions],
+  [processStep, sleepingProcesses],
   [pipeline, bigInbox, graphql, replicas, sample, memory, soak],
 ].flat();
 const NAMES = FAMILIES.flat().map(({ name }) => name);
