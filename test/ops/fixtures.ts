@@ -1,10 +1,11 @@
 import { defineJob, OnJob, PermanentError, RetryLater } from '@app/platform/jobs';
 import { OnMessage } from '@app/platform/kafka';
+import { defineProcess, OnStart, OnTimer, Step } from '@app/platform/process';
 import { ServiceModule } from '@app/platform/service';
 import { createTestApp } from '@app/platform/testing';
 import { defineTopic } from '@app/platform/topic';
 import { Controller, Module } from '@nestjs/common';
-import { EventPattern, Payload } from '@nestjs/microservices';
+import { Ctx, EventPattern, Payload } from '@nestjs/microservices';
 import { z } from 'zod';
 
 /** What the handlers below do, for a test to change and to read. */
@@ -22,6 +23,11 @@ export const Latest = defineJob('latest', {
   schema: z.object({ n: z.number() }),
   group: () => 'one',
   policy: { keep: 'latest' },
+});
+
+export const Loan = defineProcess('loan', {
+  state: z.object({ book: z.string() }),
+  timers: { remind: z.object({}) },
 });
 
 export const Parcels = defineTopic('parcels', {
@@ -42,6 +48,19 @@ export class WorkHandler {
   @OnJob(Latest)
   async latest() {
     throw new RetryLater('1h', 'stale');
+  }
+}
+
+@Controller()
+export class LoanSteps {
+  @OnStart(Loan)
+  lent(@Ctx() step: Step<typeof Loan>) {
+    step.schedule('remind', {}, { delay: '3d' });
+  }
+
+  @OnTimer(Loan, 'remind')
+  remind(@Ctx() step: Step<typeof Loan>) {
+    step.complete();
   }
 }
 

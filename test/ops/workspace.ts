@@ -13,7 +13,7 @@ import { sendRaw } from '../../libs/platform/src/kafka/client/send-raw.js';
 import { freePort } from '../../tools/stack/ports.js';
 import { createService, unique } from '../support/service.js';
 import { buildOutsideWorkspace } from '../support/stack.js';
-import { Work, WorkHandler, world } from './fixtures.js';
+import { LoanSteps, Work, WorkHandler, world } from './fixtures.js';
 
 const cleanups: (() => unknown)[] = [];
 afterAll(async () => {
@@ -56,7 +56,7 @@ export async function startDesk(env = {}) {
     }
   }
 
-  const controllers = [WorkHandler, Orders];
+  const controllers = [WorkHandler, LoanSteps, Orders];
   const service = await createService({ controllers, publishes: [topic], env });
   cleanups.push(service.close);
   const first = await service.start();

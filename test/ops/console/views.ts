@@ -1,8 +1,9 @@
 import { Operator } from '@app/platform/ops';
+import { Processes } from '@app/platform/process';
 import { readFile } from 'node:fs/promises';
 import { expect, test } from 'vitest';
 import { sendRaw } from '../../../libs/platform/src/kafka/client/send-raw.js';
-import { Latest, world } from '../fixtures.js';
+import { Latest, Loan, world } from '../fixtures.js';
 import { JWT, tokenFor } from '../workspace.js';
 import { flawsOf } from './appearance.js';
 import { button, desk, open, page, region, startGateway } from './page.js';
@@ -76,6 +77,18 @@ test('a dead letter shows every byte, with its key and headers, and Back closes 
     await expect.poll(() => dialog.count()).toBe(left);
   }
   expect(page.url()).toMatch(/#group=odd$/);
+});
+
+test("a search for a process's id shows its state and timers, and that it has ended", async () => {
+  const { app, dataSource } = desk.first;
+  await dataSource.transaction((tx) => app.get(Processes).start(tx, Loan, 'loan 7', { book: 'Emma' }));
+  await open();
+  await page.getByLabel('Find a group').fill('loan 7');
+  await page.keyboard.press('Enter');
+  const shown = () => region('Process loan').innerText();
+  await expect.poll(shown).toMatch(/running[^]*\{"book":"Emma"\}\s+Timer remind is due in 3 d$/);
+  await desk.sql('UPDATE waybill.delayed_job SET due_at = now()');
+  await expect.poll(shown).toMatch(/ended[^]*\{"book":"Emma"\}$/);
 });
 
 test('a new error comes first, and the others are reached by page and by filter', async () => {

@@ -31,6 +31,17 @@ export async function readFacts(service: string, before?: Facts): Promise<Facts>
   return learn(before, report, Date.now());
 }
 
+/** All that a service holds under a key. */
+export type Holdings = api.GroupReport & { processes: api.ProcessReport[] };
+
+export async function readHoldings(service: string, key: string): Promise<Holdings> {
+  const [group, processes] = await Promise.all([
+    call<api.GroupReport>(`${service}/group`, { query: { key } }),
+    call<api.ProcessReport[]>(`${service}/processes`, { query: { id: key } }).catch(ifNotFound(() => [])),
+  ]);
+  return { ...group, processes };
+}
+
 export function readFailurePage(service: string, body: api.FailurePageRequest): Promise<Page> {
   return call<Page>(`${service}/sets`, { body }).catch(
     ifNotFound(async () => pageFromFailures(await call(`${service}/failures`), body)),

@@ -1,18 +1,17 @@
 import type { GroupReport, JobSummary } from '@app/platform/ops/api';
 import { Fragment, type JSX } from 'preact';
-import { call } from '../data/api.js';
+import { readHoldings, type Holdings } from '../data/routes.js';
 import { useAnswers } from '../data/system.js';
 import type { Known } from '../model/known.js';
 import { plural } from '../parts/format.js';
 import { Card, Incomplete, Pending, Unanswered } from '../parts/parts.js';
 import { Visible } from '../parts/visible.js';
 import { JobTable } from './job-table.js';
+import { Process } from './process.js';
 
-/** One group's pending work, in every service. */
+/** One group's pending work, and the processes with that id, in every service. */
 export function GroupView({ group }: { group: string }): JSX.Element {
-  const answers = useAnswers((service) =>
-    call<GroupReport>(`${service}/group`, { query: { key: group } }),
-  );
+  const answers = useAnswers((service) => readHoldings(service, group));
   const unknownKey = answers.every(({ known }) => known?.old === false && isEmpty(known.value));
   return (
     <>
@@ -49,7 +48,7 @@ function UnknownKey(): JSX.Element {
   return (
     <Card title="No job has this key">
       <p>
-        No service has a waiting, delayed, failing or dead job for it. That can mean any of these:
+        No service has a waiting, delayed, failing or dead job for it, nor a process with that id. That can mean any of these:
       </p>
       <ul class="reasons">
         <li>All its jobs are done. A job that is done leaves no row.</li>
@@ -66,12 +65,13 @@ function UnknownKey(): JSX.Element {
   );
 }
 
-function Work({ service, report }: { service: string; report: Known<GroupReport> }): JSX.Element {
+function Work({ service, report }: { service: string; report: Known<Holdings> }): JSX.Element {
   if (isEmpty(report.value)) {
     return <p class="muted">No job {report.old ? 'had' : 'has'} this key here.</p>;
   }
   return (
     <>
+      {report.value.processes.map((process) => <Process key={process.name} report={process} />)}
       {listsOf(report.value).map(({ title, note, jobs }) => (
         <Fragment key={title}>
           <h3>
@@ -95,8 +95,8 @@ function listsOf(report: GroupReport): { title: string; note: string; jobs: JobS
   ].filter(({ jobs }) => jobs.length > 0);
 }
 
-function isEmpty(report: GroupReport): boolean {
-  return listsOf(report).length === 0;
+function isEmpty(report: Holdings): boolean {
+  return listsOf(report).length + report.processes.length === 0;
 }
 
 function placeOf({ origin, owner }: GroupReport): string {

@@ -33,7 +33,7 @@ export class ConsoleApiController {
     return this.services.all.map(({ name }) => name);
   }
 
-  @Get(under(['overview', 'status', 'failures', 'group', 'job', 'timing']))
+  @Get(under(['overview', 'status', 'failures', 'group', 'job', 'processes', 'timing']))
   async read(
     @Param('service') service: string,
     @Req() request: Request,
