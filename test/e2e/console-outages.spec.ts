@@ -45,7 +45,7 @@ beforeAll(async () => {
 afterAll(() => browser.close());
 
 const cutOff = {
-  failures: `incomplete: .*telemetry is ${AGE}.* message:gps .*${AGE}`,
+  failures: `incomplete\\. What it shows of [^.]*telemetry[^.]* is ${AGE}.* message:gps .*${AGE}`,
   group: `telemetry ${AGE} Origin .* Dead letters`,
 };
 const allOld = `Jobs done \\S+ ${AGE} .* Dead letters [1-9]\\S* ${AGE} .*Origins .*telemetry 1 instance ${AGE}`;

@@ -63,7 +63,7 @@ test('by keyboard alone: find a group, skip its job and replay it', async () => 
   await tabTo('Replay');
   await agree();
   await expect.poll(() => world.handled).toEqual([`${group}2`, `${group}1`]);
-  await region('No job has this key').getByText('The key is another.').waitFor();
+  await region('No job has this key').getByText('The key is a different one.').waitFor();
 });
 
 test('a refused message shows its source, and its replay says why it stays dead', async () => {

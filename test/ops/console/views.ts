@@ -81,7 +81,9 @@ test('a dead letter shows every byte, with its key and headers, and Back closes 
 
 test("a search for a process's id shows its state and timers, and that it has ended", async () => {
   const { app, dataSource } = desk.first;
-  await dataSource.transaction((tx) => app.get(Processes).start(tx, Loan, 'loan 7', { book: 'Emma' }));
+  await dataSource.transaction((tx) =>
+    app.get(Processes).start(tx, Loan, 'loan 7', { book: 'Emma' }),
+  );
   await open();
   await page.getByLabel('Find a group').fill('loan 7');
   await page.keyboard.press('Enter');

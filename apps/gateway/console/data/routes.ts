@@ -37,7 +37,9 @@ export type Holdings = api.GroupReport & { processes: api.ProcessReport[] };
 export async function readHoldings(service: string, key: string): Promise<Holdings> {
   const [group, processes] = await Promise.all([
     call<api.GroupReport>(`${service}/group`, { query: { key } }),
-    call<api.ProcessReport[]>(`${service}/processes`, { query: { id: key } }).catch(ifNotFound(() => [])),
+    call<api.ProcessReport[]>(`${service}/processes`, { query: { id: key } }).catch(
+      ifNotFound(() => []),
+    ),
   ]);
   return { ...group, processes };
 }

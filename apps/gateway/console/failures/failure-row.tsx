@@ -25,8 +25,8 @@ export function FailureRow(props: Props): JSX.Element {
   const { service, set, filter, known } = props;
   const [open, setOpen] = useState(false);
   const { state, type, error, errors, jobs, since, latest } = set;
-  const times =
-    jobs > 1 ? `newest ${relative(latest)}, oldest ${relative(since)}` : relative(since);
+  const [newest, first] = [relative(latest), relative(since)];
+  const times = newest === first ? newest : `newest ${newest}, oldest ${first}`;
   return (
     <article class="failure" aria-label={error}>
       <div class="line">
@@ -54,6 +54,7 @@ function Members({
   service,
   set: { state, type, error, errors, jobs },
   filter,
+  known: row,
 }: Props): JSX.Element {
   const request: SetRequest = { state, type, like: error, filter, limit: JOBS_SHOWN };
   const answer = useAnswer(service, () => readSetJobs(service, request));
@@ -61,7 +62,7 @@ function Members({
   return (
     <div class="members">
       <Unanswered answers={[answer]} />
-      <Age of={known} />
+      {!row.old && <Age of={known} />}
       {known ? (
         <JobTable service={service} jobs={known.value} describeBy="group" withErrors={errors > 1} />
       ) : (

@@ -48,13 +48,14 @@ function UnknownKey(): JSX.Element {
   return (
     <Card title="No job has this key">
       <p>
-        No service has a waiting, delayed, failing or dead job for it, nor a process with that id. That can mean any of these:
+        No service has a waiting, delayed, failing or dead job for it, nor a process with that id.
+        That can mean any of these:
       </p>
       <ul class="reasons">
         <li>All its jobs are done. A job that is done leaves no row.</li>
         <li>
-          The key is another. It must match exactly, upper and lower case included, and it is the
-          message's key or the job's group, which may not be the reference that people use.
+          The key is a different one. It must match exactly, upper and lower case included, and it
+          is the message's key or the job's group, which may not be the reference that people use.
         </li>
         <li>
           Its message is still in Kafka, which shows as lag on the <a href="#overview">overview</a>.
@@ -71,7 +72,9 @@ function Work({ service, report }: { service: string; report: Known<Holdings> })
   }
   return (
     <>
-      {report.value.processes.map((process) => <Process key={process.name} report={process} />)}
+      {report.value.processes.map((process) => (
+        <Process key={process.name} report={process} />
+      ))}
       {listsOf(report.value).map(({ title, note, jobs }) => (
         <Fragment key={title}>
           <h3>

@@ -25,7 +25,8 @@ export function Process({ report }: { report: ProcessReport }): JSX.Element {
       )}
       {timers.map(({ name: timer, jobId, dueAt }) => (
         <p key={jobId}>
-          Timer <code>{timer}</code> {dueAt ? `is due ${relative(dueAt)}` : 'is due, and waits its turn'}
+          Timer <code>{timer}</code>{' '}
+          {dueAt ? `is due ${relative(dueAt)}` : 'is due, and waits its turn'}
         </p>
       ))}
     </section>

@@ -21,8 +21,10 @@ export interface Known<T> {
 export interface Total {
   /** Undefined if no service has told its part. */
   known: Known<number> | undefined;
-  /** The services whose part is missing, or is older than the others'. */
+  /** The services that have never told their part. */
   lacks: string[];
+  /** The services whose part is old, where another's is current. */
+  behind: string[];
 }
 
 /** `cutOff` says that its source is down, which makes a fact old at any age. */
@@ -56,13 +58,16 @@ export function total(
 ): Total {
   const present = parts.flatMap(([, known]) => known ?? []);
   const mixed = present.some(({ old }) => !old);
-  const lacking = parts.filter(([, known]) => !known || (known.old && mixed));
+  const namesOf = (holds: (known: Known<number> | undefined) => boolean): string[] => [
+    ...new Set(parts.filter(([, known]) => holds(known)).map(([service]) => service)),
+  ];
   const { ageMs = 0, old = false } = oldest(present) ?? {};
   const estimated = present.some((it) => it.estimated);
   const value = combine(present.map((it) => it.value));
   return {
     known: present.length > 0 || parts.length === 0 ? { value, ageMs, old, estimated } : undefined,
-    lacks: [...new Set(lacking.map(([service]) => service))],
+    lacks: namesOf((known) => !known),
+    behind: namesOf((known) => mixed && known?.old === true),
   };
 }
 

@@ -79,7 +79,7 @@ test('counts have the age that the service gives them, and older ones never repl
   page.hear('b', 1, { countsAgeMs: 40_000 });
   expect(page.at(1)).toMatchObject({
     state: 'delayed',
-    dead: { known: { ageMs: 40_000, old: true }, lacks: ['b'] },
+    dead: { known: { ageMs: 40_000, old: true }, behind: ['b'] },
     done: { known: { old: false } },
   });
   page.hear('a', 2, { countsAgeMs: 30_000, types: [] });
@@ -100,7 +100,7 @@ test('a service that is down stays in the totals, which say that they are not wh
   page.hear('b', 4, new ApiError('unavailable', 502));
   expect(page.at(5)).toMatchObject({
     outages: [{ part: 'service', services: ['b'], since: 2000, holdsUp: { ageMs: 5000 } }],
-    dead: { known: { value: 4, old: true }, lacks: ['b'] },
+    dead: { known: { value: 4, old: true }, behind: ['b'] },
   });
   page.hear('b', 6);
   expect(page.at(6)).toMatchObject({ state: 'live', outages: [] });
@@ -118,7 +118,7 @@ test('Postgres being down ages what comes from it, for the services that say so'
   expect(page.at(3)).toMatchObject({
     outages: [{ part: 'postgres', services: ['a'], causes: ['refused'] }],
     problems: [],
-    done: { known: { value: 10, ageMs: 3000, old: true }, lacks: ['a'] },
+    done: { known: { value: 10, ageMs: 3000, old: true }, behind: ['a'] },
     lag: { known: { old: false } },
   });
 });
@@ -181,7 +181,7 @@ test("an earlier release's outages are made out from its overview", () => {
       { part: 'postgres', services: ['b'] },
       { part: 'kafka', services: ['a'] },
     ],
-    dead: { known: { value: 4, ageMs: 2000 }, lacks: ['b'] },
+    dead: { known: { value: 4, ageMs: 2000 }, behind: ['b'] },
   });
 });
 

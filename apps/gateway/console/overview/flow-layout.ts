@@ -69,7 +69,7 @@ export function layOutFlow(services: Service[]): FlowLayout {
 function describe(link: Link): Omit<Edge, 'x' | 'y' | 'labelY' | 'ageY'> {
   const { kind, topic, held } = link;
   const name = kind === 'publishes' ? 'outbox' : 'lag';
-  const label = `${figure(link.rate, rate)} · ${name} ${figure(held, short)}`;
+  const label = `${link.rate ? `${rate(link.rate.value)} · ` : ''}${name} ${figure(held, short)}`;
   const old = oldest([link.rate, held]);
   const perSecond = link.rate?.value ?? 0;
   // A few seconds' worth is work in transit, not a queue.

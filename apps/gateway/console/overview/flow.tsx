@@ -81,5 +81,5 @@ function Arrow({ service, edge }: { service: string; edge: Edge }): JSX.Element 
 function summary(service: Service): string {
   const [done, waiting] = [rateOf(service), countOf(service, ['waiting'])];
   if (!done && !waiting) return service.cutOff ? 'Not known' : 'Loading…';
-  return `${figure(done, rate)} done · ${figure(waiting, short)} waiting`;
+  return `${done ? `${rate(done.value)} done · ` : ''}${figure(waiting, short)} waiting`;
 }

@@ -45,9 +45,10 @@ function Figure({ total, format }: { total: Total; format: typeof count }): JSX.
   );
 }
 
-function caveatOf({ known, lacks }: Total): string | undefined {
+function caveatOf({ known, lacks, behind }: Total): string | undefined {
   if (!known) return 'Not known';
-  if (lacks.length === 0) return known.old ? ageOf(known) : undefined;
-  if (!known.old) return `Incomplete: without ${list(lacks)}`;
-  return `Incomplete: ${list(lacks)} not current, ${ageOf(known)}`;
+  const whose = behind.length > 0 ? `${list(behind)} ${behind.length > 1 ? 'are' : 'is'} ` : '';
+  const gaps = [lacks.length > 0 && `without ${list(lacks)}`, known.old && whose + ageOf(known)];
+  const text = gaps.filter(Boolean).join(', ');
+  return lacks.length + behind.length > 0 ? `Incomplete: ${text}` : text || undefined;
 }

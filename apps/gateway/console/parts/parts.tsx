@@ -1,7 +1,7 @@
 import type { JobState } from '@app/platform/ops/api';
 import type { ComponentChildren, JSX } from 'preact';
 import type { Answer } from '../data/system.js';
-import type { Known } from '../model/known.js';
+import { oldest, type Known } from '../model/known.js';
 import { ageOf, list, plainCause } from './format.js';
 
 interface Titled {
@@ -82,12 +82,18 @@ export function Pending({ answer }: { answer: Answer<unknown> }): JSX.Element {
 
 /** Says which services a view lacks, or has only an old answer from. */
 export function Incomplete({ answers }: { answers: Answer<unknown>[] }): JSX.Element | null {
-  const gaps = answers.flatMap(({ service: { name }, known, loading }) => {
-    if (known) return known.old ? `what it has of ${name} is ${ageOf(known)}` : [];
-    return loading ? [] : `it has nothing of ${name}`;
-  });
-  if (gaps.length === 0) return null;
-  return <p class="caveat">This view is incomplete: {list(gaps)}.</p>;
+  const names = (chosen: Answer<unknown>[]): string => list(chosen.map((it) => it.service.name));
+  const old = answers.filter(({ known }) => known?.old);
+  const missing = answers.filter(({ known, loading }) => !known && !loading);
+  const stalest = oldest(old.map(({ known }) => known));
+  if (!stalest && missing.length === 0) return null;
+  return (
+    <p class="caveat">
+      This view is incomplete.
+      {stalest && ` What it shows of ${names(old)} is ${ageOf(stalest)}.`}
+      {missing.length > 0 && ` It has nothing of ${names(missing)}.`}
+    </p>
+  );
 }
 
 export function Badge({ state }: { state: JobState }): JSX.Element {

@@ -32,22 +32,21 @@ export class History implements OnApplicationBootstrap, OnModuleDestroy {
     const tick = Math.round(Date.now() / STEP_MS) * STEP_MS;
     // A rate that cannot be shared expires, and the health check reports the database.
     await this.rates.sample().catch(() => undefined);
-    const countsAgeMs = Math.round(this.backlog.ageMs() ?? 0);
-    const point: HistoryPoint = {
-      time: tick / 1000,
-      rate: 0,
-      waiting: 0,
-      oldestSeconds: 0,
-      countsAgeMs,
-    };
+    const countsAgeMs = this.backlog.ageMs();
+    // Without a count there is nothing to draw, and a zero or a level line would look like good news.
+    if (countsAgeMs !== undefined && !this.backlog.loop.problem) {
+      this.note(tick / 1000, Math.round(countsAgeMs));
+    }
+    return Math.max(0, tick + STEP_MS - Date.now());
+  }
+
+  private note(time: number, countsAgeMs: number): void {
+    const point: HistoryPoint = { time, rate: 0, waiting: 0, oldestSeconds: 0, countsAgeMs };
     for (const { type, total, oldestSeconds } of this.backlog.all()) {
       point.rate += this.rates.of('done', type);
       point.waiting += total;
       point.oldestSeconds = Math.max(point.oldestSeconds, oldestSeconds);
     }
-    // Before the first count there is nothing to draw, and a zero would look like good news.
-    if (this.backlog.ageMs() !== undefined && this.points.push(point) > POINTS_KEPT)
-      this.points.shift();
-    return Math.max(0, tick + STEP_MS - Date.now());
+    if (this.points.push(point) > POINTS_KEPT) this.points.shift();
   }
 }
