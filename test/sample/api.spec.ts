@@ -97,6 +97,44 @@ function watchSql() {
   return () => spies.flatMap((spy) => spy.mock.calls.map(([sql]) => sql));
 }
 
+// It comes first, since moving the clock runs the timers of every transport.
+it('tells a subscriber of each ETA, arrival, departure, silence and status', async () => {
+  const vehicle = randomUUID();
+  const id = await planTransport(graphql, vehicle);
+  const client = createClient({ url: url.replace('http', 'ws'), webSocketImpl: WebSocket });
+  onTestFinished(() => client.dispose());
+  let latest: unknown;
+  client.subscribe(
+    { query: `subscription { transportUpdated(id: "${id}") { silent ${TRANSPORT} } }` },
+    {
+      next: ({ data }) => (latest = data?.transportUpdated),
+      error: (error) => (latest = error),
+      complete() {},
+    },
+  );
+  const hears = (fields: object) => expect.poll(() => latest).toMatchObject(fields);
+
+  await hears({ status: 'PLANNED', eta: null });
+  await report(pointAt(vehicle, 0, 7));
+  await hears({ status: 'PLANNED', eta: '2026-03-01T13:11:43.000Z', lastPosition: { lat: 0 } });
+  await report(pointAt(vehicle, 1, 8));
+  await hears({ status: 'IN_TRANSIT', stops: [{ arrivedAt: hour(8), departedAt: null }, {}, {}] });
+  await report(pointAt(vehicle, 1.5, 9));
+  await hears({ positionCount: 3, stops: [{ departedAt: hour(9) }, {}, {}] });
+  for (const silent of [true, false, true]) {
+    await (silent ? eta.advance('2d').then(settle) : report(pointAt(vehicle, 1.6, 10)));
+    await hears({ status: 'IN_TRANSIT', silent });
+  }
+  await graphql(`mutation { cancelTransport(id: "${id}") { id } }`);
+  // `eta` has not heard of it yet.
+  await hears({
+    status: 'CANCELLED',
+    silent: false,
+    eta: null,
+    stops: [{}, { eta: null }, { eta: null }],
+  });
+});
+
 it('costs as many statements for 100 transports as for 1', async () => {
   const vehicles = Array.from({ length: 100 }, () => randomUUID());
   await Promise.all(vehicles.map((vehicle) => planTransport(graphql, vehicle)));
@@ -135,43 +173,6 @@ it.each([
   });
   expect((await answer)?.data.transport.stops).toHaveLength(3);
   expect(started()).toEqual(tables);
-});
-
-it('tells a subscriber of each ETA, arrival, departure, silence and status', async () => {
-  const vehicle = randomUUID();
-  const id = await planTransport(graphql, vehicle);
-  const client = createClient({ url: url.replace('http', 'ws'), webSocketImpl: WebSocket });
-  onTestFinished(() => client.dispose());
-  let latest: unknown;
-  client.subscribe(
-    { query: `subscription { transportUpdated(id: "${id}") { silent ${TRANSPORT} } }` },
-    {
-      next: ({ data }) => (latest = data?.transportUpdated),
-      error: (error) => (latest = error),
-      complete() {},
-    },
-  );
-  const hears = (fields: object) => expect.poll(() => latest).toMatchObject(fields);
-
-  await hears({ status: 'PLANNED', eta: null });
-  await report(pointAt(vehicle, 0, 7));
-  await hears({ status: 'PLANNED', eta: '2026-03-01T13:11:43.000Z', lastPosition: { lat: 0 } });
-  await report(pointAt(vehicle, 1, 8));
-  await hears({ status: 'IN_TRANSIT', stops: [{ arrivedAt: hour(8), departedAt: null }, {}, {}] });
-  await report(pointAt(vehicle, 1.5, 9));
-  await hears({ positionCount: 3, stops: [{ departedAt: hour(9) }, {}, {}] });
-  for (const silent of [true, false, true]) {
-    await (silent ? eta.advance('2d').then(settle) : report(pointAt(vehicle, 1.6, 10)));
-    await hears({ status: 'IN_TRANSIT', silent });
-  }
-  await graphql(`mutation { cancelTransport(id: "${id}") { id } }`);
-  // `eta` has not heard of it yet.
-  await hears({
-    status: 'CANCELLED',
-    silent: false,
-    eta: null,
-    stops: [{}, { eta: null }, { eta: null }],
-  });
 });
 
 it('describes every type, field, argument and value of its API', async () => {
