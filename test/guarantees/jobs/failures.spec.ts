@@ -139,7 +139,10 @@ test('a timeout aborts the signal, cancels the query and frees its locks and con
 
 test('a transaction left idle is ended by Postgres, and the error says so', async () => {
   const Step = stepJob(LONG_WAIT);
-  const idle = (tx) => expect.poll(() => tx.queryRunner.isReleased).toBe(true);
+  const idle = async (tx) => {
+    await tx.query('SELECT');
+    await expect.poll(() => tx.queryRunner.isReleased).toBe(true);
+  };
   const { db, enqueue } = await startService([on(Step, (step, job) => job.transaction(idle))], {
     env: { DATABASE_IDLE_TRANSACTION_TIMEOUT: '2s' },
   });

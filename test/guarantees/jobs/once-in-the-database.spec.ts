@@ -97,7 +97,9 @@ test.for([
     const Once = stepJob({ attempts: 1, whenExhausted: 'skip' });
     const db = await testDatabase();
     const via = await db.proxy();
-    const dropped = via.dropReplyTo((request) => request.includes('COMMIT -- doomed'));
+    const dropped = via.dropReplyTo(
+      (request) => request.includes('doomed') && request.includes('COMMIT'),
+    );
     const calls = [];
     const handler = handle(Once, (payload, job) =>
       job.transaction(async (tx) => {
@@ -105,11 +107,8 @@ test.for([
         calls.push(...[payload].flat().map(({ n }) => n));
         await apply(tx, payload);
         if (!isFirst) return;
-        await jobs.enqueue(tx, Once, { key: 'a', n: 2 });
-        // Marked, so that no other connection's COMMIT is taken for it.
-        const query = tx.queryRunner.query.bind(tx.queryRunner);
-        tx.queryRunner.query = (text, ...rest) =>
-          query(text === 'COMMIT' ? 'COMMIT -- doomed' : text, ...rest);
+        // Marked, so that no other connection's COMMIT is taken for the one that it travels with.
+        await jobs.enqueue(tx, Once, { key: 'a', n: 2, note: 'doomed' });
       }),
     );
     const { jobs, enqueue } = await db.start({ controllers: [handler], via });

@@ -90,7 +90,11 @@ test('a job that commits after a later one has run still runs', async () => {
   const runner = dataSource.createQueryRunner();
   const query = runner.query.bind(runner);
   runner.query = async (text, ...rest) => {
-    if (text === 'COMMIT') await (inserted.open(), overtaken.opened);
+    if (text === 'COMMIT') {
+      // The insert travels with the next query, which would otherwise be the COMMIT.
+      await query('SELECT 1');
+      await (inserted.open(), overtaken.opened);
+    }
     return query(text, ...rest);
   };
 

@@ -178,7 +178,10 @@ test('a backlog is not run against an outage, and its jobs say why they wait', a
 test("a handler's own faults use attempts, though they look like outages", async () => {
   const closed = await freePort();
   const other = await testDatabase();
-  const idle = (tx) => expect.poll(() => tx.queryRunner.isReleased).toBe(true);
+  const idle = async (tx) => {
+    await tx.query('SELECT');
+    await expect.poll(() => tx.queryRunner.isReleased).toBe(true);
+  };
   const faults = {
     'ECONNREFUSED, REST': () => fetch(`http://127.0.0.1:${closed}`),
     'ECONNREFUSED, another database': () => sql(`postgres://127.0.0.1:${closed}/other`, 'SELECT'),

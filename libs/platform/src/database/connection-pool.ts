@@ -16,7 +16,9 @@ export class ConnectionPool extends pg.Pool {
     this.on('acquire', () => this.lent++);
     this.on('release', (_error, client) => {
       this.lent--;
-      (client as pg.Client as Connection).borrower = undefined;
+      const connection = client as pg.Client as Connection;
+      connection.borrower = undefined;
+      connection.dropDeferred();
     });
   }
 

@@ -1,8 +1,10 @@
 import { once } from 'node:events';
 import pg from 'pg';
+import type { QueryRunner } from 'typeorm';
 import { settlesWithin } from '../util/promises.js';
 import type { Borrower } from './borrower.js';
 import { markFault } from './faults.js';
+import { PipeliningClient } from './pipelining-client.js';
 import { SessionZone, TIMESTAMP, TIMESTAMP_ARRAY } from './session-zone.js';
 import { appParser, STOCK_TYPES } from './stock-types.js';
 
@@ -37,7 +39,7 @@ export interface ConnectionConfig extends pg.PoolConfig {
 type Connected = (error: Error | null, client?: pg.Client) => void;
 
 /** A pg client that sets its session up, and tells Postgres's failures from its borrower's. */
-export class Connection extends pg.Client {
+export class Connection extends PipeliningClient {
   borrower: Borrower | undefined;
   /** Asked of the server, because a pooler gives pg a made-up `processID`. */
   backendPid = 0;
@@ -143,4 +145,9 @@ export class Connection extends pg.Client {
     this.readOnly = true;
     this.staleAt = Math.min(this.staleAt, performance.now() + READ_ONLY_LIFE_MS);
   }
+}
+
+/** The connection that a query runner has, or takes now. */
+export function connectionOf(runner: QueryRunner): Promise<Connection> {
+  return runner.connect() as Promise<Connection>;
 }

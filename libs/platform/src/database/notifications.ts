@@ -4,6 +4,7 @@ import type { EntityManager } from 'typeorm';
 import { chunkBy } from '../util/chunk.js';
 import { Loop } from '../util/loop.js';
 import { settlesWithin } from '../util/promises.js';
+import { textArray } from './arrays.js';
 import { Connection } from './connection.js';
 import { connectionConfig, DatabaseSettings } from './database-settings.js';
 import { LibraryPool } from './library-pool.js';
@@ -44,8 +45,12 @@ export class Notifications implements OnApplicationShutdown {
 
   /** Sends JSON values to every replica now, packed into as few JSON arrays as will hold them. */
   async broadcast(channel: string, values: string[]): Promise<void> {
-    const chunks = chunkBy(values, PAYLOAD_BYTES, (value) => Buffer.byteLength(value) + 1);
-    await this.pool.run(BROADCAST, [channel, chunks.map((chunk) => `[${chunk.join()}]`)]);
+    await this.pool.run(BROADCAST, [channel, pack(values)]);
+  }
+
+  /** The same, right after the connection's next COMMIT. A failure goes unseen. */
+  broadcastPastCommit(connection: Connection, channel: string, values: string[]): void {
+    connection.deferPastCommit(BROADCAST, [channel, pack(values)]);
   }
 
   async onApplicationShutdown(): Promise<void> {
@@ -98,4 +103,9 @@ export class Notifications implements OnApplicationShutdown {
     this.connected.clear();
     if (client) await settlesWithin(client.end(), 1000);
   }
+}
+
+function pack(values: string[]): Buffer {
+  const chunks = chunkBy(values, PAYLOAD_BYTES, (value) => Buffer.byteLength(value) + 1);
+  return textArray(chunks.map((chunk) => `[${chunk.join()}]`));
 }

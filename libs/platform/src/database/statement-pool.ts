@@ -4,6 +4,7 @@ import { ConnectionPool, POOL_TIMEOUT } from './connection-pool.js';
 import type { SessionSettings } from './connection.js';
 import { connectionConfig, type DatabaseSettings } from './database-settings.js';
 import { markFault } from './faults.js';
+import type { Statement } from './pipelined-query.js';
 import { STOCK_TYPES } from './stock-types.js';
 
 /**
@@ -23,11 +24,7 @@ const INDEX_PROBES_ONLY = {
 const SERVER_TROUBLE = /^(25006|5[3578])/;
 const NO_REPLY = 'Query read timeout';
 
-export interface Statement {
-  /** With one, it is prepared once for each connection. */
-  name?: string;
-  text: string;
-}
+export type { Statement };
 
 interface PoolOptions {
   /** Shows in `pg_stat_activity`. */

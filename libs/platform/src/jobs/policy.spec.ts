@@ -8,6 +8,7 @@ test('the defaults', () => {
     whenExhausted: 'block',
     timeoutMs: 30_000,
     keep: 'all',
+    commit: 'own',
   };
   expect(resolvePolicy('A.b', {}, false)).toEqual({ ...common, concurrency: 100, batch: 1 });
   expect(resolvePolicy('A.b', {}, true)).toEqual({ ...common, concurrency: 4, batch: 500 });

@@ -19,6 +19,15 @@ export interface Policy {
   rateLimit?: { jobs: number; per: Duration };
   /** The largest batch for a batch handler. Default 500. */
   batch?: number;
+  /**
+   * With `shared`, jobs of different groups that wait for a connection run one after another in one
+   * Postgres transaction, each behind a savepoint. That is much faster under load, but `now()`,
+   * `SET LOCAL`, locks and deferred constraints then span those jobs. Default `own`.
+   *
+   * @example
+   * \@OnMessage(Orders, { policy: { commit: 'shared' } })
+   */
+  commit?: 'own' | 'shared';
 }
 
 export interface ResolvedPolicy {
@@ -30,6 +39,7 @@ export interface ResolvedPolicy {
   concurrency: number;
   rateLimit: { jobs: number; perMs: number } | undefined;
   batch: number;
+  commit: 'own' | 'shared';
 }
 
 const whole = z.int().positive();
@@ -51,6 +61,7 @@ const PolicySchema = z.strictObject({
   concurrency: whole.optional(),
   rateLimit: z.strictObject({ jobs: whole, per: millis }).optional(),
   batch: whole.optional(),
+  commit: z.enum(['own', 'shared']).default('own'),
 });
 
 /** Checks a policy and fills in its defaults. `handler` is named in errors. */
@@ -64,6 +75,9 @@ export function resolvePolicy(handler: string, policy: Policy, batched: boolean)
     throw new TypeError(
       `${handler} takes one payload, but its policy sets "batch". Use @OnJobBatch or @OnMessageBatch.`,
     );
+  }
+  if (rest.commit === 'shared' && batched) {
+    throw new TypeError(`${handler} takes a batch, which has one commit already. Remove "commit".`);
   }
   return {
     ...rest,

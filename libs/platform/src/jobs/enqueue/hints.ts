@@ -1,15 +1,19 @@
 import { Injectable } from '@nestjs/common';
+import type { Connection } from '../../database/connection.js';
 import { Notifications } from '../../database/notifications.js';
 import { Batcher } from '../../util/batcher.js';
 import type { Hint } from '../job.js';
 
 const CHANNEL = 'waybill_jobs';
 const MAX_UNSENT = 50_000;
+/** Hints that come further apart than this have no others to share a statement with. */
+const QUIET_MS = 10;
 
 /** `changed` marks a group that an operator has altered. */
 type Entry = [origin: number, queue: string, group: string, type: string, changed?: true];
 
 export interface HintReceiver {
+  owns(origin: number): boolean;
   /** Tells whether the group is this instance's. With `changed`, what was read of it is stale. */
   hint(hint: Hint, changed: boolean): boolean;
   /** Hints may have been lost. */
@@ -21,6 +25,7 @@ export interface HintReceiver {
 export class Hints {
   receiver: HintReceiver | undefined;
 
+  private busyUntil = 0;
   private readonly unsent = new Set<string>();
   private readonly sender = new Batcher<undefined, void>(() => this.send());
 
@@ -31,15 +36,29 @@ export class Hints {
     });
   }
 
-  announce(hints: Hint[], { changed = false } = {}): void {
+  announce(hints: Hint[], { changed = false, onlyHere = false } = {}): void {
     const wasEmpty = this.unsent.size === 0;
     for (const hint of hints) {
-      if (this.receiver?.hint(hint, changed) || this.unsent.size >= MAX_UNSENT) continue;
-      const entry: Entry = [hint.origin, hint.queue, hint.group, hint.type];
-      this.unsent.add(JSON.stringify(changed ? [...entry, true] : entry));
+      if (this.receiver?.hint(hint, changed) || onlyHere) continue;
+      if (this.unsent.size < MAX_UNSENT) this.unsent.add(entryOf(hint, changed));
     }
     // A hint that cannot be sent costs time and no work: the owner's sweep finds the group.
     if (wasEmpty && this.unsent.size > 0) this.sender.add(undefined).catch(() => undefined);
+  }
+
+  /**
+   * In a quiet spell, tells other instances in the same request as the COMMIT, and says so. The
+   * NOTIFY follows the commit: inside it, it would hold a lock of the whole server through the flush.
+   */
+  announceWithCommit(connection: Connection, hints: Hint[]): boolean {
+    const elsewhere = hints.filter(({ origin }) => !this.receiver?.owns(origin));
+    if (elsewhere.length === 0) return false;
+    const isQuiet = performance.now() >= this.busyUntil;
+    this.busyUntil = performance.now() + QUIET_MS;
+    if (!isQuiet || elsewhere.length > MAX_UNSENT) return false;
+    const entries = new Set(elsewhere.map((hint) => entryOf(hint, false)));
+    this.notifications.broadcastPastCommit(connection, CHANNEL, [...entries]);
+    return true;
   }
 
   private send(): Promise<void> {
@@ -53,4 +72,9 @@ export class Hints {
       this.receiver?.hint({ origin, queue, group, type }, changed);
     }
   }
+}
+
+function entryOf({ origin, queue, group, type }: Hint, changed: boolean): string {
+  const entry: Entry = [origin, queue, group, type];
+  return JSON.stringify(changed ? [...entry, true] : entry);
 }

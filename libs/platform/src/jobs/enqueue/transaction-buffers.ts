@@ -5,14 +5,12 @@ import {
   type EntitySubscriberInterface,
   type QueryRunner,
 } from 'typeorm';
-import { chunkBy } from '../../util/chunk.js';
+import { connectionOf } from '../../database/connection.js';
 import type { Hint } from '../job.js';
 import { changeTimers } from '../sql/change-timers.js';
-import { insertJobs, type PendingJob } from '../sql/insert-jobs.js';
+import { insertJobs, inStatements, type PendingJob } from '../sql/insert-jobs.js';
 import type { TimerChange } from '../timers.js';
 import { Hints } from './hints.js';
-
-const STATEMENT_BYTES = 16_000_000;
 
 interface Buffered {
   jobs: PendingJob[];
@@ -22,6 +20,10 @@ interface Buffered {
   inserted: boolean;
   /** The groups from which the changes of timers have taken a job. */
   altered: Hint[];
+  /** Takes the jobs in place of the insert. */
+  sink?: (jobs: PendingJob[]) => void;
+  /** Whether other instances hear of the jobs with the COMMIT. */
+  announced?: boolean;
 }
 
 interface TransactionEvent {
@@ -55,6 +57,12 @@ export class TransactionBuffers implements EntitySubscriberInterface {
     this.bufferOf(tx, change.names[0]).timers.push(change);
   }
 
+  /** Leaves the insert to `sink`, for a transaction that is a part of a larger one. */
+  divert(queryRunner: QueryRunner, sink: (jobs: PendingJob[]) => void): void {
+    const buffer = this.open.get(queryRunner);
+    if (buffer) buffer.sink = sink;
+  }
+
   afterTransactionStart({ queryRunner }: TransactionEvent): void {
     const buffer = this.open.get(queryRunner);
     if (buffer) return void buffer.savepoints.push([buffer.jobs.length, buffer.timers.length]);
@@ -67,12 +75,14 @@ export class TransactionBuffers implements EntitySubscriberInterface {
     if (!buffer || buffer.savepoints.length > 0) return;
     buffer.inserted = true;
     // First, since they may wait for locks.
-    for (const timers of chunkBy(buffer.timers, STATEMENT_BYTES, ({ job }) => bytesOf(job))) {
+    for (const timers of inStatements(buffer.timers, ({ job }) => job)) {
       buffer.altered = buffer.altered.concat(await changeTimers(queryRunner.manager, timers));
     }
-    for (const jobs of chunkBy(buffer.jobs, STATEMENT_BYTES, bytesOf)) {
-      await insertJobs(queryRunner.manager, jobs);
-    }
+    if (buffer.jobs.length === 0) return;
+    if (buffer.sink) return buffer.sink(buffer.jobs);
+    const connection = await connectionOf(queryRunner);
+    insertJobs(connection, buffer.jobs);
+    buffer.announced = this.hints.announceWithCommit(connection, runnable(buffer));
   }
 
   afterTransactionCommit({ queryRunner }: TransactionEvent): void {
@@ -101,10 +111,10 @@ export class TransactionBuffers implements EntitySubscriberInterface {
     // Also before a rollback: a COMMIT whose reply was lost may have landed all the same.
     if (!buffer?.inserted) return;
     if (buffer.altered.length > 0) this.hints.announce(buffer.altered, { changed: true });
-    this.hints.announce(buffer.jobs.filter((job) => job.delayMs === 0));
+    this.hints.announce(runnable(buffer), { onlyHere: buffer.announced });
   }
 }
 
-function bytesOf(job: { payload: string } | undefined): number {
-  return (job?.payload.length ?? 0) + 200;
+function runnable({ jobs }: Buffered): Hint[] {
+  return jobs.filter((job) => job.delayMs === 0);
 }

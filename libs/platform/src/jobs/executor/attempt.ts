@@ -7,13 +7,16 @@ import type { Handler } from '../handlers.js';
 import type { JobScope, TransactionArgs } from '../job-context.js';
 import { contextOf, type Job } from '../job.js';
 import { spanStartOf } from '../span-start.js';
-import { JobTransaction, type Connections } from './job-transaction.js';
+import type { Connections } from './connections.js';
+import { JobTransaction } from './job-transaction.js';
 
 /** Wrapped, because anything can be thrown, even `undefined`. */
 export interface Failed {
   error: unknown;
   /** What Postgres had done to the call by then. */
   outage?: Borrower['outage'];
+  /** Whether it may be the doing of the jobs that it shared a commit with. */
+  isBlameless?: boolean;
 }
 
 /** One call of a handler. It ends when the handler does or when it is aborted, whichever is first. */
@@ -30,6 +33,7 @@ export class Attempt implements JobScope {
   constructor(
     private readonly handler: Handler,
     private readonly connections: Connections,
+    private readonly mayShare: boolean,
   ) {}
 
   get transactionState(): JobTransaction['state'] | undefined {
@@ -56,7 +60,8 @@ export class Attempt implements JobScope {
         new TypeError('Call transaction(work) or transaction(isolation, work)'),
       );
     }
-    const transaction = new JobTransaction(this.connections, this.handler, this.jobs, isolation);
+    const options = { isolation, mayShare: this.mayShare };
+    const transaction = new JobTransaction(this.connections, this.handler, this.jobs, options);
     const result = transaction.run(work);
     // `call` awaits it, even if the handler forgets to.
     result.catch(() => undefined);
@@ -99,7 +104,8 @@ export class Attempt implements JobScope {
   private end(failure?: Failed): void {
     this.ended = true;
     clearTimeout(this.timer);
-    this.resolve?.(failure && { ...failure, outage: this.borrower.outage });
+    const isBlameless = this.opened?.transaction.isBlameless;
+    this.resolve?.(failure && { ...failure, outage: this.borrower.outage, isBlameless });
   }
 
   private traced(): Promise<void> {

@@ -7,12 +7,13 @@ import { StatementPool } from '../../database/statement-pool.js';
 import { Health } from '../../observability/health.js';
 import { Metrics } from '../../observability/metrics.js';
 import { Hints } from '../enqueue/hints.js';
+import { TransactionBuffers } from '../enqueue/transaction-buffers.js';
 import { Handlers } from '../handlers.js';
 import { JobSettings } from '../job-settings.js';
 import { LeaseKeeper } from '../leases/lease-keeper.js';
 import { LeaseTable } from '../sql/leases.js';
 import { DueJobs } from '../upkeep/due-jobs.js';
-import { Connections } from './job-transaction.js';
+import { Connections } from './connections.js';
 import { Reporter } from './reporter.js';
 import { Scheduler } from './scheduler.js';
 import { Sweeper } from './sweeper.js';
@@ -30,6 +31,7 @@ export class Executor {
     private readonly pool: LibraryPool,
     private readonly handlers: Handlers,
     private readonly hints: Hints,
+    private readonly buffers: TransactionBuffers,
     private readonly dueJobs: DueJobs,
     private readonly metrics: Metrics,
     health: Health,
@@ -59,7 +61,12 @@ export class Executor {
     });
     const scheduler = new Scheduler({
       pool,
-      connections: new Connections(this.dataSource, pool, database.DATABASE_POOL_SIZE),
+      connections: new Connections(
+        this.dataSource,
+        pool,
+        this.buffers,
+        database.DATABASE_POOL_SIZE,
+      ),
       handlers: this.handlers,
       leases,
       reporter: new Reporter(this.metrics, () => leases.origins().length > 0),
@@ -68,6 +75,7 @@ export class Executor {
     });
     const sweeper = new Sweeper(pool, scheduler, () => leases.origins());
     this.hints.receiver = {
+      owns: (origin) => leases.get(origin) !== undefined,
       hint: (hint, changed) => scheduler.groups.hint(hint, { changed }),
       sweep: () => sweeper.sweep(),
     };

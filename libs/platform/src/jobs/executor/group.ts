@@ -19,6 +19,8 @@ export interface Slice {
   readonly jobs: Job[];
   /** How many times in a row its batch has run again after a conflict. */
   readonly reruns?: number;
+  /** Whether it must have a commit of its own, whatever its policy says. */
+  readonly unshared?: boolean;
 }
 
 /** What one call of a handler covers. */

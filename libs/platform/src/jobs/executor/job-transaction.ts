@@ -1,63 +1,75 @@
-import pLimit, { type LimitFunction } from 'p-limit';
-import type { DataSource, QueryRunner } from 'typeorm';
-import type { Connection } from '../../database/connection.js';
-import type { StatementPool } from '../../database/statement-pool.js';
+import type { QueryRunner } from 'typeorm';
+import { Borrower } from '../../database/borrower.js';
+import { connectionOf } from '../../database/connection.js';
 import { JobLostError } from '../errors.js';
 import type { Handler } from '../handlers.js';
 import type { IsolationLevel, Work } from '../job-context.js';
 import type { Job } from '../job.js';
-import { finishAllSql, isNotOurs } from '../sql/finish-jobs.js';
+import { isNotOurs } from '../sql/finish-jobs.js';
+import type { PendingJob } from '../sql/insert-jobs.js';
+import { Commit } from './commit.js';
+import type { Connections } from './connections.js';
 import { watchingWrites } from './escaped-writes.js';
 
-const TERMINATE = { name: 'terminate', text: 'SELECT pg_terminate_backend($1)' };
+type Query = (sql: string, ...rest: unknown[]) => Promise<unknown>;
 
-/** Lends the service's connections to handlers. */
-export class Connections {
-  private readonly limits = new Map<string, LimitFunction>();
-
-  constructor(
-    readonly dataSource: DataSource,
-    readonly library: StatementPool,
-    private readonly poolSize: number,
-  ) {}
-
-  /**
-   * One type gets at most half of the pool. The rest is left for other types, for requests, and
-   * for the type's own queries outside its transactions, which would otherwise deadlock.
-   */
-  limitFor(type: string): LimitFunction {
-    let limit = this.limits.get(type);
-    if (!limit) this.limits.set(type, (limit = pLimit(Math.max(1, this.poolSize >> 1))));
-    return limit;
-  }
+export interface TransactionOptions {
+  isolation: IsolationLevel | undefined;
+  mayShare: boolean;
 }
 
-/** The transaction in which a handler's writes and the end of its jobs commit together. */
+/**
+ * What `job.transaction` opens. To the handler and to TypeORM's subscribers it is a transaction like
+ * any other, with a query runner of its own. Its BEGIN, COMMIT and ROLLBACK go to a `Commit`.
+ */
 export class JobTransaction {
   /** `committing` after a failure means that the outcome is unknown. */
   state: 'open' | 'committing' | 'committed' = 'open';
 
+  private commit: Commit | undefined;
+  private isGuest = false;
+  private isStarted = false;
+  private isUndoneByOthers = false;
+  private enqueued: PendingJob[] = [];
+  private lastQuery: Promise<unknown> | undefined;
   private reason: Error | undefined;
-  private interrupt: ((reason: Error) => void) | undefined;
+  private interrupt: ((reason: unknown) => void) | undefined;
 
   constructor(
     private readonly connections: Connections,
     private readonly handler: Handler,
     private readonly jobs: Job[],
-    private readonly isolation: IsolationLevel | undefined,
+    private readonly options: TransactionOptions,
   ) {}
 
-  run<T>(work: Work<T>): Promise<T> {
-    return this.connections.limitFor(this.handler.type)(async () => {
+  get shares(): boolean {
+    return this.options.mayShare && !this.options.isolation && !this.reason;
+  }
+
+  /** Whether its failure may be the doing of the jobs that it shared a commit with. */
+  get isBlameless(): boolean {
+    return this.isUndoneByOthers || (this.state === 'committing' && this.commit?.isShared === true);
+  }
+
+  async run<T>(work: Work<T>): Promise<T> {
+    const { dataSource, library } = this.connections;
+    const line = this.connections.lineFor(this.handler.type);
+    const joined = await line.enter(this);
+    const runner = dataSource.createQueryRunner();
+    const query = runner.query.bind(runner) as Query;
+    try {
+      if (joined) return await this.runAsGuest(runner, joined, query, work);
       if (this.reason) throw this.reason;
-      const runner = this.connections.dataSource.createQueryRunner();
-      try {
-        return await this.runOn(runner, (await runner.connect()) as Connection, work);
-      } finally {
-        this.interrupt = undefined;
-        await runner.release();
-      }
-    });
+      const commit = new Commit(await connectionOf(runner), query, line, library);
+      return await this.runIn(runner, commit, query, work).finally(() => {
+        // Still active means interrupted, or a rollback that failed or undid only a savepoint.
+        if (runner.isTransactionActive) commit.destroy(new Error('Its transaction was given up'));
+      });
+    } finally {
+      this.interrupt = undefined;
+      await runner.release();
+      if (!joined) line.leave();
+    }
   }
 
   /** Makes sure that it never commits, and frees its connection even if the handler hangs. */
@@ -66,23 +78,46 @@ export class JobTransaction {
     this.interrupt?.(reason);
   }
 
-  private async runOn<T>(runner: QueryRunner, client: Connection, work: Work<T>): Promise<T> {
-    if (this.reason) throw this.reason;
+  private async runAsGuest<T>(
+    runner: QueryRunner,
+    commit: Commit,
+    query: Query,
+    work: Work<T>,
+  ): Promise<T> {
+    this.isGuest = true;
+    commit.connection.borrower = Borrower.current();
+    Object.assign(runner, { databaseConnection: commit.connection });
+    // From then on the connection is the host's again. A subscriber that queries takes another.
+    const detach = (): void => void Object.assign(runner, { databaseConnection: undefined });
+    commit.ended.then(detach, (error: unknown) => {
+      detach();
+      if (this.state !== 'open' || this.reason) return;
+      this.isUndoneByOthers = true;
+      this.abort(new Error('The commit that the job shared has failed', { cause: error }));
+    });
     try {
-      return await new Promise<T>((resolve, reject) => {
-        this.interrupt = reject;
-        this.commitOrRollBack(runner, work).then(resolve, reject);
-      });
+      return await this.runIn(runner, commit, query, work);
     } finally {
-      // Still active means interrupted, or a rollback that failed or undid only a savepoint.
-      if (runner.isTransactionActive) this.destroy(client);
+      if (!commit.isOver) commit.destroy(new Error('A job that shared the commit was given up'));
     }
   }
 
+  private runIn<T>(runner: QueryRunner, commit: Commit, query: Query, work: Work<T>): Promise<T> {
+    if (this.reason) return Promise.reject(this.reason);
+    this.commit = commit;
+    runner.query = ((sql: string, ...rest: unknown[]) =>
+      this.route(runner, commit, sql, () => query(sql, ...rest))) as QueryRunner['query'];
+    return new Promise<T>((resolve, reject) => {
+      this.interrupt = reject;
+      this.commitOrRollBack(runner, work).then(resolve, reject);
+    });
+  }
+
   private async commitOrRollBack<T>(runner: QueryRunner, work: Work<T>): Promise<T> {
-    this.finishOnCommit(runner);
     try {
-      await runner.startTransaction(this.isolation);
+      await runner.startTransaction(this.options.isolation);
+      this.isStarted = true;
+      if (this.shares) this.connections.buffers.divert(runner, (jobs) => (this.enqueued = jobs));
       const result = await watchingWrites(this.handler, runner, () => work(runner.manager));
       if (this.reason) throw this.reason;
       if (runner.isReleased || !runner.isTransactionActive) throw endedEarly();
@@ -92,35 +127,55 @@ export class JobTransaction {
       return result;
     } catch (error) {
       await runner.rollbackTransaction().catch(() => undefined);
-      if (!isNotOurs(error)) throw error;
+      if (!isNotOurs(error) || this.isBlameless) throw error;
       // Postgres refused before it came to the COMMIT, so the outcome is known.
       this.state = 'open';
       throw new JobLostError('The job has passed to another instance, or an operator ended it');
     }
   }
 
-  /**
-   * Sends the end of the jobs in one request with the COMMIT. That saves a round trip, and leaves
-   * no moment between the two at which a frozen process could hold up its lease's takeover. It also
-   * fails if the handler swallowed an SQL error, where a bare COMMIT would silently roll back.
-   */
-  private finishOnCommit(runner: QueryRunner): void {
-    const query = runner.query.bind(runner);
-    runner.query = ((sql: string, ...rest: []) => {
-      if (!sql.startsWith('COMMIT')) return query(sql, ...rest);
-      if (this.reason) return Promise.reject(this.reason);
-      this.state = 'committing';
-      return query(`${finishAllSql(this.jobs)}; ${sql}`);
-    }) as QueryRunner['query'];
+  /** Every query of the runner comes through here. */
+  private route(
+    runner: QueryRunner,
+    commit: Commit,
+    sql: string,
+    send: () => Promise<unknown>,
+  ): Promise<unknown> {
+    if (!this.isStarted && BEGINS.test(sql)) {
+      const { logger, options } = this.connections.dataSource;
+      logger.logQuery(sql, undefined, runner);
+      if (sql.startsWith('START')) commit.begin(this.options.isolation ?? options.isolationLevel);
+      return Promise.resolve([]);
+    }
+    if (sql === 'ROLLBACK' && this.isGuest) {
+      return commit.isOver || runner.isReleased ? Promise.resolve() : commit.rollBackGuest();
+    }
+    if (sql !== 'ROLLBACK' && this.reason) return Promise.reject(this.reason);
+    if (sql.startsWith('COMMIT')) return this.handIn(commit);
+    // It would run in a neighbour's savepoint, or after the commit and outside any transaction.
+    if (this.state === 'committing' && commit.isShared && !commit.isOver) {
+      return Promise.reject(new Error('The transaction is committing, and takes no more queries'));
+    }
+    if (sql.startsWith('SAVEPOINT')) commit.countSavepoint();
+    return (this.lastQuery = send());
   }
 
-  private destroy(client: Connection): void {
-    // Closing the socket does not stop a running query, nor free the locks that it holds.
-    const { backendPid } = client;
-    if (this.reason) this.connections.library.run(TERMINATE, [backendPid]).catch(() => undefined);
-    void client.end().catch(() => undefined);
+  private async handIn(commit: Commit): Promise<void> {
+    if (this.shares) {
+      // The next job must find no query of this one's still running, and no error swallowed.
+      await this.lastQuery?.catch(() => undefined);
+      const { connection } = commit;
+      const isSound = connection.readyForQuery && connection.getTransactionStatus() !== 'E';
+      if (!isSound) await connection.query('SELECT');
+      if (this.reason) throw this.reason;
+    }
+    this.state = 'committing';
+    await commit.add(this.jobs, this.enqueued, this);
   }
 }
+
+/** What TypeORM sends to open a transaction. */
+const BEGINS = /^(START TRANSACTION$|SET TRANSACTION ISOLATION LEVEL )/;
 
 function endedEarly(): Error {
   return new Error(

@@ -16,9 +16,9 @@ import { jobExists } from '../sql/finish-jobs.js';
 import { loadJobs, readGroups } from '../sql/read-groups.js';
 import { supersedeJobs } from '../sql/supersede-jobs.js';
 import { Attempt, type Failed } from './attempt.js';
+import type { Connections } from './connections.js';
 import { CRASHES_ALONE, killsItsProcess, type CrashGuard } from './crash-guard.js';
-import { jobsOf, type Batch } from './group.js';
-import type { Connections } from './job-transaction.js';
+import { jobsOf, type Batch, type Slice } from './group.js';
 import { judge, split, type Outcome } from './outcome.js';
 import type { Reporter } from './reporter.js';
 
@@ -44,7 +44,10 @@ export class Runner {
   ) {}
 
   newRun(handler: Handler, batch: Batch): Run {
-    return { handler, batch, attempt: new Attempt(handler, this.connections) };
+    const { jobs, unshared } = batch[0] as Slice;
+    // A job that has failed is likely to fail again, and would cost its neighbours a second run.
+    const mayShare = handler.policy.commit === 'shared' && !unshared && jobs[0]?.attempts === 0;
+    return { handler, batch, attempt: new Attempt(handler, this.connections, mayShare) };
   }
 
   /** Each group is in one of the outcomes. Rejects if the library itself fails. */
@@ -112,11 +115,16 @@ export class Runner {
   }
 }
 
-/** An outage or a conflict is not the jobs' doing, so it uses no attempt and splits no batch. */
+/** An outage, a conflict or a neighbour's trouble uses no attempt, and splits no batch. */
 async function excuse(run: Run, failed: Failed): Promise<Outcome[] | undefined> {
   const { batch } = run;
   const { error } = failed;
-  if (error instanceof JobLostError || error instanceof RetryLater) return undefined;
+  if (error instanceof JobLostError) return undefined;
+  if (failed.isBlameless) {
+    const parts = [batch.map((slice) => ({ ...slice, unshared: true }))];
+    return [{ kind: 'rerun', batch, parts, cause: 'unshared' }];
+  }
+  if (error instanceof RetryLater) return undefined;
   const fault = faultOf(error);
   const outage = (await failed.outage) ?? (fault === 'outage' ? error : undefined);
   if (outage) {
@@ -127,7 +135,7 @@ async function excuse(run: Run, failed: Failed): Promise<Outcome[] | undefined> 
   if (fault !== 'conflict' || reruns > MAX_RERUNS) return undefined;
   // In its slot, so that fewer calls compete for the same rows.
   await setTimeout(backoffDelay(AFTER_CONFLICT, reruns));
-  const parts = [batch.map((slice) => ({ ...slice, reruns }))];
+  const parts = [batch.map((slice) => ({ ...slice, reruns, unshared: true }))];
   return [{ kind: 'rerun', batch, parts, cause: 'conflict' }];
 }
 

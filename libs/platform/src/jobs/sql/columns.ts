@@ -3,7 +3,7 @@ import type { GroupRef, Job, NewJob } from '../job.js';
 
 // Rows travel as one array for each column: a statement takes at most 65,535 parameters.
 
-export function groupColumns(groups: GroupRef[]): unknown[] {
+export function groupColumns(groups: GroupRef[]): (string | Buffer)[] {
   return [
     plainArray(groups.map((it) => it.origin)),
     textArray(groups.map((it) => it.queue)),
@@ -12,12 +12,12 @@ export function groupColumns(groups: GroupRef[]): unknown[] {
 }
 
 /** Fills `JOB_KEYS`. */
-export function keyColumns(jobs: Job[]): unknown[] {
+export function keyColumns(jobs: Job[]): (string | Buffer)[] {
   return [...groupColumns(jobs), plainArray(jobs.map((job) => job.seq))];
 }
 
 /** Fills `FENCED_JOB_KEYS`. */
-export function fencedKeyColumns(jobs: Job[]): unknown[] {
+export function fencedKeyColumns(jobs: Job[]): (string | Buffer)[] {
   return [...keyColumns(jobs), plainArray(jobs.map((job) => job.epoch))];
 }
 
@@ -25,7 +25,7 @@ export function fencedKeyColumns(jobs: Job[]): unknown[] {
 export function newJobColumns(
   jobs: Omit<NewJob, 'payload'>[],
   payloads: (string | null)[],
-): unknown[] {
+): (string | Buffer)[] {
   return [
     ...groupColumns(jobs),
     plainArray(jobs.map((job) => job.id)),

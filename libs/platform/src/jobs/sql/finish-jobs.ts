@@ -1,10 +1,10 @@
-import pg from 'pg';
-import { plainArray } from '../../database/arrays.js';
+import type { Connection } from '../../database/connection.js';
 import type { StatementPool } from '../../database/statement-pool.js';
 import type { Job } from '../job.js';
 import { FENCED_JOB_KEYS, fencedKeyColumns } from './columns.js';
 
 const FINISH = { name: 'finish jobs', text: `SELECT waybill.finish(${FENCED_JOB_KEYS}) AS missed` };
+const FINISH_ALL = { name: 'finish all jobs', text: `CALL waybill.finish_all(${FENCED_JOB_KEYS})` };
 
 // The lock waits out a transaction that has ended the job but not yet committed. One whose request
 // has still to arrive is not seen. That is safe: of it and a retry, only one can delete the row.
@@ -24,20 +24,12 @@ export async function finishJobs(pool: StatementPool, jobs: Job[]): Promise<Set<
   return new Set(row?.missed);
 }
 
-/**
- * Ends jobs within a handler's transaction, or fails it. It is text with no parameters, because
- * only such a statement can share a round trip with the COMMIT.
- */
-export function finishAllSql(jobs: Job[]): string {
-  const numbers = (field: 'origin' | 'seq' | 'epoch'): string =>
-    `'${plainArray(jobs.map((job) => job[field]))}'`;
-  const texts = (field: 'queue' | 'group'): string =>
-    `ARRAY[${jobs.map((job) => pg.escapeLiteral(job[field])).join()}]`;
-  const keys = [numbers('origin'), texts('queue'), texts('group'), numbers('seq')];
-  return `CALL waybill.finish_all(${keys.join()}, ${numbers('epoch')})`;
+/** Ends jobs on the way to the COMMIT of a handler's transaction, or else fails it. */
+export function finishAll(connection: Connection, jobs: Job[]): void {
+  connection.defer(FINISH_ALL, fencedKeyColumns(jobs));
 }
 
-/** Whether `finishAllSql` failed because a job was not ours to end. */
+/** Whether `finishAll` failed because a job was not ours to end. */
 export function isNotOurs(error: unknown): boolean {
   return error instanceof Error && 'code' in error && error.code === 'WB001';
 }

@@ -1,4 +1,6 @@
-import type { EntityManager } from 'typeorm';
+import { plainArray } from '../../database/arrays.js';
+import type { Connection } from '../../database/connection.js';
+import { chunkBy } from '../../util/chunk.js';
 import type { NewJob } from '../job.js';
 import { NEW_JOB_ARRAYS, NEW_JOB_COLUMNS, newJobColumns } from './columns.js';
 
@@ -6,29 +8,49 @@ export interface PendingJob extends NewJob {
   delayMs: number;
 }
 
-const INSERT = `
-  INSERT INTO waybill.job (${NEW_JOB_COLUMNS})
-  SELECT ${NEW_JOB_COLUMNS}
-  FROM unnest(${NEW_JOB_ARRAYS}, $7::text[]) WITH ORDINALITY AS it (${NEW_JOB_COLUMNS}, n)
-  ORDER BY n`;
+const STATEMENT_BYTES = 16_000_000;
 
-const INSERT_DELAYED = `
-  INSERT INTO waybill.delayed_job (${NEW_JOB_COLUMNS}, due_at)
-  SELECT ${NEW_JOB_COLUMNS}, statement_timestamp() + delay * interval '1 ms'
-  FROM unnest(${NEW_JOB_ARRAYS}, $7::text[], $8::float8[])
-    WITH ORDINALITY AS it (${NEW_JOB_COLUMNS}, delay, n)
-  ORDER BY n`;
+const INSERT = {
+  name: 'insert jobs',
+  text: `
+    INSERT INTO waybill.job (${NEW_JOB_COLUMNS})
+    SELECT ${NEW_JOB_COLUMNS}
+    FROM unnest(${NEW_JOB_ARRAYS}, $7::text[]) WITH ORDINALITY AS it (${NEW_JOB_COLUMNS}, n)
+    ORDER BY n`,
+};
 
-export async function insertJobs(tx: EntityManager, jobs: PendingJob[]): Promise<void> {
-  const now = jobs.filter((job) => job.delayMs === 0);
-  const later = jobs.filter((job) => job.delayMs > 0);
-  if (now.length > 0) await tx.query(INSERT, columnsOf(now));
-  if (later.length > 0) {
-    await tx.query(INSERT_DELAYED, [...columnsOf(later), later.map((job) => job.delayMs)]);
+const INSERT_DELAYED = {
+  name: 'insert delayed jobs',
+  text: `
+    INSERT INTO waybill.delayed_job (${NEW_JOB_COLUMNS}, due_at)
+    SELECT ${NEW_JOB_COLUMNS}, statement_timestamp() + delay * interval '1 ms'
+    FROM unnest(${NEW_JOB_ARRAYS}, $7::text[], $8::float8[])
+      WITH ORDINALITY AS it (${NEW_JOB_COLUMNS}, delay, n)
+    ORDER BY n`,
+};
+
+/** Inserts jobs on the way to the connection's next query, which is its COMMIT. */
+export function insertJobs(connection: Connection, all: PendingJob[]): void {
+  for (const jobs of inStatements(all, (job) => job)) {
+    const now = jobs.filter((job) => job.delayMs === 0);
+    const later = jobs.filter((job) => job.delayMs > 0);
+    if (now.length > 0) connection.defer(INSERT, columnsOf(now));
+    if (later.length > 0) {
+      const delays = plainArray(later.map((job) => job.delayMs));
+      connection.defer(INSERT_DELAYED, [...columnsOf(later), delays]);
+    }
   }
 }
 
-function columnsOf(jobs: NewJob[]): unknown[] {
+/** Splits what holds jobs into lists of a size that suits one statement. */
+export function inStatements<T>(
+  items: T[],
+  jobOf: (item: T) => { payload: string } | undefined,
+): T[][] {
+  return chunkBy(items, STATEMENT_BYTES, (item) => (jobOf(item)?.payload.length ?? 0) + 200);
+}
+
+function columnsOf(jobs: NewJob[]): (string | Buffer)[] {
   return newJobColumns(
     jobs,
     jobs.map((job) => job.payload),

@@ -21,6 +21,8 @@ import { Outage } from './outage.js';
 import { publishJobType } from './outbox.js';
 
 const POLICY: Policy = { attempts: Infinity, batch: 1000, timeout: '2m', backoff: { max: '1m' } };
+/** A request to Kafka costs much the same for one message as for fifty. An idle relay never waits. */
+const GATHER_MS = 10;
 /** Generous for a message's headers, key and framing. */
 const OVERHEAD_BYTES = 800;
 
@@ -51,7 +53,8 @@ export class Relay {
     const type = publishJobType(topic.name);
     const outage = new Outage();
     const run: Handler['run'] = (jobs, { signal }) => this.publish(topic, outage, jobs, signal);
-    return { type, queue: type, policy: resolvePolicy(type, POLICY, true), builtIn: true, run };
+    const policy = resolvePolicy(type, POLICY, true);
+    return { type, queue: type, policy, builtIn: true, gatherMs: GATHER_MS, run };
   }
 
   close(): void {

@@ -1,0 +1,80 @@
+import pg from 'pg';
+import { PipelinedQuery, type Passenger } from './pipelined-query.js';
+
+const UNPREPARES = /^(DISCARD|DEALLOCATE) ALL/;
+const NOTHING = { text: '' };
+
+/** A pg client on which the library's statements travel with the next query, at no round trip. */
+export class PipeliningClient extends pg.Client {
+  /** pg's own: false while a query is under way, and for a moment after one has failed. */
+  declare readonly readyForQuery: boolean;
+
+  private ahead: Passenger[] = [];
+  private behind: Passenger[] = [];
+  private readonly prepared = new Set<string>();
+
+  constructor(config: pg.ClientConfig) {
+    super(config);
+    this.connection.on('commandComplete', ({ text }: { text: string }) => {
+      if (UNPREPARES.test(text)) this.prepared.clear();
+    });
+    const query = this.query.bind(this) as (...args: unknown[]) => unknown;
+    this.query = ((config: string | pg.QueryConfig, values?: unknown, callback?: unknown) => {
+      if (this.ahead.length === 0) return query(config, values, callback);
+      const whole = typeof config === 'string' ? { text: config, values } : config;
+      if (this.takesPassengers(whole) && !callback && (!values || whole !== config)) {
+        return this.sendWith(query, whole as pg.QueryConfig);
+      }
+      // If they fail, so does the query: it finds its transaction aborted, or the connection gone.
+      this.sendWith(query, NOTHING).catch(() => undefined);
+      return query(config, values, callback);
+    }) as pg.Client['query'];
+  }
+
+  /**
+   * Sends a statement that opens a transaction, or belongs in one, ahead of the next query. If it
+   * fails, that query does not run, and fails in its place.
+   */
+  defer(...passenger: Passenger): void {
+    this.ahead.push(passenger);
+  }
+
+  /** Sends a statement right behind the COMMIT that carries the deferred ones. It may fail unseen. */
+  deferPastCommit(...passenger: Passenger): void {
+    this.behind.push(passenger);
+  }
+
+  dropDeferred(): void {
+    this.ahead.length = this.behind.length = 0;
+  }
+
+  private sendWith(
+    query: (query: pg.Submittable) => unknown,
+    config: pg.QueryConfig,
+  ): Promise<pg.QueryResult> {
+    const { ahead, prepared } = this;
+    const behind = config.text.startsWith('COMMIT') ? this.behind.splice(0) : [];
+    this.ahead = [];
+    return new Promise((resolve, reject) => {
+      const done = (error: Error | null, result: pg.QueryResult, completed: number): void => {
+        if (!error) return resolve(result);
+        // The transaction never began, so a query that waits behind this one would commit by itself.
+        if (completed === 0 && this.getTransactionStatus() === 'I')
+          this.connection.stream.destroy();
+        reject(error);
+      };
+      query(new PipelinedQuery(config, { ahead, behind, prepared, done }));
+    });
+  }
+
+  private takesPassengers(config: { name?: string; text?: string; values?: unknown }): boolean {
+    if ('submit' in config || 'rows' in config || 'callback' in config) return false;
+    // pg would take a passenger's reply for the news that this one is prepared.
+    const { parsedStatements } = this.connection as unknown as { parsedStatements: object };
+    if (config.name && !(config.name in parsedStatements)) return false;
+    if (typeof config.values === 'function') return false;
+    if (Array.isArray(config.values) && config.values.length > 0) return true;
+    // Other text may hold several statements, which only pg's simple protocol can send.
+    return /^COMMIT[^;]*$/.test(config.text ?? '');
+  }
+}
