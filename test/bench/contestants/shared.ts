@@ -16,6 +16,8 @@ export function record(job: Job) {
   ledger.record(job);
 }
 
+export const hasRecorded = (job: Job) => ledger.has(job);
+
 /** Tells whether the job was a slow one, which does nothing but wait. */
 export const wasSlow = (job: Job) => job.fault === 'slow' && sleep(1000, true);
 

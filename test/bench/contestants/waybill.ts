@@ -1,4 +1,4 @@
-// A service as a user would write it. It sets no policy and no setting.
+// A service as a user would write it. It sets no setting, and no policy but `commit` where a row asks.
 import {
   type BatchContext,
   defineJob,
@@ -18,9 +18,16 @@ import { z } from 'zod';
 import { Executor } from '../../../libs/platform/src/jobs/executor/executor.js';
 import { type Job, UPDATE_ROW, UPDATE_ROWS } from '../work.js';
 import { bootService } from './nest-service.js';
-import { compete, record, settings, wasSlow } from './shared.js';
+import { compete, hasRecorded, record, settings, wasSlow } from './shared.js';
 
-const { handler = 'noop', waitMs, input = 'unused', output = 'unused' } = settings;
+const {
+  handler = 'noop',
+  waitMs,
+  commit,
+  partitions,
+  input = 'unused',
+  output = 'unused',
+} = settings;
 
 const schema = z.object({
   id: z.int(),
@@ -30,8 +37,8 @@ const schema = z.object({
   padding: z.string(),
 });
 const Work = defineJob('work', { schema, group: (job) => job.group });
-const Input = defineTopic(input, { schema, key: (job) => job.group });
-const Output = defineTopic(output, { schema, key: (job) => job.group });
+const Input = defineTopic(input, { schema, key: (job) => job.group, partitions });
+const Output = defineTopic(output, { schema, key: (job) => job.group, partitions });
 
 @Controller()
 class Noop {
@@ -80,10 +87,12 @@ class Consume {
 class Forward {
   constructor(private readonly outbox: Outbox) {}
 
-  @OnMessage(Input)
+  @OnMessage(Input, { policy: { commit } })
   async handle(@Payload() job: Job, @Ctx() context: JobContext) {
     if (await wasSlow(job)) return;
-    record(job);
+    // A job that shared a commit may be run again. The rows and the output show what it did.
+    if (!commit || !hasRecorded(job)) record(job);
+    if (waitMs) await sleep(waitMs);
     await context.transaction(async (tx) => {
       await tx.query(UPDATE_ROW, [job.id]);
       await this.outbox.publish(tx, Output, job);

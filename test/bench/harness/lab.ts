@@ -66,8 +66,7 @@ export class Lab {
     const isOurs = ['waybill', 'sample', 'processes'].includes(script);
     const contestant = new Contestant({
       script: join(this.directory, 'build', `${script}.js`),
-      // Ours trade speed for memory, so the peers are spared them.
-      flags: isOurs ? NODE_FLAGS : [],
+      flags: NODE_FLAGS,
       settings: { name: unique(), ...settings },
       env: {
         NODE_ENV: 'production',

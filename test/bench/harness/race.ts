@@ -2,6 +2,10 @@ import type { Lab } from './lab.js';
 
 /** After the first round, a baseline this far behind the best one of its row runs no more. */
 const STILL_IN_THE_RACE = 0.8;
+/** A median is steady once its standard error is within this share of it. */
+const STEADY = 0.03;
+/** A brief row gets at most this many times the rounds of the others. */
+const MORE_ROUNDS = 5;
 const RUN_TIMEOUT_MS = 15 * 60_000;
 
 type Figures = number | Record<string, number>;
@@ -27,6 +31,8 @@ export interface Row {
   target?: number;
   /** For a reading that is too long to repeat, and is no contest of speed. */
   once?: boolean;
+  /** For a run so short that it varies much. It is repeated until its medians are steady. */
+  brief?: boolean;
 }
 
 export type Result = Awaited<ReturnType<typeof race>>[number];
@@ -34,6 +40,18 @@ export type Result = Awaited<ReturnType<typeof race>>[number];
 export function median(values: number[]) {
   const sorted = values.toSorted((a, b) => a - b);
   return (sorted[(sorted.length - 1) >> 1]! + sorted[sorted.length >> 1]!) / 2;
+}
+
+/** The range of the values, as a share of their median. */
+export function spread(values: number[]) {
+  return (Math.max(...values) - Math.min(...values)) / median(values);
+}
+
+function isSteady(values: number[]) {
+  const middle = median(values);
+  // For a normal distribution, this is the median's standard error.
+  const error = (1.86 * median(values.map((it) => Math.abs(it - middle)))) / values.length ** 0.5;
+  return values.length >= 5 && error <= STEADY * middle;
 }
 
 export const format = (value: number) =>
@@ -54,9 +72,15 @@ export async function race(lab: Lab, rows: Row[]) {
     const all = typeof row.baseline === 'number' ? [] : row.baseline;
     return { row, rivals: all.filter(({ peer }) => !(peer && lab.options.waybillOnly)) };
   });
-  for (let round = 1; round <= lab.options.rounds; round++) {
+  const { rounds } = lab.options;
+  const goesOn = ({ row, rivals }: (typeof contests)[number], round: number) => {
+    if (round <= rounds) return round === 1 || !row.once;
+    const decisive = [row.waybill, bestOf(row, rivals) ?? row.waybill];
+    return row.brief && rounds > 1 && !decisive.every((it) => isSteady(figuresOf(it)));
+  };
+  for (let round = 1; round <= rounds * MORE_ROUNDS; round++) {
     const entrants = contests
-      .filter(({ row }) => round === 1 || !row.once)
+      .filter((contest) => goesOn(contest, round))
       .flatMap(({ row, rivals }) => [row.waybill, ...rivals].map((entrant) => ({ row, entrant })))
       .filter((a, at, all) => at === all.findIndex((b) => b.entrant.run === a.entrant.run));
     // In alternate directions, so that nobody always goes first.

@@ -5,7 +5,7 @@ import { arch, availableParallelism, cpus, loadavg, totalmem, type } from 'node:
 import { KAFKA_VERSION } from '../../../tools/stack/kafka-jars.js';
 import { NODE } from './contestant.js';
 import type { Lab } from './lab.js';
-import { format, type Result } from './race.js';
+import { format, spread, type Result } from './race.js';
 
 const loadAtStart = loadavg()[0]!;
 
@@ -36,15 +36,41 @@ export async function describeSetting(lab: Lab) {
 
 export function tabulate(results: Result[]) {
   const table = new Table({
-    head: ['Name', 'Unit', 'Waybill', 'Baseline', 'Which is', 'Ratio', 'Target', ''],
-    colAligns: ['left', 'left', 'right', 'right', 'left', 'right', 'right', 'left'],
+    head: [
+      'Name',
+      'Unit',
+      'Waybill',
+      'Spread',
+      'Baseline',
+      'Spread',
+      'Which is',
+      'Ratio',
+      'Target',
+      '',
+    ],
+    colAligns: [
+      'left',
+      'left',
+      'right',
+      'right',
+      'right',
+      'right',
+      'left',
+      'right',
+      'right',
+      'left',
+    ],
     style: { head: [], border: [], compact: true },
   });
   const cell = (value: number | null) => (value === null ? '' : format(value));
-  for (const { name, unit, waybill, baseline, baselineName, ratio, target } of results) {
+  const range = (runs: number[]) =>
+    runs.length < 2 ? '' : `${Math.round(100 * spread(runs))}% in ${runs.length}`;
+  for (const result of results) {
+    const { name, unit, baselineName, ratio, target } = result;
     const verdict = ratio === null || target === null ? '' : ratio >= target ? 'met' : 'MISSED';
-    const figures = [cell(waybill), cell(baseline), baselineName, cell(ratio), cell(target)];
-    table.push([name, unit, ...figures, verdict]);
+    const ours = [cell(result.waybill), range(result.waybillRuns)];
+    const theirs = [cell(result.baseline), range(result.baselineRuns), baselineName];
+    table.push([name, unit, ...ours, ...theirs, cell(ratio), cell(target), verdict]);
   }
   return table.toString();
 }

@@ -5,6 +5,8 @@ import { until } from '../../support/until.js';
 
 const TIMEOUT_MS = 120_000;
 
+type Config = { name: string; value: string }[];
+
 /** The harness's own use of Kafka: it makes the topics, feeds them and reads the outcome. */
 export class Topics {
   private readonly kafka: Kafka;
@@ -30,10 +32,10 @@ export class Topics {
     await this.ensure([ORIGINS_TOPIC.name]);
   }
 
-  /** Topics of 100 partitions, which last as long as the run. */
-  async create(topics: string[], configEntries: { name: string; value: string }[] = []) {
+  /** Topics that last as long as the run. */
+  async create(topics: string[], configEntries: Config = [], partitions = 100) {
     this.defer(() => this.admin.deleteTopics({ topics, timeout: TIMEOUT_MS }));
-    await this.ensure(topics, configEntries);
+    await this.ensure(topics, configEntries, partitions);
     // A new one, because a producer goes on asking for topics that have been deleted.
     const producer = this.kafka.producer({
       allowAutoTopicCreation: false,
@@ -76,8 +78,8 @@ export class Topics {
     throw new Error(`Could not read ${topic}`);
   }
 
-  private async ensure(names: string[], configEntries?: { name: string; value: string }[]) {
-    const topics = names.map((topic) => ({ topic, numPartitions: 100, configEntries }));
+  private async ensure(names: string[], configEntries?: Config, numPartitions = 100) {
+    const topics = names.map((topic) => ({ topic, numPartitions, configEntries }));
     await this.admin.createTopics({ topics, waitForLeaders: false, timeout: TIMEOUT_MS });
     for (const topic of names) {
       const isServed = async () => (await this.size(topic).catch(() => -1)) >= 0;

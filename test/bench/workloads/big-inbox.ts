@@ -40,7 +40,7 @@ const withIds = (name: string, full: number): Entrant => ({
   run: (lab) => {
     const ids = GENERATIONS.length * lab.scaled(full / GENERATIONS.length, 0);
     const open = () => lab.copyOf(`${ids} ids`, (database) => fill(lab, database, ids));
-    return forward(lab, 'waybill', { handler: 'forwardBatch' }, undefined, open);
+    return forward(lab, 'waybill', { handler: 'forwardBatch' }, open);
   },
 });
 

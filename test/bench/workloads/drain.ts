@@ -38,6 +38,7 @@ export const drain: Row[] = [
   {
     name: 'drain',
     unit,
+    brief: true,
     target: 2,
     waybill,
     baseline: [
@@ -49,6 +50,7 @@ export const drain: Row[] = [
   {
     name: 'stuck-group',
     unit,
+    brief: true,
     target: 0.9,
     waybill: { name: 'waybill', run: besideStuckGroup },
     baseline: [{ ...waybill, name: 'waybill without it' }],

@@ -44,12 +44,10 @@ const peers = [
 /** `figure` says which process enqueues: the worker's own, or another. */
 const row = (name: string, figure: string): Row => ({
   name,
+  target: 1,
   unit: 'ms',
   waybill: { ...waybill, figure },
   baseline: peers.map((peer) => ({ ...peer, figure })),
 });
 
-export const latency: Row[] = [
-  { ...row('latency', 'own'), target: 1 },
-  row('latency-remote', 'other'),
-];
+export const latency: Row[] = [row('latency', 'own'), row('latency-remote', 'other')];

@@ -11,17 +11,23 @@ const KEYS = 1000;
 /** Stock Nest never gets past a message that fails, so with faults it is given a fixed time. */
 const CUT_OFF_MS = 10_000;
 
+interface Setup {
+  faults?: Plan['faults'];
+  messages?: number;
+  partitions?: number;
+  [setting: string]: unknown;
+}
+
 export async function forward(
   lab: Lab,
   script: string,
-  settings: object,
-  faults?: Plan['faults'],
+  { faults, messages = 20_000, ...settings }: Setup,
   openDatabase = () => lab.database(),
 ) {
-  const plan = { to: lab.scaled(20_000, KEYS), groups: KEYS, faults };
+  const plan = { to: lab.scaled(messages, KEYS), groups: KEYS, faults };
   const name = unique();
   const [input, output] = [`${name}-in`, `${name}-out`];
-  await lab.topics.create([input, output]);
+  await lab.topics.create([input, output], [], settings.partitions);
   const database = await openDatabase();
   await database.query(createRows(plan.to));
   const env = { DATABASE_URL: database.url };
@@ -37,7 +43,7 @@ export async function forward(
   const isCutOff = script === 'stock-nest' && faults !== undefined;
 
   const startedAt = performance.now();
-  for (const messages of sends) await lab.topics.send(input, messages);
+  for (const chunk of sends) await lab.topics.send(input, chunk);
   let endedAt = 0;
   if (isCutOff) {
     await sleep(startedAt + lab.scaled(CUT_OFF_MS, 3000) - performance.now());
@@ -60,30 +66,36 @@ export async function forward(
   return perSecond(ledger.count, startedAt, endedAt);
 }
 
-const waybill = (name: string, handler: string, faults?: 'some'): Entrant => ({
+const waybill = (setup: Setup = {}, name = 'waybill'): Entrant => ({
   name,
-  run: (lab) => forward(lab, 'waybill', { handler }, faults),
+  run: (lab) => forward(lab, 'waybill', { handler: 'forward', ...setup }),
 });
 
-const stockNest = (concurrency: number, faults?: 'some'): Entrant => ({
-  name: nameOf('stock Nest', { concurrency }),
+const stockNest = (concurrency: number, setup: Setup = {}, name = 'stock Nest'): Entrant => ({
+  name: nameOf(name, { concurrency }),
   peer: true,
-  run: (lab) => forward(lab, 'stock-nest', { concurrency }, faults),
+  run: (lab) => forward(lab, 'stock-nest', { concurrency, ...setup }),
 });
 
 const stock = [stockNest(20), stockNest(100)];
-const single = waybill('waybill without faults', 'forward');
-const faulty = waybill('waybill', 'forward', 'some');
+const equal = [20, 100].map((it) => stockNest(it, { withOutbox: true }, 'Nest with an outbox'));
+const single = waybill({}, 'waybill without faults');
+const batch = waybill({ handler: 'forwardBatch' });
+const shared = waybill({ commit: 'shared' });
+const faulty = waybill({ faults: 'some' });
+const io = { messages: 5000, partitions: 12, waitMs: 20 };
 
 export const pipeline: Row[] = [
-  {
-    name: 'pipeline',
-    unit,
-    target: 5,
-    waybill: waybill('waybill', 'forwardBatch'),
-    baseline: stock,
-  },
-  { name: 'pipeline-single', unit, waybill: single, baseline: stock },
+  { name: 'pipeline', unit, target: 5, waybill: batch, baseline: stock },
+  { name: 'pipeline-single', unit, target: 0.75, waybill: single, baseline: stock },
+  { name: 'pipeline-shared', unit, target: 1.5, waybill: shared, baseline: stock },
+  { name: 'pipeline-equal', unit, waybill: single, baseline: equal },
+  { name: 'pipeline-io', unit, waybill: waybill(io), baseline: [stockNest(12, io)] },
   { name: 'pipeline-faulty', unit, target: 0.9, waybill: faulty, baseline: [single] },
-  { name: 'pipeline-faulty-stock', unit, waybill: faulty, baseline: [stockNest(100, 'some')] },
+  {
+    name: 'pipeline-faulty-stock',
+    unit,
+    waybill: faulty,
+    baseline: [stockNest(100, { faults: 'some' })],
+  },
 ];
