@@ -3,17 +3,23 @@ import { expect, onTestFinished, test } from 'vitest';
 import { DatabaseSettings } from '../../../libs/platform/src/database/database-settings.js';
 import { migrate } from '../../../libs/platform/src/database/migrate.js';
 import { StatementPool } from '../../../libs/platform/src/database/statement-pool.js';
+import { groupRef } from '../../../libs/platform/src/jobs/job.js';
+import { OpsPool } from '../../../libs/platform/src/ops/ops-pool.js';
 import { Backlog } from '../../../libs/platform/src/jobs/upkeep/backlog.js';
+import { readFailurePage, readSetIds } from '../../../libs/platform/src/ops/sql/failure-sets.js';
+import { gatherFailures } from '../../../libs/platform/src/ops/sql/gather-failures.js';
+import { readGroup } from '../../../libs/platform/src/ops/sql/read-group.js';
 import { Environment } from '../../../libs/platform/src/settings/environment.js';
 import { testDatabase } from './support.js';
 
 const TABLES = ['job', 'delayed_job', 'dead_job', 'held_group'];
+const COUNTING = { purpose: 'counts', size: 1, timeoutMs: 60_000 };
 const COST = `
   SELECT sum(pg_stat_get_xact_blocks_fetched(oid))::int AS pages,
     sum(pg_stat_get_xact_tuples_returned(oid))::int AS rows
   FROM pg_class WHERE relnamespace = 'waybill'::regnamespace`;
 
-async function setUp() {
+async function setUp(openPool = (settings) => new StatementPool(settings, COUNTING)) {
   const db = await testDatabase();
   await migrate(db.url, []);
   // Sparse pages make a large table of few rows.
@@ -21,7 +27,7 @@ async function setUp() {
   await db.sql(TABLES.map((it) => `ALTER TABLE waybill.${it} SET (${options});`).join(''));
   const env = { DATABASE_URL: db.url, DATABASE_IDLE_TRANSACTION_TIMEOUT: '1m' };
   const settings = new DatabaseSettings(new Environment(env));
-  const pool = new StatementPool(settings, { purpose: 'counts', size: 1, timeoutMs: 60_000 });
+  const pool = openPool(settings);
   onTestFinished(() => pool.close());
   const metrics = { gauge: () => ({ reset() {}, set() {} }) };
   const backlog = new Backlog(pool, { all: () => [] } as any, metrics as any);
@@ -118,4 +124,39 @@ test('a few jobs beside a long blocked line are counted exactly, and so is a tab
   expect((await costOf(() => backlog.step())).pages).toBeLessThan(200);
   expect(backlog.all()).toEqual([expect.objectContaining({ type: 'rare', total: rare })]);
   expect(backlog.of('rare').estimated).toBeUndefined();
+});
+
+test("the console's failures and a group's page read no more of a larger backlog", async () => {
+  // Statements that never overlap keep to one connection.
+  const { db, pool, addJobs, addOthers, costOf } = await setUp((settings) => new OpsPool(settings));
+  await pool.run({ text: 'SET statement_timeout = 0' });
+  const { origin } = groupRef('default', 'long');
+  const read = async () => ({
+    page: await readFailurePage(pool, {}),
+    earlier: await gatherFailures(pool),
+    long: await readGroup(pool, 'long'),
+  });
+  await db.sql(`
+    INSERT INTO waybill.dead_job (id, origin, queue, group_key, type, error)
+    VALUES (gen_random_uuid(), 0, 'default', 'a', 'step', 'long ago'), (gen_random_uuid(), 0, 'default', 'a', 'step', 'down')`);
+  const costs = [];
+  for (const round of [1, 2]) {
+    await addJobs(11_000, 'step', `'blocked ${round} ' || n`, `'down'`);
+    await addOthers(11_000);
+    await db.sql(`
+      INSERT INTO waybill.job (id, origin, queue, group_key, type, payload)
+      SELECT gen_random_uuid(), ${origin}, 'default', 'long', 'step', '{}' FROM generate_series(1, 11000)`);
+    if (round === 1) await db.sql('ANALYZE');
+    costs.push((await costOf(read)).rows);
+  }
+  expect(costs[1]).toBeLessThan(1.05 * costs[0]);
+
+  expect(await read()).toMatchObject({
+    page: { capped: ['blocked', 'dead'], sets: [{ jobs: 10_000 }, { jobs: 10_000 }] },
+    long: { queues: [{ length: 10_000, capped: true, jobs: { length: 10 } }] },
+  });
+  // A filter finds what is out of view, and a replay begins with the oldest.
+  expect(await readFailurePage(pool, { filter: 'AGO' })).toMatchObject({ capped: [], sets: [{ error: 'long ago' }] });
+  const [{ id }] = await db.sql('SELECT id FROM waybill.dead_job WHERE seq = 2');
+  expect(await readSetIds(pool, { state: 'dead', type: 'step', like: 'down', limit: 1 })).toEqual([id]);
 });

@@ -107,7 +107,10 @@ function Filter(props: { value: string; onChange: (text: string) => void }): JSX
 
 function LeftOut({ answers }: { answers: Answer<Page>[] }): JSX.Element {
   const notes = answers.flatMap(({ service: { name }, known }) => {
-    const { jobsLeftOut = 0, setsLeftOut = 0 } = known?.value ?? {};
+    const { jobsLeftOut = 0, setsLeftOut = 0, capped = [] } = known?.value ?? {};
+    if (capped.length > 0) {
+      return `${name} has too many ${capped.join(' and ')} jobs to read them all, so a set may be larger than it shows, or missing. The filter searches them all.`;
+    }
     if (jobsLeftOut > 0) {
       return `${name} has too many different errors to compare, so its ${count(jobsLeftOut)} oldest failed jobs are left out. The filter searches them too.`;
     }

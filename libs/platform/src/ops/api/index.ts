@@ -127,6 +127,8 @@ export interface FailurePage {
   older: Partial<Record<FailedState, number>>;
   /** Jobs that are in no set, because 5,000 different errors of their state are newer. */
   jobsLeftOut: number;
+  /** The states of which only 10,000 jobs were read, so that their sets may be larger or missing. */
+  capped?: FailedState[];
 }
 
 /** Asks for the jobs of the set whose error is `like` this one, under the page's filter. */
@@ -142,8 +144,8 @@ export interface SetRequest {
 export interface GroupReport {
   origin: number;
   owner: string | null;
-  /** Each with its length and its first jobs, in order. */
-  queues: { queue: string; length: number; jobs: JobSummary[] }[];
+  /** Each with its length and its first jobs, in order. With `capped`, it has more than `length`. */
+  queues: { queue: string; length: number; capped?: true; jobs: JobSummary[] }[];
   delayed: JobSummary[];
   dead: JobSummary[];
 }

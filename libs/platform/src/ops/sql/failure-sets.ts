@@ -1,26 +1,28 @@
 import type * as api from '../api/index.js';
 import type { OpsPool } from '../ops-pool.js';
 import { patternOf } from './error-pattern.js';
-import { DEAD, FAILING, SUMMARY } from './job-views.js';
+import { DEAD, MOST_READ, someFailed, SUMMARY } from './job-views.js';
 
 const SETS_PER_PAGE = 25;
 /** Finding a pattern costs far more than reading a row, so only so many errors of a state get one. */
 const ERRORS_COMPARED = 5000;
 
-const FAILED = `(${FAILING} UNION ALL ${DEAD}) AS job`;
+const HOLDS_FILTER = `
+  ($1 = '' OR strpos(lower(error), lower($1)) > 0 OR strpos(lower(type COLLATE "default"), lower($1)) > 0)`;
+const FAILED = `(${someFailed(HOLDS_FILTER)}) AS job`;
+const ALL_DEAD = `(${DEAD} WHERE ${HOLDS_FILTER}) AS job`;
 
-/** Each distinct error that holds the text $1. `pattern` is null for those beyond the newest. */
-const errorsWhere = (condition: string): string => `
+/** Each distinct error among `jobs`. `pattern` is null for those beyond the newest. */
+const errorsAmong = (jobs: string): string => `
   SELECT *, CASE WHEN row_number() OVER (PARTITION BY state ORDER BY latest DESC, error) <= ${ERRORS_COMPARED}
     THEN ${patternOf('error')} END AS pattern
   FROM (
     SELECT state, type, error, count(*) AS jobs, min(since) AS since, max(since) AS latest
-    FROM ${FAILED} WHERE ${condition} GROUP BY state, type, error
-  ) AS distinct_errors
-  WHERE strpos(lower(error), lower($1)) > 0 OR strpos(lower(type COLLATE "default"), lower($1)) > 0`;
+    FROM ${jobs} GROUP BY state, type, error
+  ) AS distinct_errors`;
 
 const PAGE = `
-  WITH errors AS MATERIALIZED (${errorsWhere('true')}), sets AS (
+  WITH errors AS MATERIALIZED (${errorsAmong(FAILED)}), sets AS (
     SELECT state, type, (array_agg(error ORDER BY latest DESC, error))[1] AS error,
       sum(jobs)::int AS jobs, count(*)::int AS errors, min(since) AS since, max(latest) AS latest,
       md5(concat_ws(' ', state, type, pattern)) AS key
@@ -37,19 +39,20 @@ const PAGE = `
       FROM ahead WHERE place <= ${SETS_PER_PAGE}) AS sets,
     (SELECT coalesce(json_object_agg(state, sets), '{}')
       FROM (SELECT state, count(*) AS sets FROM ahead WHERE place > ${SETS_PER_PAGE} GROUP BY state) AS rest) AS older,
-    (SELECT coalesce(sum(jobs), 0)::int FROM errors WHERE pattern IS NULL) AS "jobsLeftOut"`;
+    (SELECT coalesce(sum(jobs), 0)::int FROM errors WHERE pattern IS NULL) AS "jobsLeftOut",
+    ARRAY(SELECT state FROM errors GROUP BY state HAVING sum(jobs) >= ${MOST_READ} ORDER BY state) AS capped`;
 
 // As a condition of its own, IN would be a join, which misleading statistics make quadratic.
-const MEMBERS = `
-  FROM ${FAILED} WHERE state = $2 AND type = $3 AND (error IN (
-    SELECT error FROM (${errorsWhere('state = $2')}) AS errors
+const membersAmong = (jobs: string): string => `
+  FROM ${jobs} WHERE state = $2 AND type = $3 AND (error IN (
+    SELECT error FROM (${errorsAmong(`${jobs} WHERE state = $2`)}) AS errors
     WHERE type = $3 AND pattern = ${patternOf('$4::text')}
   )) IS TRUE`;
 
-const JOBS = `SELECT ${SUMMARY} ${MEMBERS} ORDER BY seq DESC LIMIT $5`;
-const IDS = `SELECT id ${MEMBERS} ORDER BY seq LIMIT $5`;
+const JOBS = `SELECT ${SUMMARY} ${membersAmong(FAILED)} ORDER BY seq DESC LIMIT $5`;
+const idsAmong = (jobs: string): string => `SELECT id ${membersAmong(jobs)} ORDER BY seq LIMIT $5`;
 
-/** Reads the failed jobs only, and none of those that wait behind them. */
+/** Reads a bounded number of the failed jobs, unless it must look further for those that a filter names. */
 export async function readFailurePage(
   pool: OpsPool,
   { filter = '', before = {} }: api.FailurePageRequest,
@@ -65,7 +68,9 @@ export function readSetJobs(pool: OpsPool, set: api.SetRequest): Promise<api.Job
 
 /** The ids of a set's oldest jobs, in the order in which a replay must take them. */
 export async function readSetIds(pool: OpsPool, set: api.SetRequest): Promise<string[]> {
-  return (await pool.run<{ id: string }>({ text: IDS }, valuesOf(set))).map(({ id }) => id);
+  // A group's older letters must not be overtaken by those that happen to be in view.
+  const text = idsAmong(set.state === 'dead' ? ALL_DEAD : FAILED);
+  return (await pool.run<{ id: string }>({ text }, valuesOf(set))).map(({ id }) => id);
 }
 
 function valuesOf({ filter = '', state, type, like, limit }: api.SetRequest): unknown[] {

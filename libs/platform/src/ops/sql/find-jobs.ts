@@ -3,15 +3,17 @@ import { DEFAULT_QUEUE, groupRef, metaOf } from '../../jobs/job.js';
 import { traceIdOf } from '../../observability/tracing.js';
 import type { JobDetail, JobFilter, JobState, JobSummary } from '../api/index.js';
 import type { OpsPool } from '../ops-pool.js';
+import { IN_GROUP, JOB_IN_GROUP } from './in-group.js';
 import { BY_STATE, DEAD, DELAYED, FAILING, QUEUED, SUMMARY } from './job-views.js';
 
-const IN_GROUP = '($1::smallint IS NULL OR (origin, group_key) = ($1, $2))';
+const IN_ANY_OR_GROUP = `($1::smallint IS NULL OR ${IN_GROUP})`;
+const QUEUED_IN_ANY_OR_GROUP = `${QUEUED} WHERE $1::smallint IS NULL OR ${JOB_IN_GROUP}`;
 
 // Postgres stops at the first hit, so only a job that is merely waiting costs a scan.
 const READ_JOB = `
   SELECT ${SUMMARY}, origin, meta, payload
-  FROM (${[FAILING, DEAD, QUEUED, DELAYED].join(' UNION ALL ')}) AS job
-  WHERE ${IN_GROUP} AND id = $3 LIMIT 1`;
+  FROM (${[FAILING, DEAD, QUEUED_IN_ANY_OR_GROUP, DELAYED].join(' UNION ALL ')}) AS job
+  WHERE ${IN_ANY_OR_GROUP} AND id = $3 LIMIT 1`;
 
 /** Without a state in the filter, the failed jobs come first. */
 export async function listJobs(pool: OpsPool, filter: JobFilter): Promise<JobSummary[]> {
@@ -21,7 +23,7 @@ export async function listJobs(pool: OpsPool, filter: JobFilter): Promise<JobSum
     const { view, order } = BY_STATE[state];
     const text = `
       SELECT ${SUMMARY} FROM (${view}) AS job
-      WHERE ${IN_GROUP} AND state = $3
+      WHERE ${IN_ANY_OR_GROUP} AND state = $3
         AND ($4::text IS NULL OR type = $4) AND ($5::text IS NULL OR error = $5)
       ORDER BY ${order} LIMIT $6`;
     const values = [...groupValues(group), state, type, error, limit - jobs.length];

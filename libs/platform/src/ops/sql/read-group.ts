@@ -2,14 +2,19 @@ import { DEFAULT_QUEUE, groupRef } from '../../jobs/job.js';
 import type { GroupReport, JobSummary } from '../api/index.js';
 import type { OpsPool } from '../ops-pool.js';
 import { listJobs } from './find-jobs.js';
-import { QUEUED, SUMMARY } from './job-views.js';
+import { IN_GROUP, QUEUES_OF_ORIGIN } from './in-group.js';
+import { MOST_READ, QUEUED, SUMMARY } from './job-views.js';
 import { readOwnership } from './read-ownership.js';
 
 const JOBS_SHOWN = 10;
 
 const QUEUES = `
-  SELECT queue, count(*)::int AS length FROM waybill.job
-  WHERE (origin, group_key) = ($1, $2) GROUP BY queue ORDER BY queue`;
+  SELECT name AS queue, length FROM unnest(${QUEUES_OF_ORIGIN}) AS name, LATERAL (
+    SELECT count(*)::int AS length FROM (
+      SELECT FROM waybill.job WHERE ${IN_GROUP} AND queue = name ORDER BY seq LIMIT ${MOST_READ + 1}
+    ) AS first
+  ) AS line
+  WHERE length > 0 ORDER BY name`;
 
 const FIRST_JOBS = `
   SELECT ${SUMMARY} FROM (${QUEUED}) AS job
@@ -24,7 +29,8 @@ export async function readGroup(pool: OpsPool, key: string): Promise<GroupReport
   const queues: GroupReport['queues'] = [];
   for (const { queue, length } of lengths) {
     const jobs = await pool.run<JobSummary>({ text: FIRST_JOBS }, [origin, group, queue]);
-    if (jobs.length > 0) queues.push({ queue, length, jobs });
+    const size = length > MOST_READ ? { length: MOST_READ, capped: true as const } : { length };
+    if (jobs.length > 0) queues.push({ queue, ...size, jobs });
   }
   return {
     origin,
