@@ -22,17 +22,20 @@ const fillGeneration = (n: number, ids: number) => `
   ALTER TABLE waybill.inbox_key_${n} ADD PRIMARY KEY (key) WITH (fillfactor = 70);
   ALTER INDEX waybill.inbox_key_${n}_pkey RESET (fillfactor)`;
 
-async function fill(lab: Lab, { name, url }: Database, ids: number) {
+async function fill(lab: Lab, database: Database, ids: number) {
   Logger.overrideLogger(false);
-  await migrate(url, []);
+  await migrate(database.url, []);
   if (ids === 0) return;
   const filling = GENERATIONS.map(async (n) => {
-    const session = await lab.connect(name);
+    const session = await lab.connect(database.name);
     const results = await session.query(fillGeneration(n, ids / GENERATIONS.length));
     assert.equal(results[1].rowCount, ids / GENERATIONS.length, 'Ids stored');
     await session.disconnect();
   });
   await Promise.all(filling);
+  // The closed generations hold what was sent until two days ago.
+  const sent = 'UPDATE waybill.inbox_generation SET sent_until = $1';
+  await database.query(sent, [Date.now() - 2 * 86_400_000]);
 }
 
 const withIds = (name: string, full: number): Entrant => ({

@@ -156,7 +156,12 @@ test("the console's failures and a group's page read no more of a larger backlog
     long: { queues: [{ length: 10_000, capped: true, jobs: { length: 10 } }] },
   });
   // A filter finds what is out of view, and a replay begins with the oldest.
-  expect(await readFailurePage(pool, { filter: 'AGO' })).toMatchObject({ capped: [], sets: [{ error: 'long ago' }] });
+  expect(await readFailurePage(pool, { filter: 'AGO' })).toMatchObject({
+    capped: [],
+    sets: [{ error: 'long ago' }],
+  });
   const [{ id }] = await db.sql('SELECT id FROM waybill.dead_job WHERE seq = 2');
-  expect(await readSetIds(pool, { state: 'dead', type: 'step', like: 'down', limit: 1 })).toEqual([id]);
+  expect(await readSetIds(pool, { state: 'dead', type: 'step', like: 'down', limit: 1 })).toEqual([
+    id,
+  ]);
 });

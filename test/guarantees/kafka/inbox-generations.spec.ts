@@ -17,6 +17,7 @@ const RELEASED_STORE = `
   ORDER BY 1 ON CONFLICT DO NOTHING RETURNING encode(key, 'hex') AS identity`;
 
 const identity = (n: number) => n.toString(16).padStart(32, '0');
+/** A number below 0 stands for a message with no id, which was sent at that many hours. */
 const entry = (n: number) => ({
   origin: 0,
   queue: 'default',
@@ -24,7 +25,8 @@ const entry = (n: number) => ({
   id: randomUUID(),
   type: 'step',
   meta: null,
-  identity: identity(n),
+  identity: identity(Math.abs(n)),
+  sentAt: n < 0 ? -n * 3_600_000 : undefined,
   outcome: { payload: '{}' },
 });
 
@@ -83,6 +85,31 @@ test('an id is kept for its retention and at most a third longer, and goes with 
       if (days >= 4) expect(forgotten, `after ${days} days`).toContain(id);
     }
   }
+});
+
+test('a message with no id is recognised in any generation, whatever the order of timestamps', async () => {
+  const { db, a, pass } = await setUp();
+  const stored = [];
+  // Some are from the far future or the past, and some come with messages that have an id.
+  for (const ids of [[-10, -20], [-9000, 1], [-5, -40], [-60]]) {
+    await pass(stored.length > 0 ? 1 : 0);
+    await a.forget();
+    expect(await a.current(ids)).toEqual(ids.map(Math.abs));
+    stored.push(...ids);
+    for (const id of stored) expect(await a.current([id]), `${id}`).toEqual([]);
+    expect(await a.current(stored)).toEqual([]);
+  }
+  expect(await db.count('(SELECT DISTINCT generation FROM waybill.inbox_key) AS it')).toBe(4);
+  expect(await a.released([10, 9000, 70])).toEqual([70]);
+
+  // A new one is not looked for where all are older.
+  const scans = `SELECT pg_stat_get_xact_numscans('waybill.inbox_key_0_pkey'::regclass) AS scans`;
+  await a.sql('BEGIN; SET LOCAL enable_seqscan = off');
+  const before = await a.sql(scans);
+  expect(await a.current([-80])).toEqual([80]);
+  expect(await a.sql(scans)).toEqual(before);
+  await a.current([2]);
+  expect(await a.sql(scans)).not.toEqual(before);
 });
 
 test('of two stores at once, by either release, only the first makes a job', async () => {

@@ -16,7 +16,8 @@ const GENERATIONS = [0, 1, 2, 3];
 const TABLES = `
   CREATE TABLE waybill.inbox_generation (
     generation smallint PRIMARY KEY,
-    closed_at  timestamptz                          -- NULL: it takes the new keys
+    closed_at  timestamptz,                         -- NULL: it takes the new keys
+    sent_until float8 NOT NULL DEFAULT '-infinity'  -- no key in it is made from a later timestamp
   );
   INSERT INTO waybill.inbox_generation VALUES (0, NULL), (1, '-infinity'), (2, '-infinity'), (3, now());
 
@@ -32,16 +33,31 @@ const TABLES = `
 // Taking the keys in order keeps two stores from deadlocking. The second waits for the first's
 // commit, fails, and looks again: that is rare, and ON CONFLICT would make every store dearer.
 const REMEMBER = `
-  -- Records the keys, and returns those that it knew already.
-  CREATE FUNCTION waybill.inbox_remember(keys uuid[]) RETURNS uuid[] LANGUAGE plpgsql AS $$
+  -- Records the keys, and returns those that it knew already. The key of a message with no id is made
+  -- from its timestamp, so it cannot be in a generation that has seen only earlier ones. "latest" is
+  -- the greatest such timestamp among the keys, and "earliest" the least, or -infinity if one has none.
+  CREATE FUNCTION waybill.inbox_remember(keys uuid[], earliest float8, latest float8)
+  RETURNS uuid[] LANGUAGE plpgsql AS $$
   DECLARE
     open_one smallint;
+    open_until float8;
     known uuid[];
   BEGIN
     LOCK waybill.inbox_generation IN ROW EXCLUSIVE MODE;
-    SELECT generation INTO STRICT open_one FROM waybill.inbox_generation WHERE closed_at IS NULL;
+    SELECT generation, sent_until INTO STRICT open_one, open_until
+    FROM waybill.inbox_generation WHERE closed_at IS NULL;
+    IF latest > open_until THEN
+      -- An hour ahead, so that stores seldom wait for each other on this row.
+      UPDATE waybill.inbox_generation SET sent_until = greatest(sent_until, latest + 3600000)
+      WHERE generation = open_one;
+    END IF;
     LOOP
-      known := ARRAY(SELECT key FROM waybill.inbox_key WHERE key = ANY (keys));
+      known := ARRAY(
+        SELECT key FROM waybill.inbox_generation AS it, LATERAL (
+          SELECT key FROM waybill.inbox_key WHERE generation = it.generation AND key = ANY (keys) OFFSET 0
+        ) AS found
+        WHERE closed_at IS NULL OR sent_until >= earliest
+      );
       IF pg_relation_size('waybill.inbox') > 0 THEN
         known := known || ARRAY(
           SELECT encode(key, 'hex')::uuid FROM waybill.inbox
@@ -80,8 +96,8 @@ const FORGET = `
       END IF;
       IF oldest IS NOT NULL THEN
         EXECUTE format('LOCK waybill.inbox_key_%1$s NOWAIT; TRUNCATE waybill.inbox_key_%1$s', oldest);
-        UPDATE waybill.inbox_generation SET closed_at = CASE WHEN closed_at IS NULL THEN clock_timestamp() END
-        WHERE closed_at IS NULL OR generation = oldest;
+        UPDATE waybill.inbox_generation SET closed_at = clock_timestamp() WHERE closed_at IS NULL;
+        UPDATE waybill.inbox_generation SET closed_at = NULL, sent_until = DEFAULT WHERE generation = oldest;
       END IF;
     EXCEPTION WHEN lock_not_available THEN NULL;
     END;

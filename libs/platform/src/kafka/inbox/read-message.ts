@@ -23,6 +23,8 @@ export interface KeptBatchMeta extends JobMeta {
 export interface InboxEntry extends Omit<NewJob, 'payload'> {
   /** Equal for duplicates. Hex. */
   identity: string;
+  /** The message's timestamp, where that is a part of `identity`. */
+  sentAt: number | undefined;
   outcome: Admission['outcome'];
 }
 
@@ -67,6 +69,7 @@ export function readMessage(
     type,
     meta: JSON.stringify(meta),
     identity: hash('sha256', JSON.stringify(identity)).slice(0, 32),
+    sentAt: id ? undefined : Number(timestamp),
     outcome: admission.outcome,
   };
 }

@@ -17,7 +17,7 @@ const STORE = {
   name: 'store messages',
   text: `
     WITH known AS MATERIALIZED (
-      SELECT unnest(waybill.inbox_remember($8)) AS key
+      SELECT unnest(waybill.inbox_remember($8, $12, $13)) AS key
     ), kept AS MATERIALIZED (
       SELECT * FROM unnest(${NEW_JOB_ARRAYS}, $7::text[], $8::uuid[], $9::text[], $10::bytea[])
         WITH ORDINALITY AS it (${NEW_JOB_COLUMNS}, identity, error, value, n)
@@ -50,6 +50,8 @@ export async function storeEntries(
     textArray(outcomes.map((it) => ('error' in it ? storableError(it.error) : null))),
     byteaArray(outcomes.map((it) => ('error' in it ? it.value : null))),
     again,
+    firsts.reduce((earliest, { sentAt = -Infinity }) => Math.min(earliest, sentAt), Infinity),
+    firsts.reduce((latest, { sentAt = -Infinity }) => Math.max(latest, sentAt), -Infinity),
   ]);
   return (row?.kept ?? []).map((n) => firsts[n - 1] as InboxEntry);
 }
