@@ -2,11 +2,23 @@
 import { Controller, Module } from '@nestjs/common';
 import { NestFactory } from '@nestjs/core';
 import { ClientKafka, EventPattern, Payload, Transport } from '@nestjs/microservices';
+import { RetryLater } from '@app/platform/jobs';
+import { OnMessage } from '@app/platform/kafka';
 import { lastValueFrom } from 'rxjs';
 import { expect, onTestFinished, test } from 'vitest';
 import { unique } from '../../support/service.js';
-import { health, outsider, range, SHORT_SESSION, testService } from './support.js';
+import {
+  countRows,
+  health,
+  outsider,
+  range,
+  SHORT_SESSION,
+  step,
+  stepTopic,
+  testService,
+} from './support.js';
 
+const SMALL = { ...SHORT_SESSION, KAFKA_PARTITIONS: '4' };
 const KEYS = range(20).map((index) => `order-${index}`);
 
 const [ORDERS, groupId] = [unique('orders'), unique('billing')];
@@ -65,8 +77,13 @@ async function startLoad() {
     await producer.close();
     return n;
   })();
-  const stop = () => ((isRunning = false), sending);
-  onTestFinished(async () => void (await stop()));
+  const stop = () => {
+    isRunning = false;
+    return sending;
+  };
+  onTestFinished(async () => {
+    await stop();
+  });
   return stop;
 }
 
@@ -80,7 +97,7 @@ test('no message is lost, and each key keeps its order', async () => {
 
   const service = await testService({
     controllers: [Billing],
-    env: { ...SHORT_SESSION, KAFKA_PARTITIONS: '4' },
+    env: SMALL,
   });
   for (const instance of await Promise.all([service.start(), service.start()])) {
     await expect
@@ -106,4 +123,37 @@ test('no message is lost, and each key keeps its order', async () => {
     const lastOfOld = Math.max(...numbersOf(key, /first|second/));
     expect(numbersOf(key, /new/)).toEqual(range(rounds).slice(lastOfOld + 1));
   }
+});
+
+// Both are running during the deploy that gives a topic a contract, and during its rollback.
+test.each([
+  ['a stock handler', 'one with a contract'],
+  ['one with a contract', 'a stock handler'],
+])('what %s has stored is run by %s', async (...kinds) => {
+  const topic = stepTopic(1);
+  const seen = [];
+  const [before, after] = kinds.map((kind, index) => {
+    const Handle = kind.includes('stock') ? EventPattern(topic.name) : OnMessage(topic);
+    @Controller()
+    class Handlers {
+      @Handle
+      handle(@Payload() value) {
+        if (index === 0) throw new RetryLater('100ms', 'Left for the next release');
+        seen.push(value);
+      }
+    }
+    return Handlers;
+  });
+  const kafka = outsider();
+  await kafka.createTopic(topic.name, 1);
+  await kafka.send(topic.name, [step('a', 1)]);
+  const former = await testService({ controllers: [before], env: SMALL });
+  const instance = await former.start();
+  await expect.poll(() => countRows(instance, 'job')).toBe(1);
+  await instance.stop();
+
+  const env = { ...SMALL, DATABASE_URL: former.databaseUrl };
+  await (await testService({ name: former.name, controllers: [after], env })).start();
+
+  await expect.poll(() => seen).toEqual([{ key: 'a', n: 1 }]);
 });

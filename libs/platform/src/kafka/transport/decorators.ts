@@ -55,7 +55,7 @@ function bindTopic<T, Payload>(
 ): HandlerDecorator<Payload> {
   const subscription = subscriptionOf(topic, options);
   const { type, queue } = subscription;
-  const decode = (payload: string): T => decodeMessage(topic, payload);
+  const decode = (payload: string): T => decodeStored(topic, payload);
   const { policy = {} } = options;
   return bind(topic.name, { type, queue, policy, batched, decode }, { subscription, topic });
 }
@@ -77,6 +77,16 @@ export function subscriptionOf<T>(topic: Topic<T>, options: MessageOptions<T>): 
     id: checkMessageId(name, options.id) ?? topic.id,
     group: group && ((payload) => group(decodeMessage(topic, payload) as NonNullable<T>)),
   };
+}
+
+/** A stock handler, which the topic may have had until this release, stores a value's text as a JSON string. */
+function decodeStored<T>(topic: Topic<T>, payload: string): T {
+  try {
+    return decodeMessage(topic, payload);
+  } catch (error) {
+    if (!/^"\s*[{[]/.test(payload)) throw error;
+    return decodeMessage(topic, JSON.parse(payload) as string);
+  }
 }
 
 /** On arrival, and again for each run: a release with a stricter contract may have come between. */

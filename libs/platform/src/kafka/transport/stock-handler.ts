@@ -76,10 +76,16 @@ function admitBytes(value: Buffer): string {
   throw new Error(`The value has ${value.length} bytes, and Nest's limit is ${MAX_BINARY_BYTES}`);
 }
 
+/** A handler with a contract, which another release may have, stores the value's JSON as it is. */
+function storedValue(payload: string): Buffer | null {
+  const stored = JSON.parse(payload) as string | (ArrayLike<number> & { type?: unknown }) | null;
+  if (stored === null) return null;
+  return Buffer.from(typeof stored === 'string' || stored.type === 'Buffer' ? stored : payload);
+}
+
 function parseMessage(job: Job): { partition: number; value: unknown } {
   const { key, headers, ...position } = metaOf(job).source as MessageSource;
-  const payload = JSON.parse(job.payload) as string | ArrayLike<number> | null;
-  const value = payload === null ? null : Buffer.from(payload);
+  const value = storedValue(job.payload);
   const rawHeaders = Object.entries(headers).map(([name, stored]) => [
     name,
     Array.isArray(stored) ? stored.map(toBytes) : stored && toBytes(stored),
