@@ -1,5 +1,6 @@
 import { ServiceModule } from '@app/platform/service';
 import { Module } from '@nestjs/common';
+import { FreezeInCommit } from '../../chaos/fixture/freeze-in-commit.js';
 import { CheckoutSettings, CheckoutSteps } from './checkout.js';
 import { PaymentCommands, StockCommands } from './contracts.js';
 import { migration } from './migration.js';
@@ -14,6 +15,6 @@ import { migration } from './migration.js';
     }),
   ],
   controllers: [CheckoutSteps],
-  providers: [CheckoutSettings],
+  providers: [CheckoutSettings, FreezeInCommit],
 })
 export class OrdersModule {}

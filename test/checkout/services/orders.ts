@@ -1,0 +1,4 @@
+import { startService } from '@app/platform/service';
+import { OrdersModule } from './orders.module.js';
+
+await startService(OrdersModule);
