@@ -4,6 +4,8 @@ import { mkdtemp, readFile, rm, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { defineJob, OnJob } from '@app/platform/jobs';
+import { defineProcess, StartOn } from '@app/platform/process';
+import { defineTopic } from '@app/platform/topic';
 import { Controller } from '@nestjs/common';
 import { execa } from 'execa';
 import { expect, onTestFinished, test } from 'vitest';
@@ -13,7 +15,7 @@ import { Child } from '../../tools/stack/child.js';
 import { freePort } from '../../tools/stack/ports.js';
 import { graphqlAt, planTransport, pointAt, REPORT } from '../sample/freight.js';
 import { program } from '../support/programs.js';
-import { createService } from '../support/service.js';
+import { createService, unique } from '../support/service.js';
 import { startStack } from '../support/stack.js';
 
 const ALERTS = 'docker/prometheus/alerts.yaml';
@@ -61,6 +63,21 @@ async function startPrometheus(urls: string[]) {
   return { api, values };
 }
 
+/** The sample has no process, and the dashboard has panels for them. */
+async function startServiceWithProcess() {
+  const Tour = defineProcess('tour', { state: z.object({}) });
+  const Bookings = defineTopic(unique('bookings'), { schema: z.string(), key: (id) => id, partitions: 1 });
+
+  @Controller()
+  class Steps {
+    @StartOn(Tour, Bookings, (id) => id)
+    async booked() {}
+  }
+  const service = await createService({ controllers: [Steps] });
+  onTestFinished(service.close);
+  return { name: service.name, url: await (await service.start()).app.getUrl() };
+}
+
 test('each alert fires for its own trouble, and for its own environment', async () => {
   await execa(await program('promtool'), ['check', 'rules', ALERTS]);
   await execa(await program('promtool'), ['test', 'rules', ALERT_TESTS]);
@@ -77,7 +94,8 @@ test('each alert fires for its own trouble, and for its own environment', async 
 test('every panel of the dashboard has data, and a healthy stack raises no alert', async () => {
   const stack = await startStack();
   onTestFinished(stack.stop);
-  const apps = [stack.gatewayUrl, ...Object.values(stack.serviceUrls).flat()];
+  const other = await startServiceWithProcess();
+  const apps = [stack.gatewayUrl, other.url, ...Object.values(stack.serviceUrls).flat()];
   const { api, values } = await startPrometheus(apps);
   const { panels, templating } = await read('docker/grafana/dashboard.json');
   const graphql = graphqlAt(stack.graphqlUrl);
@@ -105,7 +123,7 @@ test('every panel of the dashboard has data, and a healthy stack raises no alert
     Promise.all(templating.list.filter(({ type }) => type === 'query').map(offered));
   await expect
     .poll(menus, POLL)
-    .toEqual([['shop'], ['gateway', ...Object.keys(stack.serviceUrls)].sort()]);
+    .toEqual([['shop'], ['gateway', other.name, ...Object.keys(stack.serviceUrls)].sort()]);
   await expect.poll(() => values('process_resident_memory_bytes'), POLL).toHaveLength(apps.length);
 
   const states = async () =>
