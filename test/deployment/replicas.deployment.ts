@@ -149,11 +149,11 @@ test('a pod that dies while the balancer lists it fails no read, and no write ru
 test('pods that DNS lists share requests evenly, and one may stop before DNS knows', async () => {
   const port = await freePort();
   const pods = [await startPod('127.0.0.1', port), await startPod('127.0.0.2', port)];
-  const names = useResolver({ 'shop-pods.test': ['127.0.0.1'] });
-  const { shares, stop } = await underLoad(`http://shop-pods.test:${port}`);
+  const names = useResolver({ 'shop-pods': ['127.0.0.1'] });
+  const { shares, stop } = await underLoad(`http://shop-pods:${port}`);
   expect(await shares(pods, 200)).toEqual([1, 0]);
 
-  names['shop-pods.test'] = ['127.0.0.2', '127.0.0.1'];
+  names['shop-pods'] = ['127.0.0.2', '127.0.0.1'];
   await expect.poll(async () => (await shares(pods, 200))[1]).toBeCloseTo(0.5, 1);
 
   await pods[0]!.child.stop('SIGTERM');
