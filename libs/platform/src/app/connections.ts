@@ -43,7 +43,9 @@ export class Connections implements OnModuleDestroy {
   /** Goes on serving until the clients that were busy a moment ago have let their connections go. */
   async drain(): Promise<void> {
     this.keepNoMore();
-    await sleep(Math.max(0, this.lastKeptAt + LINGER_MS - performance.now()));
+    const left = this.lastKeptAt + LINGER_MS - performance.now();
+    // Most of a short SHUTDOWN_TIMEOUT is needed for the jobs and the leases.
+    if (left > 0) await sleep(Math.min(left, this.settings.SHUTDOWN_TIMEOUT / 4));
   }
 
   /** The server waits for its connections, and would wait out one that is kept after its answer. */
