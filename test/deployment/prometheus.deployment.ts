@@ -66,7 +66,11 @@ async function startPrometheus(urls: string[]) {
 /** The sample has no process, and the dashboard has panels for them. */
 async function startServiceWithProcess() {
   const Tour = defineProcess('tour', { state: z.object({}) });
-  const Bookings = defineTopic(unique('bookings'), { schema: z.string(), key: (id) => id, partitions: 1 });
+  const Bookings = defineTopic(unique('bookings'), {
+    schema: z.string(),
+    key: (id) => id,
+    partitions: 1,
+  });
 
   @Controller()
   class Steps {
@@ -119,11 +123,10 @@ test('every panel of the dashboard has data, and a healthy stack raises no alert
     const [, metric, label] = /^label_values\((\w+), (\w+)\)$/.exec(query)!;
     return api(`label/${label}/values?match[]=${metric}`);
   };
+  const names: string[] = ['gateway', other.name, ...Object.keys(stack.serviceUrls)];
   const menus = () =>
     Promise.all(templating.list.filter(({ type }) => type === 'query').map(offered));
-  await expect
-    .poll(menus, POLL)
-    .toEqual([['shop'], ['gateway', other.name, ...Object.keys(stack.serviceUrls)].sort()]);
+  await expect.poll(menus, POLL).toEqual([['shop'], names.sort()]);
   await expect.poll(() => values('process_resident_memory_bytes'), POLL).toHaveLength(apps.length);
 
   const states = async () =>

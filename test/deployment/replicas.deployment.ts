@@ -93,7 +93,7 @@ async function underLoad(address: string) {
     const next = results.slice(from, from + count);
     return pods.map(({ name }) => next.filter(({ pod }) => pod === name).length / count);
   }
-  return { shares, stop };
+  return { results, shares, stop };
 }
 
 async function behindBalancer(pods: Pod[]) {
@@ -130,13 +130,13 @@ test('behind a balancer, new pods take their share, and a rolling update fails n
 
 test('a pod that dies while the balancer lists it fails no read, and no write runs twice', async () => {
   const pods = [await startPod(), await startPod(), await startPod()];
-  const { shares, stop } = await behindBalancer(pods);
+  const { results, shares, stop } = await behindBalancer(pods);
   await shares(pods, 200);
   await pods[0]!.child.kill();
+  await expect.poll(() => results.some(({ error }) => error)).toBe(true);
   await shares(pods);
 
   const failed = (await stop()).filter(({ error }) => error);
-  expect(failed).not.toEqual([]);
   for (const failure of failed) {
     expect(failure).toEqual({
       id: expect.any(String),
