@@ -89,9 +89,10 @@ function Work({ service, report }: { service: string; report: Known<Holdings> })
 
 function listsOf(report: GroupReport): { title: string; note: string; jobs: JobSummary[] }[] {
   return [
-    ...report.queues.map(({ queue, length, jobs }) => {
+    ...report.queues.map(({ queue, length, capped, jobs }) => {
       const shown = length > jobs.length ? `, the first ${jobs.length} shown` : '';
-      return { title: `Queue ${queue}`, note: plural(length, 'job') + shown, jobs };
+      const size = `${capped ? 'more than ' : ''}${plural(length, 'job')}`;
+      return { title: `Queue ${queue}`, note: size + shown, jobs };
     }),
     { title: 'Delayed', note: 'the next ones due', jobs: report.delayed },
     { title: 'Dead letters', note: 'the latest', jobs: report.dead },
