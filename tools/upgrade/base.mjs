@@ -1,5 +1,5 @@
 // The base of the merge: the files that the template once gave to this workspace.
-import { join } from 'node:path';
+import { basename, join } from 'node:path';
 import { fileURLToPath, pathToFileURL } from 'node:url';
 import { git } from '../new/programs.mjs';
 import { BASE, findCommit, IS_CLONE, RECORD, unpack } from '../new/record.mjs';
@@ -71,7 +71,7 @@ function recorded(workspace) {
 
 /** With no record of --bare, the files tell, even if the user has since deleted the sample. */
 function likeliest(workspace, { release, render }) {
-  const { name } = readJson(workspace, 'package.json');
+  const { name = basename(workspace.root) } = readJson(workspace, 'package.json');
   const [bare, sample] = [true, false].map((isBare) => {
     const options = { name, bare: isBare };
     return { release, options, files: render(options) };
