@@ -9,6 +9,7 @@ import { DataSource } from 'typeorm';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { ProcessUpkeep } from '../../libs/platform/src/process/process-upkeep.js';
 import {
+  asGuest,
   Audit,
   Close,
   Echoes,
@@ -172,6 +173,28 @@ test('a failing step commits nothing, and holds up no other reader of its topic'
   await app.get(Operator).retry({ error: 'No remind' }, 'test');
   await app.advance('1s');
   expect(await notes('fails')).toEqual(['start', 'remind', 'in a transaction']);
+});
+
+test('a step that outlives the commit that it shared stores nothing when it returns', async () => {
+  const ids: string[] = [];
+  let held: { id: string; release: (value?: unknown) => void };
+  asGuest.push((id) => new Promise((release) => (held = { id, release })));
+  while (!held) {
+    // More than the type has connections, so that the later ones join the commits of the earlier.
+    const more = Array.from({ length: 30 }, (_, n) => `guest ${ids.length + n}`);
+    for (const id of more) await app.deliver(Shared, { id, text: 'a' }, { key: id });
+    expect(ids.push(...more), 'Steps that shared no commit').toBeLessThan(300);
+    await app.drain();
+  }
+  // It has been run again by now. Without that run's row, a write of its own would show.
+  await sql(`DELETE FROM waybill.process WHERE group_key = '${held.id}'`);
+  await sql(`DELETE FROM waybill.delayed_job WHERE group_key LIKE 'guest %'`);
+
+  held.release();
+  await app.drain();
+
+  const states = (await processes.readMany(Audit, ids)).map((it) => it?.state);
+  expect(states).toEqual(ids.map((id) => (id === held.id ? undefined : ['a'])));
 });
 
 test("an earlier release's state is converted, and one that nothing reads holds its process", async () => {

@@ -23,9 +23,14 @@ export const Ticket = defineProcess('ticket', {
   waitForStart: '10m',
   keepFor: '1d',
 });
-export const Audit = defineProcess('audit', { state: z.array(z.string()) });
+export const Audit = defineProcess('audit', {
+  state: z.array(z.string()),
+  policy: { commit: 'shared' },
+});
 
 export const failing = new Set<string>();
+/** Each is called once, by a step that starts an audit in a commit that another has written in. */
+export const asGuest: ((id: string) => Promise<unknown>)[] = [];
 export const plain: string[] = [];
 
 @Controller()
@@ -74,7 +79,9 @@ export class TicketSteps {
   }
 
   @StartOn(Audit, Shared, (note) => note.id)
-  first(@Payload() { text }: Note, @Ctx() step: Step<typeof Audit>) {
+  async first(@Payload() { text }: Note, @Ctx() step: Step<typeof Audit>) {
+    const [{ written }] = await step.tx.query('SELECT pg_current_xact_id_if_assigned() AS written');
+    if (written) await asGuest.pop()?.(step.id);
     step.state = [text];
   }
 

@@ -1,5 +1,7 @@
-import type { EntityManager } from 'typeorm';
-import { libraryQuery } from '../database/library-query.js';
+import type { EntityManager, QueryRunner } from 'typeorm';
+import { connectionOf, type Connection } from '../database/connection.js';
+import type { Statement } from '../database/statement-pool.js';
+import { STOCK_TYPES } from '../database/stock-types.js';
 import { groupRef } from '../jobs/job.js';
 import { groupColumns } from '../jobs/sql/columns.js';
 import type { ProcessDefinition } from './define-process.js';
@@ -22,6 +24,19 @@ export interface ProcessRef {
   process: ProcessDefinition;
   id: string;
   tx: EntityManager;
+  /**
+   * The transaction's, taken before the step. A step can outlive its transaction, and `tx` would then
+   * give it a new connection, on which its state would commit by itself. This one is closed by then.
+   */
+  connection: Connection;
+}
+
+export async function refOf(
+  tx: EntityManager,
+  process: ProcessDefinition,
+  id: string,
+): Promise<ProcessRef> {
+  return { process, id, tx, connection: await connectionOf(tx.queryRunner as QueryRunner) };
 }
 
 const READ = {
@@ -51,23 +66,24 @@ const READ_MANY = `
   LEFT JOIN LATERAL waybill.read_process(it.origin, it.group_key, $4) ON true ORDER BY n`;
 
 export async function readRow(ref: ProcessRef): Promise<ProcessRow | undefined> {
-  return (await libraryQuery<ProcessRow>(ref.tx, READ, keyOf(ref)))[0];
+  return (await query<ProcessRow>(ref, READ, keyOf(ref)))[0];
 }
 
 /** False if the process exists already. */
 export async function insertRow(ref: ProcessRef, row: ProcessRow): Promise<boolean> {
-  return (await libraryQuery(ref.tx, INSERT, valuesOf(ref, row))).length > 0;
+  return (await query(ref, INSERT, valuesOf(ref, row))).length > 0;
 }
 
-export async function saveRow(ref: ProcessRef, row: ProcessRow): Promise<void> {
-  await libraryQuery(ref.tx, SAVE, valuesOf(ref, row));
+/** It travels with the COMMIT, at no round trip. */
+export function saveRow(ref: ProcessRef, row: ProcessRow): void {
+  ref.connection.defer(SAVE, valuesOf(ref, row).map(String));
 }
 
 /** Moves the messages that came before the start to the tail of the group. Returns their number. */
 export async function releaseEarly(ref: ProcessRef, startingJobId: string): Promise<number> {
   const [origin, group] = keyOf(ref);
   const values = [origin, group, ref.process.queue, startingJobId];
-  return (await libraryQuery<{ moved: number }>(ref.tx, RELEASE_EARLY, values))[0]?.moved ?? 0;
+  return (await query<{ moved: number }>(ref, RELEASE_EARLY, values))[0]?.moved ?? 0;
 }
 
 export type DatedRow = Omit<ProcessRow, 'kept'> & { startedAt: string; endedAt: string | null };
@@ -83,11 +99,19 @@ export async function readRows(
   return rows.map((row) => (row.status === null ? undefined : row));
 }
 
+async function query<Row extends object>(
+  { connection }: ProcessRef,
+  statement: Statement,
+  values: unknown[],
+): Promise<Row[]> {
+  return (await connection.query<Row>({ ...statement, values, types: STOCK_TYPES })).rows;
+}
+
 function keyOf({ process, id }: ProcessRef): [origin: number, group: string, name: string] {
   const { origin, group } = groupRef(process.queue, id);
   return [origin, group, process.name];
 }
 
-function valuesOf(ref: ProcessRef, { status, state, kept }: ProcessRow): unknown[] {
+function valuesOf(ref: ProcessRef, { status, state, kept }: ProcessRow): (string | number)[] {
   return [...keyOf(ref), status, state, kept];
 }

@@ -2,7 +2,7 @@ import { Injectable } from '@nestjs/common';
 import { DataSource, type EntityManager } from 'typeorm';
 import { Jobs } from '../jobs/enqueue/jobs.js';
 import { checkId, decodeState, type ProcessDefinition, type StateOf } from './define-process.js';
-import { insertRow, readRows, type ProcessStatus } from './process-rows.js';
+import { insertRow, readRows, refOf, type ProcessStatus } from './process-rows.js';
 
 /** A process as its last committed step left it. */
 export interface ProcessSnapshot<State> {
@@ -34,13 +34,13 @@ export class Processes {
     id: string,
     state: StateOf<Process>,
   ): Promise<boolean> {
-    if (!tx.queryRunner?.isTransactionActive) {
+    if (!tx.queryRunner?.isTransactionActive || tx.queryRunner.isReleased) {
       throw new Error(
         `Process "${process.name}" needs an open transaction to start in. ` +
           'Pass the manager that dataSource.transaction() or job.transaction() gives you.',
       );
     }
-    const ref = { tx, process, id: checkId(process, id) };
+    const ref = await refOf(tx, process, checkId(process, id));
     const row = { status: 'starting', state: process.codec.encode(state), kept: 0 } as const;
     if (!(await insertRow(ref, row))) return false;
     await this.jobs.enqueue(tx, process.start, { id, payload: null });

@@ -13,6 +13,7 @@ import type { StepRegistry } from '../kafka/transport/inbox-transport.js';
 import { typeOf, type StepBinding } from './decorators.js';
 import { timerOf, type Addressed, type ProcessDefinition } from './define-process.js';
 import { Listener } from './listener.js';
+import { refOf } from './process-rows.js';
 import { StepRunner } from './step-runner.js';
 import type { Turn } from './step.js';
 import { subscriptionFor } from './subscriptions.js';
@@ -84,7 +85,9 @@ export class StepRoutes implements StepRegistry {
       const job = jobs[0] as Job;
       const { id, payload } = codec.decode(job.payload);
       return firing(jobs, () =>
-        scope.transaction((tx) => take({ process, id, job, scope, tx }, payload)),
+        scope.transaction(async (tx) =>
+          take({ ...(await refOf(tx, process, id)), job, scope }, payload),
+        ),
       );
     };
     this.handlers.add({ type, queue, method, policy: resolvePolicy(type, policy, false), run });
@@ -121,7 +124,8 @@ export class StepRoutes implements StepRegistry {
       await scope.transaction(async (tx) => {
         for (const [id, calls] of addressed) {
           if (job.queue === queue && job.group === groupRef(queue, id).group) {
-            await this.runner.receive({ process, id, job, scope, tx }, listener.type, calls);
+            const turn = { ...(await refOf(tx, process, id)), job, scope };
+            await this.runner.receive(turn, listener.type, calls);
           } else if (handsOn) {
             this.handOn(tx, job, listener, id);
           }

@@ -69,7 +69,7 @@ export class StepRunner {
     if (!call && start) this.count(turn, 'repeated');
     else if (!call && row.status === 'ended') this.count(turn, 'late');
     const next = call ? await this.run(turn, row, call) : row;
-    await this.save(turn, row, { ...next, kept: row.kept - Number(isKept) });
+    this.save(turn, row, { ...next, kept: row.kept - Number(isKept) });
   }
 
   /** The job that `Processes.start` enqueued. */
@@ -82,11 +82,11 @@ export class StepRunner {
   async fire(turn: Turn, call: Call): Promise<void> {
     const row = await readRow(turn);
     // A timer outlives its process only as a dead letter that is replayed.
-    if (row?.status === 'running') await this.save(turn, row, await this.run(turn, row, call));
+    if (row?.status === 'running') this.save(turn, row, await this.run(turn, row, call));
   }
 
   /** Adds a message to the tail of a process's group. */
-  send(to: ProcessRef, message: Message, waited?: JobMeta['waited']): void {
+  send(to: Omit<ProcessRef, 'connection'>, message: Message, waited?: JobMeta['waited']): void {
     const { process, id, tx } = to;
     const { timer: _, waited: _before, ...rest } = metaOf(message);
     this.buffers.add(tx, {
@@ -148,9 +148,9 @@ export class StepRunner {
     return { status: draft.ended ? 'ended' : 'running', state, kept: row?.kept ?? 0 };
   }
 
-  private async save(turn: Turn, row: ProcessRow, next: ProcessRow): Promise<void> {
+  private save(turn: Turn, row: ProcessRow, next: ProcessRow): void {
     const isSame = next.state === row.state && next.status === row.status && next.kept === row.kept;
-    if (!isSame) await saveRow(turn, next);
+    if (!isSame) saveRow(turn, next);
   }
 
   private count({ process }: Turn, outcome: 'early' | 'late' | 'repeated'): void {

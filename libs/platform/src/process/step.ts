@@ -10,16 +10,14 @@ import {
   type TimerName,
   type TimerPayload,
 } from './define-process.js';
+import type { ProcessRef } from './process-rows.js';
 
 export type TimerOptions = Omit<EnqueueOptions, 'key'>;
 
 /** One job of one process, in its transaction. */
-export interface Turn {
-  process: ProcessDefinition;
-  id: string;
+export interface Turn extends ProcessRef {
   job: Job;
   scope: JobScope;
-  tx: EntityManager;
 }
 
 /** What a step has decided. It is stored when the step returns. */
