@@ -10,6 +10,8 @@ const MINE = { origin: 1, epoch: '1', mine: true, freeForMs: null };
 async function startKeeper() {
   Logger.overrideLogger(false);
   vi.useFakeTimers();
+  // The longest backoff, and the same in every run.
+  vi.spyOn(Math, 'random').mockReturnValue(1);
   const postgres = { isUp: true, leases: [MINE] as object[] };
   const table = {
     renew: async () => (postgres.isUp ? postgres.leases : Promise.reject(new Error('Down'))),
