@@ -48,7 +48,8 @@ const jobs = [
 ] as any[];
 
 const STATEMENTS = {
-  read: (pool) => readGroups(pool, [ref('long'), ref('g5000'), ref('g10')], 5),
+  read: (pool) =>
+    readGroups(pool, [ref('long'), ref('g5000'), ref('g10')], { depth: 5, type: 'step' }),
   load: (pool) => loadJobs(pool, jobs),
   exists: (pool) => jobExists(pool, jobs[0]),
   finish: (pool) => finishJobs(pool, jobs),

@@ -11,6 +11,7 @@ export type Passenger = [statement: Statement, values?: (string | Buffer)[]];
 
 /** What this file uses of pg's query class beyond its types. */
 interface StockQuery extends pg.Submittable {
+  requiresPreparation(): boolean;
   prepare(wire: pg.Connection): void;
   _getRows(wire: pg.Connection): void;
   handleDataRow(row: unknown): void;
@@ -19,7 +20,11 @@ interface StockQuery extends pg.Submittable {
   handleReadyForQuery(wire: pg.Connection): void;
 }
 
-const StockQuery = pg.Query as unknown as new (config: object) => StockQuery;
+const StockQuery = pg.Query as unknown as new (
+  config: string | object,
+  values: unknown,
+  callback: unknown,
+) => StockQuery;
 
 export interface Pipeline {
   /** If one of these fails, Postgres skips the rest, and the query fails with that error. */
@@ -42,12 +47,17 @@ export class PipelinedQuery extends StockQuery {
   private completed = 0;
 
   constructor(
-    config: pg.QueryConfig,
+    config: string | pg.QueryConfig,
+    values: unknown,
     private readonly pipeline: Pipeline,
   ) {
     const callback = (error: Error | null, result: pg.QueryResult): void =>
       pipeline.done(error, result, this.completed);
-    super({ ...config, queryMode: 'extended', callback });
+    super(config, values, callback);
+  }
+
+  override requiresPreparation(): boolean {
+    return true;
   }
 
   override prepare(wire: pg.Connection): void {

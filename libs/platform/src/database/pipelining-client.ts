@@ -2,7 +2,6 @@ import pg from 'pg';
 import { PipelinedQuery, type Passenger } from './pipelined-query.js';
 
 const UNPREPARES = /^(DISCARD|DEALLOCATE) ALL/;
-const NOTHING = { text: '' };
 
 /** A pg client on which the library's statements travel with the next query, at no round trip. */
 export class PipeliningClient extends pg.Client {
@@ -23,10 +22,10 @@ export class PipeliningClient extends pg.Client {
       if (this.ahead.length === 0) return query(config, values, callback);
       const whole = typeof config === 'string' ? { text: config, values } : config;
       if (this.takesPassengers(whole) && !callback && (!values || whole !== config)) {
-        return this.sendWith(query, whole as pg.QueryConfig);
+        return this.sendWith(query, config, values);
       }
       // If they fail, so does the query: it finds its transaction aborted, or the connection gone.
-      this.sendWith(query, NOTHING).catch(() => undefined);
+      this.sendWith(query, '').catch(() => undefined);
       return query(config, values, callback);
     }) as pg.Client['query'];
   }
@@ -50,10 +49,12 @@ export class PipeliningClient extends pg.Client {
 
   private sendWith(
     query: (query: pg.Submittable) => unknown,
-    config: pg.QueryConfig,
+    config: string | pg.QueryConfig,
+    values?: unknown,
   ): Promise<pg.QueryResult> {
     const { ahead, prepared } = this;
-    const behind = config.text.startsWith('COMMIT') ? this.behind.splice(0) : [];
+    const behind =
+      typeof config === 'string' && config.startsWith('COMMIT') ? this.behind.splice(0) : [];
     this.ahead = [];
     return new Promise((resolve, reject) => {
       const done = (error: Error | null, result: pg.QueryResult, completed: number): void => {
@@ -63,7 +64,7 @@ export class PipeliningClient extends pg.Client {
           this.connection.stream.destroy();
         reject(error);
       };
-      query(new PipelinedQuery(config, { ahead, behind, prepared, done }));
+      query(new PipelinedQuery(config, values, { ahead, behind, prepared, done }));
     });
   }
 

@@ -4,7 +4,7 @@ import { Batcher } from '../../util/batcher.js';
 import { failJobs } from '../sql/fail-jobs.js';
 import { finishJobs } from '../sql/finish-jobs.js';
 import type { CrashGuard } from './crash-guard.js';
-import { jobsOf, type Batch, type Group } from './group.js';
+import { jobsOf, type Batch, type Group, type Slice } from './group.js';
 import type { Groups } from './groups.js';
 import type { Lane } from './lane.js';
 import type { Outcome } from './outcome.js';
@@ -77,24 +77,21 @@ export class Applier {
   }
 
   private async storeEnds(all: Unstored[]): Promise<void> {
-    const slices: Batch = [];
-    for (const { outcome } of all) for (const slice of outcome.batch) slices.push(slice);
+    const byLane = new Map<Lane, Batch>();
+    for (const { lane, outcome } of all) {
+      if (!byLane.has(lane)) byLane.set(lane, []);
+      for (const slice of outcome.batch) byLane.get(lane)?.push(slice);
+    }
     let missed: ReadonlySet<string>;
     try {
-      missed = await finishJobs(this.pool, jobsOf(slices));
+      missed = await finishJobs(this.pool, jobsOf([...byLane.values()].flat()));
     } catch (error) {
       return this.giveUpAll(all, error);
     }
-    const isMissed = ({ jobs }: Batch[number]): boolean => jobs.some(({ seq }) => missed.has(seq));
-    for (const { lane, outcome } of all) {
-      if (missed.size === 0) this.advance(lane, outcome.batch);
-      else {
-        this.apply(lane, { kind: 'lost', batch: outcome.batch.filter(isMissed) });
-        this.advance(
-          lane,
-          outcome.batch.filter((slice) => !isMissed(slice)),
-        );
-      }
+    const isMissed = ({ jobs }: Slice): boolean => jobs.some(({ seq }) => missed.has(seq));
+    for (const [lane, batch] of byLane) {
+      if (missed.size > 0) this.apply(lane, { kind: 'lost', batch: batch.filter(isMissed) });
+      this.advance(lane, missed.size > 0 ? batch.filter((slice) => !isMissed(slice)) : batch);
     }
   }
 

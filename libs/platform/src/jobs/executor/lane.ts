@@ -1,4 +1,5 @@
 import { backoffDelay } from '../../util/backoff.js';
+import { Fifo } from '../../util/fifo.js';
 import type { Handler, Handlers } from '../handlers.js';
 import type { Hint, Job } from '../job.js';
 import { isSuspect } from './crash-guard.js';
@@ -23,7 +24,7 @@ export class Lane {
   private readonly runLimiter: RateLimiter | undefined;
   private readonly readLimiter: RateLimiter | undefined;
   private readonly wanted = new Map<string, Hint>();
-  private readonly ready: Group[] = [];
+  private readonly ready = new Fifo<Group>();
   private readonly reruns: Batch[] = [];
   /** Groups in memory that count against this lane. */
   private size = 0;
@@ -116,7 +117,7 @@ export class Lane {
 
   /** How long until `takeBatch` may be called. `Infinity` if that is not a matter of time. */
   millisUntilRun(): number {
-    const hasWork = this.ready.length > 0 || this.reruns.length > 0;
+    const hasWork = this.ready.first !== undefined || this.reruns.length > 0;
     const hasSlot = this.running < this.handler.policy.concurrency;
     return hasWork && hasSlot ? this.millisUntil(this.runLimiter) : Infinity;
   }
@@ -129,10 +130,10 @@ export class Lane {
     const batch: Batch = [];
     const allowed = this.runLimiter?.available(performance.now()) ?? Infinity;
     const room = { jobs: Math.min(allowed, this.handler.policy.batch), bytes: MAX_BATCH_BYTES };
-    for (let group; (group = this.ready[0]);) {
+    for (let group; (group = this.ready.first);) {
       const alone = group.alone || hasFailed(group.jobs[0] as Job);
       if (alone && batch.length > 0) break;
-      this.ready.shift();
+      this.ready.dropFirst();
       batch.push({ group, jobs: this.takeJobs(group, room) });
       if (alone || room.jobs <= 0 || room.bytes <= 0) break;
     }

@@ -66,7 +66,11 @@ export class Runner {
     if (behind.length === 0) return this.prepareAndCall(run);
     await supersedeJobs(this.pool, [handler.type, ...(handler.formerNames ?? [])], jobsOf(behind));
     const groups = behind.map((slice) => slice.group);
-    const heads = await readGroups(this.pool, groups, 1, this.renamed);
+    const heads = await readGroups(this.pool, groups, {
+      depth: 1,
+      type: handler.type,
+      renamed: this.renamed,
+    });
     const headsOf = new Map(groups.map((group, index) => [group, heads[index]]));
 
     const batch: Batch = [];

@@ -118,7 +118,8 @@ export class Scheduler {
       read.forEach((jobs, at) =>
         this.groups.fill(groups[at] as Group, jobs, jobs.length === depth),
       );
-    await readGroups(pool, groups, depth, handlers.renamed).then(fill, (error: unknown) =>
+    const reading = { depth, type: lane.handler.type, renamed: handlers.renamed };
+    await readGroups(pool, groups, reading).then(fill, (error: unknown) =>
       this.applier.giveUp(lane, groups, error),
     );
     this.reading.delete(lane);

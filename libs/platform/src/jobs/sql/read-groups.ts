@@ -6,12 +6,15 @@ import { groupColumns, IN_ITS_GROUP, IS_IT, JOB_KEYS, keyColumns } from './colum
 /** Larger jobs are read ahead without their content, which bounds the memory that takes. */
 const INLINE_BYTES = 2048;
 
+// What nearly every job has is sent as NULL, which costs neither side anything.
 const READ = {
   name: 'read groups',
+  rowMode: 'array',
   text: `
-    SELECT it.n::int, ahead.seq, id, type, attempts, starts, waiting, "createdAt", bytes,
-      CASE WHEN bytes <= ${INLINE_BYTES} THEN payload END AS payload,
-      CASE WHEN bytes <= ${INLINE_BYTES} THEN meta END AS meta
+    SELECT it.n::int, ahead.seq, id, nullif(type, $5), nullif(attempts, 0), nullif(starts, 0),
+      nullif(waiting, false), "createdAt", bytes,
+      CASE WHEN bytes <= ${INLINE_BYTES} THEN payload END,
+      CASE WHEN bytes <= ${INLINE_BYTES} THEN meta END
     FROM unnest($1::smallint[], $2::text[], $3::text[]) WITH ORDINALITY AS it (origin, queue, group_key, n),
     LATERAL (
       SELECT seq, id, type, attempts, starts, payload, meta, run_at IS NOT NULL AS waiting,
@@ -30,47 +33,60 @@ const LOAD = {
     FROM unnest(${JOB_KEYS}) AS it (origin, queue, group_key, seq) JOIN waybill.job ON ${IS_IT}`,
 };
 
-interface Row extends Pick<Job, 'seq' | 'id' | 'type' | 'attempts' | 'starts' | 'createdAt'> {
-  n: number;
-  waiting: boolean;
-  bytes: number;
-  payload: string | null;
-  meta: string | null;
+type Row = [
+  n: number,
+  seq: string,
+  id: string,
+  type: string | null,
+  attempts: number | null,
+  starts: number | null,
+  waiting: true | null,
+  createdAt: number,
+  bytes: number,
+  payload: string | null,
+  meta: string | null,
+];
+
+export interface Reading {
+  depth: number;
+  /** The type that most of the jobs are expected to have. */
+  type: string;
+  /** Today's name for a type's former one. */
+  renamed?: ReadonlyMap<string, string>;
 }
 
-/**
- * For each group, up to `depth` jobs from its head on, stopping short of one that must wait.
- * `renamed` gives today's name for a type's former one.
- */
+/** For each group, up to `depth` jobs from its head on, stopping short of one that must wait. */
 export async function readGroups(
   pool: StatementPool,
   groups: (GroupRef & { epoch: string })[],
-  depth: number,
-  renamed?: ReadonlyMap<string, string>,
+  { depth, type: expected, renamed }: Reading,
 ): Promise<Job[][]> {
   const jobs = groups.map((): Job[] => []);
   let stopped = 0;
-  for (const row of await pool.run<Row>(READ, [...groupColumns(groups), depth])) {
-    if (row.waiting) stopped = row.n;
-    const owner = groups[row.n - 1];
-    if (!owner || row.n === stopped) continue;
-    jobs[row.n - 1]?.push({
+  for (const row of await pool.run<Row>(READ, [...groupColumns(groups), depth, expected])) {
+    const [n, seq, id, type, attempts, starts, waiting, createdAt, bytes, payload, meta] = row;
+    if (waiting) stopped = n;
+    const owner = groups[n - 1];
+    if (!owner || n === stopped) continue;
+    const job: Job = {
       origin: owner.origin,
       queue: owner.queue,
       group: owner.group,
       epoch: owner.epoch,
-      seq: row.seq,
-      id: row.id,
-      type: renamed?.get(row.type) ?? row.type,
-      attempts: row.attempts,
-      starts: row.starts,
-      createdAt: row.createdAt,
-      bytes: row.bytes,
-      // Loading a timer just before its run shows whether it has been cancelled since.
-      loaded: row.payload !== null && !isTimer(row),
-      payload: row.payload ?? '',
-      meta: row.meta,
-    });
+      seq,
+      id,
+      type: type === null ? expected : (renamed?.get(type) ?? type),
+      attempts: attempts ?? 0,
+      starts: starts ?? 0,
+      createdAt,
+      bytes,
+      loaded: payload !== null,
+      payload: payload ?? '',
+      meta,
+    };
+    // Loading a timer just before its run shows whether it has been cancelled since.
+    if (isTimer(job)) job.loaded = false;
+    jobs[n - 1]?.push(job);
   }
   return jobs;
 }

@@ -43,10 +43,17 @@ declare module 'kafkajs/src/protocol/encoder.js' {
     writeBuffer(bytes: Buffer): this;
     buffer: Buffer;
     writeBytes(bytes: Buffer): this;
+    writeInt16(value: number): this;
+    writeInt32(value: number): this;
+    writeString(value: string): this;
     writeBoolean(value: boolean): this;
     writeUVarInt(value: number): this;
     writeUVarIntString(value: string): this;
   }
+}
+
+declare module 'kafkajs/src/protocol/recordBatch/crc32C/crc32C.js' {
+  export default function crc32C(bytes: Buffer): number;
 }
 
 declare module 'kafkajs/src/protocol/decoder.js' {

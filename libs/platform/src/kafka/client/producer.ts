@@ -2,11 +2,11 @@ import type { KafkaSettings } from '../kafka-settings.js';
 import { ANSWER_MS, Brokers } from './brokers.js';
 import { topicIn, type TopicState } from './metadata.js';
 import { onTopic } from './permissions.js';
-import { errorOf, request } from './requests.js';
+import { produceRequest, type OutgoingMessage, type PartitionBatch } from './produce.js';
+import { errorOf } from './requests.js';
 
 /** How long leaders and partition counts are trusted. Only a topic in use is asked about. */
 const FRESH_MS = 500;
-const ALL_IN_SYNC = -1;
 
 /** The broker's objections to a message itself, as against being unable to take any. */
 const REFUSALS = new Set([
@@ -16,21 +16,7 @@ const REFUSALS = new Set([
   'CORRUPT_MESSAGE',
 ]);
 
-export interface OutgoingMessage {
-  partition: number;
-  key: string | Buffer | null;
-  value: string | Buffer | null;
-  headers?: Record<string, string | Buffer>;
-}
-
-interface PartitionBatch {
-  partition: number;
-  messages: OutgoingMessage[];
-}
-
-interface ProduceReply {
-  topics: { partitions: { partition: number; errorCode: number }[] }[];
-}
+export type { OutgoingMessage };
 
 /** Whether sending the same message again cannot help. */
 export function isRefusal(error: unknown): boolean {
@@ -113,9 +99,8 @@ export class Producer {
         new Error(`Partition ${partition} of "${topic}" has no leader`),
       ]);
     }
-    const fields = { acks: ALL_IN_SYNC, timeout: ANSWER_MS, topicData: [{ topic, partitions }] };
     try {
-      const reply = await this.brokers.ask(leader, request<ProduceReply>('Produce', fields));
+      const reply = await this.brokers.ask(leader, produceRequest(topic, partitions, ANSWER_MS));
       const codes = new Map(reply.topics[0]?.partitions.map((it) => [it.partition, it.errorCode]));
       // Only a code of 0 is an acknowledgement. -1 is Kafka's unknown error.
       return partitions

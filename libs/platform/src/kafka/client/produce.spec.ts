@@ -1,0 +1,40 @@
+import fc from 'fast-check';
+import stockRequest from 'kafkajs/src/protocol/requests/produce/v7/request.js';
+import { expect, test, vi } from 'vitest';
+import { produceRequest } from './produce.js';
+
+const text = fc.oneof(fc.string({ unit: 'binary' }), fc.string({ minLength: 60, maxLength: 70 }));
+const bytes = fc.oneof(
+  text,
+  fc.uint8Array({ maxLength: 9000, size: 'max' }).map((it) => Buffer.from(it)),
+);
+const message = fc.record(
+  {
+    key: fc.option(bytes),
+    value: fc.option(bytes),
+    headers: fc.dictionary(text, bytes, { maxKeys: 3 }),
+  },
+  { requiredKeys: ['key', 'value'] },
+);
+const batch = fc.record({
+  partition: fc.nat(999),
+  messages: fc.oneof(
+    fc.array(message, { minLength: 1, maxLength: 4 }),
+    fc.array(fc.constant({ key: 'k', value: 'v' }), { minLength: 60, maxLength: 70 }),
+  ),
+});
+
+test("a request has the very bytes that kafkajs's encoder gives", async () => {
+  vi.spyOn(Date, 'now').mockReturnValue(1_798_000_000_000);
+  const broker = {
+    lookupRequest: () => (fields) => ({ request: stockRequest(fields), response: {} }),
+    connectionPool: { send: ({ request }) => request.encode() },
+  };
+  const property = fc.asyncProperty(fc.array(batch, { maxLength: 3 }), async (partitions) => {
+    const topicData = [{ topic: 'gps', partitions }];
+    const stock = await stockRequest({ acks: -1, timeout: 10_000, topicData }).encode();
+    const own = await produceRequest('gps', partitions, 10_000)(broker);
+    expect(own.buffer.toString('hex')).toBe(stock.buffer.toString('hex'));
+  });
+  await fc.assert(property, { seed: 20_261_228, numRuns: 60 });
+});

@@ -1,0 +1,20 @@
+/** A queue. An array's `shift` takes time in proportion to what stays behind. */
+export class Fifo<Item> {
+  private items: (Item | undefined)[] = [];
+  private head = 0;
+
+  get first(): Item | undefined {
+    return this.items[this.head];
+  }
+
+  push(item: Item): void {
+    this.items.push(item);
+  }
+
+  dropFirst(): void {
+    this.items[this.head++] = undefined;
+    if (2 * this.head < this.items.length) return;
+    this.items = this.items.slice(this.head);
+    this.head = 0;
+  }
+}
