@@ -11,7 +11,6 @@ const LEAST_SECONDS = 60;
 const AXIS: uPlot.Axis = {
   // A canvas does not follow the style sheet by itself.
   stroke: ({ root }) => getComputedStyle(root).color,
-  font: '11px Helvetica, Arial, sans-serif',
   grid: { stroke: '#80879826', width: 1 },
   ticks: { show: false },
 };
@@ -62,6 +61,7 @@ function options(
   format: Props['format'],
   endHolds: (service: number) => boolean,
 ): Omit<uPlot.Options, 'width'> {
+  const axis = { ...AXIS, font: `11px ${getComputedStyle(document.body).fontFamily}` };
   const clock = (seconds: number): string => new Date(seconds * 1000).toTimeString().slice(0, 8);
   // Away from the cursor, the legend shows the latest values.
   const shown: uPlot.Series.Value = (chart, value, series, index) => {
@@ -78,8 +78,8 @@ function options(
       y: { range: (_, __, max) => [0, Math.max(4, max * 1.1)] },
     },
     axes: [
-      { ...AXIS, size: 26, space: 80, values: (_, ticks) => ticks.map(clock) },
-      { ...AXIS, size: 52, values: (_, ticks) => ticks.map(format) },
+      { ...axis, size: 26, space: 80, values: (_, ticks) => ticks.map(clock) },
+      { ...axis, size: 52, values: (_, ticks) => ticks.map(format) },
     ],
     series: [
       {},

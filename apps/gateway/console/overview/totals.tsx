@@ -50,5 +50,5 @@ function caveatOf({ known, lacks, behind }: Total): string | undefined {
   const whose = behind.length > 0 ? `${list(behind)} ${behind.length > 1 ? 'are' : 'is'} ` : '';
   const gaps = [lacks.length > 0 && `without ${list(lacks)}`, known.old && whose + ageOf(known)];
   const text = gaps.filter(Boolean).join(', ');
-  return lacks.length + behind.length > 0 ? `Incomplete: ${text}` : text || undefined;
+  return lacks.length + behind.length > 0 ? `Incomplete:\n${text}` : text || undefined;
 }
