@@ -100,6 +100,15 @@ test('errors that differ only in a position or an id are one set, and no others 
   expect(ids).toEqual([jobs[2].id, jobs[1].id]);
 });
 
+test('a set with more errors than a page compares is listed from its oldest job', async () => {
+  await desk.bury(Array.from({ length: 5010 }, (_, n) => `no order ${n}`));
+  const page = await (await post('sets', {})).json();
+  expect(page).toMatchObject({ sets: [{ jobs: 5000 }], jobsLeftOut: 10 });
+  const set = { state: 'dead', type: 'work', like: 'no order 7', limit: 1 };
+  const [{ id }] = await desk.sql("SELECT id FROM waybill.dead_job WHERE error = 'no order 0'");
+  expect(await (await post('sets/ids', set)).json()).toEqual([id]);
+});
+
 test('reconsume keeps to its times and to the order of each key, past transaction markers', async () => {
   const kafka = new kafkajs.Kafka({ brokers: process.env.KAFKA_BROKERS!.split(','), logLevel: 0 });
   const producer = kafka.producer({ transactionalId: unique('tx'), retry: { retries: 20 } });
@@ -156,7 +165,9 @@ test('reconsume waits at the backlog limits, and stops when its caller goes away
 test('lag and pool use are measured, and the alert rules name only metrics that exist', async () => {
   await caughtUp();
   const lock = desk.first.dataSource.createQueryRunner();
-  await lock.query('BEGIN; SET LOCAL idle_in_transaction_session_timeout = 0; LOCK waybill.inbox_key');
+  await lock.query(
+    'BEGIN; SET LOCAL idle_in_transaction_session_timeout = 0; LOCK waybill.inbox_key',
+  );
   await desk.send('a', { key: 'a', n: 1 }, { key: 'a', n: 2 });
   await expect.poll(metrics, { interval: 200 }).toMatch(/^waybill_consumer_lag\{.*\} 2$/m);
   expect(await metrics()).toMatch(/^waybill_pool_in_use\{pool="service".*\} [1-9]/m);

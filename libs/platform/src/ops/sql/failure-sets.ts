@@ -13,8 +13,8 @@ const FAILED = `(${someFailed(HOLDS_FILTER)}) AS job`;
 const ALL_DEAD = `(${DEAD} WHERE ${HOLDS_FILTER}) AS job`;
 
 /** Each distinct error among `jobs`. `pattern` is null for those beyond the newest. */
-const errorsAmong = (jobs: string): string => `
-  SELECT *, CASE WHEN row_number() OVER (PARTITION BY state ORDER BY latest DESC, error) <= ${ERRORS_COMPARED}
+const errorsAmong = (jobs: string, compared = ERRORS_COMPARED): string => `
+  SELECT *, CASE WHEN row_number() OVER (PARTITION BY state ORDER BY latest DESC, error) <= ${compared}
     THEN ${patternOf('error')} END AS pattern
   FROM (
     SELECT state, type, error, count(*) AS jobs, min(since) AS since, max(since) AS latest
@@ -43,14 +43,16 @@ const PAGE = `
     ARRAY(SELECT state FROM errors GROUP BY state HAVING sum(jobs) >= ${MOST_READ} ORDER BY state) AS capped`;
 
 // As a condition of its own, IN would be a join, which misleading statistics make quadratic.
-const membersAmong = (jobs: string): string => `
+const membersAmong = (jobs: string, compared?: number): string => `
   FROM ${jobs} WHERE state = $2 AND type = $3 AND (error IN (
-    SELECT error FROM (${errorsAmong(`${jobs} WHERE state = $2`)}) AS errors
+    SELECT error FROM (${errorsAmong(`${jobs} WHERE state = $2`, compared)}) AS errors
     WHERE type = $3 AND pattern = ${patternOf('$4::text')}
   )) IS TRUE`;
 
 const JOBS = `SELECT ${SUMMARY} ${membersAmong(FAILED)} ORDER BY seq DESC LIMIT $5`;
-const idsAmong = (jobs: string): string => `SELECT id ${membersAmong(jobs)} ORDER BY seq LIMIT $5`;
+// This is read once, so every error is compared: a set's oldest jobs are the ones that must go first.
+const idsAmong = (jobs: string): string =>
+  `SELECT id ${membersAmong(jobs, Number.MAX_SAFE_INTEGER)} ORDER BY seq LIMIT $5`;
 
 /** Reads a bounded number of the failed jobs, unless it must look further for those that a filter names. */
 export async function readFailurePage(
