@@ -7,11 +7,13 @@ export type Chain = System<Load>;
 
 /** The fault run's own services: `first` passes each message on to `second`. */
 export const CHAIN: Deployment = {
-  services: Object.fromEntries(
-    SERVICES.map((it) => [it, { main: `./test/chaos/fixture/${it}.ts` }]),
-  ),
+  services: {
+    first: { main: './test/chaos/fixture/first.ts' },
+    // Jobs share a commit only when they queue for a connection.
+    second: { main: './test/chaos/fixture/second.ts', env: { DATABASE_POOL_SIZE: '6' } },
+  },
   replicas: 3,
   fenced: 'second',
   input: { topic: 'input', aborted: (n) => ({ key: 'aborted', n, call: false }) },
-  innerTopics: ['batched', 'single'],
+  innerTopics: ['batched', 'single', 'shared'],
 };

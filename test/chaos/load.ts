@@ -2,7 +2,6 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { OutsideProducer } from './outside-producer.js';
 import { Random } from './random.js';
 
-const PER_SECOND = 360;
 const SEND_EVERY_MS = 200;
 const LARGEST_SEND = 2000;
 export const PARTITIONS = 12;
@@ -43,9 +42,9 @@ export class Load {
   }
 
   /** Keeps to its rate on average, so it catches up after an outage. */
-  async run() {
+  async run(perSecond: number) {
     const startedAt = performance.now();
-    const due = () => ((this.stoppedAt ?? performance.now()) - startedAt) * (PER_SECOND / 1000);
+    const due = () => ((this.stoppedAt ?? performance.now()) - startedAt) * (perSecond / 1000);
     while (!this.stoppedAt || this.made < due()) {
       await sleep(SEND_EVERY_MS);
       const length = Math.min(LARGEST_SEND, Math.ceil(due()) - this.made);

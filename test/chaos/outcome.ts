@@ -1,6 +1,7 @@
 import { until } from '../support/until.js';
 import { SERVICES, type Chain, type Service } from './chain.js';
 import { compare, compareInOrder, type Findings } from './checker.js';
+import { SHARING_KEYS } from './fixture/contracts.js';
 import type { Sent } from './load.js';
 
 /** Longer than any one timeout that a fault can leave running. */
@@ -69,4 +70,16 @@ export async function slowestMessage({ load, query }: Chain) {
     if (seconds > slowest.seconds) slowest = { seconds, sentAt: new Date(sentAt) };
   }
   return slowest;
+}
+
+/** How many messages of the handler with `commit: 'shared'` did commit beside another. */
+export async function countShared({ query }: Chain): Promise<number> {
+  const [{ shared }] = await query(
+    'second',
+    `SELECT coalesce(sum(jobs), 0)::int AS shared FROM (
+       SELECT count(*) AS jobs FROM applied WHERE stage = 'second' AND key ~ $1 GROUP BY tx
+     ) AS commits WHERE jobs > 1`,
+    [SHARING_KEYS.source],
+  );
+  return shared;
 }

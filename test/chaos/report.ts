@@ -38,6 +38,7 @@ export function printReport(report: Report) {
   console.log(
     `The slowest message took ${slowest.seconds.toFixed(1)} s, from ${clock(slowest.sentAt)}.`,
   );
+  console.log(`${report.sharedCommit} messages shared their commit with another.`);
   if (handover) printHandover(handover);
   console.log(
     `${sent} messages through ${faults} faults: ${lost} lost, ${duplicated} applied twice, ` +

@@ -1,7 +1,7 @@
 import { CHAIN, SERVICES } from './chain.js';
 import { measureHandovers } from './handover.js';
 import { Load } from './load.js';
-import { check, drain, slowestMessage } from './outcome.js';
+import { check, countShared, drain, slowestMessage } from './outcome.js';
 import { planFaults } from './plan.js';
 import { Random } from './random.js';
 import { SABOTAGE } from './sabotage.js';
@@ -11,6 +11,7 @@ import { Timeline } from './timeline.js';
 export interface RunOptions {
   seed: number;
   seconds: number;
+  rate: number;
   faults?: string[];
   sabotage?: keyof typeof SABOTAGE;
 }
@@ -20,14 +21,15 @@ export type Run = Awaited<ReturnType<typeof run>>;
 /** The part of a run that is set aside for timing handovers, if the run is half as long again. */
 const HANDOVER_SECONDS = 80;
 
-export async function run({ seed, seconds, faults, sabotage }: RunOptions, directory: string) {
+export async function run(options: RunOptions, directory: string) {
+  const { seed, seconds, rate, faults, sabotage } = options;
   const system = await startSystem(CHAIN, Load, directory, seed);
   const removal = sabotage && SABOTAGE[sabotage];
   if (removal) for (const service of SERVICES) await system.query(service, removal.sql);
   const only = faults ?? removal?.faults;
 
   const timeline = new Timeline(system);
-  const sending = system.load.run();
+  const sending = system.load.run(rate);
 
   const measures = !only && seconds >= 1.5 * HANDOVER_SECONDS;
   const handover = measures
@@ -47,6 +49,7 @@ export async function run({ seed, seconds, faults, sabotage }: RunOptions, direc
   return {
     sent: system.load.acknowledged.length,
     findings: await check(system),
+    sharedCommit: await countShared(system),
     crashes: timeline.crashes(),
     wrongs: system.wrongs,
     timeline: timeline.faults,

@@ -10,7 +10,8 @@ import { TransportsService } from './transports.service.js';
 export class TransportsHandlers {
   constructor(private readonly transports: TransportsService) {}
 
-  @OnMessage(Progress)
+  // Safe to share: a job locks one transport's rows, and makes no outside call.
+  @OnMessage(Progress, { policy: { commit: 'shared' } })
   async follow(@Payload() progress: ProgressMessage, @Ctx() job: JobContext): Promise<void> {
     await job.transaction((tx) => this.transports.applyProgress(tx, progress));
   }
