@@ -10,7 +10,9 @@ import { Connections } from './connections.js';
 import { Probes } from './probes.js';
 import { Propagation } from './propagation.js';
 
+/** What every app says about itself. */
 export interface AppBaseOptions {
+  /** Up to 48 lower-case letters, digits and "-", of which the first is a letter. */
   name: string;
   /**
    * Headers whose values follow a request or a message into all that comes of it: jobs, messages
@@ -25,6 +27,12 @@ export interface AppBaseOptions {
 /** What every app has, with or without a database: a name, settings, health and metrics. */
 @Module({})
 export class AppBaseModule {
+  /**
+   * For the root module of an app that has no database. `ServiceModule` includes it.
+   *
+   * @example
+   * AppBaseModule.forRoot({ name: 'gateway' })
+   */
   static forRoot({ name, propagate = [] }: AppBaseOptions): DynamicModule {
     const identity = { provide: AppIdentity, useFactory: () => new AppIdentity(name) };
     const propagation = { provide: Propagation, useValue: new Propagation(propagate) };

@@ -18,7 +18,12 @@ export interface RunningApp {
 
 const logger = new Logger('App');
 
-/** The whole `main.ts` of an app that has no database. */
+/**
+ * The whole `main.ts` of an app that has no database.
+ *
+ * @example
+ * await startApp(AppModule);
+ */
 export function startApp(module: AppModule, options: AppOptions = {}): Promise<void> {
   return runProcess(async () => {
     const app = await createApp(module, process.env, options);

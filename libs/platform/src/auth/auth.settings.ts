@@ -14,6 +14,7 @@ const origin = z
     'expected origins such as https://app.example.com, with no path',
   );
 
+/** How callers are checked: by a token, or with `AUTH_MODE=open` not at all. */
 @Injectable()
 export class AuthSettings extends defineSettings(
   {

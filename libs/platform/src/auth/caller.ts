@@ -5,7 +5,9 @@ import type { JWTPayload } from 'jose';
 export interface Caller {
   /** The token's `sub`; "anonymous" in open mode. */
   readonly subject: string;
+  /** All that the token says. Empty in open mode. */
   readonly claims: JWTPayload;
+  /** Whether the token grants this scope. In open mode a caller has them all. */
   hasScope(scope: string): boolean;
 }
 

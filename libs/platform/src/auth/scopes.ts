@@ -52,22 +52,27 @@ export class ScopesGuard implements CanActivate {
   }
 }
 
-/** Requires a token with all of these scopes. For a resolver or a controller, or a method of one. */
+/**
+ * Requires a token with all of these scopes. For a resolver or a controller, or a method of one.
+ *
+ * @example
+ * Scopes('payments:write')
+ */
 export function Scopes(...scopes: string[]): ClassDecorator & MethodDecorator {
   return applyDecorators(SetMetadata(SCOPES, scopes), UseGuards(ScopesGuard));
 }
 
-/**
- * Opens a controller, or one of its routes, to callers with no token.
- *
- * @example
- * class Hooks { @Public() @Post('paid') paid(@RawBody() body: Buffer) {} }
- */
+/** Opens a controller, or one of its routes, to callers with no token, as a webhook needs. */
 export function Public(): ClassDecorator & MethodDecorator {
   return SetMetadata(PUBLIC, true);
 }
 
-/** The `Caller` of a resolver, or of an HTTP route that needs a token. */
+/**
+ * The `Caller` of a resolver, or of an HTTP route that needs a token.
+ *
+ * @example
+ * myOrders(@CurrentCaller() caller: Caller) { return this.orders.of(caller.subject); }
+ */
 export const CurrentCaller = createParamDecorator((_: unknown, context: ExecutionContext) =>
   context.getType<string>() === 'graphql'
     ? context.getArgByIndex<{ caller?: Caller } | undefined>(2)?.caller

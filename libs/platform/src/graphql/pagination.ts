@@ -15,6 +15,7 @@ const DEFAULT_PAGE = 20;
 const MAX_PAGE = 100;
 const pageSize = z.int().min(0).max(MAX_PAGE);
 
+/** The arguments `first` and `after` of a list. Take them with `@Args() page: PageArgs`. */
 @ArgsType()
 export class PageArgs {
   @Field(() => Int, {
@@ -41,8 +42,11 @@ class PageInfo {
   endCursor!: string | null;
 }
 
+/** One page of a list, as `paginate` gives it and a `Connection` shows it. */
 export interface Page<Node> {
+  /** The items of this page. */
   nodes: Node[];
+  /** Where it ends, and whether another follows. */
   pageInfo: PageInfo;
 }
 
@@ -60,13 +64,20 @@ export function Connection<Node>(node: Type<Node>): Type<Page<Node>> {
 }
 
 interface Listing<Row> {
+  /** Which rows are in the list. By default all. */
   where?: FindOptionsWhere<Row>;
   /** Columns that are never null, never change and are unique together. Index them in this order. */
   orderBy: Property<Row>[];
+  /** For all of the columns. By default `ASC`. */
   direction?: 'ASC' | 'DESC';
 }
 
-/** Reads the rows after the cursor's row, so inserts neither repeat nor hide one as offsets do. */
+/**
+ * Reads the rows after the cursor's row, so inserts neither repeat nor hide one as offsets do.
+ *
+ * @example
+ * return paginate(context.db, Book, page, { orderBy: ['createdAt', 'id'], direction: 'DESC' });
+ */
 export async function paginate<Row extends ObjectLiteral>(
   db: EntityManager,
   entity: Type<Row>,

@@ -7,7 +7,9 @@ export class RequestContext {
   readonly loaders = new Map<object, unknown>();
 
   constructor(
+    /** The service's database, outside any transaction. */
     readonly db: EntityManager,
+    /** Who sent the operation. */
     readonly caller: Caller,
   ) {}
 }

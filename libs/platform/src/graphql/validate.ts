@@ -3,7 +3,12 @@ import type { z } from 'zod';
 import { describeIssues, fieldOf } from '../util/issues.js';
 import { ApiError } from './api-error.js';
 
-/** A pipe for `@Args`: the resolver gets the parsed value, or the client an error naming the field. */
+/**
+ * A pipe for `@Args`: the resolver gets the parsed value, or the client an error naming the field.
+ *
+ * @example
+ * addBook(@Args('input', validate(bookSchema)) input: BookInput) {}
+ */
 export function validate(schema: z.ZodType): PipeTransform {
   return { transform: (value: unknown, { data: name }) => parseInput(schema, value, name) };
 }

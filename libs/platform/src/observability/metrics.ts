@@ -7,12 +7,20 @@ const SECONDS = [0.001, 0.005, 0.025, 0.1, 0.25, 1, 2.5, 10, 30, 120];
 /** The app's Prometheus metrics. Names get the prefix `waybill_`. Never label by group. */
 @Injectable()
 export class Metrics {
+  /** What `/metrics` serves. */
   readonly registry = new Registry();
 
+  /**
+   * The counter of this name, which the first call defines.
+   *
+   * @example
+   * metrics.counter('invoices_total', 'Invoices sent', ['currency']).inc({ currency });
+   */
   counter<Label extends string>(name: string, help: string, labels: Label[] = []): Counter<Label> {
     return this.define(name, help, labels, (config) => new Counter(config));
   }
 
+  /** The gauge of this name, which the first call defines. */
   gauge<Label extends string>(name: string, help: string, labels: Label[] = []): Gauge<Label> {
     return this.define(name, help, labels, (config) => new Gauge(config));
   }

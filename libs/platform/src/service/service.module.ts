@@ -11,6 +11,7 @@ import { ProcessModule } from '../process/process.module.js';
 import type { Topic } from '../topic/define-topic.js';
 import { Workers } from './workers.js';
 
+/** What a service says about itself. Whatever differs between environments is a setting. */
 export interface ServiceOptions extends AppBaseOptions, DatabaseOptions {
   /** Names the service's consumer groups, so changing it makes the service read everything again. */
   name: string;
@@ -34,6 +35,12 @@ export interface ServiceOptions extends AppBaseOptions, DatabaseOptions {
 /** Makes an app a service: a database, jobs, the inbox and the outbox, injectable everywhere. */
 @Module({})
 export class ServiceModule {
+  /**
+   * Import it once, in the service's root module.
+   *
+   * @example
+   * ServiceModule.forRoot({ name: 'billing', entities: [Invoice], migrations, publishes: [Invoices] })
+   */
   static forRoot({
     name,
     propagate,

@@ -19,6 +19,12 @@ export abstract class Settings {}
 /**
  * Makes the base class for a group of environment variables. Extend it, list the class among a
  * module's providers, and inject it. `check` returns the problems that involve several variables.
+ *
+ * @example
+ * export class BillingSettings extends defineSettings({
+ *   PAYMENT_SERVER: z.url(),
+ *   PAYMENT_TIMEOUT: duration('10s'),
+ * }) {}
  */
 export function defineSettings<Shape extends z.ZodRawShape>(
   shape: Shape,
@@ -44,7 +50,12 @@ export function defineSettings<Shape extends z.ZodRawShape>(
   return DefinedSettings as SettingsClass<z.output<z.ZodObject<Shape>>>;
 }
 
-/** A setting such as `5s` or `250ms`, read as milliseconds. */
+/**
+ * A setting such as `5s` or `250ms`, read as milliseconds.
+ *
+ * @example
+ * defineSettings({ PAYMENT_TIMEOUT: duration('10s') })
+ */
 export function duration(fallback: Duration): z.ZodType<number, string | undefined> {
   return z
     .string()
@@ -55,7 +66,12 @@ export function duration(fallback: Duration): z.ZodType<number, string | undefin
     .refine((millis) => millis > 0, 'expected a duration above zero');
 }
 
-/** A setting that counts something. */
+/**
+ * A setting that is a whole number above zero.
+ *
+ * @example
+ * defineSettings({ MAX_ITEMS: count(100) })
+ */
 export function count(fallback: number): z.ZodType<number> {
   return z.coerce.number('expected a whole number').int().positive().default(fallback);
 }

@@ -2,6 +2,7 @@ export type Variables = Readonly<Record<string, string | undefined>>;
 
 /** An app's raw variables: `process.env` in production, whatever a test passes otherwise. */
 export class Environment {
+  /** By name, without those that are empty. */
   readonly values: Variables;
 
   constructor(variables: Variables) {

@@ -8,11 +8,15 @@ export const DEFAULT_PARTITIONS = 100;
 
 /** What every contract can say, whoever owns the topic. */
 interface ContractOptions<T> extends EncodingOptions {
+  /**
+   * Checks each message, when it is published and when it arrives. Make it nullable for tombstones.
+   */
   schema: z.ZodType<T>;
   /** Where a message's id is, for a producer that sends no `ce_id` header. */
   id?: MessageId;
 }
 
+/** The contract of a topic of your own. */
 export interface TopicOptions<T> extends ContractOptions<T> {
   /** Messages with the same key are handled in order. */
   key: (message: NonNullable<T>) => string;
@@ -27,6 +31,7 @@ export interface TopicOptions<T> extends ContractOptions<T> {
   compact?: boolean;
 }
 
+/** The contract of a topic that someone else owns. */
 export interface ExternalTopicOptions<T> extends ContractOptions<T> {
   /** Needed only to publish. */
   key?: (message: NonNullable<T>) => string;
@@ -40,16 +45,21 @@ export interface Topic<T = unknown> {
   readonly partitions: number;
   /** Whether it states none, and so leaves the count to `KAFKA_PARTITIONS` or to the topic's owner. */
   readonly unsized?: boolean;
+  /** How long Kafka keeps a message, if the contract says. */
   readonly retention?: Duration | 'forever';
+  /** Whether Kafka keeps only each key's last message, if the contract says. */
   readonly compact?: boolean;
   /** Whether someone else owns the topic. */
   readonly external?: boolean;
+  /** Turns messages into JSON text and back, checking them against the schema. */
   readonly codec: JsonCodec<T>;
   /** Plain JSON where it is absent. */
   readonly encoding?: Encoding;
+  /** Where a message's id is, if not in its `ce_id` header. */
   readonly id?: MessageId;
   /** Whether the contract is only for consuming, so that `key` throws. */
   readonly keyless?: boolean;
+  /** The key that a message is published with. */
   key(message: NonNullable<T>): string;
 }
 

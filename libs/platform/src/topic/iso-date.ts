@@ -34,7 +34,12 @@ const isoText = z
   .overwrite(toRfc3339)
   .check(z.iso.datetime({ offset: true, error }));
 
-/** A `Date` in code and ISO 8601 text in JSON. A time with no zone is ambiguous, so it fails. */
+/**
+ * A `Date` in code and ISO 8601 text in JSON. A time with no zone is ambiguous, so it fails.
+ *
+ * @example
+ * const Payment = z.object({ id: z.uuid(), paidAt: isoDate });
+ */
 export const isoDate = z.codec(isoText, z.date(), {
   decode: (text) => new Date(text),
   encode: (date) => date.toISOString(),

@@ -11,7 +11,9 @@ export type LoaderScope = RequestContext | EntityManager;
 
 export type LoaderKey = string | number;
 
+/** Reads by key. The keys that are asked for in one tick and one scope share a statement. */
 export interface Loader<Value, Args = object> {
+  /** The key's value. `scope` is a resolver's `@Context()`, or a manager such as a job's `tx`. */
   load(scope: LoaderScope, key: LoaderKey, args?: Args): Promise<Value>;
 }
 
@@ -20,6 +22,12 @@ const loadersOfManagers = new WeakMap<EntityManager, Map<object, unknown>>();
 /**
  * A loader with a query of your own. `fetch` gets the distinct keys that pass `keySchema` and
  * returns a value for each one it finds. Any other key loads as null and spoils no batch.
+ *
+ * @example
+ * const stockOfBook = defineLoader(z.int(), async (db, ids) => {
+ *   const rows = await db.findBy(Stock, { bookId: In(ids) });
+ *   return new Map(rows.map((row) => [row.bookId, row.copies]));
+ * });
  */
 export function defineLoader<Key extends LoaderKey, Value>(
   keySchema: z.ZodType<Key>,

@@ -15,7 +15,13 @@ import { batched, type Loader, type LoaderKey, type LoaderScope, managerOf } fro
 const MAX_LAST = 1000;
 const lastSchema = z.int().min(0).max(MAX_LAST).default(1);
 
-/** Loads the row whose `key` column matches, or null. */
+/**
+ * Loads the row whose `key` column matches, or null.
+ *
+ * @example
+ * const bookById = rowLoader(Book, 'id');
+ * const book = await bookById.load(context, id);
+ */
 export function rowLoader<Row extends ObjectLiteral>(
   entity: Type<Row>,
   key: PropertyPath<Row>,
@@ -56,6 +62,10 @@ export function listLoader<Row extends ObjectLiteral>(
 /**
  * Loads the `last` rows of each key (one by default), oldest first. One statement serves all keys
  * and sizes, and with an index on (key, orderBy) it reads no more rows than it returns.
+ *
+ * @example
+ * const lastReviews = lastLoader(Review, 'bookId', { orderBy: 'createdAt' });
+ * const reviews = await lastReviews.load(context, book.id, { last: 5 });
  */
 export function lastLoader<Row extends ObjectLiteral>(
   entity: Type<Row>,

@@ -14,6 +14,9 @@ export interface LookaheadPlan {
  * @param key The argument that holds the loaders' key or, if there is none, the parent's property.
  * @param loaders By path below this field, such as `'chapters.notes'`. Each starts only if its path
  * is selected, and is given that field's arguments.
+ *
+ * @example
+ * Lookahead('id', { chapters: chaptersOfBook, 'chapters.notes': notesOfBook })
  */
 export function Lookahead(key: string, loaders: LookaheadPlan['loaders']): MethodDecorator {
   return SetMetadata(LOOKAHEAD, { key, loaders });

@@ -27,6 +27,7 @@ export class SubgraphModule implements NestModule, OnApplicationBootstrap {
     private readonly bodies: Bodies,
   ) {}
 
+  /** Import it once, beside `ServiceModule.forRoot()`. It also provides `Changes`. */
   static forRoot(): DynamicModule {
     return {
       module: SubgraphModule,

@@ -27,12 +27,23 @@ export class Changes {
     });
   }
 
-  /** Subscribers hear of it when `tx` commits, and not at all if it rolls back. */
+  /**
+   * Subscribers hear of it when `tx` commits, and not at all if it rolls back.
+   *
+   * @example
+   * await tx.update(Book, id, { title });
+   * await changes.announce(tx, Book, id);
+   */
   async announce(tx: EntityManager, entity: Type, id: LoaderKey): Promise<void> {
     await this.notifications.notify(tx, CHANNEL, this.nameRow(entity, id));
   }
 
-  /** What a `@Subscription` returns: the row now, and read afresh after each announced change. */
+  /**
+   * What a `@Subscription` returns: the row now, and read afresh after each announced change.
+   *
+   * @example
+   * return this.changes.watch(Book, id);
+   */
   watch<Row extends ObjectLiteral>(entity: Type<Row>, id: LoaderKey): AsyncIterableIterator<Row> {
     const row = this.nameRow(entity, id);
     const watches = this.watches.get(row) ?? new Set();

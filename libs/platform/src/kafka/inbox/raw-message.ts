@@ -4,6 +4,7 @@ import { parseExactly } from '../../util/exact-json.js';
 
 /** A message before its contract has checked it, as a filter sees it. */
 export interface RawMessage {
+  /** As text, and decoded if a registry's schema encoded it. */
   readonly key: string | null;
   /** A header that was sent several times has its last value. */
   readonly headers: Readonly<Record<string, string | undefined>>;

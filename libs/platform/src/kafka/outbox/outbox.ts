@@ -13,6 +13,7 @@ export const PUBLISHED_TOPICS = Symbol('PUBLISHED_TOPICS');
 
 const MAX_KEY_BYTES = 10_000;
 
+/** What one message can carry besides its key and its value. */
 export interface PublishOptions {
   /**
    * Headers for this one message, beside the CloudEvents headers and the context.
@@ -45,7 +46,16 @@ export class Outbox implements OnModuleInit {
     return this.formats.prepare(this.topics);
   }
 
-  /** Returns the message's `ce_id`. */
+  /**
+   * Sends `message` to Kafka once `tx` has committed, and returns its `ce_id`. It rejects a message
+   * that the contract refuses, and a topic that is not among the service's `publishes`.
+   *
+   * @example
+   * await dataSource.transaction(async (tx) => {
+   *   await tx.insert(Invoice, invoice);
+   *   await outbox.publish(tx, Invoices, invoice);
+   * });
+   */
   async publish<T>(
     tx: EntityManager,
     topic: Topic<T>,
@@ -56,7 +66,12 @@ export class Outbox implements OnModuleInit {
     return this.add(tx, topic, topic.key(message), payload, options);
   }
 
-  /** Publishes a null value for `key`. The topic's schema must be nullable. */
+  /**
+   * Publishes a null value for `key`. The topic's schema must be nullable.
+   *
+   * @example
+   * await outbox.tombstone(tx, Prices, sku);
+   */
   async tombstone<T>(
     tx: EntityManager,
     topic: Topic<T | null>,

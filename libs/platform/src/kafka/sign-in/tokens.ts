@@ -11,6 +11,7 @@ const UNKNOWN_LIFE_MS = 60_000;
 
 /** What a client shows a broker to sign in with OAUTHBEARER. */
 export interface KafkaToken {
+  /** The token itself, without "Bearer". */
   value: string;
   /** The token is reused for the first half of its life. Without this, for 30 seconds. */
   expiresAt?: Date;

@@ -10,9 +10,16 @@ import type { RawMessage } from '../inbox/raw-message.js';
 import { messageJobType, type Subscription } from '../inbox/subscription.js';
 import { consumerOf, type ConsumerOptions } from './consumer-options.js';
 
+/** How a topic's messages become jobs, and how those run. */
 export interface MessageOptions<T = unknown> extends ConsumerOptions {
   /** In `default`, a key's messages from all topics, and its jobs, wait in one line. */
   queue?: string;
+  /**
+   * Attempts, backoff, timeout and the rest, as for any job.
+   *
+   * @example
+   * policy: { attempts: 5, commit: 'shared' }
+   */
   policy?: Policy;
   /**
    * Says which messages are wanted. The others are counted and dropped before the contract sees them.
@@ -32,7 +39,13 @@ export interface MessageOptions<T = unknown> extends ConsumerOptions {
   id?: MessageId;
 }
 
-/** Makes a controller's method the handler of a topic. The message's key is the job's group. */
+/**
+ * Makes a controller's method the handler of a topic. The message's key is the job's group. The
+ * method's `@Payload()` is the message, and its `@Ctx()` a `JobContext`.
+ *
+ * @example
+ * OnMessage(Orders, { from: 'latest', policy: { attempts: 5 } })
+ */
 export function OnMessage<T>(
   topic: Topic<T>,
   options: MessageOptions<NoInfer<T>> = {},
@@ -40,7 +53,13 @@ export function OnMessage<T>(
   return bindTopic(topic, options, false);
 }
 
-/** The same for a method that takes many messages at once, those of each key in order. */
+/**
+ * Like `OnMessage`, for a method that takes many messages at once, those of each key in order. Its
+ * `@Payload()` is their list, and its `@Ctx()` a `BatchContext`.
+ *
+ * @example
+ * OnMessageBatch(Gps, { policy: { batch: 500 } })
+ */
 export function OnMessageBatch<T>(
   topic: Topic<T>,
   options: MessageOptions<NoInfer<T>> = {},
