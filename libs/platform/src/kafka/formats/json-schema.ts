@@ -4,7 +4,7 @@ import { parseExactly, stringifyExactly } from '../../util/exact-json.js';
 import { misfit, type Compiler, type Fields } from './codec.js';
 
 /** The text of JSON that follows a schema's id. The contract checks it, so no schema is needed. */
-export function decodeJson(bytes: Buffer): string {
+function decodeJson(bytes: Buffer): string {
   if (!isUtf8(bytes)) throw new Error('it is not UTF-8 text');
   return bytes.toString();
 }

@@ -52,6 +52,13 @@ describe('Protobuf', () => {
     expect(() => codec.encoder('Third')).toThrow('only: p.First, p.Second');
   });
 
+  it('publishes with the outermost of the types that a name fits', () => {
+    const text = `syntax = "proto3"; message Order { message Customer { int32 n = 1; } }
+      message Customer { int32 n = 1; }`;
+    const indexesOf = (name: string) => compile(text, []).encoder(name)('{}').toString('hex');
+    expect([indexesOf('Customer'), indexesOf('Order.Customer')]).toEqual(['0202', '040000']);
+  });
+
   it("keeps to proto2's defaults and required fields", () => {
     const codec = codecOf(
       'required int32 a = 1; optional int32 b = 2 [default = 7]; optional int32 c = 3;',

@@ -60,8 +60,10 @@ function readIndexes(reader: Reader): number[] {
   return length === 0 ? [0] : Array.from({ length }, () => reader.sint32());
 }
 
+/** A name may leave out the package, and so fit a nested type as well as the one that was meant. */
 function choose(types: IndexedType[], message?: string): IndexedType {
-  const found = types.find(
+  const outermostFirst = types.toSorted((a, b) => a.indexes.length - b.indexes.length);
+  const found = outermostFirst.find(
     ({ type }) => message === undefined || type.fullName.endsWith(`.${message}`),
   );
   if (found) return found;

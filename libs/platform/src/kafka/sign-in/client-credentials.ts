@@ -14,8 +14,8 @@ const Answer = z
     access_token: z.string(),
     // Some servers send it as text.
     expires_in: z.coerce.number(),
-    error: z.string(),
-    error_description: z.string(),
+    error: z.string().nullable(),
+    error_description: z.string().nullable(),
   })
   .partial();
 

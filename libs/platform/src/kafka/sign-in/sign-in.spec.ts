@@ -1,6 +1,7 @@
-import { afterEach, beforeEach, expect, test, vi } from 'vitest';
+import { afterEach, beforeEach, expect, onTestFinished, test, vi } from 'vitest';
 import { Environment } from '../../settings/environment.js';
 import { KafkaSettings } from '../kafka-settings.js';
+import { clientCredentials } from './client-credentials.js';
 import { Tokens } from './tokens.js';
 
 beforeEach(() => void vi.useFakeTimers());
@@ -54,6 +55,13 @@ test.each([
 
 const url = 'https://sign-in.test/token';
 const oauth = { KAFKA_SASL_MECHANISM: 'oauthbearer' };
+
+test('a token is taken from a server that writes the fields it has no value for as null', async () => {
+  const answer = { access_token: 'a', expires_in: null, error: null, error_description: null };
+  const fetch = vi.spyOn(globalThis, 'fetch').mockResolvedValue(Response.json(answer));
+  onTestFinished(() => fetch.mockRestore());
+  expect(await clientCredentials({ url, id: 'id', secret: 'secret' })()).toEqual({ value: 'a' });
+});
 
 test.each([
   [{ KAFKA_OAUTH_TOKEN_URL: url }, 'no effect without KAFKA_SASL_MECHANISM=oauthbearer'],
