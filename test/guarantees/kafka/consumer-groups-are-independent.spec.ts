@@ -2,6 +2,7 @@
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { GroupSession } from '../../../libs/platform/src/kafka/client/group-session.js';
 import { Inbox } from '../../../libs/platform/src/kafka/inbox/inbox.js';
+import { Workers } from '../../../libs/platform/src/service/workers.js';
 import {
   health,
   metric,
@@ -70,6 +71,25 @@ test('a consumer that crashes is named by the health check, and resumes', async 
   await expect.poll(() => troubled.of('a')).toEqual([1, 2]);
   expect(await rebalances(instance, calm.name)).toBe(1);
   expect(await rebalances(instance, 'job-origins')).toBe(1);
+});
+
+test('a store that was given up leaves the health check, though no other store follows it', async () => {
+  const { troubled, instance } = await twoTopics();
+  const problem = async () => (await health(instance)).checks[`consumer ${troubled.name}`];
+  vi.spyOn(instance.app.get(Inbox), 'store').mockRejectedValue(new Error('no registry'));
+  await kafka.send(troubled.name, [step('a', 1)]);
+  await expect.poll(problem).toBe('Cannot store messages: no registry');
+
+  // As when another instance stores the message while this one is out of the group.
+  const { member } = instance.app.get(Workers).members.get(troubled.name);
+  const { session } = member.current;
+  const ends = await kafka.admin((it) => it.fetchTopicOffsets(troubled.name));
+  const next = new Map(ends.map(({ partition, offset }) => [partition, Number(offset)]));
+  await session.reader.reading.onChunk({ messages: [], next });
+  member.restart(new Error('A store took too long'));
+
+  await expect.poll(() => rebalances(instance, troubled.name)).toBe(2);
+  expect(await problem()).toBe('ok');
 });
 
 test('heartbeats go on while the jobs table is locked for longer than the session timeout', async () => {

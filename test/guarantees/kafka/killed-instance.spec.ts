@@ -2,6 +2,10 @@
 // session to. A short pause costs an instance nothing.
 import { execa } from 'execa';
 import { expect, onTestFinished, test } from 'vitest';
+import { AppIdentity, Metrics } from '@app/platform/app';
+import { GroupMember } from '../../../libs/platform/src/kafka/groups/group-member.js';
+import { KafkaSettings } from '../../../libs/platform/src/kafka/kafka-settings.js';
+import { Environment } from '../../../libs/platform/src/settings/environment.js';
 import { outsider, range, recorder, startReady, step, stepTopic, testService } from './support.js';
 
 // No test outlasts this session, so only the other instances can end it.
@@ -85,4 +89,31 @@ test('the replacement of a service’s only instance does not wait for its sessi
   await service.start();
 
   await expectAllKeysToMove();
+});
+
+test('a dead member is put out even if its leases end while the survivor is between sessions', async () => {
+  const topic = stepTopic();
+  await kafka.createTopic(topic.name, 4);
+  const { KAFKA_BROKERS } = process.env;
+  const settings = new KafkaSettings(new Environment({ KAFKA_BROKERS, ...LONG_SESSION }));
+  const identities = range(2).map(() => new AppIdentity('members'));
+  const [dead, survivor] = identities.map((identity): any => {
+    const member = new GroupMember({ topic, settings, identity, metrics: new Metrics() });
+    onTestFinished(() => member.stop());
+    member.start();
+    return member;
+  });
+  await expect.poll(() => survivor.roster.instances.size).toBe(2);
+  // With its connections closed, it cannot say that it leaves.
+  dead.current.session.close();
+  await dead.stop();
+
+  survivor.restart(new Error('A failure'));
+  await expect.poll(() => survivor.problem(), { interval: 5 }).toBe('A failure');
+
+  const partitionsAfterReadingLeases = () => {
+    survivor.evict(new Set([identities[0].instanceId]));
+    return survivor.assigned().size;
+  };
+  await expect.poll(partitionsAfterReadingLeases).toBe(4);
 });

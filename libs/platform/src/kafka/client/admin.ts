@@ -161,11 +161,8 @@ export class Admin {
     this.brokers.close();
   }
 
-  private async coordinatorOf(groupId: string): Promise<string> {
-    type Found = { errorCode: number; coordinator: { host: string; port: number } };
-    const found = await this.brokers.askAny(request<Found>('GroupCoordinator', { groupId }));
-    throwIfFailed(found.errorCode, onGroup('Describe', groupId));
-    return `${found.coordinator.host}:${found.coordinator.port}`;
+  private coordinatorOf(groupId: string): Promise<string> {
+    return this.brokers.coordinatorOf(groupId, onGroup('Describe', groupId));
   }
 }
 

@@ -3,7 +3,8 @@ import { settlesWithin } from '../../util/promises.js';
 import type { KafkaSettings } from '../kafka-settings.js';
 import { KafkaConnection, startingAnywhere } from './kafka-connection.js';
 import { metadataRequest, type ClusterState } from './metadata.js';
-import type { Request } from './requests.js';
+import type { Permission } from './permissions.js';
+import { request, throwIfFailed, type Request } from './requests.js';
 
 /** How long a broker has to answer, connecting included, beyond any wait that a quota imposes. */
 export const ANSWER_MS = 10_000;
@@ -49,11 +50,19 @@ export class Brokers {
     return cluster;
   }
 
+  /** The `host:port` of the broker that keeps a group. `needed` is named if that is refused. */
+  async coordinatorOf(groupId: string, needed?: Permission): Promise<string> {
+    type Found = { errorCode: number; coordinator: { host: string; port: number } };
+    const found = await this.askAny(request<Found>('GroupCoordinator', { groupId }));
+    throwIfFailed(found.errorCode, needed);
+    return `${found.coordinator.host}:${found.coordinator.port}`;
+  }
+
   /** Asks the broker at `address`, once. */
-  async ask<Reply>(address: string, request: Request<Reply>): Promise<Reply> {
+  async ask<Reply>(address: string, send: Request<Reply>): Promise<Reply> {
     const link = this.linkTo(address);
     try {
-      const reply = link.ready.then(request);
+      const reply = link.ready.then(send);
       for (let left = ANSWER_MS; left > 0; left = throttledUntil(link) + ANSWER_MS - Date.now()) {
         if (await settlesWithin(reply, left)) return await reply;
       }
@@ -66,11 +75,11 @@ export class Brokers {
   }
 
   /** Asks one broker after another, until one answers. */
-  async askAny<Reply>(request: Request<Reply>): Promise<Reply> {
+  async askAny<Reply>(send: Request<Reply>): Promise<Reply> {
     let failure: unknown;
     for (const address of this.candidates) {
       try {
-        return await this.ask(address, request);
+        return await this.ask(address, send);
       } catch (error) {
         failure = error;
         this.candidates = [...this.candidates.filter((it) => it !== address), address];

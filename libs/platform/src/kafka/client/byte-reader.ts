@@ -62,8 +62,10 @@ export class ByteReader {
     return this.buffer.toString('utf8', this.skip(length), this.at);
   }
 
-  array<T>(readItem: () => T): T[] {
-    return Array.from({ length: this.int32() }, readItem);
+  array<T>(readItem: () => T, length = this.int32()): T[] {
+    const items: T[] = [];
+    for (let left = length; left > 0; left--) items.push(readItem());
+    return items;
   }
 
   /** Returns where the skipped bytes begin. */

@@ -4,7 +4,6 @@ import type { KafkaSettings } from '../kafka-settings.js';
 import type { Brokers } from './brokers.js';
 import { KafkaConnection } from './kafka-connection.js';
 import { lacks, onGroup } from './permissions.js';
-import { request, throwIfFailed } from './requests.js';
 
 const RETRY = { initialMs: 100, maxMs: 2000 };
 
@@ -91,15 +90,11 @@ export class Coordinator {
   }
 
   private connect(): NonNullable<Coordinator['link']> {
-    type Found = { errorCode: number; coordinator: { host: string; port: number } };
     const { clientId, groupId } = this.names;
     const connection = new KafkaConnection(this.settings, clientId);
     const ready = this.brokers
-      .askAny(request<Found>('GroupCoordinator', { groupId }))
-      .then(({ errorCode, coordinator: { host, port } }) => {
-        throwIfFailed(errorCode);
-        return connection.connectTo(`${host}:${port}`) as Promise<unknown> as Promise<GroupCalls>;
-      });
+      .coordinatorOf(groupId)
+      .then((address) => connection.connectTo(address) as Promise<unknown> as Promise<GroupCalls>);
     return { connection, ready };
   }
 }

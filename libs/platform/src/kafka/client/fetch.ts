@@ -1,3 +1,4 @@
+import Encoder from 'kafkajs/src/protocol/encoder.js';
 import protocol from 'kafkajs/src/protocol/requests/index.js';
 import { ByteReader } from './byte-reader.js';
 import type { PartitionBytes } from './chunks.js';
@@ -12,6 +13,7 @@ import {
 } from './requests.js';
 
 const READ_COMMITTED = 1;
+const NONE = -1;
 const FETCH_BYTES = 4_000_000;
 const PARTITION_BYTES = 1_048_576;
 
@@ -35,53 +37,72 @@ export function fetchRequest(
   starts: ReadonlyMap<number, number>,
   maxWaitTime: number,
 ): Request<Fetched[]> {
-  const all = [...starts].map(([partition, fetchOffset]) => {
-    return { partition, fetchOffset, maxBytes: PARTITION_BYTES };
-  });
-  // A broker fills its answer in this order, and only the first batch may pass the byte limits.
-  const first = Math.floor(Math.random() * all.length);
-  const topics = [{ topic, partitions: [...all.slice(first), ...all.slice(0, first)] }];
-  const limits = { maxWaitTime, minBytes: 1, maxBytes: FETCH_BYTES };
-
   return async (broker) => {
-    const build = broker.lookupRequest(API_KEYS.Fetch, protocol.requests.Fetch);
-    const { request } = build({ ...limits, isolationLevel: READ_COMMITTED, topics });
-    const { apiVersion } = request as { apiVersion: number };
+    const stock = broker.lookupRequest(API_KEYS.Fetch, protocol.requests.Fetch)({}).request;
+    const { apiVersion } = stock as { apiVersion: number };
+    const request = { ...stock, encode: () => encode(apiVersion, topic, starts, maxWaitTime) };
     const response = {
       decode: (bytes: Buffer) => decode(new ByteReader(bytes), apiVersion, topic),
     };
     const reply = await exchange<Reply>(broker, { request, response });
     throwIfFailed(reply.errorCode);
-    return reply.partitions
-      .filter(({ bytes, error }) => error ?? bytes.length > 0)
-      .map((it) => ({ ...it, start: starts.get(it.partition) as number }));
+    return reply.partitions.map((it) => ({ ...it, start: starts.get(it.partition) as number }));
   };
 }
 
-/** Reads versions 4 to 11, which are those of kafkajs that know transactions. */
+/**
+ * Writes versions 4 to 11, which are those of kafkajs that know transactions. kafkajs would allocate
+ * a buffer for each partition, in every fetch of an idle service too.
+ */
+function encode(
+  version: number,
+  topic: string,
+  starts: ReadonlyMap<number, number>,
+  maxWaitTime: number,
+): Encoder {
+  // From no replica, and for at least one byte.
+  const body = new Encoder().writeInt32(NONE).writeInt32(maxWaitTime).writeInt32(1);
+  body.writeInt32(FETCH_BYTES).writeInt8(READ_COMMITTED);
+  if (version >= 7) body.writeInt32(0).writeInt32(NONE); // No session.
+  body.writeInt32(1).writeString(topic).writeInt32(starts.size);
+  // A broker fills its answer in this order, and only the first batch may pass the byte limits.
+  const partitions = [...starts.keys()];
+  const first = Math.floor(Math.random() * partitions.length);
+  for (const partition of partitions.slice(first).concat(partitions.slice(0, first))) {
+    const start = starts.get(partition) as number;
+    body.writeInt32(partition);
+    if (version >= 9) body.writeInt32(NONE); // The leader's epoch.
+    body.writeInt32(Math.floor(start / 2 ** 32)).writeUInt32(start % 2 ** 32);
+    if (version >= 5) body.writeInt32(NONE).writeInt32(NONE); // Where a replica's log starts.
+    body.writeInt32(PARTITION_BYTES);
+  }
+  if (version >= 7) body.writeInt32(0); // What a session should forget.
+  if (version >= 11) body.writeString(''); // The rack.
+  return body;
+}
+
+/** Reads the same versions, and leaves out the partitions that have neither bytes nor an error. */
 function decode(from: ByteReader, version: number, topic: string): Reply {
   const clientSideThrottleTime = from.int32();
   const errorCode = version >= 7 ? from.int16() : 0;
   if (version >= 7) from.skip(4); // The session.
-  const topics = from.array(() => {
+  const readAborted = (): Fetched['aborted'][number] => {
+    return { producer: from.int64(), firstOffset: Number(from.int64()) };
+  };
+  const partitions: Reply['partitions'] = [];
+  for (let topics = from.int32(); topics > 0; topics--) {
     from.skip(from.int16()); // The topic's name.
-    return from.array(() => {
+    for (let left = from.int32(); left > 0; left--) {
       const partition = from.int32();
       const code = from.int16();
       from.skip(version >= 5 ? 24 : 16); // The log's end, its stable end and its start.
-      const aborted = from.array(() => ({
-        producer: from.int64(),
-        firstOffset: Number(from.int64()),
-      }));
+      const aborted = from.array(readAborted);
       if (version >= 11) from.skip(4); // A nearer replica.
-      const bytes = from.bytes(Math.max(0, from.int32()));
-      return {
-        partition,
-        aborted,
-        bytes,
-        error: code === 0 ? undefined : errorOf(code, onTopic('Read', topic)),
-      };
-    });
-  });
-  return { clientSideThrottleTime, errorCode, partitions: topics.flat() };
+      const length = Math.max(0, from.int32());
+      if (length === 0 && code === 0) continue;
+      const error = code === 0 ? undefined : errorOf(code, onTopic('Read', topic));
+      partitions.push({ partition, aborted, bytes: from.bytes(length), error });
+    }
+  }
+  return { clientSideThrottleTime, errorCode, partitions };
 }

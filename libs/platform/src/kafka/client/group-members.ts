@@ -1,5 +1,6 @@
 import kafkajs from 'kafkajs';
 import type { Coordinator } from './coordinator.js';
+import { typeOf } from './requests.js';
 
 const { MemberMetadata } = kafkajs.AssignerProtocol;
 
@@ -20,15 +21,20 @@ export async function describeMembers(
 }
 
 /**
- * Leaves the group on behalf of other members, which takes no more than Read on it. A member that is
- * gone already is refused, and after any other failure its session times out as usual.
+ * Leaves the group on behalf of other members, which takes no more than Read on it. Tells whether
+ * they are all gone now.
  */
 export async function removeMembers(
   coordinator: Coordinator,
   groupId: string,
   memberIds: string[],
-): Promise<void> {
-  const leave = (memberId: string): Promise<unknown> =>
-    coordinator.ask((it) => it.leaveGroup({ groupId, memberId }), { retries: 1 });
-  await Promise.allSettled(memberIds.map(leave));
+): Promise<boolean> {
+  const leave = (memberId: string): Promise<boolean> =>
+    coordinator
+      .ask((it) => it.leaveGroup({ groupId, memberId }), { retries: 1 })
+      .then(
+        () => true,
+        (error: unknown) => typeOf(error) === 'UNKNOWN_MEMBER_ID',
+      );
+  return (await Promise.all(memberIds.map(leave))).every(Boolean);
 }

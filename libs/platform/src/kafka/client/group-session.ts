@@ -7,6 +7,7 @@ import { Coordinator, type Member, type Membership } from './coordinator.js';
 import { describeMembers, removeMembers } from './group-members.js';
 import { idsDiffer, topicIn, type TopicState } from './metadata.js';
 import type { Message } from './record-batches.js';
+import { typeOf } from './requests.js';
 import { TopicChangedError, TopicReader, type Position, type Reading } from './topic-reader.js';
 
 const VERSION = 0;
@@ -97,10 +98,11 @@ export class GroupSession {
     if (this.memberId) await this.coordinator.ask((it) => it.leaveGroup(fields), { retries: 0 });
   }
 
-  /** Puts other members out of the group, and joins the rebalance without waiting for a heartbeat. */
-  async evict(memberIds: string[]): Promise<void> {
-    await removeMembers(this.aside, this.options.groupId, memberIds);
-    this.heartbeatNow?.();
+  /** Tells whether it put these members out, and joins the rebalance ahead of the next heartbeat. */
+  async evict(memberIds: string[]): Promise<boolean> {
+    const areGone = await removeMembers(this.aside, this.options.groupId, memberIds);
+    if (areGone) this.heartbeatNow?.();
+    return areGone;
   }
 
   /** Ends what is under way, and refuses all that follows. */
@@ -288,9 +290,4 @@ export class GroupSession {
  */
 function noteStart({ clusterId }: TopicState): string {
   return `cluster:${clusterId} topic:`;
-}
-
-/** The protocol's name for what a broker objected to. */
-function typeOf(error: unknown): string {
-  return String((error as { type?: string }).type);
 }

@@ -43,8 +43,10 @@ declare module 'kafkajs/src/protocol/encoder.js' {
     writeBuffer(bytes: Buffer): this;
     buffer: Buffer;
     writeBytes(bytes: Buffer): this;
+    writeInt8(value: number): this;
     writeInt16(value: number): this;
     writeInt32(value: number): this;
+    writeUInt32(value: number): this;
     writeString(value: string): this;
     writeBoolean(value: boolean): this;
     writeUVarInt(value: number): this;
@@ -54,17 +56,4 @@ declare module 'kafkajs/src/protocol/encoder.js' {
 
 declare module 'kafkajs/src/protocol/recordBatch/crc32C/crc32C.js' {
   export default function crc32C(bytes: Buffer): number;
-}
-
-declare module 'kafkajs/src/protocol/decoder.js' {
-  export default class Decoder {
-    constructor(bytes: Buffer);
-    readBoolean(): boolean;
-    readInt16(): number;
-    readInt32(): number;
-    readUVarInt(): number;
-    readBytes(length: number): Buffer;
-    readUVarIntString(): string | null;
-    readUVarIntArray<T>(read: () => T): T[] | null;
-  }
 }

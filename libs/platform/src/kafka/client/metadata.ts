@@ -1,5 +1,5 @@
-import Decoder from 'kafkajs/src/protocol/decoder.js';
 import Encoder from 'kafkajs/src/protocol/encoder.js';
+import { ByteReader } from './byte-reader.js';
 import { deniedBy, onTopic, type Access } from './permissions.js';
 import {
   API_KEYS,
@@ -121,49 +121,54 @@ function encode(topics: string[]): Encoder {
   return body.writeBoolean(false).writeBoolean(false).writeBoolean(true).writeUVarInt(0);
 }
 
-/** Reads every field in its turn, those that nothing uses too. */
+/** Reads every field in its turn, those that nothing uses too. A length is written as one more. */
 function decode(bytes: Buffer): Reply {
-  const from = new Decoder(bytes);
+  const from = new ByteReader(bytes);
   const skipTaggedFields = (): void => {
-    for (let left = from.readUVarInt(); left > 0; left--) {
-      from.readUVarInt();
-      from.readBytes(from.readUVarInt());
+    for (let left = from.unsignedVarint(); left > 0; left--) {
+      from.unsignedVarint();
+      from.skip(from.unsignedVarint());
     }
   };
-  const numbers = (): number[] => from.readUVarIntArray(() => from.readInt32()) ?? [];
+  const text = (): string | null => {
+    const length = from.unsignedVarint() - 1;
+    return length < 0 ? null : from.text(length);
+  };
+  const number = (): number => from.int32();
+  const numbers = (): number[] => from.array(number, from.unsignedVarint() - 1);
   const structures = <T>(read: () => T): T[] =>
-    from.readUVarIntArray(() => {
+    from.array(() => {
       const structure = read();
       skipTaggedFields();
       return structure;
-    }) ?? [];
+    }, from.unsignedVarint() - 1);
 
   skipTaggedFields();
   const reply = {
-    clientSideThrottleTime: from.readInt32(),
+    clientSideThrottleTime: from.int32(),
     brokers: structures(() => ({
-      nodeId: from.readInt32(),
-      host: from.readUVarIntString(),
-      port: from.readInt32(),
-      rack: from.readUVarIntString(),
+      nodeId: from.int32(),
+      host: text(),
+      port: from.int32(),
+      rack: text(),
     })),
-    clusterId: from.readUVarIntString(),
-    controllerId: from.readInt32(),
+    clusterId: text(),
+    controllerId: from.int32(),
     topicMetadata: structures(() => ({
-      topicErrorCode: from.readInt16(),
-      topic: from.readUVarIntString() ?? '',
-      id: idOf(from.readBytes(NO_ID.length)),
-      isInternal: from.readBoolean(),
+      topicErrorCode: from.int16(),
+      topic: text() ?? '',
+      id: idOf(from.bytes(NO_ID.length)),
+      isInternal: from.int8() !== 0,
       partitionMetadata: structures(() => ({
-        errorCode: from.readInt16(),
-        partitionId: from.readInt32(),
-        leader: from.readInt32(),
-        leaderEpoch: from.readInt32(),
+        errorCode: from.int16(),
+        partitionId: from.int32(),
+        leader: from.int32(),
+        leaderEpoch: from.int32(),
         replicas: numbers(),
         isr: numbers(),
         offlineReplicas: numbers(),
       })),
-      permissions: from.readInt32(),
+      permissions: from.int32(),
     })),
   };
   return reply;

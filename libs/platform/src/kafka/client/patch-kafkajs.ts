@@ -1,6 +1,8 @@
 import RequestQueue from 'kafkajs/src/network/requestQueue/index.js';
 
 let patched = false;
+/** The queues whose requests have a timer. */
+const timed = new WeakSet<RequestQueue>();
 
 /** Mends kafkajs 2.2.4, which is why that version is pinned. */
 export function patchKafkajs(): void {
@@ -12,4 +14,26 @@ export function patchKafkajs(): void {
   RequestQueue.prototype.scheduleCheckPendingRequests = function (): void {
     if (this.pending.length > 0) schedule.call(this);
   };
+
+  // And it wakes ten times a second to look for requests that have timed out.
+  RequestQueue.prototype.scheduleRequestTimeoutCheck = (): void => undefined;
+  const send = RequestQueue.prototype.sendSocketRequest;
+  RequestQueue.prototype.sendSocketRequest = function (request): void {
+    send.call(this, request);
+    if (!this.enforceRequestTimeout || timed.has(this)) return;
+    timed.add(this);
+    setTimeout(timeOutRequests, this.requestTimeout, this).unref();
+  };
+}
+
+/** No request's timeout is shorter than its queue's, so one that is sent later needs no earlier timer. */
+function timeOutRequests(queue: RequestQueue): void {
+  let nextMs = queue.requestTimeout;
+  for (const request of queue.inflight.values()) {
+    const leftMs = request.sentAt + request.requestTimeout - Date.now();
+    if (leftMs > 0) nextMs = Math.min(nextMs, leftMs);
+    else request.timeoutRequest();
+  }
+  if (queue.inflight.size > 0) setTimeout(timeOutRequests, nextMs, queue).unref();
+  else timed.delete(queue);
 }

@@ -3,7 +3,7 @@ import { ANSWER_MS, Brokers } from './brokers.js';
 import { topicIn, type TopicState } from './metadata.js';
 import { onTopic } from './permissions.js';
 import { produceRequest, type OutgoingMessage, type PartitionBatch } from './produce.js';
-import { errorOf } from './requests.js';
+import { errorOf, typeOf } from './requests.js';
 
 /** How long leaders and partition counts are trusted. Only a topic in use is asked about. */
 const FRESH_MS = 500;
@@ -20,7 +20,7 @@ export type { OutgoingMessage };
 
 /** Whether sending the same message again cannot help. */
 export function isRefusal(error: unknown): boolean {
-  return error instanceof Error && 'type' in error && REFUSALS.has(String(error.type));
+  return REFUSALS.has(typeOf(error));
 }
 
 /**

@@ -45,6 +45,11 @@ export function errorOf(code: number, needed?: Permission): BrokerError {
   return error;
 }
 
+/** The protocol's name for what a broker objected to. */
+export function typeOf(error: unknown): string {
+  return String((error as { type?: string } | undefined)?.type);
+}
+
 /** Throws the error that a code in a reply stands for, unless it says that all is well. */
 export function throwIfFailed(code: number, needed?: Permission): void {
   if (code !== 0) throw errorOf(code, needed);

@@ -4,13 +4,11 @@ import { partitionOf } from '../../util/partition.js';
 import { KafkaSettings } from '../kafka-settings.js';
 import { Producer, type OutgoingMessage } from './producer.js';
 
-export type RawMessage = Omit<OutgoingMessage, 'partition'>;
-
 /** Sends bytes as an outside producer would, past contracts and the outbox. For tools and tests. */
 export async function sendRaw(
   variables: Variables,
   name: string,
-  messages: RawMessage[],
+  messages: Omit<OutgoingMessage, 'partition'>[],
 ): Promise<void> {
   const producer = new Producer(new KafkaSettings(new Environment(variables)), 'waybill-raw');
   try {

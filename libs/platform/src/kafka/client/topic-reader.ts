@@ -1,7 +1,8 @@
-import { setMaxListeners } from 'node:events';
+import { once, setMaxListeners } from 'node:events';
 import { setTimeout } from 'node:timers/promises';
 import { Batcher } from '../../util/batcher.js';
 import { describeError } from '../../util/errors.js';
+import { Loop } from '../../util/loop.js';
 import type { KafkaSettings } from '../kafka-settings.js';
 import { withAdmin } from './admin.js';
 import type { Brokers } from './brokers.js';
@@ -9,7 +10,7 @@ import { chunksOf, type Chunk } from './chunks.js';
 import { fetchRequest, type Fetched } from './fetch.js';
 import { idsDiffer, metadataRequest, type ClusterState, type TopicState } from './metadata.js';
 
-/** An empty fetch of 100 partitions is most of what an idle service does. */
+/** After a rebalance, the first fetch may queue for this long behind the last one before it. */
 const FETCH_WAIT_MS = 1000;
 /** How long a partition rests after a failure, and how often its leader is then looked for. */
 const RETRY_MS = 500;
@@ -47,11 +48,12 @@ export interface Reading {
  */
 export class TopicReader {
   private readonly ended = new AbortController();
+  private readonly loop = new Loop(TopicReader.name, async () => this.followLeaders());
   private readonly deliveries = new Batcher<Fetched[], void>((all) => this.deliver(all.flat()));
   private readonly fetchingFrom = new Set<string>();
   private readonly failing = new Map<number, { since: number; last: number; reason: string }>();
   private topic: TopicState;
-  private refreshedAt = performance.now();
+  private refreshing = false;
 
   constructor(
     private readonly settings: KafkaSettings,
@@ -76,18 +78,9 @@ export class TopicReader {
   /** Resolves with the reason why it ended, once the chunk that was under way is done. */
   async run(): Promise<unknown> {
     const { signal } = this.ended;
-    while (!signal.aborted) {
-      for (const partition of this.reading.positions.keys()) {
-        const leader = this.leaderOf(partition);
-        if (leader === undefined) this.failed([partition], 'it has no leader');
-        else if (!this.fetchingFrom.has(leader)) void this.fetchFrom(leader);
-      }
-      await this.rest(RETRY_MS);
-      const sinceRefresh = performance.now() - this.refreshedAt;
-      if (!signal.aborted && sinceRefresh > (this.failing.size > 0 ? 0 : REFRESH_MS)) {
-        void this.refresh();
-      }
-    }
+    this.loop.start();
+    if (!signal.aborted) await once(signal, 'abort');
+    await this.loop.stop();
     await this.deliveries.written();
     return signal.reason;
   }
@@ -97,15 +90,25 @@ export class TopicReader {
     this.ended.abort(reason);
   }
 
+  /** Sees that each leader is fetched from. A failure or a new leader brings the next call forward. */
+  private followLeaders(): number {
+    for (const partition of this.reading.positions.keys()) {
+      const leader = this.leaderOf(partition);
+      if (leader === undefined) this.failed([partition], 'it has no leader');
+      else if (!this.fetchingFrom.has(leader)) void this.fetchFrom(leader);
+    }
+    if (!this.refreshing) void this.refresh();
+    return this.failing.size > 0 ? RETRY_MS : REFRESH_MS;
+  }
+
   private async refresh(): Promise<void> {
-    // Keeps a second one from starting meanwhile.
-    this.refreshedAt = Infinity;
+    this.refreshing = true;
     try {
       this.learn(await this.brokers.describe([this.topic.name]));
     } catch {
       // The fetches fail too, and they say why.
     }
-    this.refreshedAt = performance.now();
+    this.refreshing = false;
   }
 
   private async fetchFrom(leader: string): Promise<void> {
@@ -139,12 +142,11 @@ export class TopicReader {
     }
     if (this.ended.signal.aborted) return;
 
-    const errors = new Map(refused.map(({ partition, error }) => [partition, error]));
-    for (const partition of starts.keys()) {
-      const error = errors.get(partition);
-      if (error) this.failed([partition], describeError(error));
-      else this.failing.delete(partition);
+    for (const partition of this.failing.keys()) {
+      const isRefused = refused.some((it) => it.partition === partition);
+      if (starts.has(partition) && !isRefused) this.failing.delete(partition);
     }
+    for (const { partition, error } of refused) this.failed([partition], describeError(error));
     const read = answer.filter(({ error }) => !error);
     if (read.length > 0) await this.deliveries.add(read);
     const gaps = refused.filter(({ error }) => error?.type === 'OFFSET_OUT_OF_RANGE');
@@ -199,7 +201,11 @@ export class TopicReader {
       this.end(new TopicChangedError(`Topic "${name}" was deleted`));
     } else if (topic.partitions.length !== partitions.length) {
       this.end(new TopicChangedError(`Topic "${name}" got more partitions`));
-    } else this.topic = topic;
+    } else {
+      const hasMoved = topic.partitions.some((it) => it.leader !== this.leaderOf(it.partition));
+      if (hasMoved) this.loop.wake(RETRY_MS);
+      this.topic = topic;
+    }
   }
 
   /** The partition's position, unless it has moved since this was fetched. */
@@ -229,6 +235,7 @@ export class TopicReader {
       const since = this.failing.get(partition)?.since ?? last;
       this.failing.set(partition, { since, last, reason });
     }
+    this.loop.wake(RETRY_MS);
   }
 
   private rest(millis: number): Promise<void> {

@@ -4,8 +4,19 @@ declare module 'snappyjs' {
 }
 
 declare module 'kafkajs/src/network/requestQueue/index.js' {
+  interface SocketRequest {
+    sentAt: number;
+    requestTimeout: number;
+    timeoutRequest(): void;
+  }
+
   export default class RequestQueue {
-    pending: unknown[];
+    pending: SocketRequest[];
+    inflight: Map<number, SocketRequest>;
+    requestTimeout: number;
+    enforceRequestTimeout: boolean;
+    sendSocketRequest: (this: RequestQueue, request: SocketRequest) => void;
+    scheduleRequestTimeoutCheck: (this: RequestQueue) => void;
     scheduleCheckPendingRequests: (this: RequestQueue) => void;
   }
 }

@@ -72,14 +72,16 @@ export class GroupMember {
   /** Puts the members of these instances out of the group, so that their partitions move now. */
   evict(lapsed: ReadonlySet<string>): void {
     this.roster.noteLapsed(lapsed);
-    this.evictLapsed();
+    void this.evictLapsed();
   }
 
-  private evictLapsed(): void {
+  /** If the coordinator is out of reach or the session has ended, the next call tries again. */
+  private async evictLapsed(): Promise<void> {
     const members = this.roster.takeLapsedMembers();
     if (members.length === 0) return;
-    this.logger.warn(`Removing ${members.length} members whose instances' leases ran out`);
-    void this.current?.session.evict(members);
+    if (await this.current?.session.evict(members)) {
+      this.logger.warn(`Removed ${members.length} members whose instances' leases ran out`);
+    } else this.roster.giveBack(members);
   }
 
   private inTouch(): boolean {
@@ -113,7 +115,7 @@ export class GroupMember {
       onHeartbeat: () => (this.lastContact = performance.now()),
       onMembers: (members) => {
         this.roster.noteMembers(members);
-        this.evictLapsed();
+        void this.evictLapsed();
       },
       consumption: consume?.(ended.signal),
     });

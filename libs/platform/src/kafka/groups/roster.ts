@@ -30,4 +30,11 @@ export class Roster {
     for (const [, id] of due) this.evicted.add(id);
     return due.map(([memberId]) => memberId);
   }
+
+  /** For members that could not be put out, so that they are taken again. */
+  giveBack(memberIds: string[]): void {
+    for (const [memberId, id] of this.instances) {
+      if (memberIds.includes(memberId)) this.evicted.delete(id);
+    }
+  }
 }

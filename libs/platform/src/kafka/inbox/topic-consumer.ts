@@ -14,14 +14,18 @@ import type { Inbox } from './inbox.js';
 import type { Subscription } from './subscription.js';
 
 const STORE_RETRY = { initialMs: 100, maxMs: 2000 };
-const LIMIT_CHECK_MS = 500;
+/** Each store checks the limits too, so between stores only the end of a pause is urgent. */
+const LIMIT_CHECK_MS = { paused: 500, reading: 2000 };
 
 /** Reads one topic. It only stores and commits, so no handler can hold up a partition. */
 export class TopicConsumer {
   private readonly logger: Logger;
   private readonly member: GroupMember;
   private readonly backpressure: Backpressure;
-  private readonly limitLoop = new Loop('Inbox', async () => this.checkLimits(0));
+  private readonly limitLoop = new Loop('Inbox', async () => {
+    this.checkLimits(0);
+    return this.pausedBy ? LIMIT_CHECK_MS.paused : LIMIT_CHECK_MS.reading;
+  });
   private readonly startLoop: Loop;
   private readonly stopped = new AbortController();
   private topicIsReady = false;
@@ -67,6 +71,7 @@ export class TopicConsumer {
   start(): void {
     this.topicIsReady = true;
     this.startLoop.wake();
+    this.showPause();
     this.limitLoop.start();
   }
 
@@ -91,7 +96,10 @@ export class TopicConsumer {
     topicId: string | undefined,
     signal: AbortSignal,
   ): Promise<void> {
-    const storing = this.store(messages, topicId, signal);
+    // Also when it is given up, since another instance may then be the one to store the messages.
+    const storing = this.store(messages, topicId, signal).finally(() => {
+      this.storeProblem = undefined;
+    });
     if (await settlesWithin(storing, this.options.settings.KAFKA_MAX_POLL_INTERVAL)) return storing;
     const error = new Error('A store took longer than KAFKA_MAX_POLL_INTERVAL');
     if (!signal.aborted) this.member.restart(error);
@@ -107,7 +115,6 @@ export class TopicConsumer {
       signal.throwIfAborted();
       try {
         this.checkLimits(await this.inbox.store(this.subscription, messages, { topicId }));
-        this.storeProblem = undefined;
         return;
       } catch (error) {
         const problem = `Cannot store messages: ${describeError(error)}`;
@@ -129,18 +136,21 @@ export class TopicConsumer {
     );
   }
 
-  private checkLimits(stored: number): number {
+  private checkLimits(stored: number): void {
     const reason = this.backpressure.check(stored);
-    if (reason !== this.pausedBy) {
-      if (reason === 'storage') this.logger.error('Paused: jobs have reached INBOX_STORAGE_LIMIT');
-      else this.logger.log(reason ? 'Paused until the backlog shrinks' : 'Resumed');
-    }
+    if (reason === this.pausedBy) return;
+    if (reason === 'storage') this.logger.error('Paused: jobs have reached INBOX_STORAGE_LIMIT');
+    else this.logger.log(reason ? 'Paused until the backlog shrinks' : 'Resumed');
     this.pausedBy = reason;
+    this.showPause();
+    this.limitLoop.wake(LIMIT_CHECK_MS.paused);
+  }
+
+  private showPause(): void {
     const labels = ['topic', 'reason'];
     const gauge = this.options.metrics.gauge('consumer_paused', 'Whether a limit holds it', labels);
-    for (const limit of ['backlog', 'storage']) {
-      gauge.set({ topic: this.subscription.name, reason: limit }, Number(reason === limit));
+    for (const reason of ['backlog', 'storage']) {
+      gauge.set({ topic: this.subscription.name, reason }, Number(reason === this.pausedBy));
     }
-    return LIMIT_CHECK_MS;
   }
 }
