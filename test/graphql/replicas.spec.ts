@@ -14,17 +14,26 @@ import { useResolver } from '../support/resolver.js';
 import { startGateway } from './fixtures/apps.js';
 import { post } from './fixtures/client.js';
 
-type Behaviour = 'answers' | 'hangs up' | 'never answers' | 'is not listening';
+/** What a proxy in front of a service says when it has lost the service. */
+const PROXY_ERRORS = {
+  'is a proxy that fails in HTML': ['text/html', '<h1>502 Bad Gateway</h1>'],
+  'is a proxy that fails in JSON': ['application/json', '{ "message": "No upstream" }'],
+};
+
+type Behaviour =
+  'answers' | 'hangs up' | 'never answers' | 'is not listening' | keyof typeof PROXY_ERRORS;
 
 /** A replica that passes its probes, until told otherwise, whatever it does with requests. */
 async function startReplica(behaviour: Behaviour) {
   const replica = { url: '', port: 0, ready: true, received: [] as IncomingHttpHeaders[] };
   const server = createServer((request, response) => {
-    if (request.url !== '/graphql')
+    if (request.url === '/health/ready')
       return void response.writeHead(replica.ready ? 200 : 503).end('{}');
     replica.received.push(request.headers);
     if (behaviour === 'answers') response.end('{ "data": { "read": 1, "write": 1 } }');
     if (behaviour === 'hangs up') request.socket.destroy();
+    const [type, body] = PROXY_ERRORS[behaviour] ?? [];
+    if (body) response.writeHead(502, { 'content-type': type }).end(body);
   });
   await once(server.listen(0, '127.0.0.1'), 'listening');
   replica.port = (server.address() as AddressInfo).port;
@@ -89,6 +98,22 @@ test('a query is repeated on the next replica', async () => {
   expect(counts()).toEqual([0, 1, 1]);
 });
 
+test.each(['is a proxy that fails in HTML', 'is a proxy that fails in JSON'] as const)(
+  'a query and the console are told that the service is lost when its replica %s',
+  async (behaviour) => {
+    const { url } = await gatewayOver([behaviour]);
+    expect((await post(url, '{ read }')).errors).toMatchObject([
+      { message: 'The order-desk service is unavailable' },
+    ]);
+    // The console would take anything but JSON for a failure of the gateway.
+    const status = await fetch(new URL('/console/api/order-desk/status', url));
+    expect([status.status, await status.json()]).toMatchObject([
+      502,
+      { message: expect.any(String) },
+    ]);
+  },
+);
+
 test('a mutation that could not be sent goes to the next replica', async () => {
   const { url } = await gatewayOver(['is not listening', 'answers']);
   expect(await post(url, 'mutation { write }')).toEqual({ status: 200, data: { write: 1 } });
@@ -97,7 +122,9 @@ test('a mutation that could not be sent goes to the next replica', async () => {
 test.each([
   ['hangs up', 'SERVICE_UNAVAILABLE'],
   ['never answers', 'SERVICE_TIMEOUT'],
-] as const)('a mutation is never repeated after a replica %s', async (behaviour, code) => {
+  ['is a proxy that fails in HTML', 'SERVICE_UNAVAILABLE'],
+  ['is a proxy that fails in JSON', 'SERVICE_UNAVAILABLE'],
+] as const)('a mutation is never repeated when its replica %s', async (behaviour, code) => {
   const { url, counts } = await gatewayOver([behaviour, 'answers'], { SERVICE_TIMEOUT: '1s' });
   expect((await post(url, 'mutation { write }')).errors).toMatchObject([
     { extensions: { code, outcomeUnknown: true } },

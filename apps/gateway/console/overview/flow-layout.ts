@@ -22,7 +22,7 @@ export interface Edge {
   ageY: number;
 }
 
-export interface FlowLayout {
+interface FlowLayout {
   width: number;
   height: number;
   lanes: { topic: string; x: number; y: number }[];

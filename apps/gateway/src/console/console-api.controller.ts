@@ -39,9 +39,13 @@ export class ConsoleApiController {
     @Req() request: Request,
     @Res() response: Response,
   ): Promise<void> {
-    const { status, body } = await this.replicas
+    const { status, type, body } = await this.replicas
       .send(service, { ...this.passedOn(service, request), repeatable: true })
       .catch(asBadGateway);
+    // A proxy that has lost the service. The console would blame its page of HTML on the gateway.
+    if (status >= 500 && !type?.includes('json')) {
+      asBadGateway(new ServiceError(service, 'unavailable'));
+    }
     response.status(status).type('json').set('Cache-Control', 'no-store').send(body);
   }
 

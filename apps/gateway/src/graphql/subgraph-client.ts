@@ -63,9 +63,11 @@ export class SubgraphClient {
         repeatable: request.operationType === OperationTypeNode.QUERY,
         signal: request.context?.signal,
       });
-      return revive(JSON.parse(body) as FormattedExecutionResult);
+      const result = JSON.parse(body) as FormattedExecutionResult;
+      if (!result.data && !result.errors?.length) throw new Error('Not a GraphQL result');
+      return revive(result);
     } catch (error) {
-      // What is not JSON comes from a proxy that could not reach the service.
+      // What is not a result comes from a proxy that could not reach the service.
       const unknown = request.operationType === OperationTypeNode.MUTATION;
       return failure(
         error instanceof ServiceError ? error : new ServiceError(service, 'unavailable', unknown),

@@ -26,8 +26,9 @@ export interface ServiceRequest extends RequestHead {
   signal?: AbortSignal;
 }
 
-export interface ServiceResponse {
+interface ServiceResponse {
   status: number;
+  type: string | undefined;
   body: string;
 }
 
@@ -89,7 +90,11 @@ export class Replicas implements OnApplicationBootstrap, OnApplicationShutdown {
       ...request,
       timeout: AbortSignal.timeout(this.settings.SERVICE_TIMEOUT),
       write: (outgoing) => outgoing.end(body),
-      read: async (answer) => ({ status: answer.statusCode as number, body: await text(answer) }),
+      read: async (answer) => ({
+        status: answer.statusCode as number,
+        type: answer.headers['content-type'],
+        body: await text(answer),
+      }),
     });
   }
 

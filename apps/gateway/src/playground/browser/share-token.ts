@@ -6,7 +6,7 @@ interface Model {
 }
 
 /** The part of Monaco, GraphiQL's editor, that is needed here. */
-export interface Editors {
+interface Editors {
   getModels(): Model[];
   onDidCreateModel(listener: (model: Model) => void): void;
 }
