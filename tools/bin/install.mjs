@@ -14,7 +14,8 @@ if (major < 20 || (major === 20 && minor < 19)) {
 /** @returns {Record<string, { version?: string, optional?: boolean }> | undefined} */
 function readPackages(lockFile) {
   const url = new URL(lockFile, root);
-  return existsSync(url) ? JSON.parse(readFileSync(url, 'utf8')).packages : undefined;
+  // Trimming drops a byte-order mark.
+  return existsSync(url) ? JSON.parse(readFileSync(url, 'utf8').trim()).packages : undefined;
 }
 
 const wanted = readPackages('package-lock.json');

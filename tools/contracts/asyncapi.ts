@@ -1,7 +1,8 @@
-import { mkdir, readFile, writeFile } from 'node:fs/promises';
+import { mkdir, writeFile } from 'node:fs/promises';
 import { dirname } from 'node:path';
 import { stringify } from 'yaml';
 import { CommandError } from '../workspace/command-error.js';
+import { readManifest } from '../workspace/manifest.js';
 import { readCatalog, type Catalog, type TopicContract } from './catalog.js';
 import type { Schema } from './wire-schema.js';
 
@@ -26,8 +27,7 @@ const OUTBOX_HEADERS = {
 
 /** `waybill contracts export`. */
 export async function exportContracts(path: string): Promise<void> {
-  const manifest = await readFile('package.json', 'utf8');
-  const { name, version = '0.0.0' } = JSON.parse(manifest) as { name: string; version?: string };
+  const { name, version = '0.0.0' } = readManifest();
   const document = toAsyncApi(await readCatalog(), { title: name, version });
   const content = /\.json$/i.test(path)
     ? `${JSON.stringify(document, null, 2)}\n`

@@ -1,9 +1,10 @@
-import { existsSync, readFileSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import { cp, mkdir, mkdtemp, rm, symlink } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { execa, type Options } from 'execa';
 import { CommandError } from '../workspace/command-error.js';
+import { readManifest } from '../workspace/manifest.js';
 import { readCatalog, type Catalog } from './catalog.js';
 
 /** The workspace as it was at one of Git's commits. */
@@ -66,9 +67,7 @@ export class Revision {
 
 /** Installs, under `root`, the packages that it had and that the workspace no longer has. */
 async function installDropped(root: string): Promise<boolean> {
-  const { dependencies = {} } = JSON.parse(readFileSync(join(root, 'package.json'), 'utf8')) as {
-    dependencies?: Record<string, string>;
-  };
+  const { dependencies = {} } = readManifest(root);
   const dropped = Object.entries(dependencies)
     .filter(([name]) => !existsSync(join('node_modules', name)))
     .map(([name, version]) => `${name}@${version}`);

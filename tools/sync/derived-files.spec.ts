@@ -27,7 +27,7 @@ it.each([[[]], [[{ name: 'order-desk', port: 4001 }]]])(
 it('removes the manifest of a service that is gone, but no file that a person wrote', async () => {
   const root = await mkdtemp(join(tmpdir(), 'waybill-test-'));
   onTestFinished(() => rm(root, { recursive: true }));
-  await writeFile(join(root, 'package.json'), '{ "name": "@Acme/my_shop" }');
+  await writeFile(join(root, 'package.json'), '\uFEFF{ "name": "@Acme/my_shop" }');
   await writeFile(join(root, 'services.json'), '{ "billing": { "port": 4001 } }');
   await writeDerivedFiles(root);
   await writeFile(join(root, 'docker/k8s/apps/ingress.yaml'), 'kind: Ingress');

@@ -1,6 +1,7 @@
-import { existsSync, readFileSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { readIfPresent } from './files.js';
+import { readManifest } from './manifest.js';
 import { NEST_CLI } from './nest-cli.js';
 import { readServices, type Service } from './services.js';
 
@@ -19,7 +20,7 @@ export const SIMULATOR = 'tools/simulator/main.ts';
 export const GENERATED_NOTICE = '# Written from services.json by `npm run waybill -- sync`.';
 
 export function readWorkspace(root = '.'): Workspace {
-  const { name } = JSON.parse(readFileSync(join(root, 'package.json'), 'utf8')) as { name: string };
+  const { name } = readManifest(root);
   return {
     name: (name.toLowerCase().match(/[a-z0-9]+/g) ?? []).join('-'),
     services: readServices(root),
