@@ -7,7 +7,7 @@ import { textOf } from './template.mjs';
 const TEMPLATE_ONLY = [
   /^tools\/(new|upgrade)\//,
   /^[^/]+\.md$/,
-  /^LICENSE$/,
+  /^(LICENSE|\.gitattributes)$/,
   /^(docs|\.github|\.ci)\/.*\b(bench|chaos|fault|performance)/,
   // The template's tests of its own parts, except the one that checks the user's services.json.
   /^(apps\/gateway|libs\/platform|tools)\/(?!sync\/derived-files\.spec).*\.spec\.tsx?$/,
