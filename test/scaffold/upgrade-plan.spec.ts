@@ -48,8 +48,15 @@ it.each([
   ['the template removed', ABC, ABC, undefined, ['remove', undefined]],
   ['the user changed and the template removed', ABC, OURS, undefined, ['conflict', undefined]],
   ['the user deleted', ABC, undefined, THEIRS, ['leave out', undefined]],
-  ['Windows saved', ABC, `\uFEFF${windows(ABC)}`, THEIRS, ['replace', windows(THEIRS)]],
-  ['the user changed on Windows', ABC, `\uFEFF${windows(OURS)}`, THEIRS, ['merge', windows(BOTH)]],
+  ['Windows saved', ABC, `\uFEFF${windows(ABC)}`, THEIRS, ['replace', `\uFEFF${windows(THEIRS)}`]],
+  [
+    'the user changed on Windows',
+    ABC,
+    `\uFEFF${windows(OURS)}`,
+    THEIRS,
+    ['merge', `\uFEFF${windows(BOTH)}`],
+  ],
+  ['has U+FEFF in its text', ABC, lines('a\uFEFF b c'), THEIRS, ['merge', lines('a\uFEFF b C')]],
   [
     'is binary, and both changed',
     Buffer.of(0),
@@ -76,6 +83,20 @@ it('merges neighbouring lines of a list', () => {
       ].map(json),
     ),
   ).toEqual(['merge', json({ a: 2, c: 1 })]);
+});
+
+it('merges a JSON array by its lines, but adds no key twice', () => {
+  const rules = (text: string) => json({ overrides: text.split(' ') });
+  expect(planOne('rules.json', ...['a b c', 'A b c', 'a b c d'].map(rules))).toEqual([
+    'merge',
+    rules('A b c d'),
+  ]);
+  const sides = [
+    { a: 1, b: 1, c: 1 },
+    { list: [1], a: 1, b: 1, c: 1 },
+    { a: 1, b: 1, list: [2], c: 1 },
+  ];
+  expect(planOne('rules.json', ...sides.map(json))).toEqual(['conflict', expect.any(String)]);
 });
 
 it("takes no table's padding for an edit, and keeps the user's README", () => {

@@ -133,6 +133,50 @@ it('refuses what Git could not undo', async () => {
   expect((await upgrade(folderOf(SMALL))).stderr).toContain('git init');
 });
 
+it('refuses to change a file whose edit Git was told to overlook', async () => {
+  const root = committed(recorded('0.1.5'));
+  git(root, 'update-index', '--skip-worktree', 'tools/cli.ts');
+  appendFileSync(join(root, 'tools/cli.ts'), 'mine\n');
+
+  await expectRefusal(root, 'Commit them first:\n  tools/cli.ts');
+});
+
+it('lists what was written by hand into a file that sync writes', async () => {
+  const root = committed(firstRelease().render({ name: 'waybill', bare: false }), (it) => {
+    symlinkSync(resolve('node_modules'), join(it, 'node_modules'));
+    appendFileSync(join(it, 'docker/k8s/apps/eta.yaml'), '# Mine\n');
+    writeFiles(it, asFiles({ 'docker/kafka.env': 'MINE=1\n' }));
+  });
+
+  expect((await upgrade(root, ['--dry-run'])).stdout).toMatch(
+    /in conflict: 2\s+docker\/k8s\/apps\/eta.yaml\s+docker\/kafka.env\n/,
+  );
+  git(root, 'rm', '--cached', 'docker/kafka.env');
+  appendFileSync(join(root, '.gitignore'), '*.env\n');
+  commitAll(root);
+  await expectRefusal(root, 'Commit them first:\n  docker/kafka.env');
+});
+
+it('says how to undo an upgrade that could not write a file', async () => {
+  const root = committed([...SMALL, ...asFiles({ 'waybill.base/in-the-way': '' })]);
+
+  expect(await upgrade(root, ['--base', '0.1.0'])).toMatchObject({
+    exitCode: 2,
+    stderr: expect.stringMatching(/EISDIR.*git restore/s),
+  });
+});
+
+it('believes a record rather than --base', async () => {
+  const base = ['--base', '0.1.0'];
+  expect((await upgrade(committed(recorded('0.1.5')), [...base, '--dry-run'])).stdout).toContain(
+    'From 0.1.5',
+  );
+  const newer = [...recorded('99.0.0')];
+  for (const files of [newer, newer.filter(([path]) => path !== 'waybill.base')]) {
+    await expectRefusal(committed(files), 'A downgrade is not possible', base);
+  }
+});
+
 it('refuses a downgrade, and a folder that is no workspace', async () => {
   await expectRefusal(committed(recorded('99.0.0')), 'A downgrade is not possible');
   await expectRefusal(committed(asFiles({ 'package.json': '{}' })), 'is not in a workspace');

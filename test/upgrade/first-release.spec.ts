@@ -84,6 +84,8 @@ describe.each([
       "$&    if (process.env.HOLD) throw new Error('Held');\n",
     );
     for (const path of EDITED) await edit(path, /$/, '\n// Our own note.\n');
+    // As an editor on Windows may save it.
+    await edit('package.json', /^/, '\uFEFF');
     for (const path of DELETED) await rm(join(root, path), { recursive: true });
     commitAll(root);
   });

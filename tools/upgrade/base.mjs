@@ -35,13 +35,24 @@ const NAME_THE_BASE =
 
 /** @returns {Promise<Base>} */
 export async function findBase(workspace, ref) {
-  if (ref === undefined && workspace.has(RECORD)) return recorded(workspace);
+  const record = workspace.has(RECORD) ? readRecord(workspace) : {};
+  if (record.files) {
+    if (ref !== undefined) console.log('The workspace has a record, so --base is not used.');
+    return { ...record, isRecorded: true };
+  }
+  if (record.problem && ref === undefined) {
+    throw new Refusal(
+      `The record in ${RECORD} and ${BASE} cannot be read: ${record.problem}\n` +
+        `Restore both files from Git. Otherwise:\n${NAME_THE_BASE}`,
+    );
+  }
   const isFirst =
     ref === undefined ||
     ref.replace(/^v/, '') === FIRST_RELEASE.version ||
     (ref.length >= 7 && FIRST_RELEASE.commit.startsWith(ref));
   const base = likeliest(workspace, isFirst ? firstRelease() : await releaseAt(ref));
-  if (ref !== undefined) return base;
+  // What is left of a record still guards against a downgrade.
+  if (ref !== undefined) return { ...base, release: record.release ?? base.release };
 
   const library = [...base.files].filter(([path]) => path.startsWith('libs/platform/'));
   const unchanged = countUnchanged(workspace, library);
@@ -53,19 +64,18 @@ export async function findBase(workspace, ref) {
   );
 }
 
-function recorded(workspace) {
+/** @returns {Partial<Base> & { problem?: string }} As much as can be read. */
+function readRecord(workspace) {
+  let record = {};
   try {
     const { name, bare, ...release } = readJson(workspace, RECORD);
     if (!/^\d+\.\d+\.\d+/.test(release.version) || !name || typeof bare !== 'boolean') {
       throw new Error('It needs a "version", a "name" and "bare".');
     }
-    const files = unpack(join(workspace.root, BASE));
-    return { release, options: { name, bare }, files, isRecorded: true };
+    record = { release, options: { name, bare } };
+    return { ...record, files: unpack(join(workspace.root, BASE)) };
   } catch (error) {
-    throw new Refusal(
-      `The record in ${RECORD} and ${BASE} cannot be read: ${error.message}\n` +
-        `Restore both files from Git. Otherwise:\n${NAME_THE_BASE}`,
-    );
+    return { ...record, problem: error.message };
   }
 }
 

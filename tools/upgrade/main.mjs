@@ -6,9 +6,10 @@ import { readTemplate, Refusal, textOf } from '../new/template.mjs';
 import { workspaceFiles } from '../new/workspace.mjs';
 import { apply } from './apply.mjs';
 import { findBase } from './base.mjs';
+import { markHandEdits } from './derived.mjs';
 import { planUpgrade } from './plan.mjs';
 import { isOlder, nameOf } from './releases.mjs';
-import { describePlan, describeWhatIsLeft } from './report.mjs';
+import { describePlan, describeWhatIsLeft, UNDO } from './report.mjs';
 import { Workspace } from './workspace.mjs';
 
 const USAGE = `Usage: waybill upgrade [--base <ref>] [--dry-run]
@@ -18,7 +19,7 @@ Brings the workspace that you are in to this template's release, and keeps your 
   --base <ref>  the template's commit that made the workspace, if it has no record of that
   --dry-run     show the plan, and change nothing`;
 
-/** The files are upgraded, but a conflict or a step that failed waits for the user. */
+/** Files have changed, but a conflict or a step that failed waits for the user. */
 const UNFINISHED = 2;
 
 await main(async (args) => {
@@ -52,13 +53,23 @@ async function upgrade(ref, dryRun) {
     console.log(`The workspace is up to date with ${nameOf(release)}.`);
     return;
   }
-  workspace.checkThatGitCanUndo(plan.steps);
+  const steps = markHandEdits(workspace, plan.steps).sort((a, b) => (a.path < b.path ? -1 : 1));
+  workspace.checkThatGitCanUndo(steps);
 
   console.log(
-    `From ${nameOf(base.release)} to ${nameOf(release)}:\n\n${describePlan(plan.steps, dryRun)}\n`,
+    `From ${nameOf(base.release)} to ${nameOf(release)}:\n\n${describePlan(steps, dryRun)}\n`,
   );
-  const commands = dryRun ? [] : apply(workspace, plan, recordFiles(release, base.options, target));
-  const conflicts = plan.steps.filter(({ action }) => action === 'conflict');
+  let commands = [];
+  try {
+    const record = recordFiles(release, base.options, target);
+    if (!dryRun) commands = apply(workspace, { ...plan, steps }, record);
+  } catch (error) {
+    console.error(error.code ? error.message : error);
+    console.error(`The upgrade stopped halfway. Undo it before you try again: ${UNDO}`);
+    process.exitCode = UNFINISHED;
+    return;
+  }
+  const conflicts = steps.filter(({ action }) => action === 'conflict');
   const manual = textOf(template, 'docs/upgrading.md');
   console.log(describeWhatIsLeft({ dryRun, conflicts, commands, manual, from: base.release }));
   if (!dryRun && conflicts.length + commands.length > 0) process.exitCode = UNFINISHED;

@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 
-const isObject = (value) => value?.constructor === Object;
+export const isObject = (value) => value?.constructor === Object;
 
 /**
  * Merges JSON values three ways. What the user removed stays removed, and what the user changed stays

@@ -3,12 +3,13 @@ import { isUtf8 } from 'node:buffer';
 import { isDeepStrictEqual } from 'node:util';
 import { git } from '../new/programs.mjs';
 import { Refusal, writeFiles } from '../new/template.mjs';
-import { mergeKeys } from './merge-keys.mjs';
+import { isObject, mergeKeys } from './merge-keys.mjs';
 import { scratchFolder } from './scratch.mjs';
 
 /** @typedef {{ text: string, isClean: boolean }} Merged */
 
 const BOM = '\uFEFF';
+const SIDES = ['ours', 'theirs'];
 const FENCE_OR_ROW = /^ *```.*?^ *```$|^\|[^\n]*\|$/gms;
 const RE_EXPORT = /export [^;]+? from '(.+)';\n/g;
 
@@ -25,16 +26,20 @@ export function isText(content) {
 
 /** @returns {string} With no BOM and no CRLF. A table loses its padding, which one cell can change in every row. */
 export function plain(path, content) {
-  const text = String(content).replace(BOM, '').replaceAll('\r\n', '\n');
+  const text = String(content)
+    .replace(/^\uFEFF/, '')
+    .replaceAll('\r\n', '\n');
   if (!path.endsWith('.md')) return text;
   const unpadded = (it) => it.replaceAll(/ +/g, ' ').replaceAll(/(?<=\| :?)-+(?=:? \|)/g, '-');
   return `${text.replaceAll(FENCE_OR_ROW, (it) => (it[0] === '|' ? unpadded(it) : it)).trimEnd()}\n`;
 }
 
-/** @returns {string | Uint8Array} With the line ends of the workspace's file. */
+/** @returns {string | Uint8Array} With the BOM and the line ends of the workspace's file. */
 export function savedLike(ours, content) {
-  const isCrlf = isText(ours) && isText(content) && /^[^\n]*\r\n/.test(String(ours));
-  return isCrlf ? String(content).replaceAll(/\r?\n/g, '\r\n') : content;
+  if (!isText(ours) || !isText(content)) return content;
+  const [model, text] = [String(ours), String(content)];
+  const mark = model.startsWith(BOM) && !text.startsWith(BOM) ? BOM : '';
+  return mark + (/^[^\n]*\r\n/.test(model) ? text.replaceAll(/\r?\n/g, '\r\n') : text);
 }
 
 /** @returns {Merged} Of three plain texts. */
@@ -42,20 +47,40 @@ export function mergeTexts(path, ...texts) {
   // Both sides add to the end of such a list, and both mean it.
   const byLine = mergeLines(texts, /(^|\/)\.\w+ignore$/.test(path) ? ['--union'] : []);
   const values = path.endsWith('.json') && texts.map(parseJson);
-  if (values && !values.includes(undefined)) {
-    const byKey = mergeValues(values, printJson);
-    // The lines keep the user's layout, so they are preferred wherever they say the same.
-    const agree = byKey.isClean && isDeepStrictEqual(parseJson(byLine.text), parseJson(byKey.text));
-    return agree ? byLine : byKey;
-  }
+  if (values && !values.includes(undefined)) return mergeJson(values, byLine);
   const lists = texts.map(parseReExports);
   if (byLine.isClean || lists.includes(undefined)) return byLine;
   return mergeValues(lists, (list) => Object.values(list).join(''));
 }
 
+/** The lines keep the user's layout, and can merge an array, so they win wherever the keys agree. */
+function mergeJson(values, byLine) {
+  const byKey = mergeValues(values, printJson);
+  const ofLines = parseJson(byLine.text);
+  if (ofLines === undefined) return byKey;
+  const agree = byKey.isClean
+    ? isDeepStrictEqual(ofLines, parseJson(byKey.text))
+    : SIDES.every((winner) =>
+        isDeepStrictEqual(
+          blankArrays(ofLines, values[0]),
+          blankArrays(mergeKeys(...values, winner), values[0]),
+        ),
+      );
+  return agree ? byLine : byKey;
+}
+
+/** Only those that the base has too: an array that both sides added may stand twice in the lines. */
+function blankArrays(value, base) {
+  if (Array.isArray(value)) return Array.isArray(base) ? [] : value;
+  if (!isObject(value)) return value;
+  return Object.fromEntries(
+    Object.entries(value).map(([key, it]) => [key, blankArrays(it, base?.[key])]),
+  );
+}
+
 /** @returns {Merged} Of three objects. Only the keys that are in conflict end up between markers. */
 export function mergeValues(values, print) {
-  const [ours, theirs] = ['ours', 'theirs'].map((winner) => print(mergeKeys(...values, winner)));
+  const [ours, theirs] = SIDES.map((winner) => print(mergeKeys(...values, winner)));
   if (ours === theirs) return { text: ours, isClean: true };
   // With no base, Git marks every place in which the two differ.
   return mergeLines(['', ours, theirs]);

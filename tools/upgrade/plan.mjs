@@ -4,6 +4,7 @@ import { isUsedBy } from '../new/manifest.mjs';
 import { git } from '../new/programs.mjs';
 import { writeFiles } from '../new/template.mjs';
 import { LOCK_FILE, mergeLocks, settleDependencies, withoutRepeats } from './dependencies.mjs';
+import { isDerived } from './derived.mjs';
 import {
   isSame,
   isText,
@@ -25,11 +26,8 @@ import { foldersAbove } from './workspace.mjs';
  * @property {number} [mode]
  * @property {string} [remove] The file to remove: `path`, or where the file was before it moved.
  * @property {string} [reason] What the user must settle, in a conflict.
+ * @property {boolean} [isOverwritten] Whether `sync` will write over the user's text.
  */
-
-/** What `sync` and `schema` write from the workspace's own services. */
-const DERIVED = /^(nest-cli\.json|apps\/[^/]+\/(tsconfig\.app\.json|schema\.graphql))$/;
-const DERIVED_NOTICE = '# Written from services.json';
 
 /** @returns {{ steps: Step[], isDeleted: (path: string) => boolean }} */
 export function planUpgrade(workspace, base, target) {
@@ -46,7 +44,7 @@ export function planUpgrade(workspace, base, target) {
     })
     .filter(Boolean);
   const manifest = planManifest(workspace, base, target, steps);
-  return { steps: [...steps, ...manifest].sort((a, b) => (a.path < b.path ? -1 : 1)), isDeleted };
+  return { steps: [...steps, ...manifest], isDeleted };
 
   function planFile(path, from) {
     const [old, theirs] = [base.get(from)?.content, target.get(path)?.content];
@@ -56,7 +54,7 @@ export function planUpgrade(workspace, base, target) {
     if (workspace.isInTheWay(from) || workspace.isInTheWay(path)) {
       return { path, action: 'conflict', reason: 'a link, folder or file of yours is in its way' };
     }
-    if (DERIVED.test(path) || String(theirs ?? old).startsWith(DERIVED_NOTICE)) {
+    if (isDerived(path, theirs ?? old)) {
       return isDeleted(from) ? undefined : { path, action: 'derive' };
     }
     if (isDeleted(from)) return theirs && { path, action: ours ? 'keep' : 'leave out' };

@@ -10,6 +10,8 @@ const ACTIONS = {
   'leave out': 'left out, because you deleted them or their folder',
   conflict: 'in conflict',
 };
+export const UNDO = 'git restore . && git clean -fd';
+
 /** These are hundreds, and nothing of the user's is in them. */
 const ROUTINE = ['add', 'replace', 'remove'];
 
@@ -49,7 +51,7 @@ export function describeWhatIsLeft({ dryRun, conflicts, commands, manual, from }
     commands.length > 0 && ['Run what the upgrade could not:', ...commands],
     ...releaseSteps,
     ['Run npm run lint, npm run typecheck and npm test.'],
-    ['Review the changes and commit them. To undo them: git restore . && git clean -fd'],
+    [`Review the changes and commit them. To undo them, run in the workspace's root: ${UNDO}`],
   ].filter(Boolean);
   return [
     dryRun

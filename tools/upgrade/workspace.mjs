@@ -46,10 +46,15 @@ export class Workspace {
   }
 
   checkThatGitCanUndo(steps) {
+    // Git reports no change to a file that is marked skip-worktree or assume-unchanged.
+    const listing = git(this.root, ['ls-files', '-z', '-v']).stdout.split('\0');
+    const watched = new Set(listing.filter((it) => it[0] === 'H').map((it) => it.slice(2)));
     const unknown = steps
-      .filter(({ content, remove }) => content !== undefined || remove)
+      .filter(
+        ({ content, remove, isOverwritten }) => content !== undefined || remove || isOverwritten,
+      )
       .flatMap(({ path, remove }) => (remove ? [path, remove] : [path]))
-      .filter((path) => path !== LOCK_FILE && this.has(path) && !this.tracked.has(path));
+      .filter((path) => path !== LOCK_FILE && this.has(path) && !watched.has(path));
     if (unknown.length === 0) return;
     throw new Refusal(
       `The upgrade would change files that Git ignores, and so could not restore. Commit them first:\n${firstOf([...new Set(unknown)])}`,
