@@ -4,6 +4,7 @@ import type { DataSourceOptions, EntitySchema, MigrationInterface } from 'typeor
 import { ConnectionPool } from './connection-pool.js';
 import type { ConnectionConfig } from './connection.js';
 
+/** The classes of a service's TypeORM migrations. */
 export type Migrations = Type<MigrationInterface>[];
 export type PostgresOptions = Extract<DataSourceOptions, { type: 'postgres' }>;
 
@@ -53,8 +54,11 @@ export interface TypeOrmOptions extends Omit<
   extra?: Partial<Record<(typeof EXTRAS)[number], number>>;
 }
 
+/** What a service says about its database, in `ServiceModule.forRoot`. */
 export interface DatabaseOptions {
+  /** The service's entities. A built service is one file, so list them and not their paths. */
   entities?: (Type | EntitySchema)[];
+  /** The service's migrations. The pending ones run at boot, after the library's own. */
   migrations?: Migrations;
   /**
    * The service's own TypeORM options, which its migrations get too.

@@ -18,6 +18,7 @@ const pageSize = z.int().min(0).max(MAX_PAGE);
 /** The arguments `first` and `after` of a list. Take them with `@Args() page: PageArgs`. */
 @ArgsType()
 export class PageArgs {
+  /** How many items the page holds. */
   @Field(() => Int, {
     nullable: true,
     defaultValue: DEFAULT_PAGE,
@@ -25,6 +26,7 @@ export class PageArgs {
   })
   first?: number | null;
 
+  /** The `endCursor` of the page before. */
   @Field(() => String, { nullable: true, description: 'The `endCursor` of the page before.' })
   after?: string | null;
 }

@@ -52,12 +52,20 @@ export function claimMethod(target: object, key: string | symbol): string {
   return method;
 }
 
-/** Makes a controller's method the handler of a job type. */
+/**
+ * Makes a controller's method the one handler of a job type. Its `@Payload()` is the job's payload,
+ * and its `@Ctx()` is a `JobContext`. The job ends when `job.transaction` commits, or when the
+ * method returns if it opens no transaction.
+ */
 export function OnJob<T>(definition: JobDefinition<T>): HandlerDecorator<T> {
   return bindJob(definition, false);
 }
 
-/** The same for a method that takes many payloads at once, those of each group in order. */
+/**
+ * Like `OnJob`, for a method whose `@Payload()` is an array and whose `@Ctx()` is a `BatchContext`.
+ * A batch mixes groups, and holds each group's jobs in order. One that fails is split until the
+ * failing job stands alone.
+ */
 export function OnJobBatch<T>(definition: JobDefinition<T>): HandlerDecorator<T[]> {
   return bindJob(definition, true);
 }

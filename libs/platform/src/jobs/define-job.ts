@@ -5,12 +5,15 @@ import { JsonCodec } from '../util/json-codec.js';
 import { DEFAULT_QUEUE } from './job.js';
 import type { Policy } from './policy.js';
 
+/** What `defineJob` takes. */
 export interface JobOptions<T> {
+  /** Checks the payload when the job is enqueued, and again before each attempt. */
   schema: z.ZodType<T>;
-  /** Jobs of one queue and group run one at a time, in order. */
+  /** Gives a payload's group. Jobs of one queue and group run one at a time, in order. */
   group: (payload: T) => string;
-  /** Default `default`, which message handlers share. */
+  /** The namespace of its groups. Default `default`, which message handlers share. */
   queue?: string;
+  /** How often a job is tried, how long it may take, and how many run at once. */
   policy?: Policy;
   /**
    * The names that the type has had. Jobs that were stored under them run as this type.
@@ -21,16 +24,34 @@ export interface JobOptions<T> {
   formerNames?: string[];
 }
 
+/** A job type, as `defineJob` returns it. Pass it to `Jobs.enqueue` and to `@OnJob`. */
 export interface JobDefinition<T = unknown> {
+  /** The name under which its jobs are stored. */
   readonly type: string;
+  /** The namespace of its groups. */
   readonly queue: string;
+  /** The policy without the defaults that hold for every job. */
   readonly policy: Policy;
+  /** Checks a payload, and turns it into JSON and back. */
   readonly codec: JsonCodec<T>;
+  /** Earlier names, whose stored jobs run as this type. */
   readonly formerNames?: readonly string[];
+  /** When it ticks, if it is a recurring job. */
   readonly schedule?: Cron;
+  /** Gives the group of the job that has this payload. */
   group(payload: T): string;
 }
 
+/**
+ * Defines a type of job. Its name is 1 to 100 letters, digits, `.`, `_` or `-`.
+ *
+ * @example
+ * const Remind = defineJob('order.remind', {
+ *   schema: z.object({ orderId: z.uuid() }),
+ *   group: (job) => job.orderId,
+ *   policy: { attempts: 5 },
+ * });
+ */
 export function defineJob<T>(type: string, options: JobOptions<T>): JobDefinition<T> {
   const { schema, group, queue = DEFAULT_QUEUE, policy = {}, formerNames = [] } = options;
   return {
@@ -43,10 +64,13 @@ export function defineJob<T>(type: string, options: JobOptions<T>): JobDefinitio
   };
 }
 
+/** The payload of a recurring job. */
 export interface Tick {
+  /** When the run was due. After missed ticks, it is the first of them. */
   tick: Date;
 }
 
+/** What `defineRecurringJob` takes. */
 export interface RecurringJobOptions {
   /** Five fields, or six with seconds at the front. */
   cron: string;
@@ -55,7 +79,9 @@ export interface RecurringJobOptions {
    * clocks skip runs when they have changed, and one that they repeat runs the first time only.
    */
   timeZone?: string;
+  /** Here `keep` defaults to `'latest'`, and `whenExhausted` to `'skip'`. */
   policy?: Policy;
+  /** The names that the type has had, so that it goes on from its last tick. */
   formerNames?: string[];
 }
 

@@ -1,13 +1,25 @@
 import { delayMillis, type Delay } from '../util/duration.js';
 
-/** Throw it when no retry can help. The policy's `whenExhausted` applies at once. */
+/**
+ * Throw it when no retry can help. The policy's `whenExhausted` applies at once.
+ *
+ * @example
+ * if (response.status === 404) throw new PermanentError('The bank has no such account');
+ */
 export class PermanentError extends Error {
   override readonly name: string = 'PermanentError';
 }
 
-/** Throw it to wait without using an attempt. The group waits too, and so does a whole batch. */
+/**
+ * Throw it to wait without using an attempt. The group waits too, and so does a whole batch, so
+ * never wait for a later job of the same group.
+ *
+ * @example
+ * if (response.status === 429) throw new RetryLater('30s', 'The bank is busy');
+ */
 export class RetryLater extends Error {
   override readonly name = 'RetryLater';
+  /** How long the job waits, in milliseconds. */
   readonly delayMs: number;
 
   constructor(delay: Delay, reason = 'The handler asked to wait') {

@@ -15,6 +15,7 @@ export interface JobScope {
   transaction<T>(...args: TransactionArgs<T>): Promise<T>;
 }
 
+/** What a handler can know about a job, besides its payload. */
 export class JobInfo {
   readonly #job: Job;
 
@@ -27,15 +28,17 @@ export class JobInfo {
     return this.#job.id;
   }
 
+  /** The name of the job's type. For a message it is `message:<topic>`. */
   get type(): string {
     return this.#job.type;
   }
 
+  /** The job's group, or its hash if it is over 200 bytes long or holds a NUL. */
   get group(): string {
     return this.#job.group;
   }
 
-  /** 1 for the first. */
+  /** The number of this attempt, starting at 1. */
   get attempt(): number {
     return this.#job.attempts + 1;
   }
@@ -60,11 +63,18 @@ export class JobContext extends JobInfo {
     this.#scope = scope;
   }
 
+  /** Aborts at the timeout, and when the job moves to another instance. Pass it to `fetch`. */
   get signal(): AbortSignal {
     return this.#scope.signal;
   }
 
-  /** Opens the transaction in which the job ends: what it writes happens exactly once. */
+  /**
+   * Opens the one transaction in which the job ends. What you write, enqueue and publish through
+   * `tx` happens exactly once. Make slow calls before it, and do nothing that matters after it.
+   *
+   * @example
+   * await job.transaction((tx) => tx.update(Order, orderId, { status: 'PAID' }));
+   */
   transaction<T>(work: Work<T>): Promise<T>;
   /**
    * The same at an isolation level. After a serialization failure or a deadlock, the handler is
@@ -81,7 +91,7 @@ export class JobContext extends JobInfo {
 
 /** The `@Ctx()` of a batch handler. All of its jobs end in the one transaction. */
 export class BatchContext {
-  /** In the order of the payloads. */
+  /** The job of each payload, in the same order. */
   readonly jobs: JobInfo[];
   readonly #scope: JobScope;
 
@@ -90,6 +100,7 @@ export class BatchContext {
     this.#scope = scope;
   }
 
+  /** Aborts at the timeout, and when the jobs move to another instance. Pass it to `fetch`. */
   get signal(): AbortSignal {
     return this.#scope.signal;
   }

@@ -2,20 +2,30 @@ import { z } from 'zod';
 import type { Backoff } from '../util/backoff.js';
 import { isDuration, toMillis, type Duration } from '../util/duration.js';
 
+/**
+ * How often a job is tried, how long it may take, and how many run at once. Set it as `policy` in a
+ * job's definition, or in the options of `@OnMessage`.
+ *
+ * @example
+ * const policy: Policy = { attempts: 5, timeout: '10s', rateLimit: { jobs: 200, per: '1s' } };
+ */
 export interface Policy {
   /** Tries before `whenExhausted` applies. Default 10. May be `Infinity`. */
   attempts?: number;
   /** The wait doubles from `initial` (1s) up to `max` (5m), with jitter. */
   backoff?: { initial?: Duration; max?: Duration };
-  /** `block` (default): the group waits for an operator. `skip`: dead-letter the job, go on. */
+  /**
+   * What follows the last attempt. With `block`, the default, the group waits for an operator. With
+   * `skip`, the job becomes a dead letter and the group goes on.
+   */
   whenExhausted?: 'block' | 'skip';
-  /** Default 30s. */
+  /** How long one call of the handler may take. Default 30s. */
   timeout?: Duration;
-  /** With `latest`, only the newest of a group's waiting jobs of this type runs. */
+  /** With `latest`, only the newest of a group's waiting jobs of this type runs. Default `all`. */
   keep?: 'all' | 'latest';
   /** Calls of the handler at once, in one instance. Default 100, or 4 for a batch handler. */
   concurrency?: number;
-  /** For the whole service. Each instance takes the share of the origins that it owns. */
+  /** The whole service's pace. Each instance takes the share of the origins that it owns. */
   rateLimit?: { jobs: number; per: Duration };
   /** The largest batch for a batch handler. Default 500. */
   batch?: number;
@@ -25,7 +35,7 @@ export interface Policy {
    * `SET LOCAL`, locks and deferred constraints then span those jobs. Default `own`.
    *
    * @example
-   * \@OnMessage(Orders, { policy: { commit: 'shared' } })
+   * policy: { commit: 'shared' }
    */
   commit?: 'own' | 'shared';
 }

@@ -16,6 +16,7 @@ const brokers = z
     'expected host:port, separated by commas',
   );
 
+/** The variables that say how a service reaches Kafka, and how it consumes topics. */
 @Injectable()
 export class KafkaSettings extends defineSettings(
   {

@@ -18,6 +18,7 @@ export interface TopicSpec extends Partial<
 export interface Layout {
   /** With the prefix. */
   name: string;
+  /** Whether someone else owns it, so that it is never created. */
   external: boolean;
   /** How many it is created with. */
   partitions: number;

@@ -19,7 +19,13 @@ import {
   type DeadLetter,
 } from './sql/replay-dead.js';
 
-/** What a person on call can do to failed jobs, from any instance. `caller` goes in the log. */
+/**
+ * Retries, skips and replays this service's failed jobs, as the console does. It works from any
+ * instance. Each method's `caller` names who asked, for the log.
+ *
+ * @example
+ * const { changed } = await operator.replay({ error: 'The bank is down' }, 'nightly repair');
+ */
 @Injectable()
 export class Operator {
   private readonly logger = new Logger(Operator.name);

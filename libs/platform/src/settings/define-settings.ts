@@ -3,6 +3,7 @@ import { z } from 'zod';
 import { isDuration, toMillis, type Duration } from '../util/duration.js';
 import { Environment } from './environment.js';
 
+/** Stops a boot whose settings are wrong. `problems` has one line for each mistake. */
 export class SettingsError extends Error {
   override readonly name = 'SettingsError';
 

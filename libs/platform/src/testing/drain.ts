@@ -6,6 +6,7 @@ import { Executor } from '../jobs/executor/executor.js';
 import { ORIGINS } from '../jobs/job.js';
 import type { TestClock } from './test-clock.js';
 
+/** What `TestApp.drain` takes. */
 export interface DrainOptions {
   /** First makes delayed jobs, and jobs that wait for a retry, due now. */
   skipWaits?: boolean;

@@ -24,6 +24,7 @@ import { createTestDatabase } from './test-database.js';
 // The broker's address is only there to pass validation. Nothing connects to it.
 const DEFAULTS = { PORT: '0', AUTH_MODE: 'open', LOG_LEVEL: 'silent', KAFKA_BROKERS: 'unused:0' };
 
+/** The options of `startService`, and two that only a test has. */
 export interface TestAppOptions extends StartOptions {
   /** Settings. They are in `process.env` too until the app closes, where @nestjs/config looks. */
   env?: Variables;
@@ -36,7 +37,18 @@ export interface TestAppOptions extends StartOptions {
   override?: (module: TestingModuleBuilder) => unknown;
 }
 
-/** Starts a service on a database of its own, with no broker. Jobs run only in `drain()` and `advance()`. */
+/**
+ * Starts a service on a database of its own, with no broker. Jobs run only in `drain()` and
+ * `advance()`. Name the test file `*.db.spec.ts`, so that it is given a Postgres.
+ *
+ * @example
+ * const app = await createTestApp(AppModule);
+ * onTestFinished(() => app.close());
+ *
+ * await app.deliver(Orders, order);
+ * await app.drain();
+ * expect(app.published(Invoices)).toHaveLength(1);
+ */
 export async function createTestApp(
   module: AppModule,
   { env = {}, override, ...options }: TestAppOptions = {},
@@ -104,6 +116,12 @@ export class TestApp extends TestClient {
     }
   }
 
+  /**
+   * Gives one of the app's providers.
+   *
+   * @example
+   * const orders = await app.get(DataSource).manager.find(Order);
+   */
   get<T>(token: Type<T> | Abstract<T> | string | symbol): T {
     return this.app.get<T>(token);
   }
@@ -145,6 +163,7 @@ export class TestApp extends TestClient {
     );
   }
 
+  /** Enqueues a job in a transaction of its own. It runs in a later `drain()` or `advance()`. */
   async enqueue<T>(
     job: JobDefinition<T>,
     payload: NoInfer<T>,
@@ -155,7 +174,14 @@ export class TestApp extends TestClient {
       .transaction((tx) => this.app.get(Jobs).enqueue(tx, job, payload, options));
   }
 
-  /** Runs jobs until none can run. Then it throws the errors of those that failed, if any did. */
+  /**
+   * Runs jobs, and those that they enqueue, until none can run. Then it throws the errors of those
+   * that failed, if any did.
+   *
+   * @example
+   * await expect(app.drain()).rejects.toThrow('The bank is down');
+   * await app.drain({ skipWaits: true });
+   */
   drain(options: DrainOptions = {}): Promise<void> {
     return this.drainer.drain(options);
   }
@@ -199,6 +225,7 @@ export class TestApp extends TestClient {
     return this.clientFor(user);
   }
 
+  /** Stops the app, restores `process.env` and drops the database. */
   async close(): Promise<void> {
     await this.app.close();
     await this.cleanUp();

@@ -8,6 +8,7 @@ const { fetch } = globalThis;
 
 const USER_HEADER = 'x-test-user';
 
+/** The body of an answer from `/graphql`. */
 export interface GraphqlReply<Data> {
   data?: Data | null;
   errors?: { message: string; extensions?: Record<string, unknown> }[];
@@ -15,8 +16,11 @@ export interface GraphqlReply<Data> {
 
 /** What a user's token would say. */
 export interface TestUser {
+  /** The user's id. Default `test-user`. */
   subject?: string;
+  /** The scopes that the user has. Default none. */
   scopes?: string[];
+  /** Further claims of the token. */
   claims?: Record<string, unknown>;
 }
 
@@ -43,6 +47,12 @@ export class TestClient {
     return fetch(new URL(path, this.url), { ...post, ...init, headers });
   }
 
+  /**
+   * Sends a query or a mutation to the service's own `/graphql`. Errors are returned, not thrown.
+   *
+   * @example
+   * const { data, errors } = await app.graphql(ORDER, { id });
+   */
   async graphql<Data = Record<string, unknown>>(
     query: string,
     variables?: object,

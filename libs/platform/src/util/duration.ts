@@ -6,11 +6,13 @@ export type Duration = `${number}${'ms' | 's' | 'm' | 'h' | 'd'}`;
 /** A century. Far beyond it, adding a duration to a timestamp fails in Postgres. */
 const MAX_MILLIS = ms('36500d');
 
+/** Tells whether text is a duration with its unit, of at most 36,500 days. */
 export function isDuration(text: string): text is Duration {
   // A bare number is refused: half of its readers would take it for seconds.
   return /^\d{1,20}(\.\d{1,20})?(ms|s|m|h|d)$/.test(text) && ms(text as Duration) <= MAX_MILLIS;
 }
 
+/** A duration in milliseconds. It throws if `isDuration` refuses the text. */
 export function toMillis(duration: Duration): number {
   if (!isDuration(duration)) {
     throw new TypeError(

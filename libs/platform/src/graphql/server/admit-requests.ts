@@ -31,6 +31,7 @@ export function admitRequests(authenticator: Authenticator, maxBytes: number): R
   };
 }
 
+/** Who sent a request. It throws if the request has not passed through `admitRequests`. */
 export function callerOf(request: IncomingMessage): Caller {
   const caller = callers.get(request);
   if (!caller) throw new Error('The request did not pass through admitRequests');

@@ -21,6 +21,7 @@ export interface EnqueueOptions {
   existing?: 'replace' | 'keep';
 }
 
+/** Enqueues jobs and cancels timers, as a part of your transaction. Inject it anywhere. */
 @Injectable()
 export class Jobs {
   constructor(private readonly buffers: TransactionBuffers) {}

@@ -17,7 +17,9 @@ export interface TopicReport {
   underReplicated: number;
 }
 
+/** What `describeCluster` has found. */
 export interface ClusterReport {
+  /** How many brokers the cluster lists. */
   brokers: number;
   /** Those of the topics asked for that exist. */
   topics: TopicReport[];

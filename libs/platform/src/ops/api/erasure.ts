@@ -1,9 +1,10 @@
 /** Asks a service to delete what the library stores for a group. */
 export interface ErasureRequest {
+  /** The group, such as a message's key. It is erased in every queue. */
   group: string;
   /** The ids of `suspects` to delete as well. */
   also?: string[];
-  /** Only counts. */
+  /** Counts what would be deleted, and deletes nothing. */
   dryRun?: boolean;
 }
 
@@ -13,9 +14,11 @@ export interface ErasureCounts {
   jobs: number;
   /** Delayed jobs, with or without a key, and messages that came before their process. */
   timers: number;
+  /** Dead letters of the group, and the suspects that `also` names. */
   deadLetters: number;
   /** Messages in the outbox that have the group as their key. */
   unsentMessages: number;
+  /** Processes whose id is the group. */
   processes: number;
 }
 
@@ -24,6 +27,7 @@ export interface ErasureCounts {
  * another one, and either hold the erased group's key or are batches that could not be unpacked.
  */
 export interface Suspects {
+  /** How many there are. */
   total: number;
   /** The oldest 100. */
   listed: { id: string; type: string; group: string }[];
@@ -31,6 +35,7 @@ export interface Suspects {
 
 /** The answer to an `ErasureRequest`. The counts are of what was deleted, or in a dry run would be. */
 export interface Erasure extends ErasureCounts {
+  /** Dead letters of other groups that may be about this one. Only `also` deletes them. */
   suspects: Suspects;
   /** New work for the group kept coming, and some of it is stored. */
   stillArriving?: true;

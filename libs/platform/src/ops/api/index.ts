@@ -4,8 +4,11 @@ export type { ProcessReport } from './processes.js';
 
 export type { Erasure, ErasureCounts, ErasureRequest } from './erasure.js';
 
+/** A job that waits for its next attempt, waits for an operator, or is a dead letter. */
 export type FailedState = 'retrying' | 'blocked' | 'dead';
+/** A `waiting` job is in its group, and may be running. A `delayed` one has not joined it yet. */
 export type JobState = 'waiting' | 'delayed' | FailedState;
+/** What an operator can do with a job that has failed. */
 export type Action = 'retry' | 'skip' | 'replay';
 
 /**
@@ -28,6 +31,7 @@ export interface ActionOptions {
   deadline?: number;
 }
 
+/** Asks for a list of the jobs that meet every condition given. */
 export interface JobFilter {
   state?: JobState;
   type?: string;
@@ -37,7 +41,9 @@ export interface JobFilter {
   limit: number;
 }
 
+/** What a retry, a skip or a replay has done. */
 export interface ActionResult {
+  /** How many jobs it has changed. */
   changed: number;
   /** Dead letters that stay dead, because their topic's schema still refuses them. */
   refused: number;
@@ -52,13 +58,16 @@ export interface ActionResult {
 /** Text where the bytes are UTF-8. */
 export type Bytes = string | { base64: string };
 
+/** A job as a list shows it. */
 export interface JobSummary {
   id: string;
   state: JobState;
   type: string;
   queue: string;
   group: string;
+  /** How many attempts it has used. */
   attempts: number;
+  /** Its last error, if it has failed. */
   error: string | null;
   /** When it joined its group, or died. Null while it is delayed. */
   since: string | null;
@@ -66,11 +75,14 @@ export interface JobSummary {
   runAt: string | null;
 }
 
+/** A job with its payload, and where it came from. */
 export interface JobDetail extends JobSummary {
   origin: number;
   /** Null for a refused tombstone. */
   payload: string | null;
+  /** How `payload` is written. Bytes that are not UTF-8 come in base64. */
   encoding: 'utf8' | 'base64';
+  /** The message that it was made from, if any. */
   source: {
     topic: string;
     partition: number;
@@ -89,10 +101,12 @@ export interface FailureSet {
   state: FailedState;
   type: string;
   error: string;
+  /** How many jobs it holds. */
   jobs: number;
   since: string;
 }
 
+/** The commonest errors, gathered by their exact text. */
 export interface Failures {
   /** The largest of each state. */
   sets: FailureSet[];
@@ -143,27 +157,34 @@ export interface SetRequest {
 /** All that one service holds for a group. */
 export interface GroupReport {
   origin: number;
+  /** The instance that owns the group's origin, if one does. */
   owner: string | null;
   /** Each with its length and its first jobs, in order. With `capped`, it has more than `length`. */
   queues: { queue: string; length: number; capped?: true; jobs: JobSummary[] }[];
+  /** The next 10 that are due. */
   delayed: JobSummary[];
+  /** The newest 10 dead letters. */
   dead: JobSummary[];
 }
 
+/** One job type's figures, for the whole service. */
 export interface TypeReport {
   type: string;
   /** Jobs done per second. */
   rate: number;
+  /** Jobs that have joined their group and are not done, including those that have failed. */
   waiting: number;
   delayed: number;
   retrying: number;
   blocked: number;
   dead: number;
+  /** The age of the oldest waiting job. */
   oldestSeconds: number;
   /** The figures that come from a sample of a large table. `oldestSeconds` can then be too low. */
   estimated?: ('waiting' | 'retrying' | 'blocked' | 'delayed' | 'dead' | 'oldestSeconds')[];
 }
 
+/** One point of the console's charts. Its figures are those of `TypeReport`, over all types. */
 export interface HistoryPoint {
   /** Seconds since 1970. */
   time: number;
@@ -174,13 +195,15 @@ export interface HistoryPoint {
   countsAgeMs?: number;
 }
 
+/** Which instance runs the jobs of each of a service's origins. */
 export interface Ownership {
   /** The living instances. */
   instances: string[];
-  /** By origin. */
+  /** The owner of each origin, by its number. Null if it has none. */
   owners: (string | null)[];
 }
 
+/** A topic's name in code and in Kafka. */
 export interface TopicNames {
   /** As its contract has it. */
   topic: string;
@@ -190,11 +213,14 @@ export interface TopicNames {
 
 /** The whole service, whichever instance answers. Only `problems` is that instance's own. */
 export interface Overview extends Ownership {
+  /** What the health checks have found, each as `<check>: <problem>`. */
   problems: string[];
   types: TypeReport[];
   /** `lag` is null while Kafka does not answer. */
   consumes: (TopicNames & { consumerGroup?: string; rate: number; lag: number | null })[];
+  /** `waiting` counts the messages in the outbox. */
   publishes: (TopicNames & { rate: number; waiting: number })[];
+  /** The last ten minutes, oldest first. */
   history: HistoryPoint[];
 }
 
@@ -219,6 +245,7 @@ export interface ConsumerTiming {
   sessionTimeoutMs: number;
   /** Postgres cancels a store that takes longer, whatever the poll interval. */
   storeTimeoutMs: number;
+  /** The number of living instances, and at least 1. */
   consumers: number;
   topics: {
     topic: string;
@@ -230,6 +257,7 @@ export interface ConsumerTiming {
   }[];
 }
 
+/** Asks a service to make jobs again of a topic's messages in a range of time. */
 export interface ReconsumeRequest {
   topic: string;
   /** Milliseconds since 1970. */
@@ -245,6 +273,7 @@ export interface ReconsumeRequest {
 export interface ReconsumeProgress {
   /** Offsets in the range, which on a compacted topic are more than the messages. */
   total: number;
+  /** Messages that have been read so far. */
   read: number;
   /** Messages that became jobs. The rest of `read` were invalid, filtered out or duplicates. */
   jobs: number;

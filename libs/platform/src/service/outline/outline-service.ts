@@ -11,9 +11,11 @@ import type { Topic } from '../../topic/define-topic.js';
 
 /** What a service publishes, consumes and runs. Names are without `KAFKA_PREFIX`. */
 export interface ServiceOutline {
+  /** The topics that it lists in `publishes`. */
   publishes: Topic[];
   /** A stock `@EventPattern` has a name and no contract. */
   consumes: { name: string; topic?: Topic; group: string }[];
+  /** The job types that it has a handler for. */
   jobs: JobDefinition[];
 }
 
