@@ -1,5 +1,8 @@
+import { isDeepStrictEqual } from 'node:util';
 import type { Invoke } from '../jobs/decorators.js';
+import { UnreadableMessageError } from '../jobs/errors.js';
 import { decodeMessage } from '../kafka/transport/decorators.js';
+import { describeError } from '../util/errors.js';
 import { typeOf, type MessageStep, type Source } from './decorators.js';
 import { checkId, type ProcessDefinition } from './define-process.js';
 import type { Calls } from './step-runner.js';
@@ -8,13 +11,18 @@ import type { Calls } from './step-runner.js';
 export class Listener {
   /** Of the jobs that carry the source's messages in the process's own groups. */
   readonly type: string;
+  /** The types that those jobs had under the source's former names. */
+  readonly formerNames: string[];
   readonly steps: (MessageStep & { invoke: Invoke; method: string })[] = [];
 
   constructor(
     readonly process: ProcessDefinition,
     readonly source: Source,
   ) {
-    this.type = `${process.queue}:${'type' in source ? 'job:' : ''}${typeOf(source)}`;
+    const job = 'type' in source ? source : undefined;
+    const prefix = `${process.queue}:${job ? 'job:' : ''}`;
+    this.type = prefix + typeOf(source);
+    this.formerNames = job?.formerNames?.map((name) => prefix + name) ?? [];
   }
 
   /** The ids that a message is for, which is mostly one, with the steps that each could take. */
@@ -25,11 +33,31 @@ export class Listener {
     for (const { kind, source, correlate, invoke } of this.steps) {
       const message =
         'type' in source ? source.codec.decode(payload) : decodeMessage(source, payload);
-      const found = correlate(message as never);
-      if (found === undefined || found === null) continue;
-      const id = checkId(this.process, found);
+      const id = this.idOf(message, correlate);
+      if (id === undefined) continue;
       byId.set(id, { ...byId.get(id), [kind]: (step: object) => invoke(message, step) });
     }
     return byId;
+  }
+
+  /** Throws unless a second look finds the same ids. Such a message would be handed on for ever. */
+  checkSteady(payload: string, ids: string[]): void {
+    if (isDeepStrictEqual([...this.address(payload).keys()], ids)) return;
+    throw new UnreadableMessageError(
+      `The id function of process "${this.process.name}" must give the same id each time that it ` +
+        'sees a message. Take the id from the message alone.',
+    );
+  }
+
+  private idOf(message: unknown, correlate: MessageStep['correlate']): string | undefined {
+    try {
+      const found = correlate(message as never);
+      return found === undefined || found === null ? undefined : checkId(this.process, found);
+    } catch (error) {
+      // A retry would find no other, and a message with no id has no order to keep.
+      throw new UnreadableMessageError(
+        `Process "${this.process.name}" found no id in the message: ${describeError(error)}`,
+      );
+    }
   }
 }

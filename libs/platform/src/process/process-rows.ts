@@ -15,7 +15,7 @@ export interface ProcessRow {
   status: ProcessStatus;
   /** JSON. */
   state: string;
-  /** How many of the jobs in its group are messages that it has yet to catch up with. */
+  /** How many early messages its start let in. It is 0 again once the group has caught up with them. */
   kept: number;
 }
 
@@ -59,6 +59,14 @@ const RELEASE_EARLY = {
   text: 'SELECT waybill.release_early($1, $2, $3, $4) AS moved',
 };
 
+// They are near the tail. It has no name, so that no plan from when the table was small is kept.
+const HAS_KEPT = {
+  text: `
+    SELECT FROM waybill.job
+    WHERE (origin, group_key, queue) = ($1, $2, $3) AND meta ~ '^[{]("timer":"[^"]*",)?"waited":"kept"'
+    ORDER BY seq DESC LIMIT 1`,
+};
+
 // All as text, since the app may have parsers of its own.
 const READ_MANY = `
   SELECT status, state, to_json(started_at) #>> '{}' AS "startedAt", to_json(ended_at) #>> '{}' AS "endedAt"
@@ -86,7 +94,13 @@ export async function releaseEarly(ref: ProcessRef, startingJobId: string): Prom
   return (await query<{ moved: number }>(ref, RELEASE_EARLY, values))[0]?.moved ?? 0;
 }
 
-export type DatedRow = Omit<ProcessRow, 'kept'> & { startedAt: string; endedAt: string | null };
+/** Whether the group holds a job that is marked `kept`. */
+export async function hasKept(ref: ProcessRef): Promise<boolean> {
+  const [origin, group] = keyOf(ref);
+  return (await query(ref, HAS_KEPT, [origin, group, ref.process.queue])).length > 0;
+}
+
+type DatedRow = Omit<ProcessRow, 'kept'> & { startedAt: string; endedAt: string | null };
 
 /** In the order of `ids`. */
 export async function readRows(

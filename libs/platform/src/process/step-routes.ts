@@ -60,7 +60,10 @@ export class StepRoutes implements StepRegistry {
       }
     }
     for (const [type, listeners] of this.listeners) {
-      for (const listener of listeners) this.handlers.add(this.stepping(listener.type, listener));
+      for (const listener of listeners) {
+        const { formerNames } = listener;
+        this.handlers.add({ ...this.stepping(listener.type, listener), formerNames });
+      }
       this.route(type, listeners, plain.get(type));
     }
   }
@@ -113,7 +116,10 @@ export class StepRoutes implements StepRegistry {
     );
   }
 
-  /** Takes the step of the job's own group. A job that was handed on is for that group only. */
+  /**
+   * Takes the step of the job's own group. A job that was handed on is for that group only, unless
+   * none of its ids is that group's any more. Then it follows them.
+   */
   private stepping(type: string, listener: Listener, { handsOn = false } = {}): Handler {
     const { process } = listener;
     const { queue } = process;
@@ -121,12 +127,15 @@ export class StepRoutes implements StepRegistry {
       const job = jobs[0] as Job;
       const addressed = listener.address(job.payload);
       if (addressed.size === 0) return;
+      const ids = [...addressed.keys()];
+      const own = ids.find((id) => job.queue === queue && job.group === groupRef(queue, id).group);
+      if (own === undefined) listener.checkSteady(job.payload, ids);
       await scope.transaction(async (tx) => {
         for (const [id, calls] of addressed) {
-          if (job.queue === queue && job.group === groupRef(queue, id).group) {
+          if (id === own) {
             const turn = { ...(await refOf(tx, process, id)), job, scope };
             await this.runner.receive(turn, listener.type, calls);
-          } else if (handsOn) {
+          } else if (handsOn || own === undefined) {
             this.handOn(tx, job, listener, id);
           }
         }
@@ -140,9 +149,7 @@ export class StepRoutes implements StepRegistry {
   private handingOn(handler: Handler, listeners: Listener[]): Handler {
     const run: Handler['run'] = async (jobs, scope) => {
       const copies = jobs.flatMap((job) =>
-        listeners.flatMap((listener) =>
-          Array.from(listener.address(job.payload).keys(), (id) => ({ job, listener, id })),
-        ),
+        listeners.flatMap((listener) => idsFor(job, listener).map((id) => ({ job, listener, id }))),
       );
       let isPending = copies.length > 0;
       const withCopies: JobScope = {
@@ -166,6 +173,18 @@ export class StepRoutes implements StepRegistry {
 
   private handOn(tx: EntityManager, job: Job, { process, type }: Listener, id: string): void {
     this.runner.send({ tx, process, id }, { ...job, id: randomUUID(), type });
+  }
+}
+
+/**
+ * The ids to which a source's job is handed on. If the process cannot tell, the copy goes under the
+ * job's own group and fails there, where it holds up none of the source's other readers.
+ */
+function idsFor(job: Job, listener: Listener): string[] {
+  try {
+    return [...listener.address(job.payload).keys()];
+  } catch {
+    return [job.group];
   }
 }
 

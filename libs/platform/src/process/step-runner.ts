@@ -11,6 +11,7 @@ import { toMillis } from '../util/duration.js';
 import type { MessageStep } from './decorators.js';
 import { decodeState, timerOf } from './define-process.js';
 import {
+  hasKept,
   insertRow,
   readRow,
   releaseEarly,
@@ -21,7 +22,7 @@ import {
 import { Step, type Draft, type Turn } from './step.js';
 
 /** A step's method, with its payload filled in. */
-export type Call = (step: Step) => Promise<void>;
+type Call = (step: Step) => Promise<void>;
 
 /** The steps that one message could be for. The process's status decides which. */
 export type Calls = Partial<Record<MessageStep['kind'], Call>>;
@@ -32,8 +33,8 @@ type Message = Pick<NewJob, 'id' | 'type' | 'payload' | 'meta'>;
  * Takes a process through one job, in that job's transaction.
  *
  * A message that comes before the start waits as a delayed job, marked `early`. The start moves it
- * to the tail of the group, marked `kept`. Newer messages may be in the group by then, so as long
- * as the row counts any kept ones, a message with no such mark goes to the tail behind them.
+ * to the tail of the group, marked `kept`. Newer messages and timers may be in the group by then, so
+ * as long as it holds a kept job, one with no such mark goes to the tail behind it, and is marked too.
  */
 @Injectable()
 export class StepRunner {
@@ -60,16 +61,13 @@ export class StepRunner {
       return;
     }
 
-    const isKept = row.kept > 0 && metaOf(turn.job).waited === 'kept';
-    if (row.kept > 0 && !isKept) {
-      this.send(turn, { ...turn.job, type }, 'kept');
-      return saveRow(turn, { ...row, kept: row.kept + 1 });
-    }
-    const call = row.status === 'ended' ? late : on;
-    if (!call && start) this.count(turn, 'repeated');
-    else if (!call && row.status === 'ended') this.count(turn, 'late');
-    const next = call ? await this.run(turn, row, call) : row;
-    this.save(turn, row, { ...next, kept: row.kept - Number(isKept) });
+    await this.inItsPlace(turn, type, row, async () => {
+      const call = row.status === 'ended' ? late : on;
+      if (call) return this.run(turn, row, call);
+      if (start) this.count(turn, 'repeated');
+      else if (row.status === 'ended') this.count(turn, 'late');
+      return row;
+    });
   }
 
   /** The job that `Processes.start` enqueued. */
@@ -82,22 +80,40 @@ export class StepRunner {
   async fire(turn: Turn, call: Call): Promise<void> {
     const row = await readRow(turn);
     // A timer outlives its process only as a dead letter that is replayed.
-    if (row?.status === 'running') this.save(turn, row, await this.run(turn, row, call));
+    if (row?.status !== 'running') return;
+    await this.inItsPlace(turn, turn.job.type, row, () => this.run(turn, row, call));
   }
 
   /** Adds a message to the tail of a process's group. */
   send(to: Omit<ProcessRef, 'connection'>, message: Message, waited?: JobMeta['waited']): void {
     const { process, id, tx } = to;
-    const { timer: _, waited: _before, ...rest } = metaOf(message);
+    const { timer, waited: _, ...rest } = metaOf(message);
+    // The process's own timer can still be cancelled after its move. A copy of a source's cannot.
+    const key = waited === 'kept' ? timer : undefined;
     this.buffers.add(tx, {
       ...groupRef(process.queue, id),
       id: message.id,
       type: message.type,
       payload: message.payload,
-      // The mark must come first, where `releaseEarly` looks for it.
-      meta: metaText({ waited, ...rest }),
+      // The key and the mark must come first, where the queries look for them.
+      meta: metaText({ timer: key, waited, ...rest }),
       delayMs: waited === 'early' ? toMillis(process.waitForStart) : 0,
     });
+  }
+
+  /** Takes the step and stores what it leaves, unless the job must first go behind kept ones. */
+  private async inItsPlace(
+    turn: Turn,
+    type: string,
+    row: ProcessRow,
+    take: () => Promise<ProcessRow>,
+  ): Promise<void> {
+    // The group is asked, since a count would miss the kept jobs that are skipped or cancelled.
+    const mayBeAhead = row.kept > 0 && metaOf(turn.job).waited !== 'kept';
+    if (mayBeAhead && (await hasKept(turn))) return this.send(turn, { ...turn.job, type }, 'kept');
+    const next = { ...(await take()), kept: mayBeAhead ? 0 : row.kept };
+    const isSame = next.state === row.state && next.status === row.status && next.kept === row.kept;
+    if (!isSame) saveRow(turn, next);
   }
 
   private waitForStart(turn: Turn, type: string): void {
@@ -146,11 +162,6 @@ export class StepRunner {
       else await this.jobs.cancel(tx, timer, id);
     }
     return { status: draft.ended ? 'ended' : 'running', state, kept: row?.kept ?? 0 };
-  }
-
-  private save(turn: Turn, row: ProcessRow, next: ProcessRow): void {
-    const isSame = next.state === row.state && next.status === row.status && next.kept === row.kept;
-    if (!isSame) saveRow(turn, next);
   }
 
   private count({ process }: Turn, outcome: 'early' | 'late' | 'repeated'): void {
