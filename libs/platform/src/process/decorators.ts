@@ -17,8 +17,11 @@ import type { Step } from './step.js';
 /** Where a process's messages come from: a topic, or a job that the service itself enqueues. */
 export type Source<T = unknown> = Topic<T> | JobDefinition<T>;
 
-/** Gives the id of the process that a message is for, or nothing if it is for none. */
-export type Correlate<T> = (message: NonNullable<T>) => string | null | undefined;
+/**
+ * Gives the id of the process that a message is for, or nothing if it is for none. It is called more
+ * than once for a message, and must give the same answer each time.
+ */
+type Correlate<T> = (message: NonNullable<T>) => string | null | undefined;
 
 /** A step for a source's messages: before the process exists, while it runs, or after its end. */
 export interface MessageStep {
@@ -36,7 +39,7 @@ export type StepBinding =
   | { kind: 'timer'; process: ProcessDefinition; timer: string };
 
 /** Fits a method that takes the payload and the step, or the step alone. */
-export type StepDecorator<Process extends ProcessDefinition, Payload> = <
+type StepDecorator<Process extends ProcessDefinition, Payload> = <
   Method extends
     ((payload: Payload, step: Step<Process>) => unknown) | ((step: Step<Process>) => unknown),
 >(
@@ -70,10 +73,21 @@ export const StartOn: OnSource = onSource('start');
  */
 export const On: OnSource = onSource('on');
 
-/** Makes a method the step for messages that come after the end, which are otherwise dropped. */
+/**
+ * Makes a method the step for messages that come after the end, which are otherwise dropped. It may
+ * change the state and publish, but can set no timer.
+ *
+ * @example
+ * OnLate(Checkout, Payments, (payment) => payment.orderId)
+ */
 export const OnLate: OnSource = onSource('late');
 
-/** Makes a method the first step of a process that `Processes.start` made. Its payload is the state. */
+/**
+ * Makes a method the first step of a process that `Processes.start` made. Its payload is the state.
+ *
+ * @example
+ * OnStart(Checkout)
+ */
 export function OnStart<Process extends ProcessDefinition>(
   process: Process,
 ): StepDecorator<Process, StateOf<Process>> {

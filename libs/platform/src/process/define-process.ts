@@ -5,6 +5,7 @@ import { toMillis, type Duration } from '../util/duration.js';
 import { JsonCodec } from '../util/json-codec.js';
 import { parseAgainst } from '../util/parse-against.js';
 
+/** What `defineProcess` takes. */
 export interface ProcessOptions<State, Timers> {
   /** Checked after each step and again before the next. It is stored as JSON, like a job's payload. */
   state: z.ZodType<State>;
@@ -34,6 +35,7 @@ export interface Addressed<T = unknown> {
 
 /** What `defineProcess` returns. Its decorators, `Step` and `Processes` take their types from it. */
 export interface ProcessDefinition<State = unknown, Timers = Record<string, unknown>> {
+  /** It is stored with each process, and labels the metrics. */
   readonly name: string;
   /** Its own, so that a failing step holds up nothing else that has the same id. */
   readonly queue: string;
@@ -44,6 +46,7 @@ export interface ProcessDefinition<State = unknown, Timers = Record<string, unkn
   readonly formerStates: readonly z.ZodType<State>[];
   /** The first step of one that `Processes.start` has made. */
   readonly start: JobDefinition<Addressed<null>>;
+  /** The job behind each timer, by the timer's name. */
   readonly timers: { readonly [Name in keyof Timers]: JobDefinition<Addressed<Timers[Name]>> };
 }
 
@@ -55,8 +58,10 @@ export interface ProcessDefinition<State = unknown, Timers = Record<string, unkn
  */
 export type StateOf<Process> = Process extends { codec: JsonCodec<infer State> } ? State : never;
 
+/** The names under the process's `timers`. */
 export type TimerName<Process extends ProcessDefinition> = keyof Process['timers'] & string;
 
+/** What the timer of that name carries to its step. */
 export type TimerPayload<Process extends ProcessDefinition, Name extends TimerName<Process>> =
   Process['timers'][Name] extends JobDefinition<Addressed<infer Payload>> ? Payload : never;
 
@@ -123,11 +128,13 @@ export function decodeState({ codec, formerStates }: ProcessDefinition, text: st
   }
 }
 
+/** The job behind a timer. Throws if the process has none of that name. */
 export function timerOf(process: ProcessDefinition, name: string): JobDefinition<Addressed> {
   if (Object.hasOwn(process.timers, name)) return process.timers[name] as JobDefinition<Addressed>;
   throw new TypeError(`Process "${process.name}" has no timer "${name}". List it under "timers".`);
 }
 
+/** Returns the id, or throws if it is empty or is not text. */
 export function checkId({ name }: ProcessDefinition, id: unknown): string {
   if (typeof id === 'string' && id !== '') return id;
   const given = typeof id === 'string' ? 'empty' : String(id);

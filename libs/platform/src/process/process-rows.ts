@@ -11,6 +11,7 @@ import type { ProcessDefinition } from './define-process.js';
 /** `starting` lasts from `Processes.start` until the first step. */
 export type ProcessStatus = 'starting' | 'running' | 'ended';
 
+/** What a step reads of its process, and writes back. */
 export interface ProcessRow {
   status: ProcessStatus;
   /** JSON. */
@@ -31,6 +32,7 @@ export interface ProcessRef {
   connection: Connection;
 }
 
+/** Call it before the step, for the reason that `connection` gives. */
 export async function refOf(
   tx: EntityManager,
   process: ProcessDefinition,
@@ -73,6 +75,7 @@ const READ_MANY = `
   FROM unnest($1::smallint[], $2::text[], $3::text[]) WITH ORDINALITY AS it (origin, queue, group_key, n)
   LEFT JOIN LATERAL waybill.read_process(it.origin, it.group_key, $4) ON true ORDER BY n`;
 
+/** Undefined if the process has not started, or is forgotten. */
 export async function readRow(ref: ProcessRef): Promise<ProcessRow | undefined> {
   return (await query<ProcessRow>(ref, READ, keyOf(ref)))[0];
 }

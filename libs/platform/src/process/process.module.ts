@@ -6,6 +6,7 @@ import { StepRunner } from './step-runner.js';
 
 const providers = [Processes, StepRunner, StepRoutes, ProcessUpkeep];
 
+/** Gives every service `Processes`, and what runs the steps. */
 @Global()
 @Module({ providers, exports: providers })
 export class ProcessModule {}

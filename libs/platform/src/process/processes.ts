@@ -7,13 +7,20 @@ import { insertRow, readRows, refOf, type ProcessStatus } from './process-rows.j
 /** A process as its last committed step left it. */
 export interface ProcessSnapshot<State> {
   id: string;
+  /** It is `starting` from `Processes.start` until the first step, then `running`, and then `ended`. */
   status: ProcessStatus;
   state: State;
   startedAt: Date;
+  /** Null until a step has called `complete()`. */
   endedAt: Date | null;
 }
 
-/** Starts and reads processes from outside their steps, as in a resolver. */
+/**
+ * Starts and reads processes from outside their steps, as in a resolver. Any provider can inject it.
+ *
+ * @example
+ * constructor(private readonly processes: Processes) {}
+ */
 @Injectable()
 export class Processes {
   constructor(
@@ -61,7 +68,12 @@ export class Processes {
     return (await this.readMany(process, [id], tx))[0];
   }
 
-  /** The same for many ids in one query, in their order, as a loader needs. */
+  /**
+   * Reads many in one query, and answers in the order of `ids`, as a loader needs.
+   *
+   * @example
+   * const checkouts = await processes.readMany(Checkout, orderIds);
+   */
   async readMany<Process extends ProcessDefinition>(
     process: Process,
     ids: readonly string[],

@@ -12,7 +12,8 @@ import {
 } from './define-process.js';
 import type { ProcessRef } from './process-rows.js';
 
-export type TimerOptions = Omit<EnqueueOptions, 'key'>;
+/** When a timer fires, as `delay` or `at`. With `existing: 'keep'`, one that is set already stays. */
+type TimerOptions = Omit<EnqueueOptions, 'key'>;
 
 /** One job of one process, in its transaction. */
 export interface Turn extends ProcessRef {
@@ -29,7 +30,16 @@ export interface Draft {
   timers: { name: string; payload?: unknown; options?: TimerOptions }[];
 }
 
-/** The `@Ctx()` of a process's step. All that it changes, writes and publishes commits together, once. */
+/**
+ * The `@Ctx()` of a process's step. All that it changes, writes and publishes commits together, once.
+ *
+ * @example
+ * async paid(\@Ctx() step: Step<typeof Checkout>) {
+ *   step.state.paid = true;
+ *   await this.outbox.publish(step.tx, Shipments, { orderId: step.id });
+ *   step.complete();
+ * }
+ */
 export class Step<Process extends ProcessDefinition = ProcessDefinition> extends HandlerContext {
   readonly #turn: Turn;
   readonly #draft: Draft;
@@ -92,13 +102,21 @@ export class Step<Process extends ProcessDefinition = ProcessDefinition> extends
     this.#draft.timers.push({ name, payload, options: { ...options } });
   }
 
-  /** Removes a timer, even one that is already due. */
+  /**
+   * Removes a timer, even one that is already due. It does nothing if the timer is not set.
+   *
+   * @example
+   * step.cancel('expire');
+   */
   cancel(name: TimerName<Process>): void {
     timerOf(this.#turn.process, name);
     this.#draft.timers.push({ name });
   }
 
-  /** Ends the process with this step, and cancels its timers. Its state can still be read. */
+  /**
+   * Ends the process with this step, and cancels its timers. The rest of the method still runs, and
+   * the state can be read for as long as `keepFor` says.
+   */
   complete(): void {
     this.#draft.ended = true;
   }
