@@ -177,3 +177,19 @@ test("a timer's handler can set its own key again", async () => {
 
   await expect.poll(() => db.applied('a')).toEqual([1, 2, 3]);
 });
+
+test('a timer that joins its group behind the snapshot of its replacement does not fire', async () => {
+  const { db, dataSource, enqueue, jobs, joined } = await start(
+    on(Timer, () => Promise.reject(new PermanentError('It stays in its group'))),
+  );
+  await enqueue(Timer, { key: 'a', n: 1 }, LATER);
+
+  const replacing = dataSource.transaction('REPEATABLE READ', async (tx) => {
+    await tx.query('SELECT FROM waybill.delayed_job');
+    await db.sql('UPDATE waybill.delayed_job SET due_at = now()');
+    await joined();
+    await jobs.enqueue(tx, Timer, { key: 'a', n: 2 }, LATER);
+  });
+
+  await expect(replacing).rejects.toThrow('could not serialize access');
+});

@@ -4,7 +4,7 @@ const TABLES = `
   CREATE TABLE waybill.process (
     started_at timestamptz NOT NULL DEFAULT clock_timestamp(),
     ended_at   timestamptz,
-    kept       integer NOT NULL DEFAULT 0,          -- messages that wait in the group to catch up
+    kept       integer NOT NULL DEFAULT 0,          -- early messages let in; 0 once the group has caught up
     origin     smallint NOT NULL,
     group_key  text COLLATE "C" NOT NULL,           -- its id
     name       text COLLATE "C" NOT NULL,

@@ -49,7 +49,10 @@ const CHANGE_TIMERS = `
         CONTINUE;
       END IF;
 
-      IF it.id IS NULL OR cardinality(it.names) > 1 THEN
+      -- A snapshot does not show a timer that has joined its group since. Deleting the row that it
+      -- does show then fails the transaction, where the insert above notices nothing.
+      IF it.id IS NULL OR cardinality(it.names) > 1
+        OR current_setting('transaction_isolation') <> 'read committed' THEN
         DELETE FROM waybill.delayed_job
         WHERE ${IS_TIMER} AND ${KEY} = it.key AND type = ANY (it.names) AND id IS DISTINCT FROM it.id;
       END IF;
