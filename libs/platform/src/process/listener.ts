@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { Invoke } from '../jobs/decorators.js';
 import { UnreadableMessageError } from '../jobs/errors.js';
-import { decodeMessage } from '../kafka/transport/decorators.js';
+import { decodeStored } from '../kafka/transport/decorators.js';
 import { describeError } from '../util/errors.js';
 import { typeOf, type MessageStep, type Source } from './decorators.js';
 import { checkId, type ProcessDefinition } from './define-process.js';
@@ -32,7 +32,7 @@ export class Listener {
     if (payload === 'null') return byId;
     for (const { kind, source, correlate, invoke } of this.steps) {
       const message =
-        'type' in source ? source.codec.decode(payload) : decodeMessage(source, payload);
+        'type' in source ? source.codec.decode(payload) : decodeStored(source, payload);
       const id = this.idOf(message, correlate);
       if (id === undefined) continue;
       byId.set(id, { ...byId.get(id), [kind]: (step: object) => invoke(message, step) });

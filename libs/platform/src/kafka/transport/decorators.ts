@@ -99,7 +99,7 @@ export function subscriptionOf<T>(topic: Topic<T>, options: MessageOptions<T>): 
 }
 
 /** A stock handler, which the topic may have had until this release, stores a value's text as a JSON string. */
-function decodeStored<T>(topic: Topic<T>, payload: string): T {
+export function decodeStored<T>(topic: Topic<T>, payload: string): T {
   try {
     return decodeMessage(topic, payload);
   } catch (error) {
@@ -109,7 +109,7 @@ function decodeStored<T>(topic: Topic<T>, payload: string): T {
 }
 
 /** On arrival, and again for each run: a release with a stricter contract may have come between. */
-export function decodeMessage<T>({ codec }: Topic<T>, payload: string): T {
+function decodeMessage<T>({ codec }: Topic<T>, payload: string): T {
   try {
     return codec.decode(payload);
   } catch (error) {
