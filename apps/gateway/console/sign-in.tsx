@@ -6,9 +6,9 @@ import { Brand } from './header.js';
 import type { ApiError } from './model/reading.js';
 import { Alert } from './parts/parts.js';
 
-/** The gateway's reasons, which are its JWT library's, in the words of someone who pasted a token. */
+/** The gateway's reasons, most of them its JWT library's, in the words of someone who pasted a token. */
 const REASONS: [RegExp, string][] = [
-  [/"exp" claim timestamp/, 'It has expired, so get a new one.'],
+  [/has expired/, 'It has expired, so get a new one.'],
   [/signature|no applicable key|"alg"/, 'It is not signed with a key that this gateway trusts.'],
   [/"aud"/, 'It was issued for another audience than AUTH_AUDIENCE.'],
   [/"iss"/, 'It comes from another issuer than AUTH_ISSUER.'],

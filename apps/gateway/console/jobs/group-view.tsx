@@ -48,8 +48,8 @@ function UnknownKey(): JSX.Element {
   return (
     <Card title="No job has this key">
       <p>
-        No service has a waiting, delayed, failing or dead job for it, nor a process with that id.
-        That can mean any of these:
+        No service has a job or a dead letter for it, nor a process with that id. That can mean any
+        of these:
       </p>
       <ul class="reasons">
         <li>All its jobs are done. A job that is done leaves no row.</li>
