@@ -159,7 +159,7 @@ test('erase shows what it would delete and cannot reach, asks, and names a servi
   const erased = await waybill(`erase --group ada-7 --also ${id} --yes --json`);
   expect(erased).toMatchObject(failure(3, 'stopped: '));
   expect(JSON.parse(erased.stdout)).toMatchObject({
-    services: [{ service: 'desk', jobs: 2, deadLetters: 2, suspects: { total: 0 } }],
+    services: [{ service: 'desk', jobs: 2, deadLetters: 2, candidates: { total: 0 } }],
     missed: [{ service: 'stopped' }],
   });
   expect(await dead()).toMatchObject([{ payload: Buffer.from('not about her') }]);

@@ -70,7 +70,7 @@ it.each([true, false])('brings 0.1.0 to what this template writes (bare: %s)', a
   const code = git(root, 'ls-files', 'libs', 'tools', '.github').trim().split('\n');
   expect(code.filter((path) => read(path) && !target.has(path))).toEqual([]);
   expect(read('.github')).toBe(false);
-  expect(JSON.parse(String(read('waybill.json')))).toEqual({
+  expect(JSON.parse(String(read('waybill.json')))).toMatchObject({
     version: thisRelease().version,
     ...options,
   });

@@ -91,10 +91,10 @@ function describe(title: string, { services, missed }: Answers): string {
     ...missed.map(({ service }) => [service, ...KINDS.map(() => '?')]),
   ];
   const lines = [title, formatTable(['SERVICE', ...Object.values(HEADINGS)], counts)];
-  const total = services.reduce((sum, { suspects }) => sum + suspects.total, 0);
+  const total = services.reduce((sum, { candidates }) => sum + candidates.total, 0);
   if (total > 0) {
-    const letters = services.flatMap(({ service, suspects }) =>
-      suspects.listed.map(({ id, type, group }) => [service, id, type, oneLine(group, 80)]),
+    const letters = services.flatMap(({ service, candidates }) =>
+      candidates.listed.map(({ id, type, group }) => [service, id, type, oneLine(group, 80)]),
     );
     lines.push(
       `\nKept: ${plural(total, 'refused message')} of other groups that may hold its data. ` +

@@ -5,7 +5,7 @@ import { faultOf } from '../database/faults.js';
 import { Hints } from '../jobs/enqueue/hints.js';
 import { DEFAULT_QUEUE, groupRef } from '../jobs/job.js';
 import type { Erasure, ErasureCounts, ErasureRequest } from './api/erasure.js';
-import { countGroup, deleteGroup, findSuspects, type Target } from './sql/erase-group.js';
+import { countGroup, deleteGroup, findCandidates, type Target } from './sql/erase-group.js';
 
 const MAX_PASSES = 10;
 
@@ -27,8 +27,8 @@ export class Eraser {
   /** A job of the group that is running can no longer commit. `caller` goes in the log. */
   async erase({ group: key, also = [], dryRun }: ErasureRequest, caller: string): Promise<Erasure> {
     const target = { ...groupRef(DEFAULT_QUEUE, key), alsoIds: also };
-    const suspects = await this.transaction((tx) => findSuspects(tx, target, key));
-    if (dryRun) return { ...(await this.transaction((tx) => countGroup(tx, target))), suspects };
+    const candidates = await this.transaction((tx) => findCandidates(tx, target, key));
+    if (dryRun) return { ...(await this.transaction((tx) => countGroup(tx, target))), candidates };
 
     const deleted = { jobs: 0, timers: 0, deadLetters: 0, unsentMessages: 0, processes: 0 };
     try {
@@ -36,9 +36,9 @@ export class Eraser {
       for (let pass = 0; pass < MAX_PASSES; pass++) {
         await this.deleteOnce(target, deleted);
         const left = await this.transaction((tx) => countGroup(tx, target));
-        if (!Object.values(left).some(Boolean)) return { ...deleted, suspects };
+        if (!Object.values(left).some(Boolean)) return { ...deleted, candidates };
       }
-      return { ...deleted, suspects, stillArriving: true };
+      return { ...deleted, candidates, stillArriving: true };
     } finally {
       // The key may be personal data itself.
       const groupSha256 = hash('sha256', key);

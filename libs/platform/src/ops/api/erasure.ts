@@ -2,7 +2,7 @@
 export interface ErasureRequest {
   /** The group, such as a message's key. It is erased in every queue. */
   group: string;
-  /** The ids of `suspects` to delete as well. */
+  /** The ids of `candidates` to delete as well. */
   also?: string[];
   /** Counts what would be deleted, and deletes nothing. */
   dryRun?: boolean;
@@ -14,7 +14,7 @@ export interface ErasureCounts {
   jobs: number;
   /** Delayed jobs, with or without a key, and messages that came before their process. */
   timers: number;
-  /** Dead letters of the group, and the suspects that `also` names. */
+  /** Dead letters of the group, and the candidates that `also` names. */
   deadLetters: number;
   /** Messages in the outbox that have the group as their key. */
   unsentMessages: number;
@@ -26,7 +26,7 @@ export interface ErasureCounts {
  * Dead letters that never became jobs, so that their true group is unknown. They are filed under
  * another one, and either hold the erased group's key or are batches that could not be unpacked.
  */
-export interface Suspects {
+export interface Candidates {
   /** How many there are. */
   total: number;
   /** The oldest 100. */
@@ -36,7 +36,7 @@ export interface Suspects {
 /** The answer to an `ErasureRequest`. The counts are of what was deleted, or in a dry run would be. */
 export interface Erasure extends ErasureCounts {
   /** Dead letters of other groups that may be about this one. Only `also` deletes them. */
-  suspects: Suspects;
+  candidates: Candidates;
   /** New work for the group kept coming, and some of it is stored. */
   stillArriving?: true;
 }

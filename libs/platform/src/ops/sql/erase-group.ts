@@ -3,10 +3,10 @@ import { libraryQuery } from '../../database/library-query.js';
 import type { GroupRef, Hint } from '../../jobs/job.js';
 import { HINT_COLUMNS } from '../../jobs/sql/columns.js';
 import { publishJobType } from '../../kafka/outbox/outbox.js';
-import type { ErasureCounts, Suspects } from '../api/erasure.js';
+import type { ErasureCounts, Candidates } from '../api/erasure.js';
 import { IN_GROUP, JOB_IN_GROUP } from './in-group.js';
 
-const SUSPECTS_LISTED = 100;
+const CANDIDATES_LISTED = 100;
 
 /** What to erase: a group, and dead letters of other groups that were refused on arrival. */
 export interface Target extends Omit<GroupRef, 'queue'> {
@@ -31,11 +31,11 @@ const DELETE_JOBS = `
   SELECT ${HINT_COLUMNS}, ${IS_UNSENT} AS "isUnsent", count(*)::int FROM deleted GROUP BY 1, 2, 3, 4`;
 
 // A batch that was kept whole is still packed, so there is no telling what it holds.
-const SUSPECTS = `
+const CANDIDATES = `
   SELECT id, type, group_key AS "group", count(*) OVER ()::int AS total FROM waybill.dead_job
   WHERE attempts = 0 AND NOT ${IN_GROUP} AND id <> ALL ($3::uuid[])
     AND (position($4::bytea IN payload) > 0 OR strpos(meta, $5) > 0 OR starts_with(meta, '{"batch":'))
-  ORDER BY seq LIMIT ${SUSPECTS_LISTED}`;
+  ORDER BY seq LIMIT ${CANDIDATES_LISTED}`;
 
 export async function countGroup(tx: EntityManager, target: Target): Promise<ErasureCounts> {
   const { origin, group, alsoIds } = target;
@@ -70,16 +70,16 @@ export async function deleteGroup(
 }
 
 /** Messages that were refused on arrival and filed under another group, but may be about `key`. */
-export async function findSuspects(
+export async function findCandidates(
   tx: EntityManager,
   { origin, group, alsoIds }: Target,
   key: string,
-): Promise<Suspects> {
+): Promise<Candidates> {
   // In `meta`, the key or a header that is exactly this text.
   const values = [origin, group, alsoIds, Buffer.from(key), JSON.stringify(key)];
-  const rows = await libraryQuery<Suspects['listed'][number] & { total: number }>(
+  const rows = await libraryQuery<Candidates['listed'][number] & { total: number }>(
     tx,
-    SUSPECTS,
+    CANDIDATES,
     values,
   );
   return { total: rows[0]?.total ?? 0, listed: rows.map(({ total: _, ...letter }) => letter) };
