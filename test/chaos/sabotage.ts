@@ -23,6 +23,10 @@ export const SABOTAGE = {
         SELECT * FROM unnest(origins, queues, groups, seqs)
       );
       SELECT '{}'::bigint[]
+    $$;
+    DROP FUNCTION waybill.finish_one;
+    CREATE FUNCTION waybill.finish_one(smallint, text, text, bigint, bigint) RETURNS void LANGUAGE sql AS $$
+      DELETE FROM waybill.job WHERE (origin, queue, group_key, seq) = ($1, $2, $3, $4)
     $$`,
   },
 };

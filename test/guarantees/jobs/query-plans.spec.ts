@@ -53,6 +53,11 @@ const STATEMENTS = {
   load: (pool) => loadJobs(pool, jobs),
   exists: (pool) => jobExists(pool, jobs[0]),
   finish: (pool) => finishJobs(pool, jobs),
+  // As on a handler's connection, which has Postgres's own settings for the planner.
+  finishOne: async (pool) => {
+    await pool.run({ text: 'SET LOCAL enable_seqscan = on; SET LOCAL enable_bitmapscan = on' });
+    await finishJobs(pool, jobs.slice(0, 1));
+  },
   retry: (pool) =>
     failJobs(
       pool,

@@ -1,4 +1,5 @@
 import { CreateConsumerStart1798413600000 } from './create-consumer-start.js';
+import { CreateFinishOne1798500000000 } from './create-finish-one.js';
 import { CreateInboxGenerations1798460000000 } from './create-inbox-generations.js';
 import { CreateInboxTables1798400000000 } from './create-inbox-tables.js';
 import { CreateJobTables1798156800000 } from './create-job-tables.js';
@@ -19,4 +20,5 @@ export const LIBRARY_MIGRATIONS = [
   CreateProcessTables1798450010000,
   CreateInboxGenerations1798460000000,
   IndexDeadLettersByGroup1798460010000,
+  CreateFinishOne1798500000000,
 ];

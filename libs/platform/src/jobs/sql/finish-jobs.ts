@@ -5,6 +5,10 @@ import { FENCED_JOB_KEYS, fencedKeyColumns } from './columns.js';
 
 const FINISH = { name: 'finish jobs', text: `SELECT waybill.finish(${FENCED_JOB_KEYS}) AS missed` };
 const FINISH_ALL = { name: 'finish all jobs', text: `CALL waybill.finish_all(${FENCED_JOB_KEYS})` };
+const FINISH_ONE = {
+  name: 'finish one job',
+  text: 'SELECT waybill.finish_one($1, $2, $3, $4, $5)',
+};
 
 // The lock waits out a transaction that has ended the job but not yet committed. One whose request
 // has still to arrive is not seen. That is safe: of it and a retry, only one can delete the row.
@@ -20,13 +24,32 @@ interface Row {
 
 /** Ends jobs in a commit of their own. Returns the `seq` of those that were not ours to end. */
 export async function finishJobs(pool: StatementPool, jobs: Job[]): Promise<Set<string>> {
+  const [only] = jobs;
+  if (only && jobs.length === 1) {
+    return new Set((await finishOne(pool, only)) ? [] : [only.seq]);
+  }
   const [row] = await pool.run<Row>(FINISH, fencedKeyColumns(jobs));
   return new Set(row?.missed);
 }
 
+async function finishOne(pool: StatementPool, job: Job): Promise<boolean> {
+  try {
+    await pool.run(FINISH_ONE, fencedKey(job));
+    return true;
+  } catch (error) {
+    if (isNotOurs(error)) return false;
+    throw error;
+  }
+}
+
 /** Ends jobs on the way to the COMMIT of a handler's transaction, or else fails it. */
 export function finishAll(connection: Connection, jobs: Job[]): void {
-  connection.defer(FINISH_ALL, fencedKeyColumns(jobs));
+  if (jobs.length === 1) connection.defer(FINISH_ONE, fencedKey(jobs[0] as Job));
+  else connection.defer(FINISH_ALL, fencedKeyColumns(jobs));
+}
+
+function fencedKey({ origin, queue, group, seq, epoch }: Job): string[] {
+  return [String(origin), queue, group, seq, epoch];
 }
 
 /** Whether `finishAll` failed because a job was not ours to end. */
