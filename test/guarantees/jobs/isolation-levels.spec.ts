@@ -76,48 +76,53 @@ test('a conflict that outlasts 20 reruns uses an attempt', async () => {
   expect(calls).toBe(21);
 });
 
-test('above READ COMMITTED, a transaction may outlast a renewal but not a takeover', async () => {
-  const levels = ['REPEATABLE READ', 'SERIALIZABLE'];
-  let resume = gate();
-  let running = 0;
-  const outcomes = [];
-  const handler = on(Step, (step, job) =>
-    job
-      .transaction(step.key, async (tx) => {
-        await apply(tx, step);
-        running++;
-        await resume.opened;
-      })
-      .catch((error) => (outcomes.push(error.message), Promise.reject(error))),
-  );
-  const env = { JOB_LEASE_TIMEOUT: '10m', DATABASE_IDLE_TRANSACTION_TIMEOUT: '10m' };
-  const { db, app, enqueue, origins } = await startService([handler], { env });
-  await expect.poll(() => origins().length).toBe(100);
-  // From here on the test writes the leases, and the instance does not learn of it.
-  await app.get(Executor)['parts'].leases.loop.stop();
-  const start = async (n: number) => {
-    [resume, running] = [gate(), 0];
-    await enqueue(
-      Step,
-      levels.map((key) => ({ key, n })),
+test.for([1, 2])(
+  'above READ COMMITTED, a batch of %i may outlast a renewal but not a takeover',
+  async (batch) => {
+    const Batch = stepJob({ ...ONCE, batch });
+    const levels = ['REPEATABLE READ', 'SERIALIZABLE'];
+    let resume = gate();
+    let running = 0;
+    const outcomes = [];
+    const handler = onBatch(Batch, (all, job) =>
+      job
+        .transaction(all[0].key, async (tx) => {
+          await apply(tx, all);
+          running++;
+          await resume.opened;
+        })
+        .catch((error) => (outcomes.push(error.message), Promise.reject(error))),
     );
-    await expect.poll(() => running).toBe(2);
-  };
+    const env = { JOB_LEASE_TIMEOUT: '10m', DATABASE_IDLE_TRANSACTION_TIMEOUT: '10m' };
+    const { db, app, enqueue, origins } = await startService([handler], { env });
+    await expect.poll(() => origins().length).toBe(100);
+    // From here on the test writes the leases, and the instance does not learn of it.
+    await app.get(Executor)['parts'].leases.loop.stop();
+    const start = async (n: number) => {
+      [resume, running] = [gate(), 0];
+      await enqueue(
+        Batch,
+        levels.flatMap((key) => Array(batch).fill({ key, n })),
+      );
+      await expect.poll(() => running).toBe(2);
+    };
 
-  const [{ soon }] = await db.sql(`UPDATE waybill.instance SET expires_at = now() + interval '1.5s'
+    const [{ soon }] =
+      await db.sql(`UPDATE waybill.instance SET expires_at = now() + interval '1.5s'
     RETURNING expires_at::text AS soon`);
-  await start(0);
-  await db.sql(`UPDATE waybill.instance SET expires_at = 'infinity'`);
-  await db.sql('SELECT pg_sleep_until($1)', [soon]);
-  resume.open();
-  await db.drained();
-  expect(outcomes).toEqual([]);
+    await start(0);
+    await db.sql(`UPDATE waybill.instance SET expires_at = 'infinity'`);
+    await db.sql('SELECT pg_sleep_until($1)', [soon]);
+    resume.open();
+    await db.drained();
+    expect(outcomes).toEqual([]);
 
-  await start(1);
-  await db.sql(`INSERT INTO waybill.instance VALUES ('other', 'infinity', '{}');
+    await start(1);
+    await db.sql(`INSERT INTO waybill.instance VALUES ('other', 'infinity', '{}');
     UPDATE waybill.lease SET owner = 'other', epoch = DEFAULT`);
-  resume.open();
-  await expect.poll(() => outcomes.filter((it) => /another instance/.test(it))[1]).toBeDefined();
-  for (const key of levels) expect(await db.applied(key)).toEqual([0]);
-  expect(await db.dead()).toEqual([]);
-});
+    resume.open();
+    await expect.poll(() => outcomes.filter((it) => /another instance/.test(it))[1]).toBeDefined();
+    for (const key of levels) expect(await db.applied(key)).toEqual(Array(batch).fill(0));
+    expect(await db.dead()).toEqual([]);
+  },
+);

@@ -147,47 +147,61 @@ test('a handler that outlives its timeout cannot commit, before or within its tr
   expect(await db.count('waybill.job')).toBe(2);
 });
 
-test('a handler whose lease was taken cannot commit, though its instance does not know yet', async () => {
-  const db = await testDatabase();
-  const [running, taken] = [gate(), gate()];
-  const outcomes = [];
-  const slow = on(Step, (payload, job) =>
-    job
-      .transaction(async (tx) => {
-        await apply(tx, payload);
-        running.open();
-        await taken.opened;
-      })
-      .then(
-        () => outcomes.push('committed'),
-        (error) => outcomes.push(error.message),
-      ),
-  );
-  const { enqueue, dataSource } = await db.start({
-    controllers: [slow],
-    env: { JOB_LEASE_TIMEOUT: '10m', DATABASE_IDLE_TRANSACTION_TIMEOUT: '10m' },
-  });
-  await enqueue(Step, step);
-  await running.opened;
+const TAKE = `INSERT INTO waybill.instance VALUES ('other', 'infinity', '{}');
+  UPDATE waybill.lease SET owner = 'other', epoch = DEFAULT`;
+const EXPIRE = `INSERT INTO waybill.instance VALUES ('gone', 'epoch', '{}');
+  UPDATE waybill.lease SET owner = 'gone'`;
 
-  await dataSource.transaction(async (tx) => {
-    // The lock holds up renewals, so the instance cannot learn of its loss.
-    await tx.query('SELECT FROM waybill.instance FOR UPDATE');
-    await expect
-      .poll(() =>
-        db.count(`pg_stat_activity WHERE datname = current_database()
+// One job and several are ended by different functions.
+test.for([
+  [1, 'was taken', TAKE],
+  [2, 'was taken', TAKE],
+  [1, 'ran out', EXPIRE],
+  [2, 'ran out', EXPIRE],
+])(
+  'a batch of %i whose lease %s cannot commit, though its instance does not know yet',
+  async ([jobs, , sql]) => {
+    const db = await testDatabase();
+    const [running, taken] = [gate(), gate()];
+    const outcomes = [];
+    const slow = onBatch(Step, (payload, job) =>
+      job
+        .transaction(async (tx) => {
+          await apply(tx, payload);
+          running.open();
+          await taken.opened;
+        })
+        .then(
+          () => outcomes.push('committed'),
+          (error) => outcomes.push(error.message),
+        ),
+    );
+    const { enqueue, dataSource } = await db.start({
+      controllers: [slow],
+      env: { JOB_LEASE_TIMEOUT: '10m', DATABASE_IDLE_TRANSACTION_TIMEOUT: '10m' },
+    });
+    await enqueue(Step, steps('a', jobs));
+    await running.opened;
+
+    await dataSource.transaction(async (tx) => {
+      // The lock holds up renewals, so the instance cannot learn of its loss.
+      await tx.query('SELECT FROM waybill.instance FOR UPDATE');
+      await expect
+        .poll(() =>
+          db.count(`pg_stat_activity WHERE datname = current_database()
       AND application_name = 'waybill leases' AND wait_event_type = 'Lock'`),
-      )
-      .toBe(1);
-    await db.sql(`INSERT INTO waybill.instance VALUES ('other', 'infinity', '{}')`);
-    await db.sql(`UPDATE waybill.lease SET owner = 'other', epoch = DEFAULT`);
-    taken.open();
-    await expect.poll(() => outcomes[0]).toMatch(/passed to another instance/);
-  });
+        )
+        .toBe(1);
+      await db.sql(sql);
+      taken.open();
+      await expect.poll(() => outcomes[0]).toBeDefined();
+      expect(outcomes[0]).toMatch(/passed to another instance/);
+      expect(await db.count('applied')).toBe(0);
+    });
 
-  expect(await db.count('applied')).toBe(0);
-  expect(await db.failing()).toEqual([]);
-});
+    expect(await db.failing()).toEqual([]);
+  },
+);
 
 test('a frozen instance loses its job to another, and commits nothing when it wakes', async () => {
   const db = await testDatabase();
