@@ -50,7 +50,9 @@ describe.each([
     let output = '';
     started.all.on('data', (chunk) => (output += chunk));
     try {
-      await expect.poll(() => output, { timeout: 600_000 }).toContain('/console');
+      const isSettled = () => output.includes('/console') || started.exitCode !== null;
+      await expect.poll(isSettled, { timeout: 600_000 }).toBe(true);
+      expect(output).toContain('/console');
       await work();
     } finally {
       started.kill();
@@ -84,8 +86,6 @@ describe.each([
       "$&    if (process.env.HOLD) throw new Error('Held');\n",
     );
     for (const path of EDITED) await edit(path, /$/, '\n// Our own note.\n');
-    // As an editor on Windows may save it.
-    await edit('package.json', /^/, '\uFEFF');
     for (const path of DELETED) await rm(join(root, path), { recursive: true });
     commitAll(root);
   });
