@@ -12,7 +12,7 @@ export const CHAIN: Deployment = {
     // Jobs share a commit only when they queue for a connection.
     second: { main: './test/chaos/fixture/second.ts', env: { DATABASE_POOL_SIZE: '6' } },
   },
-  replicas: 3,
+  instances: 3,
   fenced: 'second',
   input: { topic: 'input', aborted: (n) => ({ key: 'aborted', n, call: false }) },
   innerTopics: ['batched', 'single', 'shared'],

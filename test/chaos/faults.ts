@@ -19,17 +19,17 @@ const LOCK_WAITS = `
 
 const sleep = (seconds: number) => setTimeout(seconds * 1000);
 
-export const anyReplica = (
+export const anyInstance = (
   system: System,
   random: Random,
   service = random.pick(system.services),
-) => random.pick(system.replicas[service]!);
+) => random.pick(system.instances[service]!);
 
 export async function rollingRestart(system: System, service: string, patienceMs: number) {
-  for (const replica of system.replicas[service]!) {
-    await replica.end('SIGTERM');
-    await replica.start();
-    await until(() => replica.isHealthy(), patienceMs);
+  for (const instance of system.instances[service]!) {
+    await instance.end('SIGTERM');
+    await instance.start();
+    await until(() => instance.isHealthy(), patienceMs);
   }
 }
 
@@ -37,30 +37,30 @@ export const INSTANCE_FAULTS: Record<string, Fault> = {
   kill: {
     seconds: 5,
     async inject(system, random) {
-      const replica = anyReplica(system, random);
-      await replica.end('SIGKILL');
-      await replica.start();
+      const instance = anyInstance(system, random);
+      await instance.end('SIGKILL');
+      await instance.start();
     },
   },
   freeze: {
     seconds: 13,
     async inject(system, random) {
-      const replica = anyReplica(system, random);
-      replica.freeze();
+      const instance = anyInstance(system, random);
+      instance.freeze();
       await sleep(13);
-      replica.thaw();
+      instance.thaw();
     },
   },
   'freeze-in-commit': {
     seconds: 12,
     async inject(system, random) {
-      const replica = anyReplica(system, random, system.deployment.fenced);
-      replica.freezeInCommit();
+      const instance = anyInstance(system, random, system.deployment.fenced);
+      instance.freezeInCommit();
       // The worst moment to wake is when a successor has started the same job, and waits for its row.
       const overtaken = async () =>
         (await system.query(system.deployment.fenced, LOCK_WAITS).catch(() => [])).length > 0;
       await until(overtaken, 12_000, 500);
-      replica.thaw();
+      instance.thaw();
     },
   },
   'scale-up': {
@@ -75,11 +75,11 @@ export const INSTANCE_FAULTS: Record<string, Fault> = {
   'scale-down': {
     seconds: 11,
     async inject(system, random) {
-      const regulars = system.replicas[random.pick(system.services)]!;
+      const regulars = system.instances[random.pick(system.services)]!;
       const leaving = random.shuffled(regulars).slice(1);
-      await Promise.all(leaving.map((replica) => replica.end('SIGTERM')));
+      await Promise.all(leaving.map((instance) => instance.end('SIGTERM')));
       await sleep(3);
-      await Promise.all(leaving.map((replica) => replica.start()));
+      await Promise.all(leaving.map((instance) => instance.start()));
     },
   },
   'rolling-restart': {

@@ -1,8 +1,8 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { until } from '../support/until.js';
-import { anyReplica, rollingRestart } from './faults.js';
+import { anyInstance, rollingRestart } from './faults.js';
 import type { Random } from './random.js';
-import type { Replica } from './replica.js';
+import type { Instance } from './instance.js';
 import type { System } from './system.js';
 
 const PATIENCE_MS = 60_000;
@@ -41,12 +41,12 @@ export async function measureHandovers(
   random: Random,
   onFault: (kind: string) => void,
 ) {
-  const replicas = system.replicas.first!;
+  const instances = system.instances.first!;
   const row = async (text: string, ...values: unknown[]) =>
     (await system.query('first', text, values))[0];
 
   async function settle() {
-    const pids = replicas.map(({ pid }) => pid);
+    const pids = instances.map(({ pid }) => pid);
     if (!(await until(async () => (await row(SETTLED, pids)).settled, PATIENCE_MS, 500))) {
       throw new Error(`The origins of "first" did not settle within ${PATIENCE_MS / 1000} s`);
     }
@@ -61,8 +61,8 @@ export async function measureHandovers(
   }
 
   /** From the fault until the last of the victim's origins runs elsewhere. */
-  async function timeToMove(fault: (victim: Replica) => unknown) {
-    const victim = anyReplica(system, random, 'first');
+  async function timeToMove(fault: (victim: Instance) => unknown) {
+    const victim = anyInstance(system, random, 'first');
     const [since, pid] = [new Date(), victim.pid];
     await fault(victim);
     const moved = async () => (await row(ALL_ELSEWHERE, since, pid)).moved;
@@ -80,7 +80,7 @@ export async function measureHandovers(
     return (last - since.getTime()) / 1000;
   }
 
-  await fetch(`${replicas[0]?.url}/pulses`, { method: 'POST' });
+  await fetch(`${instances[0]?.url}/pulses`, { method: 'POST' });
   await sleep(CALM_MS / 2);
   await settle();
   const calm = await longestPauses(() => sleep(CALM_MS / 2));

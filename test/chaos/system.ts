@@ -8,13 +8,13 @@ import { bundle } from '../support/bundle.js';
 import { TcpProxy } from '../support/tcp-proxy.js';
 import { until } from '../support/until.js';
 import { OutsideServer } from './outside-server.js';
-import { Replica } from './replica.js';
+import { Instance } from './instance.js';
 
 /** What a run deploys, and what the faults need to know of it. */
 export interface Deployment {
   /** Each service's `main.ts` and settings, by name. The first has an instance behind Kafka's proxies. */
   services: Record<string, { main: string; env?: Record<string, string> }>;
-  replicas: number;
+  instances: number;
   /** It runs with a short lease, and has `FreezeInCommit` among its providers. */
   fenced: string;
   /** The topic that the load writes, and a message for it that is valid but must never be handled. */
@@ -55,7 +55,7 @@ export async function startSystem<L>(
   const outside = new OutsideServer(seed);
   const outsideUrl = await outside.listen();
 
-  const createReplica = async (service: string, index: number) => {
+  const createInstance = async (service: string, index: number) => {
     const database = databaseUrl(postgres.address, service);
     const proxiedBrokers = kafkaProxies.map((proxy) => `127.0.0.1:${proxy.port}`).join();
     const env = {
@@ -65,29 +65,29 @@ export async function startSystem<L>(
       ...(service === deployment.fenced && FENCED),
       ...deployment.services[service]!.env,
     };
-    return new Replica({ service, index, port: await freePort(), directory, env });
+    return new Instance({ service, index, port: await freePort(), directory, env });
   };
-  const replicas: Record<string, Replica[]> = {};
-  const spares: Record<string, Replica> = {};
+  const instances: Record<string, Instance[]> = {};
+  const spares: Record<string, Instance> = {};
   for (const service of services) {
-    const places = Array.from({ length: deployment.replicas }, (_, at) =>
-      createReplica(service, at),
+    const places = Array.from({ length: deployment.instances }, (_, at) =>
+      createInstance(service, at),
     );
-    replicas[service] = await Promise.all(places);
-    spares[service] = await createReplica(service, deployment.replicas);
+    instances[service] = await Promise.all(places);
+    spares[service] = await createInstance(service, deployment.instances);
   }
-  const regulars = Object.values(replicas).flat();
+  const regulars = Object.values(instances).flat();
 
   const startServices = async () => {
     const entries = services.map((name) => [name, deployment.services[name]!.main]);
     await Promise.all([bundle(Object.fromEntries(entries), directory), postgres.start()]);
     await createDatabases(postgres.address, services);
-    await Promise.all(regulars.map((replica) => replica.start()));
+    await Promise.all(regulars.map((instance) => instance.start()));
   };
   await Promise.all([kafka.start(), startServices()]);
-  for (const replica of regulars) {
-    const healthy = await until(() => replica.isHealthy(), 120_000, 500);
-    if (!healthy) throw new Error(`${replica.name} did not become healthy`);
+  for (const instance of regulars) {
+    const healthy = await until(() => instance.isHealthy(), 120_000, 500);
+    if (!healthy) throw new Error(`${instance.name} did not become healthy`);
   }
 
   /** On a connection of its own, which no crash of Postgres has broken. */
@@ -106,7 +106,7 @@ export async function startSystem<L>(
   /** What a fault saw go wrong, and the checker could not tell afterwards. */
   const wrongs: string[] = [];
   const servers = { kafka, kafkaProxies, postgres, postgresProxy, outside };
-  return { ...servers, deployment, services, replicas, spares, load, query, wrongs };
+  return { ...servers, deployment, services, instances, spares, load, query, wrongs };
 }
 
 /** A client is told the addresses of the listener that it came in by, so proxies need their own. */

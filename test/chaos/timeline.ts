@@ -45,18 +45,18 @@ export class Timeline {
   /** After the faults: keeps the instances awake, and waits for the load's last send. */
   async settle(sending: Promise<void>) {
     // An instance can find a commit to freeze in just as it is told not to.
-    setInterval(() => this.instances().forEach((replica) => replica.thaw()), 1000).unref();
+    setInterval(() => this.instances().forEach((instance) => instance.thaw()), 1000).unref();
     if (!(await Promise.race([sending.then(() => true), sleep(LAST_SEND_MS, false)]))) {
       throw new Error('Kafka did not come back to take the last messages');
     }
   }
 
   crashes() {
-    return this.instances().flatMap((replica) => replica.crashes);
+    return this.instances().flatMap((instance) => instance.crashes);
   }
 
   private instances() {
-    const { replicas, spares } = this.system;
-    return [...Object.values(replicas).flat(), ...Object.values(spares)];
+    const { instances, spares } = this.system;
+    return [...Object.values(instances).flat(), ...Object.values(spares)];
   }
 }

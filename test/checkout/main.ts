@@ -23,7 +23,7 @@ const SHOP: Deployment = {
     orders: { main: main('orders'), env: { CHECKOUT_TIMEOUT: `${TIMEOUT_MS}ms` } },
     payments: { main: main('payments'), env: { REVIEW_MS: `${TIMEOUT_MS - 2000}` } },
   },
-  replicas: 2,
+  instances: 2,
   fenced: 'orders',
   input: {
     topic: 'placed-orders',

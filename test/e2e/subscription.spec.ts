@@ -11,7 +11,7 @@ beforeAll(async () => {
   stack = await sharedStack();
 });
 
-/** The gateway takes replicas in turn, so of two subscribers each is attached to a different one. */
+/** The gateway takes instances in turn, so of two subscribers each is attached to a different one. */
 async function watchNewTransport() {
   const truck = randomUUID();
   const id = await planTransport(graphqlAt(stack.graphqlUrl), truck);
@@ -43,17 +43,17 @@ test('transportUpdated follows a transport, with fresh fields from all three ser
   await shows({ status: 'COMPLETED', positionCount: 3, eta: null });
 });
 
-test('a change arrives whichever replica commits it', async () => {
-  const replicas = stack.serviceUrls.transports!;
-  expect(replicas).toHaveLength(2);
-  for (const url of replicas) {
+test('a change arrives whichever instance commits it', async () => {
+  const instances = stack.serviceUrls.transports!;
+  expect(instances).toHaveLength(2);
+  for (const url of instances) {
     const { id, shows } = await watchNewTransport();
     await cancelAt(url, id);
     await shows({ status: 'CANCELLED' });
   }
 });
 
-test('subscriptions outlive the replica they are attached to', async () => {
+test('subscriptions outlive the instance they are attached to', async () => {
   const { id, shows } = await watchNewTransport();
 
   onTestFinished(() => stack.startApp('transports', 1));

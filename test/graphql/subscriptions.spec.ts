@@ -31,7 +31,7 @@ async function watchNewBook({ url } = gateway) {
 
 const watchedRows = ({ app }: App) => app.get(Changes)['watches'].size;
 
-test('a change on another replica arrives, and no field of either service goes stale', async () => {
+test('a change on another instance arrives, and no field of either service goes stale', async () => {
   const other = await startBooks(library.env);
   const { id, latest } = await watchNewBook();
   expect(latest()).toMatchObject({ title: `Title ${id}`, reviews: [{ number: 3 }] });
@@ -104,13 +104,13 @@ test('leaving, or losing the socket, frees the watch in the service', async () =
   await expect.poll(() => watchedRows(library.books)).toBe(0);
 });
 
-test('a subscription moves on when its replica stops, and ends clearly when all have', async () => {
-  const replicas = [await startBooks(library.env), await startBooks(library.env)];
-  const BOOKS_URL = replicas.map(({ url }) => url).join();
+test('a subscription moves on when its instance stops, and ends clearly when all have', async () => {
+  const instances = [await startBooks(library.env), await startBooks(library.env)];
+  const BOOKS_URL = instances.map(({ url }) => url).join();
   const { id, stream, latest } = await watchNewBook(
     await library.startGateway({ BOOKS_URL, SERVICE_TIMEOUT: '2s' }),
   );
-  const [attached, spare] = replicas.toSorted((a, b) => watchedRows(b) - watchedRows(a));
+  const [attached, spare] = instances.toSorted((a, b) => watchedRows(b) - watchedRows(a));
 
   await library.db.update(Book, id, { title: 'Missed' });
   await attached!.close();

@@ -57,7 +57,7 @@ async function send(path: string, method = 'GET', headers = {}, body?: Buffer | 
   };
 }
 
-test('a request and its answer pass unchanged, past a replica that is down', async () => {
+test('a request and its answer pass unchanged, past an instance that is down', async () => {
   const body = gzipSync(randomBytes(3_000_000));
   const headers = {
     'content-type': 'application/json',

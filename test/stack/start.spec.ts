@@ -46,7 +46,7 @@ afterAll(async () => {
   await discardServers(await chooseServers(settings), env.WAYBILL_DATA_DIR);
 });
 
-it('starts each replica with its own role, the .env file and a labelled log', async () => {
+it('starts each instance with its own role, the .env file and a labelled log', async () => {
   await start('--replicas', '2', '--only', 'notes', '--debug', 'notes');
 
   expect(await notes(NOTES.port + 100)).toMatchObject({
@@ -61,7 +61,7 @@ it('starts each replica with its own role, the .env file and a labelled log', as
     .toContain(`http://127.0.0.1:${4000 + settings.portOffset}/graphql`);
 });
 
-it('runs only the services that are named, and an inspector for the first replica', async () => {
+it('runs only the services that are named, and an inspector for the first instance', async () => {
   await expect(notes(LEDGER.port)).rejects.toThrow('fetch failed');
   const inspector = `127.0.0.1:${9229 + settings.portOffset}`;
   expect(stack.output().match(/^.*Debugger listening.*\//gm)).toEqual([

@@ -3,7 +3,7 @@ import { symlink, writeFile } from 'node:fs/promises';
 import { join, resolve } from 'node:path';
 import { buildApps } from '../../tools/build/build.js';
 import { KafkaCluster } from '../../tools/stack/kafka-cluster.js';
-import { appInstances, type Replicas } from '../../tools/stack/layout.js';
+import { appInstances, type InstanceCounts } from '../../tools/stack/layout.js';
 import { PostgresServer } from '../../tools/stack/postgres-server.js';
 import { startSampleRouting } from '../../tools/stack/sample.js';
 import { chooseServers } from '../../tools/stack/servers.js';
@@ -17,7 +17,7 @@ export interface StackAddresses {
   /** With no path, such as http://127.0.0.1:14000. */
   gatewayUrl: string;
   graphqlUrl: string;
-  /** By service, one URL for each replica. */
+  /** By service, one URL for each instance. */
   serviceUrls: Record<string, string[]>;
   kafkaBrokers: string;
   postgresUrl: string;
@@ -34,9 +34,9 @@ export interface StackControls {
   /** Suspends `kafka`, `postgres` or an app, with its connections left open, until `thaw`. */
   freeze(part: string): Promise<void>;
   thaw(part: string): Promise<void>;
-  /** These two act on every replica, or on the one given, counting from 0. */
-  stopApp(app: string, replica?: number): Promise<void>;
-  startApp(app: string, replica?: number): Promise<void>;
+  /** These two act on every instance, or on the one given, counting from 0. */
+  stopApp(app: string, instance?: number): Promise<void>;
+  startApp(app: string, instance?: number): Promise<void>;
   /** The latest lines of all apps, each behind its label. */
   logs(): Promise<string>;
 }
@@ -44,7 +44,7 @@ export interface StackControls {
 export type TestStack = StackAddresses & StackControls;
 
 interface TestStackOptions {
-  replicas?: Replicas;
+  replicas?: InstanceCounts;
   /** Variables for the apps. */
   env?: Record<string, string>;
 }
@@ -96,7 +96,7 @@ export async function startStack({ replicas = 1, env = {} }: TestStackOptions = 
   };
   const stack = new Stack({
     services,
-    replicas,
+    instances: replicas,
     settings,
     servers,
     env: { PATH: process.env.PATH, AUTH_MODE: 'open', ROUTING_URL: routing?.url, ...env },
@@ -116,10 +116,10 @@ export async function startStack({ replicas = 1, env = {} }: TestStackOptions = 
     throw error;
   });
 
-  const onApp = (action: 'stop' | 'start') => async (name: string, replica?: number) => {
+  const onApp = (action: 'stop' | 'start') => async (name: string, instance?: number) => {
     const all = stack.apps.filter(({ app }) => app === name);
-    const chosen = typeof replica === 'number' ? all.slice(replica, replica + 1) : all;
-    if (chosen.length === 0) throw new Error(`The stack has no ${name} ${replica ?? ''}`);
+    const chosen = typeof instance === 'number' ? all.slice(instance, instance + 1) : all;
+    if (chosen.length === 0) throw new Error(`The stack has no ${name} ${instance ?? ''}`);
     await Promise.all(chosen.map((app) => app[action]()));
   };
   const onKafka = (action: 'stop' | 'start') => () => servers.kafka![action]();

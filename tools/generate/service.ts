@@ -6,7 +6,7 @@ import { derivedFiles } from '../sync/derived-files.js';
 import { CONTRACTS } from '../workspace/contracts.js';
 import { readIfPresent } from '../workspace/files.js';
 import { databaseName } from '../workspace/names.js';
-import { REPLICA_PORT_STEP } from '../workspace/ports.js';
+import { INSTANCE_PORT_STEP } from '../workspace/ports.js';
 import { GATEWAY, schemaPath, type Service } from '../workspace/services.js';
 import { readWorkspace } from '../workspace/workspace.js';
 import type { Changes } from './changes.js';
@@ -87,13 +87,15 @@ function checkServiceName(name: string, services: Service[]): void {
     throw new CommandError(`"${name}" is taken: libs/${name} exists.`);
 }
 
-/** The first that no other app, and no replica of one, listens on. */
+/** The first that no instance of another app listens on. */
 function nextPort(services: Service[]): number {
-  const taken = new Set(services.map(({ port }) => port % REPLICA_PORT_STEP));
-  for (let port = GATEWAY.port + 1; port < GATEWAY.port + REPLICA_PORT_STEP; port++) {
-    if (!taken.has(port % REPLICA_PORT_STEP)) return port;
+  const taken = new Set(services.map(({ port }) => port % INSTANCE_PORT_STEP));
+  for (let port = GATEWAY.port + 1; port < GATEWAY.port + INSTANCE_PORT_STEP; port++) {
+    if (!taken.has(port % INSTANCE_PORT_STEP)) return port;
   }
-  throw new CommandError(`No port is left: replicas allow ${REPLICA_PORT_STEP - 1} services.`);
+  throw new CommandError(
+    `No port is left: the stack has ports for ${INSTANCE_PORT_STEP - 1} services.`,
+  );
 }
 
 /** Composition is no test of this: it would merge two unrelated types of one name. */

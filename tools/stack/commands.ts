@@ -2,13 +2,13 @@ import type { Command } from 'commander';
 import { wholeNumber } from '../workspace/whole-number.js';
 import type { StartOptions } from './start.js';
 
-const MOST_REPLICAS = 20;
+const MOST_INSTANCES = 20;
 
 export function registerStack(program: Command): void {
   program
     .command('start')
     .description('run Kafka, Postgres and every app on this machine, until Ctrl-C')
-    .option('--replicas <n>', 'instances of each service', wholeNumber(1, MOST_REPLICAS), 1)
+    .option('--replicas <n>', 'instances of each service', wholeNumber(1, MOST_INSTANCES), 1)
     .option('--only <services>', 'run just these and the gateway, such as a,b', addNames)
     .option('--debug <service>', "open Node's inspector for it, on 127.0.0.1")
     .option('--no-demo', 'do not drive sample transports')

@@ -4,13 +4,13 @@ import {
   KAFKA_CONTROLLER_PORT,
   KAFKA_PORT,
   POSTGRES_PORT,
-  REPLICA_PORT_STEP,
+  INSTANCE_PORT_STEP,
 } from '../workspace/ports.js';
 import { GATEWAY, type Service } from '../workspace/services.js';
 import type { StackSettings } from './settings.js';
 
 export interface Listener {
-  /** Such as `Kafka`, `eta`, or `eta#2` for a second replica. */
+  /** Such as `Kafka`, `eta`, or `eta#2` for a second instance. */
   label: string;
   port: number;
 }
@@ -22,12 +22,12 @@ export interface Instance extends Listener {
 }
 
 /** One count for all services, or a count by name, with 1 for the rest. */
-export type Replicas = number | Record<string, number>;
+export type InstanceCounts = number | Record<string, number>;
 
 export interface Selection {
   /** The services to run, where that is not all of them. The gateway always runs. */
   only?: string[];
-  /** The app whose first replica gets Node's inspector. */
+  /** The app whose first instance gets Node's inspector. */
   debug?: string;
 }
 
@@ -51,18 +51,22 @@ export function selectInstances(
     .map((it) => (it.label === debug ? { ...it, inspectorPort: INSPECTOR_PORT + offset } : it));
 }
 
-/** The gateway, and every replica of every service. */
-export function appInstances(services: Service[], replicas: Replicas, offset: number): Instance[] {
+/** The gateway, and every instance of every service. */
+export function appInstances(
+  services: Service[],
+  counts: InstanceCounts,
+  offset: number,
+): Instance[] {
   const instances = (app: Service, count: number): Instance[] =>
-    Array.from({ length: count }, (_, replica) => ({
+    Array.from({ length: count }, (_, index) => ({
       app: app.name,
-      label: replica === 0 ? app.name : `${app.name}#${replica + 1}`,
-      port: app.port + offset + replica * REPLICA_PORT_STEP,
+      label: index === 0 ? app.name : `${app.name}#${index + 1}`,
+      port: app.port + offset + index * INSTANCE_PORT_STEP,
     }));
   return [
     ...instances(GATEWAY, 1),
     ...services.flatMap((service) =>
-      instances(service, typeof replicas === 'number' ? replicas : (replicas[service.name] ?? 1)),
+      instances(service, typeof counts === 'number' ? counts : (counts[service.name] ?? 1)),
     ),
   ];
 }

@@ -34,7 +34,7 @@ it('lists every mistake at once', () => {
   ).toThrow(/KAFKA_BROKERS.*POSTGRES_URL.*WAYBILL_PORT_OFFSET/s);
 });
 
-it('names the two apps when a replica would take the port of another service', () => {
+it('names the two apps when an instance would take the port of another service', () => {
   const instances = appInstances(
     [
       { name: 'a', port: 4001 },

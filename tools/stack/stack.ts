@@ -8,7 +8,7 @@ import {
   selectInstances,
   stackListeners,
   type Instance,
-  type Replicas,
+  type InstanceCounts,
   type Selection,
 } from './layout.js';
 import { assertPortsFree, LOOPBACK } from './ports.js';
@@ -22,7 +22,7 @@ export interface Reporter {
 
 export interface StackOptions extends Selection {
   services: Service[];
-  replicas: Replicas;
+  instances: InstanceCounts;
   settings: StackSettings;
   servers: Servers;
   /** The apps' variables. The stack adds those that connect them. */
@@ -42,8 +42,8 @@ export class Stack {
   private readonly instances: Instance[];
 
   constructor(private readonly options: StackOptions) {
-    const { services, replicas, settings, outDirectory, reporter, onCrash } = options;
-    const all = appInstances(services, replicas, settings.portOffset);
+    const { services, instances, settings, outDirectory, reporter, onCrash } = options;
+    const all = appInstances(services, instances, settings.portOffset);
     this.instances = selectInstances(all, options, settings.portOffset);
     this.services = services.map(({ name }) => name).filter((name) => this.urls(name).length > 0);
     this.apps = this.instances.map((instance) => {
@@ -61,7 +61,7 @@ export class Stack {
     return `${this.urls(GATEWAY.name)[0]}/graphql`;
   }
 
-  /** One for each replica. */
+  /** One for each instance. */
   urls(app: string): string[] {
     return this.instances
       .filter((instance) => instance.app === app)

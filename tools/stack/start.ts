@@ -32,7 +32,7 @@ export async function start(options: StartOptions): Promise<never> {
     services,
     settings,
     servers,
-    replicas: options.replicas,
+    instances: options.replicas,
     only: options.only,
     debug: options.debug,
     env: { ...appDefaults(), ...process.env, ...(routing && { ROUTING_URL: routing.url }) },

@@ -6,5 +6,5 @@ export const SCHEMA_REGISTRY_PORT = 18_081;
 /** Where debuggers look for Node's inspector. */
 export const INSPECTOR_PORT = 9229;
 
-/** Each further replica of a service listens this far above the one before. */
-export const REPLICA_PORT_STEP = 100;
+/** Each further instance of a service listens this far above the one before. */
+export const INSTANCE_PORT_STEP = 100;

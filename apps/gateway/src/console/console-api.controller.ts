@@ -11,7 +11,7 @@ import {
   UnsupportedMediaTypeException,
 } from '@nestjs/common';
 import type { Request, Response } from 'express';
-import { Replicas, type ServiceRequest } from '../services/replicas.js';
+import { Instances, type ServiceRequest } from '../services/instances.js';
 import { ServiceError } from '../services/service-error.js';
 import { ServiceList } from '../services/service-list.js';
 import { LongRequests } from './long-requests.js';
@@ -24,7 +24,7 @@ const under = (routes: string[]): string[] => routes.map((route) => `:service/${
 export class ConsoleApiController {
   constructor(
     private readonly services: ServiceList,
-    private readonly replicas: Replicas,
+    private readonly instances: Instances,
     private readonly longRequests: LongRequests,
   ) {}
 
@@ -39,7 +39,7 @@ export class ConsoleApiController {
     @Req() request: Request,
     @Res() response: Response,
   ): Promise<void> {
-    const { status, type, body } = await this.replicas
+    const { status, type, body } = await this.instances
       .send(service, { ...this.passedOn(service, request), repeatable: true })
       .catch(asBadGateway);
     // A proxy that has lost the service. The console would blame its page of HTML on the gateway.

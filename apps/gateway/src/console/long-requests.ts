@@ -1,7 +1,7 @@
 import { pipeline } from 'node:stream/promises';
 import { Injectable, type OnModuleDestroy } from '@nestjs/common';
 import type { Response } from 'express';
-import { Replicas, type ServiceRequest } from '../services/replicas.js';
+import { Instances, type ServiceRequest } from '../services/instances.js';
 import { ServiceError } from '../services/service-error.js';
 
 /** For what may outlast SERVICE_TIMEOUT and must not be sent twice: a large replay, a reconsume. */
@@ -9,9 +9,9 @@ import { ServiceError } from '../services/service-error.js';
 export class LongRequests implements OnModuleDestroy {
   private readonly running = new Set<AbortController>();
 
-  constructor(private readonly replicas: Replicas) {}
+  constructor(private readonly instances: Instances) {}
 
-  /** Streams a replica's answer to the caller. When either side leaves, the other learns of it. */
+  /** Streams an instance's answer to the caller. When either side leaves, the other learns of it. */
   async pipe(
     service: string,
     { body, ...request }: Omit<ServiceRequest, 'repeatable'>,
@@ -23,7 +23,7 @@ export class LongRequests implements OnModuleDestroy {
       this.running.delete(gone);
       if (!response.writableFinished) gone.abort();
     });
-    const answer = await this.replicas
+    const answer = await this.instances
       .exchange(service, {
         ...request,
         repeatable: false,

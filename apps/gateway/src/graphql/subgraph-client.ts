@@ -10,7 +10,7 @@ import {
   print,
 } from 'graphql';
 import { LIMITS } from '../limits/limits.js';
-import { Replicas } from '../services/replicas.js';
+import { Instances } from '../services/instances.js';
 import { ServiceError } from '../services/service-error.js';
 import { ServicesSettings } from '../services/services.settings.js';
 import { subscribeAt } from './subgraph-socket.js';
@@ -37,7 +37,7 @@ type Request = ExecutionRequest<Record<string, unknown>, OperationContext>;
 @Injectable()
 export class SubgraphClient {
   constructor(
-    private readonly replicas: Replicas,
+    private readonly instances: Instances,
     private readonly settings: ServicesSettings,
   ) {}
 
@@ -50,7 +50,7 @@ export class SubgraphClient {
 
   private async execute(service: string, request: Request): Promise<ExecutionResult> {
     try {
-      const { body } = await this.replicas.send(service, {
+      const { body } = await this.instances.send(service, {
         method: 'POST',
         path: '/graphql',
         headers: {
@@ -75,14 +75,14 @@ export class SubgraphClient {
     }
   }
 
-  /** Moves to another replica when one goes, and gives up when none has been up for the timeout. */
+  /** Moves to another instance when one goes, and gives up when none has been up for the timeout. */
   private async *subscribe(service: string, request: Request): AsyncGenerator<ExecutionResult> {
     const { authorization, subscription = new AbortController() } = request.context ?? {};
     const { signal } = subscription;
     let deadline = Date.now() + this.settings.SERVICE_TIMEOUT;
     while (Date.now() < deadline) {
-      for (const replica of this.replicas.candidates(service)) {
-        const events = subscribeAt(replica, payloadOf(request), authorization, signal);
+      for (const instance of this.instances.candidates(service)) {
+        const events = subscribeAt(instance, payloadOf(request), authorization, signal);
         const outcome = yield* repeatWhile(events, request.context?.hasGaps);
         if (outcome === 'ended') return;
         if (outcome === 'dropped') deadline = Date.now() + this.settings.SERVICE_TIMEOUT;

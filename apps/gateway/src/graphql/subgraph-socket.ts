@@ -5,7 +5,7 @@ import { CloseCode, GRAPHQL_TRANSPORT_WS_PROTOCOL, MessageType, parseMessage } f
 import { WebSocket } from 'ws';
 import { LIMITS } from '../limits/limits.js';
 import { CONNECT_TIMEOUT_MS } from '../services/connect.js';
-import type { Replica } from '../services/discovery.js';
+import type { Instance } from '../services/discovery.js';
 
 /** A service pings every 12 seconds. */
 const MAX_SILENCE_MS = 30_000;
@@ -14,19 +14,19 @@ const MAX_WAITING_EVENTS = 16;
 type Outcome = 'ended' | 'dropped' | 'unreachable';
 
 /**
- * Runs one subscription on one replica, on a socket of its own.
+ * Runs one subscription on one instance, on a socket of its own.
  *
  * The client of graphql-ws reads as fast as it can and queues without bound. Here the socket is
  * paused while events wait, so a slow client slows the service, which merges what it misses.
  */
 export async function* subscribeAt(
-  replica: Replica,
+  instance: Instance,
   payload: object,
   authorization: string | undefined,
   signal: AbortSignal,
 ): AsyncGenerator<FormattedExecutionResult, Outcome> {
   if (signal.aborted) return 'ended';
-  const socket = connect(replica, signal);
+  const socket = connect(instance, signal);
   const send = (message: object): void => socket.send(JSON.stringify(message));
   let outcome: Outcome = 'unreachable';
   let refusal: string | undefined;
@@ -49,7 +49,7 @@ export async function* subscribeAt(
         return 'ended';
     }
   } catch {
-    // A broken socket says no more than a closed one: the caller tries the next replica.
+    // A broken socket says no more than a closed one: the caller tries the next instance.
   } finally {
     socket.terminate();
   }
@@ -58,7 +58,7 @@ export async function* subscribeAt(
   return signal.aborted || refusal !== undefined ? 'ended' : outcome;
 }
 
-function connect({ url, host }: Replica, signal: AbortSignal): WebSocket {
+function connect({ url, host }: Instance, signal: AbortSignal): WebSocket {
   const socket = new WebSocket(`${url}/graphql`, GRAPHQL_TRANSPORT_WS_PROTOCOL, {
     handshakeTimeout: CONNECT_TIMEOUT_MS,
     perMessageDeflate: false,

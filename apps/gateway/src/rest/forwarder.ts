@@ -7,7 +7,7 @@ import {
   type OnModuleDestroy,
 } from '@nestjs/common';
 import type { Request, Response } from 'express';
-import { Replicas } from '../services/replicas.js';
+import { Instances } from '../services/instances.js';
 import { ServiceError } from '../services/service-error.js';
 import { ServicesSettings } from '../services/services.settings.js';
 import { endToEnd, headersFor } from './headers.js';
@@ -18,7 +18,7 @@ export class Forwarder implements OnModuleDestroy {
   private readonly eventStreams = new Set<Response>();
 
   constructor(
-    private readonly replicas: Replicas,
+    private readonly instances: Instances,
     private readonly settings: ServicesSettings,
   ) {}
 
@@ -51,7 +51,7 @@ export class Forwarder implements OnModuleDestroy {
     const { 'content-length': length, 'transfer-encoding': chunked } = request.headers;
     const repeatable = ['GET', 'HEAD'].includes(request.method) && !length && !chunked;
     const silence = new AbortController();
-    return this.replicas.exchange(service, {
+    return this.instances.exchange(service, {
       method: request.method,
       path: request.originalUrl,
       headers: headersFor(request),

@@ -5,7 +5,7 @@ import http, {
 } from 'node:http';
 import https from 'node:https';
 import type { Duplex } from 'node:stream';
-import type { Replica } from './discovery.js';
+import type { Instance } from './discovery.js';
 
 export const CONNECT_TIMEOUT_MS = 2000;
 
@@ -31,7 +31,7 @@ export class Connector {
   private readonly secure = shortLived(https.Agent);
 
   /** Begins a request, of which nothing is sent yet. Pass it to `answerTo` at once. */
-  open({ url, host }: Replica, head: RequestHead, fresh: boolean): ClientRequest {
+  open({ url, host }: Instance, head: RequestHead, fresh: boolean): ClientRequest {
     const target = new URL(url);
     const secure = target.protocol === 'https:';
     const given = Object.entries(head.headers ?? {}).filter(([, value]) => value !== undefined);
@@ -52,7 +52,7 @@ export class Connector {
 }
 
 /**
- * Calls `write` once the request has a connection, so that until then the replica is known to have
+ * Calls `write` once the request has a connection, so that until then the instance is known to have
  * received nothing. It listens from the start: an error can follow an event before any `await` ends.
  */
 export function answerTo(

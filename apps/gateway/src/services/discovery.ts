@@ -2,7 +2,7 @@ import dns from 'node:dns/promises';
 import { isIP } from 'node:net';
 
 /** One place where a service answers. There may be a balancer behind it. */
-export interface Replica {
+export interface Instance {
   /** With no slash at the end. */
   url: string;
   /** For the `Host` header: the name and port as they were configured. */
@@ -10,17 +10,17 @@ export interface Replica {
 }
 
 /**
- * The replicas behind one configured URL: one for each address of its host name, which is how a
+ * The instances behind one configured URL: one for each address of its host name, which is how a
  * headless Kubernetes Service and Compose list them.
  */
 export class Discovery {
-  replicas: Replica[];
-  private readonly byName: Replica;
+  instances: Instance[];
+  private readonly byName: Instance;
   private lookup: Promise<void> | undefined;
 
   constructor(url: string) {
     this.byName = { url, host: new URL(url).host };
-    this.replicas = [this.byName];
+    this.instances = [this.byName];
   }
 
   /** Looks the name up again. A slow name server is asked only once at a time. */
@@ -34,14 +34,14 @@ export class Discovery {
     if (protocol === 'https:' || hostname.startsWith('[') || isIP(hostname)) return;
     try {
       const found = await dns.lookup(hostname, { all: true });
-      this.replicas = [...new Set(found.map(({ address }) => address))].map((it) => this.at(it));
+      this.instances = [...new Set(found.map(({ address }) => address))].map((it) => this.at(it));
     } catch (error) {
       // Addresses outlast a name server's outage, but not the name: others may be given them next.
-      if ((error as NodeJS.ErrnoException).code === 'ENOTFOUND') this.replicas = [this.byName];
+      if ((error as NodeJS.ErrnoException).code === 'ENOTFOUND') this.instances = [this.byName];
     }
   }
 
-  private at(address: string): Replica {
+  private at(address: string): Instance {
     const url = new URL(this.byName.url);
     url.hostname = isIP(address) === 6 ? `[${address}]` : address;
     return { ...this.byName, url: url.href.replace(/\/$/, '') };

@@ -1,6 +1,6 @@
 import { ApiError } from '@app/platform/graphql/server';
 
-/** No replica answered. The message names the service and no address, so clients may see it. */
+/** No instance answered. The message names the service and no address, so clients may see it. */
 export class ServiceError extends ApiError {
   constructor(
     service: string,

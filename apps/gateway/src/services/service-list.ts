@@ -8,11 +8,11 @@ const servicesFile = z.record(
   z.string(),
   z.object({ port: z.int(), paths: z.array(z.string()).default([]) }),
 );
-const replicaUrls = z.array(z.url({ protocol: /^https?$/ })).min(1);
+const instanceUrls = z.array(z.url({ protocol: /^https?$/ })).min(1);
 
 export interface Service {
   name: string;
-  /** With no slash at the end. Each leads to one replica, or to several by DNS or a balancer. */
+  /** With no slash at the end. Each leads to one instance, or to several by DNS or a balancer. */
   urls: string[];
   /** The path prefixes under which the gateway forwards requests to it. */
   paths: string[];
@@ -50,7 +50,7 @@ function readServicesFile(): z.output<typeof servicesFile> {
 }
 
 function parseUrls(variable: string, text: string): string[] {
-  const urls = replicaUrls.safeParse(text.split(/[\s,]+/).filter(Boolean));
+  const urls = instanceUrls.safeParse(text.split(/[\s,]+/).filter(Boolean));
   if (!urls.success) throw new Error(`${variable} must hold http(s) URLs, separated by commas`);
   return urls.data.map((url) => url.replace(/\/$/, ''));
 }

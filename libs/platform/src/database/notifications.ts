@@ -19,7 +19,7 @@ export interface Listener {
   onConnect?: () => void;
 }
 
-/** Postgres `LISTEN` and `NOTIFY` between a service's replicas, on a connection that heals. */
+/** Postgres `LISTEN` and `NOTIFY` between a service's instances, on a connection that heals. */
 @Injectable()
 export class Notifications implements OnApplicationShutdown {
   private readonly logger = new Logger(Notifications.name);
@@ -38,12 +38,12 @@ export class Notifications implements OnApplicationShutdown {
     this.loop.start();
   }
 
-  /** Sends `payload`, of at most 7,999 bytes, to every replica if and when `tx` commits. */
+  /** Sends `payload`, of at most 7,999 bytes, to every instance if and when `tx` commits. */
   async notify(tx: EntityManager, channel: string, payload: string): Promise<void> {
     await tx.query('SELECT pg_notify($1, $2)', [channel, payload]);
   }
 
-  /** Sends JSON values to every replica now, packed into as few JSON arrays as will hold them. */
+  /** Sends JSON values to every instance now, packed into as few JSON arrays as will hold them. */
   async broadcast(channel: string, values: string[]): Promise<void> {
     await this.pool.run(BROADCAST, [channel, pack(values)]);
   }

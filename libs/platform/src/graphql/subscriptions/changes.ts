@@ -10,7 +10,7 @@ import { Watch } from './watch.js';
 
 const CHANNEL = 'waybill_changes';
 
-/** Tells subscribers on every replica that a row has changed. Rows are named by primary key. */
+/** Tells subscribers on every instance that a row has changed. Rows are named by primary key. */
 @Injectable()
 export class Changes {
   private readonly watches = new Map<string, Set<Watch<unknown>>>();

@@ -8,7 +8,7 @@ import {
 } from '@nestjs/common';
 import { context, propagation } from '@opentelemetry/api';
 import { answerTo, Connector, type RequestHead } from './connect.js';
-import { Discovery, type Replica } from './discovery.js';
+import { Discovery, type Instance } from './discovery.js';
 import { ServiceError } from './service-error.js';
 import { ServiceList } from './service-list.js';
 import { ServicesSettings } from './services.settings.js';
@@ -34,18 +34,18 @@ interface ServiceResponse {
 
 /** A request whose body and answer the caller handles itself. */
 export interface Exchange<Result> extends Omit<ServiceRequest, 'body'> {
-  /** Sends the body. It is called only once a replica is connected. */
+  /** Sends the body. It is called only once an instance is connected. */
   write: (outgoing: ClientRequest) => void;
-  /** If this fails, a repeatable request goes to the next replica. */
+  /** If this fails, a repeatable request goes to the next instance. */
   read: (answer: IncomingMessage) => Result | Promise<Result>;
   /** Aborts when the service has taken too long. */
   timeout?: AbortSignal;
 }
 
-/** Knows which replicas of each service are alive, and sends requests to them in turn. */
+/** Knows which instances of each service are alive, and sends requests to them in turn. */
 @Injectable()
-export class Replicas implements OnApplicationBootstrap, OnApplicationShutdown {
-  private readonly logger = new Logger(Replicas.name);
+export class Instances implements OnApplicationBootstrap, OnApplicationShutdown {
+  private readonly logger = new Logger(Instances.name);
   private readonly connector = new Connector();
   private readonly services: Map<string, { sources: Discovery[]; turn: number }>;
   private readonly down = new Set<string>();
@@ -74,11 +74,11 @@ export class Replicas implements OnApplicationBootstrap, OnApplicationShutdown {
     this.connector.close();
   }
 
-  /** Every replica, in the order to try them. One that seemed down may be back, so it comes last. */
-  candidates(service: string): Replica[] {
+  /** Every instance, in the order to try them. One that seemed down may be back, so it comes last. */
+  candidates(service: string): Instance[] {
     const known = this.services.get(service);
     if (!known) throw new ServiceError(service, 'unavailable');
-    const all = known.sources.flatMap(({ replicas }) => replicas);
+    const all = known.sources.flatMap(({ instances }) => instances);
     const up = all.filter(({ url }) => !this.down.has(url));
     const first = known.turn++ % (up.length || 1);
     return [...up.slice(first), ...up.slice(0, first), ...all.filter((it) => !up.includes(it))];
@@ -99,7 +99,7 @@ export class Replicas implements OnApplicationBootstrap, OnApplicationShutdown {
   }
 
   /**
-   * Sends to one replica after another until one answers, or throws a ServiceError. A request that
+   * Sends to one instance after another until one answers, or throws a ServiceError. A request that
    * is not repeatable goes on to the next only while none of it has been sent.
    */
   async exchange<Result>(service: string, exchange: Exchange<Result>): Promise<Result> {
@@ -109,9 +109,9 @@ export class Replicas implements OnApplicationBootstrap, OnApplicationShutdown {
     propagation.inject(context.active(), head.headers);
 
     let failed = false;
-    for (const replica of inRounds(this.candidates(service))) {
+    for (const instance of inRounds(this.candidates(service))) {
       // The other kept connections may well lead to the same pod as the one that failed.
-      const outgoing = this.connector.open(replica, head, failed);
+      const outgoing = this.connector.open(instance, head, failed);
       let sent = false;
       try {
         const answer = await answerTo(outgoing, () => {
@@ -121,7 +121,7 @@ export class Replicas implements OnApplicationBootstrap, OnApplicationShutdown {
         return await exchange.read(answer);
       } catch (error) {
         wanted?.throwIfAborted();
-        this.markDown(replica, error);
+        this.markDown(instance, error);
         const outcomeUnknown = sent && !repeatable;
         if (timeout?.aborted) throw new ServiceError(service, 'timeout', outcomeUnknown);
         if (outcomeUnknown) throw new ServiceError(service, 'unavailable', true);
@@ -131,14 +131,14 @@ export class Replicas implements OnApplicationBootstrap, OnApplicationShutdown {
     throw new ServiceError(service, 'unavailable');
   }
 
-  /** Finds replicas that are new or back, and those that are frozen or stopping before a request does. */
+  /** Finds instances that are new or back, and those that are frozen or stopping before a request does. */
   async probe(): Promise<void> {
-    await Promise.all([this.discover(), ...this.everyReplica().map((it) => this.probeOne(it))]);
+    await Promise.all([this.discover(), ...this.everyInstance().map((it) => this.probeOne(it))]);
   }
 
   private async discover(): Promise<void> {
     await Promise.all(this.sources().map((source) => source.refresh()));
-    const listed = new Set(this.everyReplica().map(({ url }) => url));
+    const listed = new Set(this.everyInstance().map(({ url }) => url));
     for (const url of this.down) if (!listed.has(url)) this.down.delete(url);
   }
 
@@ -146,37 +146,37 @@ export class Replicas implements OnApplicationBootstrap, OnApplicationShutdown {
     return [...this.services.values()].flatMap(({ sources }) => sources);
   }
 
-  private everyReplica(): Replica[] {
-    return this.sources().flatMap(({ replicas }) => replicas);
+  private everyInstance(): Instance[] {
+    return this.sources().flatMap(({ instances }) => instances);
   }
 
-  private async probeOne(replica: Replica): Promise<void> {
+  private async probeOne(instance: Instance): Promise<void> {
     const signal = AbortSignal.timeout(PROBE_INTERVAL_MS);
     const head = { method: 'GET', path: '/health/ready', signal };
     try {
-      const answer = await answerTo(this.connector.open(replica, head, true), (it) => it.end());
-      if (answer.resume().statusCode !== 200) this.markDown(replica, 'not ready');
-      else if (this.down.delete(replica.url)) this.logger.log(`${describe(replica)} is up`);
+      const answer = await answerTo(this.connector.open(instance, head, true), (it) => it.end());
+      if (answer.resume().statusCode !== 200) this.markDown(instance, 'not ready');
+      else if (this.down.delete(instance.url)) this.logger.log(`${describe(instance)} is up`);
     } catch (error) {
-      this.markDown(replica, error);
+      this.markDown(instance, error);
     }
   }
 
-  private markDown(replica: Replica, cause: unknown): void {
-    if (this.down.has(replica.url) || !this.timer) return;
-    this.down.add(replica.url);
-    this.logger.warn(`${describe(replica)} is down: ${String(cause)}`);
+  private markDown(instance: Instance, cause: unknown): void {
+    if (this.down.has(instance.url) || !this.timer) return;
+    this.down.add(instance.url);
+    this.logger.warn(`${describe(instance)} is down: ${String(cause)}`);
   }
 }
 
-function* inRounds(replicas: Replica[]): Generator<Replica> {
+function* inRounds(instances: Instance[]): Generator<Instance> {
   const deadline = performance.now() + TRY_AGAIN_WITHIN_MS;
-  yield* replicas;
-  for (let tries = replicas.length; tries < MAX_TRIES && performance.now() < deadline; tries++) {
-    yield replicas[tries % replicas.length] as Replica;
+  yield* instances;
+  for (let tries = instances.length; tries < MAX_TRIES && performance.now() < deadline; tries++) {
+    yield instances[tries % instances.length] as Instance;
   }
 }
 
-function describe({ url, host }: Replica): string {
+function describe({ url, host }: Instance): string {
   return url.includes(host) ? url : `${host} at ${url}`;
 }

@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import { Child } from '../../tools/stack/child.js';
 import { isListening } from '../../tools/stack/ports.js';
 
-export interface ReplicaOptions {
+export interface InstanceOptions {
   service: string;
   index: number;
   port: number;
@@ -13,7 +13,7 @@ export interface ReplicaOptions {
 const START_ATTEMPTS = 10;
 
 /** One place in a service's deployment, filled by one process after another. */
-export class Replica {
+export class Instance {
   readonly name: string;
   readonly url: string;
   /** Endings that no fault accounts for. */
@@ -21,7 +21,7 @@ export class Replica {
   private child?: Child;
   private ending = false;
 
-  constructor(private readonly options: ReplicaOptions) {
+  constructor(private readonly options: InstanceOptions) {
     this.name = `${options.service}-${options.index}`;
     this.url = `http://127.0.0.1:${options.port}`;
   }

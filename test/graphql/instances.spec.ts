@@ -7,7 +7,7 @@ import {
   SimpleSpanProcessor,
 } from '@opentelemetry/sdk-trace-node';
 import { expect, onTestFinished, test } from 'vitest';
-import { Replicas } from '../../apps/gateway/src/services/replicas.js';
+import { Instances } from '../../apps/gateway/src/services/instances.js';
 import { freePort } from '../../tools/stack/ports.js';
 import { startBalancer } from '../support/balancer.js';
 import { useResolver } from '../support/resolver.js';
@@ -23,33 +23,33 @@ const PROXY_ERRORS = {
 type Behaviour =
   'answers' | 'hangs up' | 'never answers' | 'is not listening' | keyof typeof PROXY_ERRORS;
 
-/** A replica that passes its probes, until told otherwise, whatever it does with requests. */
-async function startReplica(behaviour: Behaviour) {
-  const replica = { url: '', port: 0, ready: true, received: [] as IncomingHttpHeaders[] };
+/** An instance that passes its probes, until told otherwise, whatever it does with requests. */
+async function startInstance(behaviour: Behaviour) {
+  const instance = { url: '', port: 0, ready: true, received: [] as IncomingHttpHeaders[] };
   const server = createServer((request, response) => {
     if (request.url === '/health/ready')
-      return void response.writeHead(replica.ready ? 200 : 503).end('{}');
-    replica.received.push(request.headers);
+      return void response.writeHead(instance.ready ? 200 : 503).end('{}');
+    instance.received.push(request.headers);
     if (behaviour === 'answers') response.end('{ "data": { "read": 1, "write": 1 } }');
     if (behaviour === 'hangs up') request.socket.destroy();
     const [type, body] = PROXY_ERRORS[behaviour] ?? [];
     if (body) response.writeHead(502, { 'content-type': type }).end(body);
   });
   await once(server.listen(0, '127.0.0.1'), 'listening');
-  replica.port = (server.address() as AddressInfo).port;
-  replica.url = `http://127.0.0.1:${replica.port}`;
+  instance.port = (server.address() as AddressInfo).port;
+  instance.url = `http://127.0.0.1:${instance.port}`;
   const close = () => server.close().closeAllConnections();
   if (behaviour === 'is not listening') close();
   else onTestFinished(close);
-  return replica;
+  return instance;
 }
 
-type Replica = Awaited<ReturnType<typeof startReplica>>;
+type Instance = Awaited<ReturnType<typeof startInstance>>;
 
-const listed = (replicas: Replica[]) => replicas.map(({ url }) => url).join();
+const listed = (instances: Instance[]) => instances.map(({ url }) => url).join();
 
-async function balanced(replicas: Replica[]) {
-  const balancer = await startBalancer(replicas.map(({ port }) => port));
+async function balanced(instances: Instance[]) {
+  const balancer = await startBalancer(instances.map(({ port }) => port));
   onTestFinished(balancer.close);
   return balancer.url;
 }
@@ -57,49 +57,49 @@ async function balanced(replicas: Replica[]) {
 async function gatewayOver(
   behaviours: Behaviour[],
   env = {},
-  address: (replicas: Replica[]) => string | Promise<string> = listed,
+  address: (instances: Instance[]) => string | Promise<string> = listed,
 ) {
-  const replicas = await Promise.all(behaviours.map(startReplica));
+  const instances = await Promise.all(behaviours.map(startInstance));
   const gateway = await startGateway(
     {
       'services.json': '{ "order-desk": { "port": 1 } }',
       'apps/order-desk/schema.graphql': 'type Query { read: Int } type Mutation { write: Int }',
     },
-    { ORDER_DESK_URL: await address(replicas), ...env },
+    { ORDER_DESK_URL: await address(instances), ...env },
   );
   onTestFinished(gateway.close);
-  return { ...gateway, replicas, counts: () => replicas.map(({ received }) => received.length) };
+  return { ...gateway, instances, counts: () => instances.map(({ received }) => received.length) };
 }
 
-test('requests go in turn to the replicas that are ready, and again to one that is back', async () => {
-  const { app, url, replicas, counts } = await gatewayOver(['answers', 'answers', 'answers']);
+test('requests go in turn to the instances that are ready, and again to one that is back', async () => {
+  const { app, url, instances, counts } = await gatewayOver(['answers', 'answers', 'answers']);
   async function probeAndRead(requests: number) {
-    await app.get(Replicas).probe();
+    await app.get(Instances).probe();
     for (let sent = 0; sent < requests; sent++) await post(url, '{ read }');
   }
-  replicas[0]!.ready = false;
+  instances[0]!.ready = false;
   await probeAndRead(4);
   expect(counts()).toEqual([0, 2, 2]);
-  replicas[0]!.ready = true;
+  instances[0]!.ready = true;
   await probeAndRead(3);
   expect(counts()).toEqual([1, 3, 3]);
 });
 
-test('a replica that seemed down is still tried when no other is left', async () => {
-  const { app, url, replicas } = await gatewayOver(['answers']);
-  replicas[0]!.ready = false;
-  await app.get(Replicas).probe();
+test('an instance that seemed down is still tried when no other is left', async () => {
+  const { app, url, instances } = await gatewayOver(['answers']);
+  instances[0]!.ready = false;
+  await app.get(Instances).probe();
   expect((await post(url, '{ read }')).data).toEqual({ read: 1 });
 });
 
-test('a query is repeated on the next replica', async () => {
+test('a query is repeated on the next instance', async () => {
   const { url, counts } = await gatewayOver(['is not listening', 'hangs up', 'answers']);
   expect(await post(url, '{ read }')).toEqual({ status: 200, data: { read: 1 } });
   expect(counts()).toEqual([0, 1, 1]);
 });
 
 test.each(['is a proxy that fails in HTML', 'is a proxy that fails in JSON'] as const)(
-  'a query and the console are told that the service is lost when its replica %s',
+  'a query and the console are told that the service is lost when its instance %s',
   async (behaviour) => {
     const { url } = await gatewayOver([behaviour]);
     expect((await post(url, '{ read }')).errors).toMatchObject([
@@ -114,7 +114,7 @@ test.each(['is a proxy that fails in HTML', 'is a proxy that fails in JSON'] as 
   },
 );
 
-test('a mutation that could not be sent goes to the next replica', async () => {
+test('a mutation that could not be sent goes to the next instance', async () => {
   const { url } = await gatewayOver(['is not listening', 'answers']);
   expect(await post(url, 'mutation { write }')).toEqual({ status: 200, data: { write: 1 } });
 });
@@ -124,7 +124,7 @@ test.each([
   ['never answers', 'SERVICE_TIMEOUT'],
   ['is a proxy that fails in HTML', 'SERVICE_UNAVAILABLE'],
   ['is a proxy that fails in JSON', 'SERVICE_UNAVAILABLE'],
-] as const)('a mutation is never repeated when its replica %s', async (behaviour, code) => {
+] as const)('a mutation is never repeated when its instance %s', async (behaviour, code) => {
   const { url, counts } = await gatewayOver([behaviour, 'answers'], { SERVICE_TIMEOUT: '1s' });
   expect((await post(url, 'mutation { write }')).errors).toMatchObject([
     { extensions: { code, outcomeUnknown: true } },
@@ -132,7 +132,7 @@ test.each([
   expect(counts()).toEqual([1, 0]);
 });
 
-test('one busy client reaches every replica behind a balancer that works by connection', async () => {
+test('one busy client reaches every instance behind a balancer that works by connection', async () => {
   const { url, counts } = await gatewayOver(['answers', 'answers'], {}, balanced);
   const read = () => post(url, '{ read }').then(counts);
   await expect.poll(read, { interval: 1 }).not.toContain(0);
@@ -149,15 +149,15 @@ test('behind one address, a query is repeated on a new connection, and a mutatio
 
 test("a name stands for its addresses, which outlast the name server's outage but not the name", async () => {
   const names = useResolver({ 'desk.test': ['127.0.0.1'] });
-  const byName = ([first]: Replica[]) => `http://desk.test:${first!.port}`;
-  const { app, url, replicas } = await gatewayOver(['answers'], {}, byName);
+  const byName = ([first]: Instance[]) => `http://desk.test:${first!.port}`;
+  const { app, url, instances } = await gatewayOver(['answers'], {}, byName);
   async function readWhenDnsSays(answer: (typeof names)[string]) {
     names['desk.test'] = answer;
-    await app.get(Replicas).probe();
+    await app.get(Instances).probe();
     return (await post(url, '{ read }')).data;
   }
   expect(await readWhenDnsSays('EAI_AGAIN')).toEqual({ read: 1 });
-  expect(replicas[0]!.received[0]!.host).toBe(`desk.test:${replicas[0]!.port}`);
+  expect(instances[0]!.received[0]!.host).toBe(`desk.test:${instances[0]!.port}`);
   expect(await readWhenDnsSays('ENOTFOUND')).toEqual({ read: null });
   expect(await readWhenDnsSays(['127.0.0.1'])).toEqual({ read: 1 });
 });
@@ -200,14 +200,14 @@ test("METRICS_PORT takes the metrics off the public port, and Node's have their 
 test("under an SDK that the app has started, a request to a service continues the client's trace", async () => {
   const spans = new InMemorySpanExporter();
   new NodeTracerProvider({ spanProcessors: [new SimpleSpanProcessor(spans)] }).register();
-  const { url, replicas } = await gatewayOver(['answers']);
+  const { url, instances } = await gatewayOver(['answers']);
   const trace = '0af7651916cd43dd8448eb211c80319c';
   const tracestate = 'vendor=7';
   await post(url, '{ read }', {}, { traceparent: `00-${trace}-b7ad6b7169203331-01`, tracestate });
 
   await expect.poll(() => spans.getFinishedSpans()).toMatchObject([{ name: 'POST /graphql' }]);
   const { spanId } = spans.getFinishedSpans()[0]!.spanContext();
-  expect(replicas[0]!.received).toMatchObject([
+  expect(instances[0]!.received).toMatchObject([
     { traceparent: `00-${trace}-${spanId}-01`, tracestate },
   ]);
 });
