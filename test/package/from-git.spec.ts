@@ -1,6 +1,6 @@
 // From a Git URL to a workspace with the sample services, and one more beside them.
 import { existsSync } from 'node:fs';
-import { mkdtemp, readFile, rm } from 'node:fs/promises';
+import { appendFile, mkdtemp, readFile, rm, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { afterAll, beforeAll, expect, it } from 'vitest';
@@ -25,6 +25,7 @@ it('has taken over the dependencies that npm installed to pack the template', ()
   expect(existsSync(join(cache, 'waybill'))).toBe(true);
   expect(existsSync(join(cache, 'waybill', 'spare-node-modules'))).toBe(false);
 });
+
 it('takes a service from nest generate, whose API composes with the others', async () => {
   await $`node_modules/.bin/nest generate service order-desk`;
 
@@ -38,4 +39,25 @@ it('passes npm test', async () => {
   expect(exitCode, all).toBe(0);
   expect(all).toContain('apps/order-desk/src/order-desk.db.spec.ts');
   expect(all).toContain('apps/transports/src/transports.db.spec.ts');
+});
+
+it('takes code from Nest 11, with the options of docs/rest.md', async () => {
+  const [options] = /^\{ "module".*/m.exec(await readFile('docs/rest.md', 'utf8'))!;
+  const tsconfig = JSON.parse(await readFile(join(root, 'tsconfig.json'), 'utf8'));
+  Object.assign(tsconfig.compilerOptions, JSON.parse(options));
+  tsconfig.compilerOptions.paths['src/*'] = ['./apps/order-desk/src/*'];
+  await writeFile(join(root, 'tsconfig.json'), JSON.stringify(tsconfig));
+  const source = join(root, 'apps/order-desk/src');
+  await appendFile(join(source, 'main.ts'), "export * from 'src/terms';");
+  await writeFile(
+    join(source, 'terms.ts'),
+    `export { migrations } from './migrations';
+     export class Terms { days: number; folder = (): string => __dirname }`,
+  );
+
+  // This checks the library too, which has to pass under either set of options.
+  await $`npm run typecheck`;
+  await $`npm run build`;
+  const { all } = await $({ reject: false })`node_modules/.bin/oxlint apps/order-desk`;
+  expect(all).toContain('Use import.meta.url');
 });

@@ -20,7 +20,7 @@ const FILES = {
     import { Post } from './post.js';
     export class Remark { @ManyToOne(() => Post) post!: Post }`,
   'apps/ledger/src/main.ts': `import { startService } from '@app/platform/service';
-    import { AppModule } from './app.module.js';
+    import { AppModule } from './app.module'; // With no extension, as in Nest 11.
     await startService(AppModule);`,
   'apps/ledger/scripts/enter.ts': `import { Outbox } from '@app/platform/kafka';
     import { DataSource } from 'typeorm';

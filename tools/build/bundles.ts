@@ -6,6 +6,8 @@ import { packageTest } from './packages.js';
 
 const RESOLVE: Configuration['resolve'] = {
   extensionAlias: { '.js': ['.ts', '.tsx', '.js'] },
+  // Code from Nest 11 or earlier names no extension. The tests and the commands accept that too.
+  extensions: ['.ts', '.tsx', '...'],
   tsConfig: resolve('tsconfig.json'),
 };
 
@@ -106,5 +108,11 @@ function typescriptRule(transform: Transform): RuleSetRule {
       target: 'es2022',
     },
   };
-  return { test: /\.tsx?$/, loader: 'builtin:swc-loader', options, type: 'javascript/esm' };
+  return {
+    test: /\.tsx?$/,
+    loader: 'builtin:swc-loader',
+    options,
+    type: 'javascript/esm',
+    resolve: { fullySpecified: false },
+  };
 }

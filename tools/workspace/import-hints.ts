@@ -14,6 +14,9 @@ export function importCycleHint(error: unknown): string | undefined {
 /** Decorator metadata keeps the import of a property's type, which only a class can satisfy. */
 export function typeImportHint(error: unknown): string | undefined {
   if (!(error instanceof SyntaxError)) return undefined;
-  const name = /does not provide an export named '([\w$]+)'/.exec(error.message)?.[1];
+  // Node words it one way for an ES module, and another for a CommonJS package such as express.
+  const name = /(?:does not provide an export named|^Named export) '([\w$]+)'/.exec(
+    error.message,
+  )?.[1];
   return name && `If ${name} is a type, import it as one: import { type ${name} }`;
 }
