@@ -4,6 +4,7 @@ import { execa } from 'execa';
 import { cp, mkdir, mkdtemp, readFile, rm, symlink, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { dirname, join, resolve } from 'node:path';
+import { check as isFormatted } from 'prettier';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { runWaybill } from '../stack/workspace-copy.js';
 
@@ -136,6 +137,7 @@ test.concurrent.each([
   expect(await waybill(['export', '--out', name])).toMatchObject({ all: `Wrote ${name}.` });
   const text = await readFile(join(root, name), 'utf8');
   expect(text).toMatch(start);
+  expect(await isFormatted(text, { filepath: name })).toBe(true);
 
   const { document, diagnostics } = await new Parser().parse(text);
   expect(diagnostics.filter(({ severity }) => Number(severity) <= 1)).toEqual([]);

@@ -2,6 +2,7 @@ import { mkdir, writeFile } from 'node:fs/promises';
 import { dirname } from 'node:path';
 import { stringify } from 'yaml';
 import { CommandError } from '../workspace/command-error.js';
+import { formatted } from '../workspace/formatted.js';
 import { readManifest } from '../workspace/manifest.js';
 import { readCatalog, type Catalog, type TopicContract } from './catalog.js';
 import type { Schema } from './wire-schema.js';
@@ -34,7 +35,8 @@ export async function exportContracts(path: string): Promise<void> {
     : stringify(document, { aliasDuplicateObjects: false });
   try {
     await mkdir(dirname(path), { recursive: true });
-    await writeFile(path, content);
+    // Left in the workspace, the file has to pass `npm run lint`.
+    await writeFile(path, await formatted(path, content));
   } catch (error) {
     throw new CommandError(`Cannot write ${path}: ${(error as Error).message}`);
   }
