@@ -73,12 +73,12 @@ export async function start(options: StartOptions): Promise<never> {
   process.exit(0);
 }
 
-/** The apps write to a pipe, so they cannot tell that a person is reading. */
+/** The apps write to a pipe, so they cannot tell who reads, or whether it shows colours. */
 function appDefaults(): NodeJS.ProcessEnv {
   return {
     AUTH_MODE: 'open',
     LOG_FORMAT: 'pretty',
-    ...(colors.isColorSupported && { FORCE_COLOR: '1' }),
+    [colors.isColorSupported ? 'FORCE_COLOR' : 'NO_COLOR']: '1',
   };
 }
 
