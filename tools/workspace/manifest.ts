@@ -6,6 +6,7 @@ interface Manifest {
   name: string;
   version?: string;
   dependencies?: Record<string, string>;
+  devDependencies?: Record<string, string>;
 }
 
 /** The package.json in `root`. Like npm, this accepts a byte-order mark. */
