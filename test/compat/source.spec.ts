@@ -7,6 +7,7 @@ import { broken, commandFacts, recordedFacts, settingFacts } from './surface/fac
 import { compile, entryPoints, errorsIn, LIBRARY, unusedExports } from './surface/typescript.js';
 
 const root = resolve('.');
+const HANDLER_TYPES = resolve('test/compat/handler-types.ts');
 const scripts = resolve('test/compat/surface');
 
 test('the first release is on record', () => {
@@ -19,7 +20,7 @@ describe.each(releases())('release $name', ({ folder }) => {
   const today = entryPoints(resolve(LIBRARY));
   let program;
   const compiled = () =>
-    (program ??= compile(root, [...files, ...released.values(), ...today.values()]));
+    (program ??= compile(root, [...files, HANDLER_TYPES, ...released.values(), ...today.values()]));
 
   test('its fixtures are as they were recorded', () => {
     expect(checksumsOf(folder)).toBe(readText(folder, CHECKSUMS));
@@ -32,6 +33,10 @@ describe.each(releases())('release $name', ({ folder }) => {
 
   test('its program passes a strict type check', () => {
     expect(errorsIn(compiled(), files)).toEqual([]);
+  });
+
+  test("beside it, today's decorators fit the right methods and no others", () => {
+    expect(errorsIn(compiled(), [HANDLER_TYPES])).toEqual([]);
   });
 
   test('no type of it is gone or narrower', () => {

@@ -16,14 +16,26 @@ export interface Binding {
   toHandler(invoke: Invoke): Handler;
 }
 
-/** Fits only a method whose first parameter takes `Payload`. */
-export type HandlerDecorator<Payload> = <
-  Method extends (payload: Payload, ...rest: never[]) => unknown,
->(
+/** Fits only a method that can be used as a `Signature`. */
+export type DecoratorOf<Signature> = <Method extends Signature>(
   target: object,
   key: string | symbol,
   descriptor: TypedPropertyDescriptor<Method>,
 ) => void;
+
+/**
+ * Fits only a method whose one parameter is a `Context`. `DecoratorOf` would also let through a
+ * wrong payload, such as `{ id: string }`, that a context happens to satisfy.
+ */
+export type ContextDecorator<Context> = <Method extends (context: Context) => unknown>(
+  target: object,
+  key: string | symbol,
+  descriptor: Parameters<Method> extends [Context] ? TypedPropertyDescriptor<Method> : never,
+) => void;
+
+/** Fits a method that takes its `Context` alone, or whose first parameter takes `Payload`. */
+export type HandlerDecorator<Payload, Context = JobContext> = ContextDecorator<Context> &
+  DecoratorOf<(payload: Payload, ...rest: never[]) => unknown>;
 
 export interface BindingOptions {
   type: string;
@@ -66,11 +78,14 @@ export function OnJob<T>(definition: JobDefinition<T>): HandlerDecorator<T> {
  * A batch mixes groups, and holds each group's jobs in order. One that fails is split until the
  * failing job stands alone.
  */
-export function OnJobBatch<T>(definition: JobDefinition<T>): HandlerDecorator<T[]> {
+export function OnJobBatch<T>(definition: JobDefinition<T>): HandlerDecorator<T[], BatchContext> {
   return bindJob(definition, true);
 }
 
-function bindJob<Payload>(definition: JobDefinition, batched: boolean): HandlerDecorator<Payload> {
+function bindJob<Payload, Context>(
+  definition: JobDefinition,
+  batched: boolean,
+): HandlerDecorator<Payload, Context> {
   const { type, queue, policy, codec, schedule, formerNames } = definition;
   const recurring = schedule && (definition as JobDefinition<Tick>);
   const decode = (payload: string): unknown => codec.decode(payload);
@@ -82,16 +97,16 @@ function bindJob<Payload>(definition: JobDefinition, batched: boolean): HandlerD
 }
 
 /** An `@EventPattern` that also records how jobs become the method's arguments. */
-export function bind<Payload>(
+export function bind<Payload, Context>(
   pattern: string,
   options: BindingOptions,
   extras: object = {},
-): HandlerDecorator<Payload> {
+): HandlerDecorator<Payload, Context> {
   const { type, queue, batched, decode, recurring, formerNames } = options;
   // Decoded anew for each attempt, so a handler that edits its payload cannot spoil a retry.
   const payloadOf = (job: Job): unknown => decode(job.payload);
 
-  return (target, key, descriptor) => {
+  return (target: object, key: string | symbol, descriptor: PropertyDescriptor) => {
     const method = claimMethod(target, key);
     const policy = resolvePolicy(method, options.policy, batched);
     const toHandler = (invoke: Invoke): Handler => ({
@@ -109,6 +124,6 @@ export function bind<Payload>(
         ),
     });
     const binding: Binding = { method, toHandler };
-    EventPattern(pattern, { ...extras, binding })(target, key, descriptor as PropertyDescriptor);
+    EventPattern(pattern, { ...extras, binding })(target, key, descriptor);
   };
 }

@@ -1,5 +1,5 @@
 import { EventPattern } from '@nestjs/microservices';
-import { claimMethod } from '../jobs/decorators.js';
+import { claimMethod, type ContextDecorator, type DecoratorOf } from '../jobs/decorators.js';
 import type { JobDefinition } from '../jobs/define-job.js';
 import type { ConsumerOptions } from '../kafka/transport/consumer-options.js';
 import { subscriptionOf } from '../kafka/transport/decorators.js';
@@ -38,15 +38,9 @@ export type StepBinding =
   | { kind: 'started'; process: ProcessDefinition }
   | { kind: 'timer'; process: ProcessDefinition; timer: string };
 
-/** Fits a method that takes the payload and the step, or the step alone. */
-type StepDecorator<Process extends ProcessDefinition, Payload> = <
-  Method extends
-    ((payload: Payload, step: Step<Process>) => unknown) | ((step: Step<Process>) => unknown),
->(
-  target: object,
-  key: string | symbol,
-  descriptor: TypedPropertyDescriptor<Method>,
-) => void;
+/** Fits a method that takes the step alone, or the payload and the step. */
+type StepDecorator<Process extends ProcessDefinition, Payload> = ContextDecorator<Step<Process>> &
+  DecoratorOf<(payload: Payload, step: Step<Process>) => unknown>;
 
 type OnSource = <Process extends ProcessDefinition, T>(
   process: Process,
@@ -130,8 +124,8 @@ function bindStep<Process extends ProcessDefinition, Payload>(
   step: StepBinding,
   outline: object,
 ): StepDecorator<Process, Payload> {
-  return (target, key, descriptor) => {
+  return (target: object, key: string | symbol, descriptor: PropertyDescriptor) => {
     const extras = { ...outline, step, binding: { method: claimMethod(target, key) } };
-    EventPattern(pattern, extras)(target, key, descriptor as PropertyDescriptor);
+    EventPattern(pattern, extras)(target, key, descriptor);
   };
 }

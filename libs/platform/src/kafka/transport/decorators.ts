@@ -1,4 +1,5 @@
 import { bind, type HandlerDecorator } from '../../jobs/decorators.js';
+import type { BatchContext } from '../../jobs/job-context.js';
 import { checkName } from '../../jobs/define-job.js';
 import { UnreadableMessageError } from '../../jobs/errors.js';
 import { DEFAULT_QUEUE } from '../../jobs/job.js';
@@ -63,15 +64,15 @@ export function OnMessage<T>(
 export function OnMessageBatch<T>(
   topic: Topic<T>,
   options: MessageOptions<NoInfer<T>> = {},
-): HandlerDecorator<T[]> {
+): HandlerDecorator<T[], BatchContext> {
   return bindTopic(topic, options, true);
 }
 
-function bindTopic<T, Payload>(
+function bindTopic<T, Payload, Context>(
   topic: Topic<T>,
   options: MessageOptions<T>,
   batched: boolean,
-): HandlerDecorator<Payload> {
+): HandlerDecorator<Payload, Context> {
   const subscription = subscriptionOf(topic, options);
   const { type, queue } = subscription;
   const decode = (payload: string): T => decodeStored(topic, payload);
