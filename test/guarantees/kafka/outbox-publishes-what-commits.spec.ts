@@ -70,6 +70,9 @@ test('publish refuses at once what Kafka or a consumer would refuse later', asyn
   );
   await expect(publish(topic, { key: 'a', n: '1' })).rejects.toThrow(/n: .*expected number/);
   await expect(publish(topic, { key: '', n: 1 })).rejects.toThrow(/must be text of 1 to/);
+  await expect(dataSource.transaction((tx) => outbox.tombstone(tx, topic, 'a'))).rejects.toThrow(
+    '.nullable() to publish a tombstone',
+  );
   await expect(publish(stepTopic(), { key: 'a', n: 1 })).rejects.toThrow(
     /Add topic .* to "publishes"/,
   );

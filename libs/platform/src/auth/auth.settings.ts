@@ -32,7 +32,9 @@ export class AuthSettings extends defineSettings(
     if (values.AUTH_MODE === 'open') {
       return keySources === 0
         ? []
-        : ['AUTH_MODE=open checks no token: unset it, or unset AUTH_JWKS_URL and AUTH_SECRET'];
+        : [
+            'AUTH_MODE=open checks no token: set AUTH_MODE=jwt, or unset AUTH_JWKS_URL and AUTH_SECRET',
+          ];
     }
     if (keySources === 0) {
       return [

@@ -30,7 +30,11 @@ export class KafkaSettings extends defineSettings(
       .string()
       .regex(/^[\w.-]{1,200}$/, 'expected up to 200 ASCII letters, digits, ".", "_" or "-"')
       .optional(),
-    KAFKA_PARTITIONS: z.coerce.number('expected a whole number').int().positive().optional(),
+    KAFKA_PARTITIONS: z.coerce
+      .number('expected a whole number above zero')
+      .int()
+      .positive()
+      .optional(),
     KAFKA_CREATE_TOPICS: z.stringbool().default(true),
     KAFKA_REPLICATION_FACTOR: z.coerce.number().int().positive().optional(),
     KAFKA_HEARTBEAT_INTERVAL: duration('1s'),

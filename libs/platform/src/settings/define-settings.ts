@@ -74,5 +74,5 @@ export function duration(fallback: Duration): z.ZodType<number, string | undefin
  * defineSettings({ MAX_ITEMS: count(100) })
  */
 export function count(fallback: number): z.ZodType<number> {
-  return z.coerce.number('expected a whole number').int().positive().default(fallback);
+  return z.coerce.number('expected a whole number above zero').int().positive().default(fallback);
 }

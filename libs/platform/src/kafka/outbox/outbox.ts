@@ -1,6 +1,7 @@
 import { Inject, Injectable, type OnModuleInit } from '@nestjs/common';
 import { randomUUID } from 'node:crypto';
 import type { EntityManager } from 'typeorm';
+import { z } from 'zod';
 import { TransactionBuffers } from '../../jobs/enqueue/transaction-buffers.js';
 import { groupRef, metaText } from '../../jobs/job.js';
 import { contextToStore } from '../../observability/context.js';
@@ -78,6 +79,12 @@ export class Outbox implements OnModuleInit {
     key: string,
     options: PublishOptions = {},
   ): Promise<string> {
+    // The types cannot tell, since any topic is also a topic of its values or null.
+    if (!z.safeEncode(topic.codec.schema, null).success) {
+      throw new Error(
+        `Make the schema of topic "${topic.name}" .nullable() to publish a tombstone`,
+      );
+    }
     return this.add(tx, topic, key, topic.codec.encode(null), options);
   }
 
