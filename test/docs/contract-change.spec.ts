@@ -30,7 +30,10 @@ class BillingHandlers {
   constructor(private readonly outbox: Outbox) {}
 
   @OnMessage(Orders, { policy: { attempts: 5, timeout: '10s' } })
-  async bill(@Payload() { orderId, cents, currency }: Order, @Ctx() job: JobContext) {
+  async bill(
+    @Payload() { orderId, cents, currency }: Order,
+    @Ctx() job: JobContext,
+  ): Promise<void> {
     await job.transaction(async (tx) => {
       await this.outbox.publish(tx, Invoices, { orderId, cents, currency });
     });

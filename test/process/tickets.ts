@@ -69,7 +69,7 @@ export class TicketSteps {
   }
 
   @On(Ticket, Close, (close) => close.id)
-  close(@Ctx() step: Step<typeof Ticket>) {
+  close(@Ctx() step: Step<typeof Ticket>): void {
     step.complete();
   }
 

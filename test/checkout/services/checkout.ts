@@ -28,6 +28,7 @@ export const Checkout = defineProcess('checkout', {
 });
 
 type CheckoutStep = Step<typeof Checkout>;
+type Outcome = CheckoutStep['state']['outcome'];
 
 @Controller()
 export class CheckoutSteps {
@@ -37,14 +38,14 @@ export class CheckoutSteps {
   ) {}
 
   @StartOn(Checkout, Orders, (order) => order.id)
-  async placed(@Payload() order: Order, @Ctx() step: CheckoutStep) {
+  async placed(@Payload() order: Order, @Ctx() step: CheckoutStep): Promise<void> {
     step.state = { order, reserved: [] };
     step.schedule('expire', {}, { delay: this.settings.CHECKOUT_TIMEOUT });
     for (const { sku } of order.lines) await this.tellStock(step, 'reserve', sku);
   }
 
   @On(Checkout, StockAnswers, (answer) => answer.orderId)
-  async answered(@Payload() answer: StockAnswer, @Ctx() step: CheckoutStep) {
+  async answered(@Payload() answer: StockAnswer, @Ctx() step: CheckoutStep): Promise<void> {
     if (!answer.reserved) return this.giveUp(step, 'out of stock');
     const { order, reserved } = step.state;
     reserved.push(answer.sku);
@@ -52,7 +53,7 @@ export class CheckoutSteps {
   }
 
   @On(Checkout, Payments, (payment) => payment.orderId)
-  async settled(@Payload() payment: Payment, @Ctx() step: CheckoutStep) {
+  async settled(@Payload() payment: Payment, @Ctx() step: CheckoutStep): Promise<void> {
     if (!payment.charged) return this.giveUp(step, 'declined');
     await step.tx.query('INSERT INTO sale VALUES ($1, $2)', [step.id, step.state.order.cents]);
     step.state.outcome = 'paid';
@@ -60,32 +61,36 @@ export class CheckoutSteps {
   }
 
   @OnTimer(Checkout, 'expire')
-  async expired(@Ctx() step: CheckoutStep) {
+  async expired(@Ctx() step: CheckoutStep): Promise<void> {
     await this.giveUp(step, 'timed out');
   }
 
   @OnLate(Checkout, StockAnswers, (answer) => answer.orderId)
-  async reservedLate(@Payload() answer: StockAnswer, @Ctx() step: CheckoutStep) {
+  async reservedLate(@Payload() answer: StockAnswer, @Ctx() step: CheckoutStep): Promise<void> {
     if (answer.reserved) await this.tellStock(step, 'release', answer.sku);
   }
 
   @OnLate(Checkout, Payments, (payment) => payment.orderId)
-  async chargedLate(@Payload() payment: Payment, @Ctx() step: CheckoutStep) {
+  async chargedLate(@Payload() payment: Payment, @Ctx() step: CheckoutStep): Promise<void> {
     if (payment.charged) await this.tellPayments(step, 'refund');
   }
 
-  private async giveUp(step: CheckoutStep, outcome: 'out of stock' | 'declined' | 'timed out') {
+  private async giveUp(step: CheckoutStep, outcome: Outcome): Promise<void> {
     for (const sku of step.state.reserved) await this.tellStock(step, 'release', sku);
     step.state.outcome = outcome;
     step.complete();
   }
 
-  private async tellStock(step: CheckoutStep, action: 'reserve' | 'release', sku: string) {
+  private async tellStock(
+    step: CheckoutStep,
+    action: 'reserve' | 'release',
+    sku: string,
+  ): Promise<void> {
     const { quantity } = step.state.order.lines.find((line) => line.sku === sku)!;
     await this.outbox.publish(step.tx, StockCommands, { action, orderId: step.id, sku, quantity });
   }
 
-  private async tellPayments(step: CheckoutStep, action: 'charge' | 'refund') {
+  private async tellPayments(step: CheckoutStep, action: 'charge' | 'refund'): Promise<void> {
     const { id: orderId, customer, cents } = step.state.order;
     await this.outbox.publish(step.tx, PaymentCommands, { action, orderId, customer, cents });
   }

@@ -13,7 +13,7 @@ test('serializable jobs that read what the others write all succeed on their fir
   let reads = 0;
   const handler = on(Step, (_, job) =>
     job.transaction('SERIALIZABLE', async (tx) => {
-      const [{ n }] = await tx.query('SELECT count(*)::int AS n FROM applied');
+      const [{ n }] = await tx.query<[{ n: number }]>('SELECT count(*)::int AS n FROM applied');
       if (++reads === 2) bothRead.open();
       await bothRead.opened;
       await apply(tx, { key: 'ticket', n });

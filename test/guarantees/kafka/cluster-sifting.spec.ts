@@ -42,7 +42,7 @@ class Handlers {
     filter: ({ value }) => value?.type === 'customer.moved',
     group: (event) => event.data.customerId,
   })
-  moved(@Payload() event: CustomerMoved, @Ctx() job: JobContext) {
+  moved(@Payload() event: CustomerMoved, @Ctx() job: JobContext): void {
     handled.push([job.group, event.data.city]);
   }
 

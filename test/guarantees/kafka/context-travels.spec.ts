@@ -109,7 +109,7 @@ describe('in one service', () => {
       }
       await batch.transaction(async (tx) => {
         for (const [index, job] of batch.jobs.entries()) {
-          await withContext(job.context, () => this.outbox.publish(tx, Invoices, orders[index]));
+          await withContext(job.context, () => this.outbox.publish(tx, Invoices, orders[index]!));
         }
       });
     }

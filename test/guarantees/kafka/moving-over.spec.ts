@@ -23,14 +23,15 @@ const KEYS = range(20).map((index) => `order-${index}`);
 
 const [ORDERS, groupId] = [unique('orders'), unique('billing')];
 const client = { brokers: process.env.KAFKA_BROKERS.split(',') };
-const handled: { by: string; key: string; n: number }[] = [];
+type Order = { key: string; n: number };
+const handled: ({ by: string } & Order)[] = [];
 const countBy = (by: string) => handled.filter((it) => it.by === by).length;
 
 async function startOldInstance(by: string) {
   @Controller()
   class Billing {
     @EventPattern(ORDERS)
-    bill(@Payload() order) {
+    bill(@Payload() order: Order): void {
       handled.push({ by, ...order });
     }
   }
@@ -56,7 +57,7 @@ class Billing {
   @EventPattern(ORDERS, {
     inbox: { external: true, from: { group: `${groupId}-server` } },
   })
-  bill(@Payload() order) {
+  bill(@Payload() order: Order): void {
     handled.push({ by: 'new', ...order });
   }
 }
