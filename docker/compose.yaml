@@ -113,6 +113,7 @@ services:
       AUTH_MODE: ${AUTH_MODE:-open}
       DATABASE_URL: postgres://transports_service@postgres:5432/transports
       KAFKA_BROKERS: kafka:9092
+      KAFKA_CREATE_EXTERNAL_TOPICS: 'true'
       SCHEMA_REGISTRY_URL: http://schema-registry:8081
     depends_on:
       kafka:
@@ -135,6 +136,7 @@ services:
       AUTH_MODE: ${AUTH_MODE:-open}
       DATABASE_URL: postgres://telemetry_service@postgres:5432/telemetry
       KAFKA_BROKERS: kafka:9092
+      KAFKA_CREATE_EXTERNAL_TOPICS: 'true'
       SCHEMA_REGISTRY_URL: http://schema-registry:8081
     depends_on:
       kafka:
@@ -157,6 +159,7 @@ services:
       AUTH_MODE: ${AUTH_MODE:-open}
       DATABASE_URL: postgres://eta_service@postgres:5432/eta
       KAFKA_BROKERS: kafka:9092
+      KAFKA_CREATE_EXTERNAL_TOPICS: 'true'
       SCHEMA_REGISTRY_URL: http://schema-registry:8081
     depends_on:
       kafka:

@@ -1,13 +1,13 @@
 // The app.module.ts of a real service, which logs the entries that it is sent.
 import { OnMessage } from '@app/platform/kafka';
 import { ServiceModule } from '@app/platform/service';
-import { defineTopic } from '@app/platform/topic';
+import { defineExternalTopic } from '@app/platform/topic';
 import { Controller, Module } from '@nestjs/common';
 import { Payload } from '@nestjs/microservices';
 import { z } from 'zod';
 
-// The longest name that Kafka allows.
-export const Entries = defineTopic('_Entries.'.padEnd(249, 'x'), {
+// The longest name that Kafka allows. Though it is external, the stack has it created.
+export const Entries = defineExternalTopic('_Entries.'.padEnd(249, 'x'), {
   schema: z.object({ text: z.string() }),
   key: () => 'all',
   partitions: 1,

@@ -112,7 +112,11 @@ export class Stack {
 
   private variables(app: string): Record<string, string> {
     const { services, settings, env } = this.options;
-    if (app !== GATEWAY.name) return serviceVariables(settings, app);
+    if (app !== GATEWAY.name) {
+      // On the stack's own broker there is nobody else to create them.
+      const external = env.KAFKA_CREATE_EXTERNAL_TOPICS || String(settings.runsKafka);
+      return { ...serviceVariables(settings, app), KAFKA_CREATE_EXTERNAL_TOPICS: external };
+    }
     return Object.fromEntries(
       services.map(({ name, port }) => {
         const variable = urlVariable(name);

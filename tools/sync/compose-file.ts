@@ -146,6 +146,7 @@ function serviceContainer(workspace: string, service: Service): string {
   return `${appContainer(workspace, service)}
       DATABASE_URL: postgres://${roleName(name)}@postgres:5432/${databaseName(name)}
       KAFKA_BROKERS: kafka:9092
+      KAFKA_CREATE_EXTERNAL_TOPICS: 'true'
       SCHEMA_REGISTRY_URL: http://schema-registry:8081
     depends_on:
       kafka:

@@ -148,6 +148,21 @@ test('an external topic is never created or prefixed, and is picked up when it a
   await expect.poll(() => health(instance)).toMatchObject({ status: 'ok' });
 });
 
+test('a development broker can be given an external topic, still with no prefix', async () => {
+  const incoming = defineExternalTopic(unique('crm.in'), { schema: Step });
+  const { controller, of } = recorder(incoming);
+  const env = {
+    KAFKA_PREFIX: `${unique('staging')}.`,
+    KAFKA_PARTITIONS: '1',
+    KAFKA_CREATE_EXTERNAL_TOPICS: 'true',
+  };
+  await startReady(await testService({ controllers: [controller], env }));
+
+  await kafka.send(incoming.name, [step('a', 1)]);
+
+  await expect.poll(() => of('a')).toEqual([1]);
+});
+
 test('one name cannot be both external and our own', async () => {
   const own = defineTopic(unique('steps'), contract);
   const { controller } = recorder(defineExternalTopic(own.name, contract));

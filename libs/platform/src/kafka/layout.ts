@@ -18,8 +18,10 @@ export interface TopicSpec extends Partial<
 export interface Layout {
   /** With the prefix. */
   name: string;
-  /** Whether someone else owns it, so that it is never created. */
+  /** Whether someone else owns it, so that how it is set up is not checked. */
   external: boolean;
+  /** Whether the service waits for that owner to create it. */
+  createdElsewhere: boolean;
   /** How many it is created with. */
   partitions: number;
   /** Whether another count is a fault. */
@@ -30,7 +32,7 @@ export interface Layout {
 
 /** Applies the settings to a contract. */
 export function layoutOf(
-  settings: Naming & { KAFKA_PARTITIONS?: number },
+  settings: Naming & { KAFKA_PARTITIONS?: number; KAFKA_CREATE_EXTERNAL_TOPICS?: boolean },
   spec: TopicSpec,
 ): Layout {
   const { external = false, unsized, mostPartitions = Infinity } = spec;
@@ -39,6 +41,7 @@ export function layoutOf(
   return {
     name: kafkaNameOf(settings, spec),
     external,
+    createdElsewhere: external && !settings.KAFKA_CREATE_EXTERNAL_TOPICS,
     partitions: stated ?? Math.min(settings.KAFKA_PARTITIONS ?? DEFAULT_PARTITIONS, mostPartitions),
     exact: stated !== undefined,
     config: configOf(spec),

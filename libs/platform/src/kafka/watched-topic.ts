@@ -31,7 +31,7 @@ export class WatchedTopic {
 
   /** Whether someone else has yet to create it, or to let the service see it. */
   get awaited(): boolean {
-    return this.withheld !== undefined || (this.layout.external && this.exists === false);
+    return this.withheld !== undefined || (this.layout.createdElsewhere && this.exists === false);
   }
 
   /** How many partitions it had when last seen. */
