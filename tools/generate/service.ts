@@ -6,7 +6,7 @@ import { derivedFiles } from '../sync/derived-files.js';
 import { CONTRACTS } from '../workspace/contracts.js';
 import { readIfPresent } from '../workspace/files.js';
 import { databaseName } from '../workspace/names.js';
-import { INSTANCE_PORT_STEP } from '../workspace/ports.js';
+import { BLOCKED_PORTS, INSTANCE_PORT_STEP } from '../workspace/ports.js';
 import { GATEWAY, schemaPath, type Service } from '../workspace/services.js';
 import { readWorkspace } from '../workspace/workspace.js';
 import type { Changes } from './changes.js';
@@ -91,11 +91,9 @@ function checkServiceName(name: string, services: Service[]): void {
 function nextPort(services: Service[]): number {
   const taken = new Set(services.map(({ port }) => port % INSTANCE_PORT_STEP));
   for (let port = GATEWAY.port + 1; port < GATEWAY.port + INSTANCE_PORT_STEP; port++) {
-    if (!taken.has(port % INSTANCE_PORT_STEP)) return port;
+    if (!taken.has(port % INSTANCE_PORT_STEP) && !BLOCKED_PORTS.has(port)) return port;
   }
-  throw new CommandError(
-    `No port is left: the stack has ports for ${INSTANCE_PORT_STEP - 1} services.`,
-  );
+  throw new CommandError(`No port is left below ${GATEWAY.port + INSTANCE_PORT_STEP}.`);
 }
 
 /** Composition is no test of this: it would merge two unrelated types of one name. */

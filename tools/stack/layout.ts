@@ -1,5 +1,6 @@
 import { CommandError } from '../workspace/command-error.js';
 import {
+  BLOCKED_PORTS,
   INSPECTOR_PORT,
   KAFKA_CONTROLLER_PORT,
   KAFKA_PORT,
@@ -73,6 +74,13 @@ export function appInstances(
 
 /** Every port that the stack will listen on. */
 export function stackListeners(settings: StackSettings, instances: Instance[]): Listener[] {
+  const blocked = instances.find(({ port }) => BLOCKED_PORTS.has(port));
+  if (blocked) {
+    throw new CommandError(
+      `${blocked.label} would use port ${blocked.port}, which browsers and Node's fetch refuse. ` +
+        'Change WAYBILL_PORT_OFFSET, or a port in services.json.',
+    );
+  }
   const listeners: Listener[] = [...instances];
   const add = (label: string, port: number): number =>
     listeners.push({ label, port: port + settings.portOffset });

@@ -1,4 +1,5 @@
 import { expect, it } from 'vitest';
+import { BLOCKED_PORTS } from '../workspace/ports.js';
 import { appInstances, stackListeners } from './layout.js';
 import { readStackSettings, serviceVariables } from './settings.js';
 
@@ -46,4 +47,17 @@ it('names the two apps when an instance would take the port of another service',
   expect(() => stackListeners(readStackSettings({}), instances)).toThrow(
     'a#2 and b would both use port 4101',
   );
+});
+
+it('refuses a port that fetch would refuse', async () => {
+  expect(() => stackListeners(readStackSettings({}), appInstances([], 1, 2000))).toThrow(
+    'gateway would use port 6000',
+  );
+  // For such a port, fetch opens no connection. Node 20 does not know two that were added later.
+  for (const port of [...BLOCKED_PORTS].filter((it) => ![4190, 6679].includes(it))) {
+    await expect(fetch(`http://127.0.0.1:${port}`)).rejects.toHaveProperty(
+      'cause.message',
+      'bad port',
+    );
+  }
 });
