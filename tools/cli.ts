@@ -38,6 +38,11 @@ program
     );
   });
 
+// A reader such as `head` may leave early, which is no failure of the command.
+process.stdout.on('error', (error: NodeJS.ErrnoException) => {
+  if (error.code !== 'EPIPE') throw error;
+});
+
 try {
   await loadEnvFile('.env', process.env);
   await program.parseAsync();
