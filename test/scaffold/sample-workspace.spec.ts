@@ -29,6 +29,12 @@ it("has the sample, and neither the template's benchmarks nor its fault runs", a
     [],
   );
   expect(brokenLinks(root)).toEqual([]);
+
+  const pages = [...files].filter(([path]) => path.endsWith('.md'));
+  const manual = pages.map(([, { content }]) => String(content)).join('\n');
+  const named = manual.match(/(?<![\w./-])(test|tools)\/[\w./-]+\.\w+/g);
+  expect(named.filter((path) => !files.has(path))).toEqual([]);
+  expect(manual).toMatch(/name: freight-kafka.*generic freight-shared.*name: freight\/gateway/s);
 });
 
 it("takes one more service, whose API composes with the sample's", async () => {

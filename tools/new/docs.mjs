@@ -4,11 +4,15 @@ import { holds, textOf } from './template.mjs';
 const TEMPLATE_PASSAGE = /<!-- template -->.*?<!-- \/template -->\n*/gs;
 const EXCERPT_MARK = /^ *<!-- from: (.+?) -->\n+/gm;
 const RELATIVE_LINK = /\[([^\]]+)\]\(([\w./-]+?)\/?(#[^)]*)?\)/g;
+const NAMED_AFTER_WORKSPACE = /\bwaybill(?=(-shared|-kafka|\/gateway)[`\s])/g;
 const TABLE_ROW = /^\|.*\n/gm;
 
-/** @returns {string} A page without the template's own passages, and what points to missing things. */
+/**
+ * @returns {string} A page without the template's own passages and what points to missing things,
+ * whose Kubernetes examples can be copied as they are.
+ */
 export function workspacePage(files, path) {
-  const { scripts } = JSON.parse(textOf(files, 'package.json'));
+  const { name, scripts } = JSON.parse(textOf(files, 'package.json'));
   const runsMissingScript = (text) =>
     [...text.matchAll(/npm run ([\w:]+)/g)].some(([, script]) => !(script in scripts));
   const describesMissingTests = (row) => {
@@ -17,6 +21,7 @@ export function workspacePage(files, path) {
   };
   return textOf(files, path)
     .replaceAll(TEMPLATE_PASSAGE, '')
+    .replaceAll(NAMED_AFTER_WORKSPACE, () => name)
     .replaceAll(TABLE_ROW, (row) =>
       runsMissingScript(row) || describesMissingTests(row) ? '' : row,
     )
