@@ -10,7 +10,6 @@ import { z } from 'zod';
 export const Entries = defineExternalTopic('_Entries.'.padEnd(249, 'x'), {
   schema: z.object({ text: z.string() }),
   key: () => 'all',
-  partitions: 1,
 });
 
 @Controller()
