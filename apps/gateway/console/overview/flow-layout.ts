@@ -3,7 +3,7 @@ import type { Link, Service } from '../model/service.js';
 import { ageOf, figure, rate, short } from '../parts/format.js';
 
 export const BOX_HEIGHT = 56;
-const LANE_GAP = 64;
+const LANE_GAP = 74;
 const EDGE_GAP = 26;
 const LABEL_WIDTH = 136;
 const COLUMN_GAP = 20;
