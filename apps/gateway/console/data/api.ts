@@ -1,8 +1,14 @@
+import pLimit from 'p-limit';
 import { ApiError } from '../model/reading.js';
 
 const TOKEN_KEY = 'waybill:token';
 /** Longer than a service lets Postgres take over a search. */
 const TIMEOUT_MS = 12_000;
+
+// A browser has six connections to a host, and further requests wait for one. If reads that hang
+// on a frozen Postgres could take all six, the gateway would seem to be the part that is down.
+const toServices = pLimit(5);
+const forViews = pLimit(3);
 
 /** Kept for this tab only. */
 export const token = {
@@ -15,11 +21,20 @@ interface Request {
   query?: Record<string, string>;
   /** Makes it a POST. */
   body?: object;
+  /** Counts from when the request has a connection. */
   timeoutMs?: number;
+  /** A view's read, unless this says otherwise. The other three never wait behind one. */
+  purpose?: 'gateway' | 'status' | 'action';
 }
 
 /** Calls `/console/api/<path>`. Whatever goes wrong, it throws an `ApiError`, and in time. */
-export async function call<T>(path: string, request: Request = {}): Promise<T> {
+export function call<T>(path: string, request: Request = {}): Promise<T> {
+  const sendNow = (): Promise<T> => send(path, request);
+  if (request.purpose === 'gateway') return sendNow();
+  return request.purpose ? toServices(sendNow) : forViews(() => toServices(sendNow));
+}
+
+async function send<T>(path: string, request: Request): Promise<T> {
   const { query, body, timeoutMs = TIMEOUT_MS } = request;
   const bearer = token.get();
   const signal = AbortSignal.timeout(timeoutMs);

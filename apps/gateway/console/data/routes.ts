@@ -16,10 +16,10 @@ const STATUS_TIMEOUT_MS = 6000;
 const MOST_SEARCHED = 10_000;
 
 export async function readFacts(service: string, before?: Facts): Promise<Facts> {
-  const timeoutMs = STATUS_TIMEOUT_MS;
-  const report = await call<Report>(`${service}/status`, { timeoutMs }).catch(
+  const request = { purpose: 'status', timeoutMs: STATUS_TIMEOUT_MS } as const;
+  const report = await call<Report>(`${service}/status`, request).catch(
     ifNotFound(() =>
-      call<api.Overview>(`${service}/overview`, { timeoutMs }).then(
+      call<api.Overview>(`${service}/overview`, request).then(
         reportFromOverview,
         (error: ApiError) => {
           if (error.status !== 500 && error.status !== 'timeout') throw error;
@@ -35,12 +35,11 @@ export async function readFacts(service: string, before?: Facts): Promise<Facts>
 export type Holdings = api.GroupReport & { processes: api.ProcessReport[] };
 
 export async function readHoldings(service: string, key: string): Promise<Holdings> {
-  const [group, processes] = await Promise.all([
-    call<api.GroupReport>(`${service}/group`, { query: { key } }),
-    call<api.ProcessReport[]>(`${service}/processes`, { query: { id: key } }).catch(
-      ifNotFound(() => []),
-    ),
-  ]);
+  // One after the other, so that a service that hangs holds one connection.
+  const group = await call<api.GroupReport>(`${service}/group`, { query: { key } });
+  const processes = await call<api.ProcessReport[]>(`${service}/processes`, {
+    query: { id: key },
+  }).catch(ifNotFound(() => []));
   return { ...group, processes };
 }
 

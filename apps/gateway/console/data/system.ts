@@ -25,9 +25,12 @@ export interface Answer<T> {
 
 /** Keeps the model up to date. `refusal` is the gateway's, of the token. */
 export function useWatchedSystem(): { system: System; refusal: ApiError | undefined } {
-  const gateway = useReading(() => call<string[]>('services', { timeoutMs: GATEWAY_TIMEOUT_MS }), {
-    cheap: true,
-  });
+  const gateway = useReading(
+    () => call<string[]>('services', { purpose: 'gateway', timeoutMs: GATEWAY_TIMEOUT_MS }),
+    {
+      cheap: true,
+    },
+  );
   const refusal = gateway.error?.refusesToken ? gateway.error : undefined;
   const readings = useReadings(refusal ? [] : (gateway.last?.value ?? []), readFacts, {
     cheap: true,

@@ -49,7 +49,7 @@ export function ConfirmDialog({ action, target, onClose }: Props): JSX.Element {
     const deadline =
       clockAheadMs === undefined ? undefined : Date.now() + clockAheadMs + DEADLINE_MS;
     const query = deadline === undefined ? undefined : { deadline: String(deadline) };
-    return call(`${service}/actions/${action}`, { body, query });
+    return call(`${service}/actions/${action}`, { body, query, purpose: 'action' });
   };
   const act = async (chosen: string[]): Promise<void> => {
     const progress = await carryOut({
