@@ -6,7 +6,8 @@ import { BaseSequencer, type TestSpecification } from 'vitest/node';
 // Most tests wait on a server, so even a small machine has room for several files at a time.
 const workers = Math.min(Math.max(availableParallelism() - 1, 3), 6);
 
-const SLOW_FILES = /(bare-workspace|short-run|stack\/start)\.spec/;
+const SLOW_FILES =
+  /(bare-workspace|short-run|stack\/start|connections|broker-failures|crash-guard)\.spec/;
 
 /** With no earlier run to go by, Vitest would take a small file for a quick one. */
 class SlowFirst extends BaseSequencer {
@@ -65,7 +66,9 @@ export default defineConfig({
           // Loading Nest takes seconds, so these share processes. Files with resolvers cannot:
           // Nest keeps GraphQL types in globals.
           isolate: false,
-          sequence: { groupOrder: 1 },
+          // They spend more of their time waiting than the others do.
+          maxWorkers: workers + 1,
+          sequence: { groupOrder: 2 },
         },
       },
       {
@@ -77,7 +80,7 @@ export default defineConfig({
           // The files share one stack, and some stop a part of it.
           fileParallelism: false,
           isolate: false,
-          sequence: { groupOrder: 2 },
+          sequence: { groupOrder: 3 },
         },
       },
     ],

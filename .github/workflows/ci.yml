@@ -15,7 +15,7 @@ concurrency:
 jobs:
   test:
     runs-on: ubuntu-24.04
-    timeout-minutes: 30
+    timeout-minutes: 45
     strategy:
       fail-fast: false
       matrix:
@@ -34,7 +34,7 @@ jobs:
           path: ~/.cache/waybill
           key: waybill-${{ hashFiles('tools/stack/kafka-jars.ts') }}
       - run: bash .ci/run
-      - name: Make a workspace from a Git URL
+      - name: Make workspaces from a Git URL and a tarball
         if: hashFiles('test/package/*') != ''
         run: npm run test:package
       - name: Upgrade workspaces of the first release
