@@ -6,13 +6,16 @@ import { BaseSequencer, type TestSpecification } from 'vitest/node';
 // Most tests wait on a server, so even a small machine has room for several files at a time.
 const workers = Math.min(Math.max(availableParallelism() - 1, 3), 6);
 
-const SLOW_FILES =
-  /(bare-workspace|short-run|stack\/start|connections|broker-failures|crash-guard)\.spec/;
+const SLOW_FILES = [
+  /\/test\/(chaos|compat|contracts|ops|scaffold|stack)\//,
+  /\/(connections|broker-failures|crash-guard)\.spec/,
+];
 
 /** With no earlier run to go by, Vitest would take a small file for a quick one. */
 class SlowFirst extends BaseSequencer {
   override async sort(files: TestSpecification[]): Promise<TestSpecification[]> {
-    const rank = ({ moduleId }: TestSpecification): number => Number(!SLOW_FILES.test(moduleId));
+    const rank = ({ moduleId }: TestSpecification): number =>
+      Number(!SLOW_FILES.some((slow) => slow.test(moduleId)));
     return (await super.sort(files)).sort((a, b) => rank(a) - rank(b));
   }
 }

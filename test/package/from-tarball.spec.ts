@@ -1,8 +1,51 @@
-// From the packed template to a running shop, which passes a workspace's own checks.
-import { expect, it } from 'vitest';
-import { $, followTutorial, read } from '../scaffold/tutorial.js';
+// From the packed template to a running shop, by the steps of docs/first-service.md.
+import { copyFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import { expect, it, onTestFinished } from 'vitest';
+import { $, generateShop, paymentPort, read, root, stack, waybill } from '../scaffold/shop.js';
+import { filesOf, graphqlAt } from '../scaffold/workspace.js';
 
-followTutorial();
+const TUTORIAL = 'test/scaffold/tutorial';
+
+generateShop();
+
+it('writes a migration from an entity, runs it and reverts it', async () => {
+  for (const file of filesOf(TUTORIAL)) {
+    await copyFile(join(TUTORIAL, file), join(root, file.replace(/\.template$/, '')));
+  }
+
+  expect(await waybill('migration generate orders add-order')).toMatch(/CREATE \S+add-order\.ts/);
+  expect(await waybill('migration run orders')).toMatch(/Ran CreateTables\d+.*\nRan AddOrder/);
+  expect(await waybill('migration revert orders')).toContain('Reverted AddOrder');
+});
+
+it('runs the example and the shop under npm start', async () => {
+  const payments = $({ reject: false })`node payment-server.mjs ${paymentPort}`;
+  const started = $({ reject: false })`npm start`;
+  onTestFinished(async () => {
+    for (const child of [payments, started]) child.kill();
+    await Promise.all([payments, started]);
+  });
+  let output = '';
+  started.all.on('data', (chunk) => (output += chunk));
+  // `npm start` notices the tutorial's new resolver, and gives the gateway its fields.
+  await expect.poll(() => output, { timeout: 300_000 }).toContain('gateway is ready again');
+
+  const graphql = graphqlAt(4000 + Number(stack.WAYBILL_PORT_OFFSET));
+  const examples = await read('apps/orders/examples.graphql');
+  await graphql(examples, 'CreateOrdersItem');
+  const { a, b } = await graphql(
+    'mutation { a: placeOrder(cents: 1200) { id } b: placeOrder(cents: 500000) { id } }',
+  );
+
+  await expect
+    .poll(() => graphql(examples, 'OrdersItems'), { interval: 250 })
+    .toMatchObject({ ordersItems: { nodes: [{ processedAt: expect.any(String) }] } });
+  const statuses = `{ a: order(id: "${a.id}") { status } b: order(id: "${b.id}") { status } }`;
+  await expect
+    .poll(() => graphql(statuses), { interval: 250 })
+    .toEqual({ a: { status: 'PAID' }, b: { status: 'DECLINED' } });
+});
 
 it.concurrent.each(['lint', 'typecheck', 'test'])('passes npm run %s', async (script) => {
   const { exitCode, all } = await $({ reject: false })`npm run ${script}`;

@@ -2,7 +2,7 @@
 import { writeFile } from 'node:fs/promises';
 import { delimiter, join, resolve } from 'node:path';
 import { expect, it, vi } from 'vitest';
-import { $, followTutorial, parent } from './tutorial.js';
+import { $, generateShop, parent } from './shop.js';
 import { SLOW } from './workspace.js';
 
 vi.setConfig({ testTimeout: SLOW, hookTimeout: SLOW });
@@ -11,7 +11,7 @@ vi.setConfig({ testTimeout: SLOW, hookTimeout: SLOW });
 const NPM = '#!/bin/sh\nln -s "$BORROWED" node_modules && rm package-lock.json\n';
 await writeFile(join(parent, 'npm'), NPM, { mode: 0o755 });
 
-followTutorial({ PATH: parent + delimiter + process.env.PATH, BORROWED: resolve('node_modules') });
+generateShop({ PATH: parent + delimiter + process.env.PATH, BORROWED: resolve('node_modules') });
 
 it('has generated code that the linter accepts', async () => {
   const lint = $({
