@@ -12,12 +12,16 @@ export function databaseUrl(serverUrl: string, service: string): string {
   return url.href;
 }
 
-/** Gives each service a role and a database that only this role may enter. Safe to repeat. */
+/**
+ * Gives each service a role and a database that only this role may enter. Safe to repeat, and to
+ * run from several processes at once.
+ */
 export async function createDatabases(serverUrl: string, services: string[]): Promise<void> {
   try {
     await withClient(serverUrl, async (client) => {
       for (const service of services) {
-        await createDatabase(client, service, password(serverUrl, service));
+        await createRole(client, roleName(service), password(serverUrl, service));
+        await createDatabase(client, databaseName(service), roleName(service));
       }
     });
   } catch (error) {
@@ -35,22 +39,32 @@ export function acceptsQueries(url: string): Promise<boolean> {
   );
 }
 
-async function createDatabase(client: pg.Client, service: string, secret: string): Promise<void> {
-  const role = client.escapeIdentifier(roleName(service));
-  const database = client.escapeIdentifier(databaseName(service));
-  const roles = await client.query('SELECT FROM pg_roles WHERE rolname = $1', [roleName(service)]);
+/** Postgres fails one of two sessions that change a role together, so they take turns. */
+async function createRole(client: pg.Client, name: string, secret: string): Promise<void> {
+  const role = client.escapeIdentifier(name);
+  await client.query('BEGIN ISOLATION LEVEL READ COMMITTED');
+  await client.query("SELECT pg_advisory_xact_lock(hashtext('waybill roles'))");
+  const roles = await client.query('SELECT FROM pg_roles WHERE rolname = $1', [name]);
   if (roles.rowCount === 0) {
     // An administrator who is no superuser must be a member of a role to give it a database.
     await client.query(`CREATE ROLE ${role} LOGIN; GRANT ${role} TO CURRENT_USER`);
   }
-  await client.query(`ALTER ROLE ${role} PASSWORD ${client.escapeLiteral(secret)}`);
-  const databases = await client.query('SELECT FROM pg_database WHERE datname = $1', [
-    databaseName(service),
-  ]);
-  if (databases.rowCount === 0) {
-    await client.query(`CREATE DATABASE ${database} OWNER ${role}`);
-    await client.query(`REVOKE ALL ON DATABASE ${database} FROM PUBLIC`);
+  await client.query(`ALTER ROLE ${role} PASSWORD ${client.escapeLiteral(secret)}; COMMIT`);
+}
+
+async function createDatabase(client: pg.Client, name: string, owner: string): Promise<void> {
+  const exists = async (): Promise<boolean> =>
+    (await client.query('SELECT FROM pg_database WHERE datname = $1', [name])).rowCount === 1;
+  if (await exists()) return;
+  const database = client.escapeIdentifier(name);
+  try {
+    await client.query(`CREATE DATABASE ${database} OWNER ${client.escapeIdentifier(owner)}`);
+  } catch (error) {
+    // It cannot run in a transaction that holds the lock, so another session may have been first.
+    if (await exists()) return;
+    throw error;
   }
+  await client.query(`REVOKE ALL ON DATABASE ${database} FROM PUBLIC`);
 }
 
 /** Derived from the administrator's password: as hard to guess, and with nothing to store. */
