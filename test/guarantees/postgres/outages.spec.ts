@@ -153,15 +153,20 @@ test('a backlog is not run against an outage, and its jobs say why they wait', a
   const { db, role, url } = await databaseWithRole();
   await db.sql(`CREATE SCHEMA waybill AUTHORIZATION ${role}`);
   const Step = stepJob({ ...ONCE, concurrency: 1 });
-  const refusing = gate();
+  const [running, refusing] = [gate(), gate()];
   const calledAt = [];
   const handler = on(Step, async (step, job) => {
+    running.open();
     await refusing.opened;
     calledAt.push(performance.now());
     await record(step, job);
   });
-  const { enqueue } = await db.start({ url, controllers: [handler] });
+  const env = { JOB_LEASE_TIMEOUT: '1m' };
+  const { enqueue, origins } = await db.start({ url, controllers: [handler], env });
+  await expect.poll(() => origins().length).toBe(100);
   await enqueue(Step, groups('key', 50));
+  // An outage that began any sooner could keep the library from reading the jobs at all.
+  await running.opened;
   const end = await OUTAGES["is at the role's limit"]({ db, role });
   refusing.open();
 
