@@ -5,11 +5,13 @@ import { CreateInboxTables1798400000000 } from './create-inbox-tables.js';
 import { CreateJobTables1798156800000 } from './create-job-tables.js';
 import { FenceUnderSnapshots1798403600000 } from './fence-under-snapshots.js';
 import { CreateKeySpread1798410000000 } from './create-key-spread.js';
+import { CreateOwner1798600020000 } from './create-owner.js';
 import { CreateProcessTables1798450010000 } from './create-process-tables.js';
 import { IndexDeadLettersByGroup1798460010000 } from './index-dead-letters-by-group.js';
 import { IndexTimers1798450000000 } from './index-timers.js';
+import { RememberSchedules1798600010000 } from './remember-schedules.js';
 
-/** A released migration is never edited, and a new one must leave the released code working. */
+/** A released migration is never edited. */
 export const LIBRARY_MIGRATIONS = [
   CreateJobTables1798156800000,
   CreateInboxTables1798400000000,
@@ -21,4 +23,6 @@ export const LIBRARY_MIGRATIONS = [
   CreateInboxGenerations1798460000000,
   IndexDeadLettersByGroup1798460010000,
   CreateFinishOne1798500000000,
+  RememberSchedules1798600010000,
+  CreateOwner1798600020000,
 ];

@@ -1,0 +1,13 @@
+import type { MigrationInterface, QueryRunner } from 'typeorm';
+
+export class CreateOwner1798600020000 implements MigrationInterface {
+  readonly name = 'CreateOwner1798600020000';
+
+  async up(runner: QueryRunner): Promise<void> {
+    await runner.query('CREATE TABLE waybill.owner (service text PRIMARY KEY)');
+  }
+
+  async down(runner: QueryRunner): Promise<void> {
+    await runner.query('DROP TABLE waybill.owner');
+  }
+}
