@@ -2,6 +2,7 @@ import { Cron } from 'croner';
 import { z } from 'zod';
 import { isoDate } from '../topic/iso-date.js';
 import { JsonCodec } from '../util/json-codec.js';
+import { checkOptionNames } from '../util/option-names.js';
 import { DEFAULT_QUEUE } from './job.js';
 import type { Policy } from './policy.js';
 
@@ -53,6 +54,7 @@ export interface JobDefinition<T = unknown> {
  * });
  */
 export function defineJob<T>(type: string, options: JobOptions<T>): JobDefinition<T> {
+  checkOptionNames(`Job "${type}"`, options, ['schema', 'group', 'queue', 'policy', 'formerNames']);
   const { schema, group, queue = DEFAULT_QUEUE, policy = {}, formerNames = [] } = options;
   return {
     type: checkName('Job type', type),
@@ -93,8 +95,10 @@ export interface RecurringJobOptions {
  */
 export function defineRecurringJob(
   type: string,
-  { cron, timeZone, policy, formerNames }: RecurringJobOptions,
+  options: RecurringJobOptions,
 ): JobDefinition<Tick> {
+  checkOptionNames(`Job "${type}"`, options, ['cron', 'timeZone', 'policy', 'formerNames']);
+  const { cron, timeZone, policy, formerNames } = options;
   const definition = defineJob(type, {
     schema: z.object({ tick: isoDate }),
     group: () => type,

@@ -1,10 +1,11 @@
 import { EventPattern } from '@nestjs/microservices';
 import { claimMethod, type ContextDecorator, type DecoratorOf } from '../jobs/decorators.js';
 import type { JobDefinition } from '../jobs/define-job.js';
-import type { ConsumerOptions } from '../kafka/transport/consumer-options.js';
+import { CONSUMER_OPTIONS, type ConsumerOptions } from '../kafka/transport/consumer-options.js';
 import { subscriptionOf } from '../kafka/transport/decorators.js';
 import { messageJobType } from '../kafka/inbox/subscription.js';
 import type { Topic } from '../topic/define-topic.js';
+import { checkOptionNames } from '../util/option-names.js';
 import {
   timerOf,
   type ProcessDefinition,
@@ -109,6 +110,7 @@ export function typeOf(source: Source): string {
 
 function onSource(kind: MessageStep['kind']): OnSource {
   return (process, source, correlate, consumer = {}) => {
+    checkOptionNames(`A step of process "${process.name}"`, consumer, CONSUMER_OPTIONS);
     const step: MessageStep = { kind, process, source, correlate, consumer };
     const outline =
       'type' in source

@@ -3,6 +3,7 @@ import { checkName, type JobDefinition } from '../jobs/define-job.js';
 import { resolvePolicy, type Policy } from '../jobs/policy.js';
 import { toMillis, type Duration } from '../util/duration.js';
 import { JsonCodec } from '../util/json-codec.js';
+import { checkOptionNames } from '../util/option-names.js';
 import { parseAgainst } from '../util/parse-against.js';
 
 /** What `defineProcess` takes. */
@@ -79,6 +80,8 @@ export function defineProcess<State, Timers = Record<never, never>>(
   name: string,
   options: ProcessOptions<State, Timers>,
 ): ProcessDefinition<State, Timers> {
+  const names = ['state', 'timers', 'policy', 'waitForStart', 'keepFor', 'formerStates'] as const;
+  checkOptionNames(`Process "${name}"`, options, names);
   const { state, policy = {}, waitForStart = '1h', keepFor = '7d', formerStates = [] } = options;
   const queue = `process:${checkName('Process', name)}`;
   const unfit = ['keep', 'batch'].find((it) => it in policy);

@@ -9,6 +9,7 @@ import type { KafkaTokenProvider } from '../kafka/sign-in/tokens.js';
 import { OpsModule } from '../ops/ops.module.js';
 import { ProcessModule } from '../process/process.module.js';
 import type { Topic } from '../topic/define-topic.js';
+import { checkOptionNames } from '../util/option-names.js';
 import { Workers } from './workers.js';
 
 /** What a service says about itself. Whatever differs between environments is a setting. */
@@ -41,14 +42,25 @@ export class ServiceModule {
    * @example
    * ServiceModule.forRoot({ name: 'billing', entities: [Invoice], migrations, publishes: [Invoices] })
    */
-  static forRoot({
-    name,
-    propagate,
-    publishes = [],
-    kafkaToken,
-    closedByDefault = false,
-    ...database
-  }: ServiceOptions): DynamicModule {
+  static forRoot(options: ServiceOptions): DynamicModule {
+    checkOptionNames('ServiceModule.forRoot()', options, [
+      'name',
+      'entities',
+      'migrations',
+      'typeorm',
+      'publishes',
+      'propagate',
+      'kafkaToken',
+      'closedByDefault',
+    ]);
+    const {
+      name,
+      propagate,
+      publishes = [],
+      kafkaToken,
+      closedByDefault = false,
+      ...database
+    } = options;
     return {
       module: ServiceModule,
       imports: [

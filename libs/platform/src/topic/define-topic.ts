@@ -1,10 +1,14 @@
 import type { z } from 'zod';
 import { toMillis, type Duration } from '../util/duration.js';
 import { JsonCodec } from '../util/json-codec.js';
+import { checkOptionNames } from '../util/option-names.js';
 import { encodingOf, type Encoding, type EncodingOptions } from './encoding.js';
 import { checkMessageId, type MessageId } from './message-id.js';
 
 export const DEFAULT_PARTITIONS = 100;
+
+const CONTRACT_OPTIONS = ['schema', 'key', 'id', 'format', 'writer', 'keys'] as const;
+const OWNERS_OPTIONS = ['partitions', 'retention', 'compact'] as const;
 
 /** What every contract can say, whoever owns the topic. */
 interface ContractOptions<T> extends EncodingOptions {
@@ -70,6 +74,7 @@ export interface Topic<T = unknown> {
  * const Prices = defineTopic('prices', { schema: Price, key: (it) => it.sku, compact: true });
  */
 export function defineTopic<T>(name: string, options: TopicOptions<T>): Topic<T> {
+  checkOptionNames(`Topic "${name}"`, options, [...CONTRACT_OPTIONS, ...OWNERS_OPTIONS]);
   const { key, partitions = DEFAULT_PARTITIONS, retention, compact } = options;
   const contract = contractOf(name, options);
   if (!Number.isInteger(partitions) || partitions < 1) {
@@ -91,10 +96,11 @@ export function defineTopic<T>(name: string, options: TopicOptions<T>): Topic<T>
  */
 export function defineExternalTopic<T>(name: string, options: ExternalTopicOptions<T>): Topic<T> {
   const contract = contractOf(name, options);
-  const ownersOption = ['partitions', 'retention', 'compact'].find((it) => it in options);
+  const ownersOption = OWNERS_OPTIONS.find((it) => it in options);
   if (ownersOption) {
     throw new TypeError(`Topic "${name}" is external, so its owner decides "${ownersOption}"`);
   }
+  checkOptionNames(`Topic "${name}"`, options, CONTRACT_OPTIONS);
   const refuse = (): never => {
     throw new TypeError(`To publish topic "${name}", give its contract a "key" function`);
   };

@@ -1,3 +1,5 @@
+import { checkOptionNames } from '../util/option-names.js';
+
 const FORMATS = ['json', 'avro', 'protobuf', 'json-schema'] as const;
 
 /** How a topic's values are written. All but `json` are Confluent's wire format, with a registry. */
@@ -40,6 +42,14 @@ export interface Encoding extends EncodingOptions {
 export function encodingOf(topic: string, options: EncodingOptions): Encoding {
   const { format = 'json', writer, keys } = options;
   const writers = [writer, keys].filter((it) => typeof it === 'object');
+  for (const it of writers) {
+    checkOptionNames(`A writer of topic "${topic}"`, it, [
+      'subject',
+      'version',
+      'schema',
+      'message',
+    ]);
+  }
   const rules: [broken: boolean, problem: string][] = [
     [!FORMATS.includes(format), `has the format "${format}". Choose from ${FORMATS.join(', ')}`],
     [format === 'json' && writers.length > 0, 'names a registry schema, so it needs a "format"'],

@@ -4,6 +4,7 @@ import type { EntityManager } from 'typeorm';
 import { contextToStore } from '../../observability/context.js';
 import { currentTrace } from '../../observability/tracing.js';
 import { delayMillis, type Delay } from '../../util/duration.js';
+import { checkOptionNames } from '../../util/option-names.js';
 import type { JobDefinition } from '../define-job.js';
 import { groupRef, metaText } from '../job.js';
 import { runningTimers, storedKey } from '../timers.js';
@@ -96,6 +97,7 @@ function checkText(part: string, type: string, value: unknown): string {
 }
 
 function checkOptions(type: string, options: EnqueueOptions): EnqueueOptions {
+  checkOptionNames('enqueue()', options, ['delay', 'at', 'key', 'existing']);
   const { delay, at, key, existing } = options;
   const refuse = (reason: string): never => {
     throw new TypeError(`Job "${type}" cannot be enqueued: ${reason}`);

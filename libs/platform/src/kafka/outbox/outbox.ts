@@ -7,6 +7,7 @@ import { groupRef, metaText } from '../../jobs/job.js';
 import { contextToStore } from '../../observability/context.js';
 import { currentTrace } from '../../observability/tracing.js';
 import type { Topic } from '../../topic/define-topic.js';
+import { checkOptionNames } from '../../util/option-names.js';
 import { Formats } from '../formats/formats.js';
 import { checkHeaders } from './headers.js';
 
@@ -93,8 +94,10 @@ export class Outbox implements OnModuleInit {
     { name }: Topic,
     key: unknown,
     payload: string,
-    { headers }: PublishOptions,
+    options: PublishOptions,
   ): string {
+    checkOptionNames('publish()', options, ['headers']);
+    const { headers } = options;
     if (!this.declared.has(name)) {
       throw new Error(
         `Add topic "${name}" to "publishes" in ServiceModule.forRoot() to publish it`,

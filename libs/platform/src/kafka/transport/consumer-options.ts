@@ -16,6 +16,8 @@ export interface ConsumerOptions {
   consumerGroup?: string;
 }
 
+export const CONSUMER_OPTIONS = ['from', 'consumerGroup'] as const;
+
 /** Checks the options, and gives them as a subscription has them. */
 export function consumerOf(
   topic: string,

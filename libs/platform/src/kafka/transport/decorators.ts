@@ -7,9 +7,10 @@ import type { Policy } from '../../jobs/policy.js';
 import type { Topic } from '../../topic/define-topic.js';
 import { checkMessageId, type MessageId } from '../../topic/message-id.js';
 import { describeError } from '../../util/errors.js';
+import { checkOptionNames } from '../../util/option-names.js';
 import type { RawMessage } from '../inbox/raw-message.js';
 import { messageJobType, type Subscription } from '../inbox/subscription.js';
-import { consumerOf, type ConsumerOptions } from './consumer-options.js';
+import { CONSUMER_OPTIONS, consumerOf, type ConsumerOptions } from './consumer-options.js';
 
 /** How a topic's messages become jobs, and how those run. */
 export interface MessageOptions<T = unknown> extends ConsumerOptions {
@@ -73,6 +74,8 @@ function bindTopic<T, Payload, Context>(
   options: MessageOptions<T>,
   batched: boolean,
 ): HandlerDecorator<Payload, Context> {
+  const names = ['queue', 'policy', 'filter', 'group', 'id', ...CONSUMER_OPTIONS] as const;
+  checkOptionNames(`The handler of "${topic.name}"`, options, names);
   const subscription = subscriptionOf(topic, options);
   const { type, queue } = subscription;
   const decode = (payload: string): T => decodeStored(topic, payload);

@@ -5,9 +5,10 @@ import type { Handler } from '../../jobs/handlers.js';
 import { DEFAULT_QUEUE, metaOf, type Job, type MessageSource } from '../../jobs/job.js';
 import { resolvePolicy } from '../../jobs/policy.js';
 import { findLargeIntegers } from '../../util/exact-json.js';
+import { checkOptionNames } from '../../util/option-names.js';
 import { toBytes } from '../inbox/read-message.js';
 import { messageJobType, type Subscription } from '../inbox/subscription.js';
-import { consumerOf, type ConsumerOptions } from './consumer-options.js';
+import { CONSUMER_OPTIONS, consumerOf, type ConsumerOptions } from './consumer-options.js';
 
 /**
  * What a stock handler can say in Nest's extras, under `inbox`.
@@ -44,6 +45,7 @@ export function stockHandler(
   invoke: Invoke,
   options: StockOptions = {},
 ): { handler: Handler; subscription: Subscription } {
+  checkOptionNames(`The "inbox" of "${topic}"`, options, ['external', ...CONSUMER_OPTIONS]);
   const type = messageJobType(topic);
   const queue = DEFAULT_QUEUE;
   const run = ([job]: Job[]): Promise<void> => {
