@@ -48,6 +48,11 @@ describe('composition', () => {
     await expect(library.startGateway({}, clash)).rejects.toThrow(/do not compose.*Query\.me/s);
   });
 
+  test('an unknown key in services.json stops the boot, and is named', async () => {
+    const files = { 'services.json': '{ "shop": { "port": 1, "path": ["/shop"] } }' };
+    await expect(startGateway(files)).rejects.toThrow(/services\.json.*"path".*shop/s);
+  });
+
   test('a wrong address stops the boot, naming its setting', async () => {
     await expect(library.startGateway({ BOOKS_URL: 'books:4001' })).rejects.toThrow('BOOKS_URL');
   });

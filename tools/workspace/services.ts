@@ -1,5 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { visit } from 'jsonc-parser';
 import { z } from 'zod';
 import { CommandError } from './command-error.js';
 
@@ -15,7 +16,7 @@ export const SERVICE_NAME = /^[a-z][a-z0-9]*(-[a-z0-9]+)*$/;
 
 const ServicesFile = z.record(
   z.string().regex(SERVICE_NAME),
-  z.object({ port: z.int().min(1).max(65_535) }),
+  z.strictObject({ port: z.int().min(1).max(65_535), paths: z.array(z.string()).optional() }),
 );
 
 /** The services of the workspace at `root`, in the order of its services.json. */
@@ -42,10 +43,11 @@ export function parseServices(text: string): Service[] {
   const parsed = ServicesFile.safeParse(parseJson(text));
   if (!parsed.success) {
     throw new CommandError(
-      `services.json must look like { "order-desk": { "port": 4001 } }.\n` +
+      `services.json must look like { "order-desk": { "port": 4001, "paths": ["/orders"] } }.\n` +
         z.prettifyError(parsed.error),
     );
   }
+  refuseRepeatedKeys(text);
   const services = Object.entries(parsed.data).map(([name, { port }]) => ({ name, port }));
   const earlier = [GATEWAY];
   for (const service of services) {
@@ -66,4 +68,18 @@ function parseJson(text: string): unknown {
   } catch (error) {
     throw new CommandError(`services.json is not valid JSON: ${(error as Error).message}`);
   }
+}
+
+/** `JSON.parse` keeps the last of two, which is what a merge easily leaves. */
+function refuseRepeatedKeys(text: string): void {
+  const seen = new Set<string>();
+  visit(text, {
+    onObjectProperty(key, _offset, _length, line, _column, parents) {
+      const path = [...parents(), key].join('.');
+      if (seen.has(path)) {
+        throw new CommandError(`services.json has "${path}" a second time, on line ${line + 1}.`);
+      }
+      seen.add(path);
+    },
+  });
 }
