@@ -1,6 +1,6 @@
 // A service's own TypeORM options behave as the manuals say, or stop the boot with the reason.
 import { Controller, Module } from '@nestjs/common';
-import { Ctx, Payload } from '@nestjs/microservices';
+import { Ctx } from '@nestjs/microservices';
 import { InjectRepository, TypeOrmModule } from '@nestjs/typeorm';
 import { OnJob, type JobContext } from '@app/platform/jobs';
 import { ServiceModule } from '@app/platform/service';
@@ -16,8 +16,7 @@ import {
 } from 'typeorm';
 import { expect, onTestFinished, test } from 'vitest';
 import { dataSourceOptions } from '../../../libs/platform/src/database/database-options.js';
-import { isWrite } from '../../../libs/platform/src/jobs/executor/escaped-writes.js';
-import { logged, stepJob, testDatabase } from './support.js';
+import { stepJob, testDatabase } from './support.js';
 
 @Entity()
 class StockItem {
@@ -56,13 +55,10 @@ class StockHandlers {
   constructor(@InjectRepository(StockItem) private readonly items: Repository<StockItem>) {}
 
   @OnJob(Take)
-  async take(@Payload() { key }, @Ctx() job: JobContext) {
-    const take = (items: Repository<StockItem>) => items.decrement({ sku: 'bolt' }, 'unitsLeft', 1);
-    if (key === 'before') await take(this.items);
-    await job.transaction(async (tx) => {
-      await this.items.find();
-      if (key === 'through tx') await take(tx.withRepository(this.items));
-      if (key === 'escapes') await take(this.items);
+  async take(@Ctx() job: JobContext) {
+    await job.transaction(async () => {
+      await this.items.decrement({ sku: 'bolt' }, 'unitsLeft', 1);
+      if (job.attempt < 3) throw new Error('not yet');
     });
   }
 }
@@ -85,30 +81,21 @@ class StockHandlers {
 })
 class StockModule {}
 
-test('the options reach repositories and migrations, and a write that escapes is reported', async () => {
+test('the options reach repositories and migrations, and an injected one writes once', async () => {
   const app = await createTestApp(StockModule);
   onTestFinished(() => app.close());
   const dataSource = app.get(DataSource);
-  const warnings = logged('warn');
 
   await dataSource.getRepository(StockItem).save({ sku: 'nut', unitsLeft: 5 });
-  for (const key of ['before', 'through tx', 'only reads']) await app.enqueue(Take, { key, n: 0 });
-  await app.drain();
+  await app.enqueue(Take, { key: 'bolt', n: 0 });
+  await app.advance('1s');
 
   expect(inserted).toEqual(['bolt', 'nut']);
   expect(await dataSource.query('SELECT units_left FROM stock_item ORDER BY sku')).toEqual([
-    { units_left: 98 },
+    { units_left: 99 },
     { units_left: 5 },
   ]);
   expect(await dataSource.query('SHOW statement_timeout')).toEqual([{ statement_timeout: '30s' }]);
-
-  const report =
-    /StockHandlers.take, the handler of "stock.take", writes outside.*UPDATE "stock_item"/;
-  for (const n of [1, 2]) {
-    await app.enqueue(Take, { key: 'escapes', n });
-    await expect(app.drain()).rejects.toThrow(report);
-  }
-  expect(warnings().filter((line) => report.test(line))).toHaveLength(1);
 });
 
 test('logging, a schema and a default isolation level apply', async () => {
@@ -144,22 +131,4 @@ test.for([
   [{ extra: { max: 5 } }, 'extra.max: the library sets up the pool'],
 ] as any[])('%j is refused', ([typeorm, reason]) => {
   expect(() => dataSourceOptions('', { typeorm })).toThrow(reason);
-});
-
-test('writes are told from reads', () => {
-  const writes = [
-    'INSERT INTO "a" VALUES (1)',
-    '/* why */ update"a" set b = 1',
-    "-- it's a note\nDELETE FROM a",
-    'WITH gone AS (DELETE FROM a RETURNING *) SELECT * FROM gone',
-    'WITH b AS (SELECT 1) UPDATE a SET b = 1',
-    'SELECT 1; TRUNCATE a',
-  ];
-  const reads = [
-    'SELECT * FROM (SELECT 1) a FOR UPDATE OF a',
-    `SELECT '; DELETE FROM a', "(update a" FROM a -- ; INSERT INTO a`,
-    'SELECT (updated_at), trunc(1.5) FROM a',
-    'START TRANSACTION',
-  ];
-  expect([...writes, ...reads].filter(isWrite)).toEqual(writes);
 });

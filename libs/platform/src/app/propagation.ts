@@ -3,13 +3,11 @@ import type { NextFunction, Request, Response } from 'express';
 import { randomUUID } from 'node:crypto';
 import type { EventEmitter } from 'node:events';
 import type { IncomingHttpHeaders } from 'node:http';
+import { execution, type Execution } from '../execution/execution.js';
 import {
-  CONTEXT,
   contextName,
   CORRELATION_ID,
   isContextValue,
-  logFields,
-  type LogFields,
   MAX_CONTEXT_NAMES,
   MAX_CONTEXT_VALUE_BYTES,
   type WorkContext,
@@ -43,10 +41,10 @@ export class Propagation {
       if (isContextValue(value)) context[name] = value;
       else if (value) return refuse(response, name);
     }
-    const fields = { [CONTEXT]: Object.freeze(context) };
-    emitWithin(request, fields);
-    emitWithin(response, fields);
-    logFields.run(fields, next);
+    const current = { context: Object.freeze(context) };
+    emitWithin(request, current);
+    emitWithin(response, current);
+    execution.run(current, next);
   };
 
   /** A value that a context cannot hold is left out. The job's `source` still has it. */
@@ -85,11 +83,11 @@ export function callerHeaders(headers: IncomingHttpHeaders): Record<string, stri
  * middleware which calls `next` from one. Events get the context in which a listener was last added,
  * so that what `withContext` has replaced does not come back.
  */
-function emitWithin(stream: EventEmitter, fields: LogFields): void {
-  stream.on('newListener', () => void (fields = logFields.getStore() ?? fields));
+function emitWithin(stream: EventEmitter, current: Execution): void {
+  stream.on('newListener', () => void (current = execution.getStore() ?? current));
   const emit = stream.emit.bind(stream);
   stream.emit = (event: string | symbol, ...args: unknown[]): boolean =>
-    event === 'newListener' ? emit(event, ...args) : logFields.run(fields, emit, event, ...args);
+    event === 'newListener' ? emit(event, ...args) : execution.run(current, emit, event, ...args);
 }
 
 /** One that is too long is replaced: no request should fail for how it is to be logged. */

@@ -1,6 +1,6 @@
 import { Logger, type INestApplication } from '@nestjs/common';
 import { Health } from '../observability/health.js';
-import { logFields } from '../observability/context.js';
+import { execution } from '../execution/execution.js';
 import { stopTracing } from '../observability/tracing.js';
 import { SettingsError } from '../settings/define-settings.js';
 import { describeError } from '../util/errors.js';
@@ -57,8 +57,8 @@ export async function runProcess(boot: () => Promise<RunningApp>): Promise<void>
 
 /** Node ends the process next, with a stack that does not say whose promise or timer it was. */
 function nameTheJob(error: unknown, origin: NodeJS.UncaughtExceptionOrigin): void {
-  const jobType = logFields.getStore()?.jobType;
-  if (typeof jobType !== 'string') return;
+  const jobType = execution.getStore()?.call?.jobs[0]?.type;
+  if (!jobType) return;
   const what =
     origin === 'unhandledRejection' ? 'a promise that rejected' : 'a callback that threw';
   logger.fatal(`The handler of "${jobType}" left behind ${what}: ${describeError(error)}`);

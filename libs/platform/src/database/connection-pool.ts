@@ -1,5 +1,6 @@
 import pg from 'pg';
-import { Borrower } from './borrower.js';
+import type { Borrower } from '../execution/borrower.js';
+import { execution } from '../execution/execution.js';
 import { Connection, type ConnectionConfig } from './connection.js';
 import { markFault } from './faults.js';
 
@@ -25,7 +26,7 @@ export class ConnectionPool extends pg.Pool {
   override connect(): Promise<pg.PoolClient>;
   override connect(lend: Lend): void;
   override connect(lend?: Lend): Promise<pg.PoolClient> | void {
-    if (lend) return this.lendTo(Borrower.current(), lend);
+    if (lend) return this.lendTo(execution.getStore()?.call?.borrower, lend);
     return new Promise((resolve, reject) => {
       this.connect((error, client) => (client ? resolve(client) : reject(error)));
     });

@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import pg from 'pg';
 import type { QueryRunner } from 'typeorm';
 import { settlesWithin } from '../util/promises.js';
-import type { Borrower } from './borrower.js';
+import type { Borrower } from '../execution/borrower.js';
 import { markFault } from './faults.js';
 import { PipeliningClient } from './pipelining-client.js';
 import { SessionZone, TIMESTAMP, TIMESTAMP_ARRAY } from './session-zone.js';

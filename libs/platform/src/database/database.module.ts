@@ -11,10 +11,11 @@ import {
   type PostgresOptions,
 } from './database-options.js';
 import { connectionConfig, DatabaseSettings } from './database-settings.js';
+import { joinTransactions } from './join-transactions.js';
 import { LibraryPool } from './library-pool.js';
 import { migrate } from './migrate.js';
 import { Notifications } from './notifications.js';
-import { RollbackGuard } from './rollback-guard.js';
+import { TransactionGuard } from './transaction-guard.js';
 
 export type { DatabaseOptions };
 
@@ -35,7 +36,7 @@ export class DatabaseModule implements OnModuleInit {
       useFactory: (settings: DatabaseSettings) => typeOrmOptions(settings, options),
       dataSourceFactory: (loaded) => openDataSource(loaded as PostgresOptions, options),
     });
-    const providers = [DatabaseSettings, LibraryPool, Notifications, RollbackGuard];
+    const providers = [DatabaseSettings, LibraryPool, Notifications, TransactionGuard];
     return {
       module: DatabaseModule,
       global: true,
@@ -86,6 +87,7 @@ async function openDataSource(
   const entities = loaded.entities as DatabaseOptions['entities'];
   await migrate(loaded.url as string, options.migrations ?? [], { ...options, entities });
   const dataSource = await new DataSource(loaded).initialize();
+  joinTransactions(dataSource);
   try {
     await checkTypeOrm(dataSource);
     return dataSource;

@@ -4,7 +4,6 @@ import type { Handler } from './handlers.js';
 import { BatchContext, JobContext } from './job-context.js';
 import type { Job } from './job.js';
 import { resolvePolicy, type Policy } from './policy.js';
-import { firing } from './timers.js';
 
 /** Calls a controller's method through its guards, pipes and interceptors. */
 export type Invoke = (payload: unknown, context: object) => Promise<void>;
@@ -117,11 +116,9 @@ export function bind<Payload, Context>(
       formerNames,
       method,
       run: (jobs, scope) =>
-        firing(jobs, () =>
-          batched
-            ? invoke(jobs.map(payloadOf), new BatchContext(jobs, scope))
-            : invoke(payloadOf(jobs[0] as Job), new JobContext(jobs[0] as Job, scope)),
-        ),
+        batched
+          ? invoke(jobs.map(payloadOf), new BatchContext(jobs, scope))
+          : invoke(payloadOf(jobs[0] as Job), new JobContext(jobs[0] as Job, scope)),
     });
     const binding: Binding = { method, toHandler };
     EventPattern(pattern, { ...extras, binding })(target, key, descriptor);

@@ -2,7 +2,6 @@ import { Global, Module } from '@nestjs/common';
 import { Hints } from './enqueue/hints.js';
 import { Jobs } from './enqueue/jobs.js';
 import { TransactionBuffers } from './enqueue/transaction-buffers.js';
-import { EscapedWrites } from './executor/escaped-writes.js';
 import { Executor } from './executor/executor.js';
 import { Handlers } from './handlers.js';
 import { JobSettings } from './job-settings.js';
@@ -19,7 +18,6 @@ const providers = [
   Hints,
   Handlers,
   PlacementCheck,
-  EscapedWrites,
   Executor,
   DueJobs,
   RecurringJobs,

@@ -1,12 +1,12 @@
 import { hash } from 'node:crypto';
-import { logFields } from '../observability/context.js';
+import { execution } from '../execution/execution.js';
 import type { Job, NewJob } from './job.js';
 
 // A timer is a delayed job with a key. Cancelling it deletes its row, in whichever table that is.
 // One that its owner has already read is then missed when it is loaded, just before its run, and
 // one that is already running cannot commit, like any job that has lost its row.
 
-const RUNNING = Symbol('running timers');
+const NONE: readonly string[] = [];
 
 /** A job that is due after `delayMs`, or else at `atMs` since 1970. */
 export interface TimedJob extends NewJob {
@@ -36,13 +36,11 @@ export function isTimer({ meta }: { meta: string | null }): boolean {
   return meta?.startsWith('{"timer":') ?? false;
 }
 
-/** Calls the handler of `jobs`, which may set their keys again without cancelling itself. */
-export function firing<T>(jobs: Job[], handle: () => T): T {
-  if (!jobs.some(isTimer)) return handle();
-  const fields = { ...logFields.getStore(), [RUNNING]: jobs.map((job) => job.id) };
-  return logFields.run(fields, handle);
+/** The `firing` of a call. */
+export function firingAmong(jobs: Job[]): readonly string[] {
+  return jobs.some(isTimer) ? jobs.map((job) => job.id) : NONE;
 }
 
 export function runningTimers(): readonly string[] {
-  return (logFields.getStore() as { [RUNNING]?: string[] } | undefined)?.[RUNNING] ?? [];
+  return execution.getStore()?.call?.firing ?? NONE;
 }

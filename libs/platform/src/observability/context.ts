@@ -1,20 +1,11 @@
-import { AsyncLocalStorage } from 'node:async_hooks';
+import { execution, within, type WorkContext } from '../execution/execution.js';
 
-/** Text values that follow a piece of work from its request to the last service, by header name. */
-export type WorkContext = Readonly<Record<string, string>>;
+export type { WorkContext };
 
 export const CORRELATION_ID = 'x-correlation-id';
 export const MAX_CONTEXT_NAMES = 16;
 export const MAX_CONTEXT_VALUE_BYTES = 1024;
 export const NO_CONTEXT: WorkContext = Object.freeze({});
-
-// It rides on the log's fields, since each further AsyncLocalStorage slows every promise.
-export const CONTEXT = Symbol('context');
-
-export type LogFields = Record<string, unknown> & { [CONTEXT]?: WorkContext };
-
-/** Fields that every log line gets while a request or a job runs. */
-export const logFields = new AsyncLocalStorage<LogFields>();
 
 /**
  * The context of the request or job that is running. In a batch handler it holds the values that
@@ -24,7 +15,7 @@ export const logFields = new AsyncLocalStorage<LogFields>();
  * const tenant = currentContext()['x-tenant-id'];
  */
 export function currentContext(): WorkContext {
-  return logFields.getStore()?.[CONTEXT] ?? NO_CONTEXT;
+  return execution.getStore()?.context ?? NO_CONTEXT;
 }
 
 /**
@@ -35,8 +26,7 @@ export function currentContext(): WorkContext {
  * await withContext(batch.jobs[index].context, () => this.outbox.publish(tx, Invoices, invoice));
  */
 export function withContext<T>(values: WorkContext, work: () => T): T {
-  const store = logFields.getStore();
-  const context = { ...store?.[CONTEXT] };
+  const context = { ...currentContext() };
   for (const [name, value] of Object.entries(values)) {
     if (!isContextValue(value)) {
       throw new TypeError(`"${name}" must be text of 1 to ${MAX_CONTEXT_VALUE_BYTES} bytes`);
@@ -46,12 +36,12 @@ export function withContext<T>(values: WorkContext, work: () => T): T {
   if (Object.keys(context).length > MAX_CONTEXT_NAMES) {
     throw new TypeError(`A context holds at most ${MAX_CONTEXT_NAMES} values`);
   }
-  return logFields.run({ ...store, [CONTEXT]: Object.freeze(context) }, work);
+  return within({ context: Object.freeze(context) }, work);
 }
 
 /** The current context, to be stored with a job. Undefined if there is none. */
 export function contextToStore(): WorkContext | undefined {
-  return logFields.getStore()?.[CONTEXT];
+  return execution.getStore()?.context;
 }
 
 export function isContextValue(value: unknown): value is string {

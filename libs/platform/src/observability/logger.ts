@@ -1,6 +1,9 @@
 import { ConsoleLogger, type LogLevel } from '@nestjs/common';
 import { trace } from '@opentelemetry/api';
-import { CONTEXT, CORRELATION_ID, logFields, type LogFields } from './context.js';
+import { execution, type Call, type WorkContext } from '../execution/execution.js';
+import { CORRELATION_ID } from './context.js';
+
+export type LogFields = Record<string, unknown>;
 
 export const LOG_LEVELS = ['debug', 'info', 'warn', 'error', 'silent'] as const;
 
@@ -14,6 +17,17 @@ const SHOWN: Record<(typeof LOG_LEVELS)[number], LogLevel[]> = {
 
 // Nest narrates its boot, a line for each module and route.
 const BOOT_NARRATORS = /^(Nest[A-Z]\w+|InstanceLoader|Route\w+|GraphQLModule)$/;
+
+/** How a log line names a piece of work: by its context, and by the jobs of one call. */
+export function logFieldsOf(context: WorkContext = {}, jobs: Call['jobs'] = []): LogFields {
+  const { [CORRELATION_ID]: correlationId, ...propagated } = context;
+  const fields = { correlationId, ...propagated };
+  const [first] = jobs;
+  if (!first) return fields;
+  return jobs.length === 1
+    ? { ...fields, jobType: first.type, jobId: first.id, group: first.group }
+    : { ...fields, jobType: first.type, jobs: jobs.length };
+}
 
 /** Nest's own logger, with the trace, the context and the job added to each line. */
 export class AppLogger extends ConsoleLogger {
@@ -37,11 +51,13 @@ export class AppLogger extends ConsoleLogger {
   ): void {
     if (level === 'log' && BOOT_NARRATORS.test(context) && !this.isLevelEnabled('debug')) return;
     const traceId = trace.getActiveSpan()?.spanContext().traceId;
-    const all = { ...logFields.getStore(), ...params };
-    const { [CORRELATION_ID]: correlationId, ...propagated } = all[CONTEXT] ?? {};
-    const fields = Object.entries({ traceId, correlationId, ...propagated, ...all }).filter(
-      ([, value]) => value !== undefined,
-    );
+    const current = execution.getStore();
+    const ofWork = logFieldsOf(current?.context, current?.call?.jobs);
+    const fields = Object.entries({
+      traceId,
+      ...ofWork,
+      ...params,
+    }).filter(([, value]) => value !== undefined);
     const shown = fields.length > 0 ? Object.fromEntries(fields) : undefined;
     super.printMessages(messages, context, level, stream, stack, shown);
   }

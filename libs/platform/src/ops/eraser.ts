@@ -5,6 +5,7 @@ import { faultOf } from '../database/faults.js';
 import { Hints } from '../jobs/enqueue/hints.js';
 import { DEFAULT_QUEUE, groupRef } from '../jobs/job.js';
 import type { Erasure, ErasureCounts, ErasureRequest } from './api/erasure.js';
+import { beforeDeadline } from './sql/before-deadline.js';
 import { countGroup, deleteGroup, findCandidates, type Target } from './sql/erase-group.js';
 
 const MAX_PASSES = 10;
@@ -61,6 +62,6 @@ export class Eraser {
   }
 
   private transaction<T>(work: (tx: EntityManager) => Promise<T>): Promise<T> {
-    return this.dataSource.transaction('READ COMMITTED', work);
+    return beforeDeadline(this.dataSource, undefined, work);
   }
 }

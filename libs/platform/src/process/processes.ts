@@ -1,5 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import { DataSource, type EntityManager } from 'typeorm';
+import { runnerOf } from '../database/join-transactions.js';
+import { Level } from '../execution/level.js';
 import { Jobs } from '../jobs/enqueue/jobs.js';
 import { checkId, decodeState, type ProcessDefinition, type StateOf } from './define-process.js';
 import { insertRow, readRows, refOf, type ProcessStatus } from './process-rows.js';
@@ -41,13 +43,15 @@ export class Processes {
     id: string,
     state: StateOf<Process>,
   ): Promise<boolean> {
-    if (!tx.queryRunner?.isTransactionActive || tx.queryRunner.isReleased) {
+    const runner = runnerOf(tx);
+    if (!runner?.isTransactionActive || runner.isReleased) {
       throw new Error(
         `Process "${process.name}" needs an open transaction to start in. ` +
           'Pass the manager that dataSource.transaction() or job.transaction() gives you.',
       );
     }
-    const ref = await refOf(tx, process, checkId(process, id));
+    await Level.of(runner)?.turn();
+    const ref = await refOf(runner.manager, process, checkId(process, id));
     const row = { status: 'starting', state: process.codec.encode(state), kept: 0 } as const;
     if (!(await insertRow(ref, row))) return false;
     await this.jobs.enqueue(tx, process.start, { id, payload: null });

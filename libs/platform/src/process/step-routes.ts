@@ -7,7 +7,6 @@ import { Handlers, type Handler } from '../jobs/handlers.js';
 import type { JobScope, TransactionArgs, Work } from '../jobs/job-context.js';
 import { groupRef, type Job } from '../jobs/job.js';
 import { resolvePolicy } from '../jobs/policy.js';
-import { firing } from '../jobs/timers.js';
 import { Inbox } from '../kafka/inbox/inbox.js';
 import type { StepRegistry } from '../kafka/transport/inbox-transport.js';
 import { typeOf, type StepBinding } from './decorators.js';
@@ -87,10 +86,8 @@ export class StepRoutes implements StepRegistry {
     const run: Handler['run'] = (jobs, scope) => {
       const job = jobs[0] as Job;
       const { id, payload } = codec.decode(job.payload);
-      return firing(jobs, () =>
-        scope.transaction(async (tx) =>
-          take({ ...(await refOf(tx, process, id)), job, scope }, payload),
-        ),
+      return scope.transaction(async (tx) =>
+        take({ ...(await refOf(tx, process, id)), job, scope }, payload),
       );
     };
     this.handlers.add({ type, queue, method, policy: resolvePolicy(type, policy, false), run });
@@ -136,7 +133,7 @@ export class StepRoutes implements StepRegistry {
             const turn = { ...(await refOf(tx, process, id)), job, scope };
             await this.runner.receive(turn, listener.type, calls);
           } else if (handsOn || own === undefined) {
-            this.handOn(tx, job, listener, id);
+            await this.handOn(tx, job, listener, id);
           }
         }
       });
@@ -158,8 +155,8 @@ export class StepRoutes implements StepRegistry {
         },
         transaction: <T>(...args: TransactionArgs<T>) => {
           isPending = false;
-          const work: Work<T> = (tx) => {
-            for (const { job, listener, id } of copies) this.handOn(tx, job, listener, id);
+          const work: Work<T> = async (tx) => {
+            for (const { job, listener, id } of copies) await this.handOn(tx, job, listener, id);
             return (args.at(-1) as Work<T>)(tx);
           };
           return args.length === 1 ? scope.transaction(work) : scope.transaction(args[0], work);
@@ -171,8 +168,13 @@ export class StepRoutes implements StepRegistry {
     return { ...handler, run };
   }
 
-  private handOn(tx: EntityManager, job: Job, { process, type }: Listener, id: string): void {
-    this.runner.send({ tx, process, id }, { ...job, id: randomUUID(), type });
+  private handOn(
+    tx: EntityManager,
+    job: Job,
+    { process, type }: Listener,
+    id: string,
+  ): Promise<void> {
+    return this.runner.send({ tx, process, id }, { ...job, id: randomUUID(), type });
   }
 }
 

@@ -56,7 +56,7 @@ export class StepRunner {
     const row = await readRow(turn);
     if (!row && start) return this.begin(turn, undefined, start);
     if (!row || row.status === 'starting') {
-      if (on) this.waitForStart(turn, type);
+      if (on) await this.waitForStart(turn, type);
       else if (start) this.count(turn, 'repeated');
       return;
     }
@@ -85,12 +85,16 @@ export class StepRunner {
   }
 
   /** Adds a message to the tail of a process's group. */
-  send(to: Omit<ProcessRef, 'connection'>, message: Message, waited?: JobMeta['waited']): void {
+  async send(
+    to: Omit<ProcessRef, 'connection'>,
+    message: Message,
+    waited?: JobMeta['waited'],
+  ): Promise<void> {
     const { process, id, tx } = to;
     const { timer, waited: _, ...rest } = metaOf(message);
     // The process's own timer can still be cancelled after its move. A copy of a source's cannot.
     const key = waited === 'kept' ? timer : undefined;
-    this.buffers.add(tx, {
+    await this.buffers.add(tx, {
       ...groupRef(process.queue, id),
       id: message.id,
       type: message.type,
@@ -116,7 +120,7 @@ export class StepRunner {
     if (!isSame) saveRow(turn, next);
   }
 
-  private waitForStart(turn: Turn, type: string): void {
+  private async waitForStart(turn: Turn, type: string): Promise<void> {
     const { process, job } = turn;
     if (metaOf(job).waited === 'early') {
       throw new UnreadableMessageError(
@@ -124,7 +128,7 @@ export class StepRunner {
           'message, or it ended and is forgotten',
       );
     }
-    this.send(turn, { ...job, type }, 'early');
+    await this.send(turn, { ...job, type }, 'early');
     this.count(turn, 'early');
   }
 

@@ -1,7 +1,6 @@
 import type { INestApplication } from '@nestjs/common';
 import { setTimeout } from 'node:timers/promises';
 import { DataSource } from 'typeorm';
-import { EscapedWrites } from '../jobs/executor/escaped-writes.js';
 import { Executor } from '../jobs/executor/executor.js';
 import { ORIGINS } from '../jobs/job.js';
 import type { TestClock } from './test-clock.js';
@@ -91,10 +90,7 @@ export class Drainer {
   private report(failures: Failure[]): void {
     const fresh = failures.filter(({ key }) => !this.reported.has(key));
     for (const { key } of fresh) this.reported.add(key);
-    const problems = [
-      ...this.app.get(EscapedWrites).take(),
-      ...fresh.map((it) => `${it.type} failed for "${it.group}": ${it.error}`),
-    ];
+    const problems = fresh.map((it) => `${it.type} failed for "${it.group}": ${it.error}`);
     if (problems.length > 0) throw new Error(problems.join('\n'));
   }
 }

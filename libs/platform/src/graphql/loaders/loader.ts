@@ -1,6 +1,7 @@
 import DataLoader from 'dataloader';
 import type { EntityManager } from 'typeorm';
 import type { z } from 'zod';
+import { execution } from '../../execution/execution.js';
 import { RequestContext } from '../request-context.js';
 
 /**
@@ -17,7 +18,7 @@ export interface Loader<Value, Args = object> {
   load(scope: LoaderScope, key: LoaderKey, args?: Args): Promise<Value>;
 }
 
-const loadersOfManagers = new WeakMap<EntityManager, Map<object, unknown>>();
+const loadersOfManagers = new WeakMap<object, WeakMap<EntityManager, Map<object, unknown>>>();
 
 /**
  * A loader with a query of your own. `fetch` gets the distinct keys that pass `keySchema` and
@@ -69,7 +70,11 @@ export function managerOf(scope: LoaderScope): EntityManager {
 
 function loadersOf(scope: LoaderScope): Map<object, unknown> {
   if (scope instanceof RequestContext) return scope.loaders;
-  const loaders = loadersOfManagers.get(scope) ?? new Map<object, unknown>();
-  loadersOfManagers.set(scope, loaders);
+  // A batch is read where its first key was asked for, and one manager serves many transactions.
+  const { savepoint, transaction } = execution.getStore() ?? {};
+  const place = savepoint ?? (scope.queryRunner ? scope : (transaction ?? scope));
+  const byManager = loadersOfManagers.get(place) ?? new WeakMap();
+  const loaders = byManager.get(scope) ?? new Map<object, unknown>();
+  loadersOfManagers.set(place, byManager.set(scope, loaders));
   return loaders;
 }

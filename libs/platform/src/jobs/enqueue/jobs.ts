@@ -54,9 +54,9 @@ export class Jobs {
     const delayMs = delayMillis(delay);
     const job = { ...groupRef(queue, group), id, type, payload: text, meta, delayMs };
     if (key === undefined && at === undefined) {
-      this.buffers.add(tx, job);
+      await this.buffers.add(tx, job);
     } else {
-      this.buffers.changeTimer(tx, {
+      await this.buffers.changeTimer(tx, {
         names: namesOf(definition),
         key,
         job: { ...job, atMs: at?.getTime() },
@@ -75,7 +75,7 @@ export class Jobs {
    * await jobs.cancel(tx, Remind, orderId);
    */
   async cancel(tx: EntityManager, definition: JobDefinition, key: string): Promise<void> {
-    this.buffers.changeTimer(tx, {
+    await this.buffers.changeTimer(tx, {
       names: namesOf(definition),
       key: keyOf(definition.type, key),
       running: runningTimers(),

@@ -6,6 +6,8 @@ import {
   type QueryRunner,
 } from 'typeorm';
 import { connectionOf } from '../../database/connection.js';
+import { runnerOf } from '../../database/join-transactions.js';
+import { Level } from '../../execution/level.js';
 import type { Hint } from '../job.js';
 import { changeTimers } from '../sql/change-timers.js';
 import { insertJobs, inStatements, type PendingJob } from '../sql/insert-jobs.js';
@@ -49,12 +51,12 @@ export class TransactionBuffers implements EntitySubscriberInterface {
     dataSource.subscribers.push(this);
   }
 
-  add(tx: EntityManager, job: PendingJob): void {
-    this.bufferOf(tx, job.type).jobs.push(job);
+  add(tx: EntityManager, job: PendingJob): Promise<void> | void {
+    return this.inTurn(tx, job.type, (buffer) => buffer.jobs.push(job));
   }
 
-  changeTimer(tx: EntityManager, change: TimerChange): void {
-    this.bufferOf(tx, change.names[0]).timers.push(change);
+  changeTimer(tx: EntityManager, change: TimerChange): Promise<void> | void {
+    return this.inTurn(tx, change.names[0], (buffer) => buffer.timers.push(change));
   }
 
   /** Leaves the insert to `sink`, for a transaction that is a part of a larger one. */
@@ -96,9 +98,21 @@ export class TransactionBuffers implements EntitySubscriberInterface {
     else this.close(queryRunner);
   }
 
-  private bufferOf(tx: EntityManager, type: string | undefined): Buffered {
-    const buffer = tx.queryRunner && this.open.get(tx.queryRunner);
-    if (buffer && !buffer.inserted && !tx.queryRunner?.isReleased) return buffer;
+  /** It waits as a query does, or a nested transaction beside it would take the change for its own. */
+  private inTurn(
+    tx: EntityManager,
+    type: string | undefined,
+    change: (buffer: Buffered) => void,
+  ): Promise<void> | void {
+    const runner = runnerOf(tx);
+    const level = runner && Level.of(runner);
+    if (level) return level.turn().then(() => change(this.bufferOf(runner, type)));
+    change(this.bufferOf(runner, type));
+  }
+
+  private bufferOf(runner: QueryRunner | undefined, type: string | undefined): Buffered {
+    const buffer = runner && this.open.get(runner);
+    if (buffer && !buffer.inserted && !runner.isReleased) return buffer;
     throw new Error(
       `"${type}" needs an open transaction. Pass the manager that ` +
         'dataSource.transaction() or job.transaction() gives you, and await the call.',

@@ -1,5 +1,5 @@
-import { Borrower } from '../../database/borrower.js';
-import { CONTEXT, type LogFields } from '../../observability/context.js';
+import { Borrower } from '../../execution/borrower.js';
+import { execution } from '../../execution/execution.js';
 import { inSpans, isTracing } from '../../observability/tracing.js';
 import { formatMillis } from '../../util/duration.js';
 import { JobTimeoutError } from '../errors.js';
@@ -7,6 +7,7 @@ import type { Handler } from '../handlers.js';
 import type { JobScope, TransactionArgs } from '../job-context.js';
 import { contextOf, type Job } from '../job.js';
 import { spanStartOf } from '../span-start.js';
+import { firingAmong } from '../timers.js';
 import type { Connections } from './connections.js';
 import { JobTransaction } from './job-transaction.js';
 
@@ -84,7 +85,8 @@ export class Attempt implements JobScope {
     this.timer = setTimeout(timeOut, this.handler.policy.timeoutMs, this, this.handler);
     return new Promise((resolve) => {
       this.resolve = resolve;
-      this.borrower.run(fieldsOf(jobs), () => void this.call());
+      const call = { jobs, firing: firingAmong(jobs), borrower: this.borrower };
+      execution.run({ context: contextOf(jobs), call }, () => void this.call());
     });
   }
 
@@ -116,13 +118,4 @@ export class Attempt implements JobScope {
 
 function timeOut(attempt: Attempt, { policy }: Handler): void {
   attempt.abort(new JobTimeoutError(`Timed out after ${formatMillis(policy.timeoutMs)}`));
-}
-
-/** How log lines name the jobs of one call. */
-export function fieldsOf(jobs: Job[]): LogFields {
-  const { type, id, group } = jobs[0] as Job;
-  const context = contextOf(jobs);
-  return jobs.length === 1
-    ? { jobType: type, jobId: id, group, [CONTEXT]: context }
-    : { jobType: type, jobs: jobs.length, [CONTEXT]: context };
 }

@@ -1,6 +1,7 @@
 import type { QueryRunner } from 'typeorm';
-import { Borrower } from '../../database/borrower.js';
 import { connectionOf } from '../../database/connection.js';
+import { execution } from '../../execution/execution.js';
+import { Joinable } from '../../execution/joinable.js';
 import { JobLostError } from '../errors.js';
 import type { Handler } from '../handlers.js';
 import type { IsolationLevel, Work } from '../job-context.js';
@@ -9,7 +10,6 @@ import { isNotOurs } from '../sql/finish-jobs.js';
 import type { PendingJob } from '../sql/insert-jobs.js';
 import { Commit } from './commit.js';
 import type { Connections } from './connections.js';
-import { watchingWrites } from './escaped-writes.js';
 
 type Query = (sql: string, ...rest: unknown[]) => Promise<unknown>;
 
@@ -27,6 +27,7 @@ export class JobTransaction {
   state: 'open' | 'committing' | 'committed' = 'open';
 
   private commit: Commit | undefined;
+  private joinable: Joinable | undefined;
   private isGuest = false;
   private isStarted = false;
   private isUndoneByOthers = false;
@@ -57,6 +58,7 @@ export class JobTransaction {
     const joined = await line.enter(this);
     const runner = dataSource.createQueryRunner();
     const query = runner.query.bind(runner) as Query;
+    const release = runner.release.bind(runner);
     try {
       if (joined) return await this.runAsGuest(runner, joined, query, work);
       if (this.reason) throw this.reason;
@@ -67,7 +69,8 @@ export class JobTransaction {
       });
     } finally {
       this.interrupt = undefined;
-      await runner.release();
+      this.joinable?.end(this.state === 'committed');
+      await release();
       if (!joined) line.leave();
     }
   }
@@ -75,6 +78,8 @@ export class JobTransaction {
   /** Makes sure that it never commits, and frees its connection even if the handler hangs. */
   abort(reason: Error): void {
     this.reason = reason;
+    // After a COMMIT whose outcome is unknown, the job may run again too.
+    this.joinable?.end(this.state === 'committed');
     this.interrupt?.(reason);
   }
 
@@ -85,7 +90,7 @@ export class JobTransaction {
     work: Work<T>,
   ): Promise<T> {
     this.isGuest = true;
-    commit.connection.borrower = Borrower.current();
+    commit.connection.borrower = execution.getStore()?.call?.borrower;
     Object.assign(runner, { databaseConnection: commit.connection });
     // From then on the connection is the host's again. A subscriber that queries takes another.
     const detach = (): void => void Object.assign(runner, { databaseConnection: undefined });
@@ -118,7 +123,8 @@ export class JobTransaction {
       await runner.startTransaction(this.options.isolation);
       this.isStarted = true;
       if (this.shares) this.connections.buffers.divert(runner, (jobs) => (this.enqueued = jobs));
-      const result = await watchingWrites(this.handler, runner, () => work(runner.manager));
+      this.joinable = new Joinable(runner);
+      const result = await this.joinable.run(() => work(runner.manager));
       if (this.reason) throw this.reason;
       if (runner.isReleased || !runner.isTransactionActive) throw endedEarly();
       await runner.commitTransaction();

@@ -1,12 +1,11 @@
 import { Logger } from '@nestjs/common';
 import type { Counter, Histogram } from 'prom-client';
-import type { LogFields } from '../../observability/context.js';
+import { logFieldsOf, type LogFields } from '../../observability/logger.js';
 import type { Metrics } from '../../observability/metrics.js';
 import { traceIdOf } from '../../observability/tracing.js';
 import { describeError } from '../../util/errors.js';
 import { JobTimeoutError, PermanentError } from '../errors.js';
-import { metaOf, type Job } from '../job.js';
-import { fieldsOf } from './attempt.js';
+import { contextOf, metaOf, type Job } from '../job.js';
 import type { RerunCause, Verdict } from './outcome.js';
 
 /** In an outage every group waits for the same reason, over and over. */
@@ -76,6 +75,10 @@ export class Reporter {
     this.lastLogged.set(subject, now);
     return true;
   }
+}
+
+function fieldsOf(jobs: Job[]): LogFields {
+  return logFieldsOf(contextOf(jobs), jobs);
 }
 
 /** Where an unforeseen error was thrown, as lines to follow its message. */

@@ -89,13 +89,13 @@ export class Outbox implements OnModuleInit {
     return this.add(tx, topic, key, topic.codec.encode(null), options);
   }
 
-  private add(
+  private async add(
     tx: EntityManager,
     { name }: Topic,
     key: unknown,
     payload: string,
     options: PublishOptions,
-  ): string {
+  ): Promise<string> {
     checkOptionNames('publish()', options, ['headers']);
     const { headers } = options;
     if (!this.declared.has(name)) {
@@ -118,7 +118,7 @@ export class Outbox implements OnModuleInit {
       headers,
       key: key === ref.group ? undefined : key,
     });
-    this.buffers.add(tx, { ...ref, id, type, payload, meta, delayMs: 0 });
+    await this.buffers.add(tx, { ...ref, id, type, payload, meta, delayMs: 0 });
     return id;
   }
 }

@@ -5,13 +5,17 @@ const QUERY_CANCELED = '57014';
 /** The transaction was rolled back, because its caller had stopped waiting for it. */
 export class DeadlinePassed extends Error {}
 
-/** Runs `work` in a transaction that is not asked to commit after `deadline`, if there is one. */
-export function beforeDeadline<T>(
+/**
+ * Runs `work` in a transaction that is not asked to commit after `deadline`, if there is one. It is
+ * never a part of a job's, since the groups' owners are told of the change as soon as it returns.
+ */
+export async function beforeDeadline<T>(
   dataSource: DataSource,
   deadline: number | undefined,
   work: (tx: EntityManager) => Promise<T>,
 ): Promise<T> {
-  return dataSource.transaction('READ COMMITTED', async (tx) => {
+  const runner = dataSource.createQueryRunner();
+  const inTime = async (tx: EntityManager): Promise<T> => {
     if (deadline === undefined) return work(tx);
     await tx.query("SELECT set_config('statement_timeout', $1, true)", [timeLeft(deadline)]);
     const result = await work(tx).catch((error: Error & { code?: string }) => {
@@ -19,7 +23,8 @@ export function beforeDeadline<T>(
     });
     timeLeft(deadline);
     return result;
-  });
+  };
+  return runner.manager.transaction('READ COMMITTED', inTime).finally(() => runner.release());
 }
 
 function timeLeft(deadline: number): number {

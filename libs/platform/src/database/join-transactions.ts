@@ -1,0 +1,86 @@
+import { EntityManager, type DataSource, type QueryRunner } from 'typeorm';
+import { Joinable } from '../execution/joinable.js';
+import { asWhole, Level } from '../execution/level.js';
+
+type Work<T> = (tx: EntityManager) => Promise<T>;
+type Isolation = NonNullable<Parameters<QueryRunner['startTransaction']>[0]>;
+type Method = (this: EntityManager, ...args: unknown[]) => Promise<unknown>;
+
+const WEAKEST_FIRST = ['READ UNCOMMITTED', 'READ COMMITTED', 'REPEATABLE READ', 'SERIALIZABLE'];
+
+/** Besides `transaction`, these take a connection by themselves. The rest use a query builder. */
+const CONNECTING = ['save', 'remove', 'softRemove', 'recover', 'clear'] as const;
+
+/**
+ * Makes a data source, its manager and its repositories use the running job's transaction. The
+ * choice is made as each operation starts, so nothing that outlives a job, such as a repository or
+ * a query builder, holds on to its transaction. `createQueryRunner()` still takes a connection.
+ */
+export function joinTransactions(dataSource: DataSource): void {
+  // TypeORM's own code asks for a runner as an app does, so it is given a data source of its own.
+  const joining = Object.create(dataSource) as DataSource;
+  joining.createQueryRunner = (mode) =>
+    Joinable.of(dataSource)?.lend() ?? dataSource.createQueryRunner(mode);
+  dataSource.query = dataSource.query.bind(joining);
+  dataSource.createQueryBuilder = dataSource.createQueryBuilder.bind(joining);
+  dataSource.createEntityManager = (runner) => new JoiningManager(dataSource, runner);
+  // Repositories may hold it already.
+  Object.setPrototypeOf(dataSource.manager, JoiningManager.prototype);
+}
+
+/** The runner whose transaction a manager works in: its own, or else the running job's. */
+export function runnerOf(manager: EntityManager): QueryRunner | undefined {
+  return manager.queryRunner ?? Joinable.of(manager.dataSource)?.openRunner;
+}
+
+class JoiningManager extends EntityManager {
+  override transaction<T>(work: Work<T>): Promise<T>;
+  override transaction<T>(isolation: Isolation, work: Work<T>): Promise<T>;
+  override transaction<T>(first: Isolation | Work<T>, second?: Work<T>): Promise<T> {
+    const [isolation, work] = typeof first === 'function' ? [undefined, first] : [first, second];
+    if (!work) return super.transaction(first as Work<T>);
+    const { queryRunner: runner } = this;
+    const job = runner ? undefined : Joinable.of(this.dataSource);
+    if (job) return borrowing(job, (tx) => tx.transaction(isolation as Isolation, work));
+    if (runner?.isTransactionActive && !runner.isReleased) return nested(runner, isolation, work);
+    const whole: Work<T> = (tx) => asWhole(tx.queryRunner as QueryRunner, () => work(tx));
+    return isolation ? super.transaction(isolation, whole) : super.transaction(whole);
+  }
+}
+
+for (const name of CONNECTING) {
+  const stock = Reflect.get(EntityManager.prototype, name) as Method;
+  const joined: Method = function (...args) {
+    const job = this.queryRunner ? undefined : Joinable.of(this.dataSource);
+    return job ? borrowing(job, (tx) => stock.apply(tx, args)) : stock.apply(this, args);
+  };
+  Reflect.set(JoiningManager.prototype, name, joined);
+}
+
+async function borrowing<T>(job: Joinable, work: Work<T>): Promise<T> {
+  const runner = job.lend();
+  try {
+    return await work(runner.manager);
+  } finally {
+    await runner.release();
+  }
+}
+
+function nested<T>(runner: QueryRunner, asked: Isolation | undefined, work: Work<T>): Promise<T> {
+  return Level.nest(runner, async () => {
+    if (asked) await checkIsolation(runner, asked);
+    return work(runner.manager);
+  });
+}
+
+/** A savepoint has its transaction's level, and TypeORM would drop the one asked for in silence. */
+async function checkIsolation({ manager }: QueryRunner, asked: Isolation): Promise<void> {
+  const [{ level }] = await manager.query<[{ level: string }]>(
+    "SELECT upper(current_setting('transaction_isolation')) AS level",
+  );
+  if (WEAKEST_FIRST.indexOf(asked) <= WEAKEST_FIRST.indexOf(level)) return;
+  throw new Error(
+    `A nested transaction cannot be ${asked} inside one that is ${level}. ` +
+      `Give the level to the outermost, as in job.transaction('${asked}', work).`,
+  );
+}

@@ -1,0 +1,47 @@
+import { Injectable } from '@nestjs/common';
+import { DataSource, type EntitySubscriberInterface, type QueryRunner } from 'typeorm';
+import { Level } from '../execution/level.js';
+
+interface TransactionEvent {
+  queryRunner: QueryRunner;
+}
+
+/**
+ * Keeps each query within the transaction, or the nested one, that it was made for.
+ *
+ * When one branch of a `Promise.all` throws, the others go on. Their next query would queue on the
+ * connection behind the ROLLBACK, run outside any transaction, and so commit by itself.
+ */
+@Injectable()
+export class TransactionGuard implements EntitySubscriberInterface {
+  private readonly rollingBack = new WeakSet<QueryRunner>();
+
+  constructor(dataSource: DataSource) {
+    dataSource.subscribers.push(this);
+  }
+
+  beforeTransactionRollback({ queryRunner }: TransactionEvent): void {
+    this.rollingBack.add(queryRunner);
+  }
+
+  afterTransactionRollback({ queryRunner }: TransactionEvent): void {
+    this.rollingBack.delete(queryRunner);
+    if (!queryRunner.isTransactionActive) Level.forget(queryRunner);
+  }
+
+  afterTransactionCommit({ queryRunner }: TransactionEvent): void {
+    if (!queryRunner.isTransactionActive) Level.forget(queryRunner);
+  }
+
+  beforeQuery({ queryRunner, query }: TransactionEvent & { query: string }): Promise<void> | void {
+    if (query.startsWith('ROLLBACK')) return;
+    const level = Level.of(queryRunner);
+    if (level) return level.turn().then(() => this.refuseIfRollingBack(queryRunner));
+    this.refuseIfRollingBack(queryRunner);
+  }
+
+  private refuseIfRollingBack(runner: QueryRunner): void {
+    if (!this.rollingBack.has(runner)) return;
+    throw new Error('The transaction is rolling back, and takes no more queries');
+  }
+}

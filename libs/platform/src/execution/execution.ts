@@ -1,0 +1,34 @@
+import { AsyncLocalStorage } from 'node:async_hooks';
+import type { Borrower } from './borrower.js';
+import type { Joinable } from './joinable.js';
+import type { Level } from './level.js';
+
+/** Text values that follow a piece of work from its request to the last service, by header name. */
+export type WorkContext = Readonly<Record<string, string>>;
+
+/** One call of a job's handler. */
+export interface Call {
+  /** One job, or a batch. They are the cause of all that the call enqueues and publishes. */
+  readonly jobs: readonly { id: string; type: string; group: string }[];
+  /** Their ids, if one is a timer. It has fired, so setting its key again passes it by. */
+  readonly firing: readonly string[];
+  readonly borrower: Borrower;
+}
+
+/** Which request or job the running code works for. */
+export interface Execution {
+  readonly context?: WorkContext;
+  readonly call?: Call;
+  /** Set inside `job.transaction`. The service's repositories join it. */
+  readonly transaction?: Joinable;
+  /** The innermost nested transaction, of a job's transaction or of any other. */
+  readonly savepoint?: Level;
+}
+
+/** The library's only one, since each AsyncLocalStorage slows every promise. */
+export const execution = new AsyncLocalStorage<Execution>();
+
+/** Runs `work` with `changes` laid over the current execution. */
+export function within<T>(changes: Execution, work: () => T): T {
+  return execution.run({ ...execution.getStore(), ...changes }, work);
+}

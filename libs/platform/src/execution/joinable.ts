@@ -1,0 +1,68 @@
+import type { DataSource, QueryRunner } from 'typeorm';
+import { execution, within } from './execution.js';
+import { lateRunner } from './late-runner.js';
+import { asWhole } from './level.js';
+
+/**
+ * A job's transaction, as the service's repositories see it. Each of their operations borrows its
+ * query runner, in place of taking a connection from the pool.
+ *
+ * A promise or a timer that was started inside can outlive the transaction. What it has under way is
+ * waited for. What it begins later takes a connection from the pool.
+ */
+export class Joinable {
+  private isOpen = true;
+  private lent = 0;
+  private onAllReturned: (() => void) | undefined;
+  private readonly committed: Promise<boolean>;
+  private settle!: (committed: boolean) => void;
+
+  /** It takes `runner.release` over, so bind that first. */
+  constructor(private readonly runner: QueryRunner) {
+    this.committed = new Promise((resolve) => (this.settle = resolve));
+    runner.release = async () => {
+      if (--this.lent <= 0) this.onAllReturned?.();
+    };
+  }
+
+  /** The transaction of the running job, if it is one of this data source. */
+  static of(dataSource: DataSource): Joinable | undefined {
+    const transaction = execution.getStore()?.transaction;
+    return transaction?.runner.dataSource === dataSource ? transaction : undefined;
+  }
+
+  /** Undefined once the transaction takes no more work. */
+  get openRunner(): QueryRunner | undefined {
+    return this.isOpen ? this.runner : undefined;
+  }
+
+  /** Runs the function that a handler gave to `job.transaction`. */
+  async run<T>(work: () => Promise<T>): Promise<T> {
+    try {
+      const result = await asWhole(this.runner, () => within({ transaction: this }, work));
+      while (this.lent > 0) await new Promise<void>((done) => (this.onAllReturned = done));
+      this.isOpen = false;
+      return result;
+    } catch (error) {
+      this.end(false);
+      throw error;
+    }
+  }
+
+  /** A runner for one operation, which must release it. */
+  lend(): QueryRunner {
+    if (this.isOpen) {
+      this.lent++;
+      return this.runner;
+    }
+    const savepoint = execution.getStore()?.savepoint;
+    const mayWrite = this.committed.then((committed) => committed && !savepoint?.refusal());
+    return lateRunner(this.runner.dataSource, mayWrite);
+  }
+
+  /** Only the first call counts. */
+  end(committed: boolean): void {
+    this.isOpen = false;
+    this.settle(committed);
+  }
+}
