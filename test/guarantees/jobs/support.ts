@@ -59,8 +59,8 @@ export async function testDatabase(server?: string) {
     pool,
     sql,
     count,
-    async start(options) {
-      const instance = await startInstance(options.url ?? options.via?.route(url) ?? url, options);
+    async start({ url: given, via, ...options }) {
+      const instance = await startInstance(given ?? via?.route(url) ?? url, options);
       instances.push(instance);
       return instance;
     },
