@@ -52,10 +52,6 @@ async function start(module, options = {}) {
   return app;
 }
 
-function loggerInto(warnings: string[]) {
-  return { log() {}, error() {}, warn: (message) => warnings.push(message) };
-}
-
 describe('with global enhancers, a prefix, versions and a parser', () => {
   @Catch()
   class Teapot {
@@ -64,13 +60,11 @@ describe('with global enhancers, a prefix, versions and a parser', () => {
     }
   }
 
-  const warnings: string[] = [];
   let app: TestApp;
   beforeAll(async () => {
     const wrap = { intercept: (_, next) => next.handle().pipe(map((data) => ({ data }))) };
     const providers = [{ provide: APP_INTERCEPTOR, useValue: wrap }];
     app = await createTestApp(moduleOf({ controllers: [Notes, Handlers], providers }), {
-      logger: loggerInto(warnings),
       configure: async (nest) => {
         await Promise.resolve();
         nest.setGlobalPrefix('api').enableVersioning({ type: 0, defaultVersion: '1' });
@@ -105,33 +99,26 @@ describe('with global enhancers, a prefix, versions and a parser', () => {
     await app.enqueue(Ping, {});
     await expect(app.drain()).resolves.toBeUndefined();
   });
-
-  test("the app's logger is warned of the routes that are open", () => {
-    expect(warnings).toEqual([expect.stringContaining(': GET /api/v1/notes/:id. ')]);
-  });
 });
 
 test.for([
-  [undefined, ['provided']],
+  [undefined, []],
   [true, ['provided', 'configured']],
-  [false, []],
 ] as const)(
   'with inheritAppConfig %s, a handler has the guards %j',
   async ([inheritAppConfig, expected]) => {
-    const [ran, warnings]: string[][] = [[], []];
+    const ran: string[] = [];
     const guard = (name: string) => ({ canActivate: () => ran.push(name) > 0 });
     const app = await start(
       { controllers: [Handlers], providers: [{ provide: APP_GUARD, useValue: guard('provided') }] },
       {
         inheritAppConfig,
-        logger: loggerInto(warnings),
         configure: (nest) => nest.useGlobalGuards(guard('configured')),
       },
     );
     await app.enqueue(Ping, {});
     await app.drain();
     expect(ran).toEqual(expected);
-    expect(warnings).toHaveLength(inheritAppConfig === undefined ? 1 : 0);
   },
 );
 
@@ -162,7 +149,7 @@ test("a catch-all route hides none of the library's, and a method decides before
       return 'sign in';
     }
   }
-  const app = await start({ controllers: [Admin, Pages], closedByDefault: true });
+  const app = await start({ controllers: [Admin, Pages] });
   const text = async (path: string) => (await app.as(null).fetch(path)).text();
 
   expect(await text('/about')).toBe('a page');
@@ -220,7 +207,7 @@ test("Nest's own testing module builds a service, whose routes stay closed", asy
     AUTH_AUDIENCE: 'a',
   };
   const module = await Test.createTestingModule({
-    imports: [moduleOf({ controllers: [Notes], closedByDefault: true })],
+    imports: [moduleOf({ controllers: [Notes] })],
   })
     .overrideProvider(Environment)
     .useValue(new Environment({ ...NO_BROKER, ...jwt, DATABASE_URL: database.url }))

@@ -2,6 +2,7 @@
 import { once } from 'node:events';
 import { request } from 'node:http';
 import { AppBaseModule, currentContext, withContext } from '@app/platform/app';
+import { Public } from '@app/platform/auth';
 import { Controller, Module, Post, Req, Res } from '@nestjs/common';
 import { afterAll, beforeAll, expect, test, vi } from 'vitest';
 import { createApp } from '../../libs/platform/src/app/create-app.js';
@@ -11,6 +12,7 @@ const tenant = () => currentContext()['x-tenant-id'];
 const heard = vi.fn();
 
 @Controller()
+@Public()
 class Uploads {
   @Post(['collected', 'verified'])
   answer() {

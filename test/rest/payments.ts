@@ -219,7 +219,6 @@ class PaymentsResolver {
   imports: [
     ServiceModule.forRoot({
       name: 'payments',
-      closedByDefault: true,
       propagate: ['x-tenant-id'],
       publishes: [Refunds],
     }),

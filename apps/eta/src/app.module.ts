@@ -16,7 +16,6 @@ import { TripsService } from './trips.service.js';
       name: 'eta',
       entities,
       migrations,
-      closedByDefault: true,
       publishes: [Progress],
     }),
     SubgraphModule.forRoot(),

@@ -16,7 +16,6 @@ import { TelemetrySettings } from './telemetry.settings.js';
       name: 'telemetry',
       entities,
       migrations,
-      closedByDefault: true,
       publishes: [Gps, Positions],
     }),
     SubgraphModule.forRoot(),

@@ -16,7 +16,6 @@ import { TransportsSettings } from './transports.settings.js';
       name: 'transports',
       entities,
       migrations,
-      closedByDefault: true,
       publishes: [Transports],
     }),
     SubgraphModule.forRoot(),

@@ -1,4 +1,5 @@
 import { fileURLToPath } from 'node:url';
+import { Public } from '@app/platform/auth';
 import { Controller, Get, Header, Res } from '@nestjs/common';
 import type { Response } from 'express';
 
@@ -23,6 +24,7 @@ const PAGE = `<!doctype html>
 
 /** The page holds no data, so it needs no token; its API does. */
 @Controller('console')
+@Public()
 export class ConsolePageController {
   @Get()
   @Header('Content-Security-Policy', POLICY)

@@ -1,5 +1,6 @@
 import { promisify } from 'node:util';
 import { gunzip, gzip } from 'node:zlib';
+import { Public } from '@app/platform/auth';
 import { Controller, Get, Logger, Redirect, Req, Res } from '@nestjs/common';
 import type { Request, Response } from 'express';
 import { ServiceList } from '../services/service-list.js';
@@ -8,6 +9,7 @@ import { renderPage } from './page.js';
 
 /** The page needs no token; its operations do. */
 @Controller()
+@Public()
 export class PlaygroundController {
   private readonly examples: Example[];
   private compressed?: Promise<Buffer>;

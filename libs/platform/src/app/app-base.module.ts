@@ -1,5 +1,6 @@
 import { Module, type DynamicModule } from '@nestjs/common';
 import { ModulesContainer } from '@nestjs/core';
+import { RouteAccessModule } from '../auth/route-access.module.js';
 import { Health } from '../observability/health.js';
 import { Metrics } from '../observability/metrics.js';
 import { Environment } from '../settings/environment.js';
@@ -22,6 +23,11 @@ export interface AppBaseOptions {
    * propagate: ['x-tenant-id']
    */
   propagate?: string[];
+  /**
+   * Whether every route needs a valid token unless it is `@Public()`. Default true. An app that has
+   * guards of its own sets it to false, and a route with no `@Scopes` is then left to those.
+   */
+  closedByDefault?: boolean;
 }
 
 /** What every app has, with or without a database: a name, settings, health and metrics. */
@@ -33,7 +39,7 @@ export class AppBaseModule {
    * @example
    * AppBaseModule.forRoot({ name: 'gateway' })
    */
-  static forRoot({ name, propagate = [] }: AppBaseOptions): DynamicModule {
+  static forRoot({ name, propagate = [], closedByDefault }: AppBaseOptions): DynamicModule {
     const identity = { provide: AppIdentity, useFactory: () => new AppIdentity(name) };
     const propagation = { provide: Propagation, useValue: new Propagation(propagate) };
     const environment = {
@@ -44,6 +50,7 @@ export class AppBaseModule {
     return {
       module: AppBaseModule,
       global: true,
+      imports: [RouteAccessModule.forRoot(closedByDefault !== false)],
       providers: [
         identity,
         environment,

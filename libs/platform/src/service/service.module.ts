@@ -1,7 +1,6 @@
 import { Module, type DynamicModule } from '@nestjs/common';
 import { AppBaseModule, type AppBaseOptions } from '../app/app-base.module.js';
 import { AuthModule } from '../auth/auth.module.js';
-import { RouteAccessModule } from '../auth/route-access.module.js';
 import { DatabaseModule, type DatabaseOptions } from '../database/database.module.js';
 import { JobsModule } from '../jobs/jobs.module.js';
 import { KafkaModule } from '../kafka/kafka.module.js';
@@ -26,11 +25,6 @@ export interface ServiceOptions extends AppBaseOptions, DatabaseOptions {
    * kafkaToken: async () => ({ value: await readFile('/var/run/secrets/kafka/token', 'utf8') })
    */
   kafkaToken?: KafkaTokenProvider;
-  /**
-   * Makes every route of a controller need a valid token, unless it is `@Public()`. Without this,
-   * a route with no `@Scopes` is open to anyone, and a warning at boot lists it.
-   */
-  closedByDefault?: boolean;
 }
 
 /** Makes an app a service: a database, jobs, the inbox and the outbox, injectable everywhere. */
@@ -53,20 +47,12 @@ export class ServiceModule {
       'kafkaToken',
       'closedByDefault',
     ]);
-    const {
-      name,
-      propagate,
-      publishes = [],
-      kafkaToken,
-      closedByDefault = false,
-      ...database
-    } = options;
+    const { name, propagate, publishes = [], kafkaToken, closedByDefault, ...database } = options;
     return {
       module: ServiceModule,
       imports: [
-        AppBaseModule.forRoot({ name, propagate }),
+        AppBaseModule.forRoot({ name, propagate, closedByDefault }),
         AuthModule,
-        RouteAccessModule.forRoot(closedByDefault),
         DatabaseModule.forRoot(database),
         JobsModule,
         KafkaModule.forRoot(publishes, kafkaToken),

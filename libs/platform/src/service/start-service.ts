@@ -7,15 +7,13 @@ import { InboxTransport, type Lifecycle } from '../kafka/transport/inbox-transpo
 import { Inbox } from '../kafka/inbox/inbox.js';
 import { StepRoutes } from '../process/step-routes.js';
 import type { Variables } from '../settings/environment.js';
-import { connectTransport, globalEnhancers, warnOfGuards } from './connect-transport.js';
 import { Workers } from './workers.js';
 
 /** How a service starts. Give `createTestApp` the same, and tests run what production runs. */
 export interface StartOptions extends AppOptions {
   /**
-   * Which global guards, pipes, interceptors and filters apply to job and message handlers: all
-   * (`true`) or none (`false`). If unset, those that modules provide, such as `APP_GUARD`, apply
-   * and those that `configure` registers do not.
+   * Whether global guards, pipes, interceptors and filters apply to job and message handlers too.
+   * Default false, as in Nest's hybrid apps: most are written for HTTP, and would fail every job.
    */
   inheritAppConfig?: boolean;
 }
@@ -65,12 +63,9 @@ export async function serve(
     workers,
   );
   const { inheritAppConfig } = options;
-  const provided = globalEnhancers(app);
   await setUp(app, options);
-  const inherited = inheritAppConfig ? globalEnhancers(app) : provided;
-  connectTransport(app, strategy, inheritAppConfig === false ? {} : inherited);
+  app.connectMicroservice({ strategy }, { inheritAppConfig, deferInitialization: true });
   await app.init();
   await app.startAllMicroservices();
-  if (inheritAppConfig === undefined && strategy.getHandlers().size > 0) warnOfGuards(provided);
   await listen(app);
 }

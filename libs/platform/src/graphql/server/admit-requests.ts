@@ -1,12 +1,10 @@
-import type { IncomingMessage } from 'node:http';
 import { promisify } from 'node:util';
 import { HttpException } from '@nestjs/common';
 import express, { type RequestHandler, type Response } from 'express';
 import type { Authenticator } from '../../auth/authenticator.js';
 import type { Caller } from '../../auth/caller.js';
+import { callers } from '../../auth/callers.js';
 import { formatError } from './format-error.js';
-
-const callers = new WeakMap<IncomingMessage, Caller>();
 
 /**
  * Authenticates a request and only then reads its body. It stands before GraphQL and not in a
@@ -31,8 +29,8 @@ export function admitRequests(authenticator: Authenticator, maxBytes: number): R
   };
 }
 
-/** Who sent a request. It throws if the request has not passed through `admitRequests`. */
-export function callerOf(request: IncomingMessage): Caller {
+/** Who sent a request or opened a socket. It throws if that has not been admitted. */
+export function callerOf(request: object): Caller {
   const caller = callers.get(request);
   if (!caller) throw new Error('The request did not pass through admitRequests');
   return caller;

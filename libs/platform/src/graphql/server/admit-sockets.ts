@@ -1,10 +1,11 @@
-import type { IncomingHttpHeaders, IncomingMessage } from 'node:http';
+import type { IncomingMessage } from 'node:http';
 import { HttpException } from '@nestjs/common';
 import { CloseCode, type Context } from 'graphql-ws';
 import type { Extra } from 'graphql-ws/use/ws';
 import { type ServerOptions, type WebSocket, WebSocketServer } from 'ws';
 import type { Authenticator } from '../../auth/authenticator.js';
 import type { Caller } from '../../auth/caller.js';
+import { callers, credentialsOf } from '../../auth/callers.js';
 
 const MAX_UNREAD_BYTES = 16 * 1024 * 1024;
 const MAX_TIMER_MS = 2 ** 31 - 1;
@@ -44,13 +45,6 @@ export function createSocketServer(
   });
 }
 
-/** A browser cannot set a WebSocket's headers, so the token may come in `connection_init`. */
-export function credentialsOf({ connectionParams, extra }: Connection): IncomingHttpHeaders {
-  const given = connectionParams?.authorization ?? connectionParams?.Authorization;
-  const { headers } = extra.request;
-  return typeof given === 'string' ? { ...headers, authorization: given } : headers;
-}
-
 /** Closes the socket at once if the caller is refused, and otherwise when the token expires. */
 export async function authenticateSocket(
   authenticator: Authenticator,
@@ -60,6 +54,7 @@ export async function authenticateSocket(
   try {
     const caller = await authenticator.authenticate(credentialsOf(connection));
     if (caller.claims.exp !== undefined) closeAt(socket, caller.claims.exp * 1000);
+    callers.set(connection, caller);
     return caller;
   } catch (error) {
     if (!(error instanceof HttpException)) throw error;

@@ -9,7 +9,7 @@ import type { ApolloFederationDriverConfig } from '@nestjs/apollo';
 import type { ModulesContainer } from '@nestjs/core';
 import type { DataSource } from 'typeorm';
 import type { Authenticator } from '../../auth/authenticator.js';
-import type { Caller } from '../../auth/caller.js';
+import { CHECKS_CALLERS } from '../../auth/check-access.js';
 import { parseDatesStrictly } from '../server/date-time.js';
 import { meterLists, withBudget } from './answer-budget.js';
 import { findDeclarations, findResolvedTypes } from './declarations.js';
@@ -43,29 +43,23 @@ export function subgraphOptions(
   dataSource: DataSource,
   authenticator: Authenticator,
   modules: ModulesContainer,
-): ApolloFederationDriverConfig {
-  const socketCallers = new WeakMap<object, Caller | undefined>();
+): ApolloFederationDriverConfig & { [CHECKS_CALLERS]: true } {
   return {
+    [CHECKS_CALLERS]: true,
     autoSchemaFile: { federation: FEDERATION },
     buildSchemaOptions: { orphanedTypes: findResolvedTypes(modules) },
     transformSchema: (schema) =>
       meterLists(wrapResolvers(parseDatesStrictly(schema, 'date'), findDeclarations(modules))),
     context: (source: { req: IncomingMessage } | Connection) =>
       withBudget(
-        new RequestContext(
-          dataSource.manager,
-          'req' in source ? callerOf(source.req) : (socketCallers.get(source) as Caller),
-        ),
+        new RequestContext(dataSource.manager, callerOf('req' in source ? source.req : source)),
         'req' in source ? source.req : source.extra.request,
       ),
     subscriptions: {
       'graphql-ws': {
         server: createSocketServer(authenticator, MAX_BODY_BYTES),
-        onConnect: async (connection) => {
-          const caller = await authenticateSocket(authenticator, connection as Connection);
-          socketCallers.set(connection, caller);
-          return caller !== undefined;
-        },
+        onConnect: async (connection) =>
+          Boolean(await authenticateSocket(authenticator, connection as Connection)),
       },
     },
     formatError,
