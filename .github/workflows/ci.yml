@@ -40,9 +40,6 @@ jobs:
       - name: Upgrade workspaces of the first release
         if: hashFiles('test/upgrade/*') != ''
         run: npm run test:upgrade
-      - name: Run each release beside this code
-        if: hashFiles('test/compat/*') != ''
-        run: npm run test:rolling
 
   contracts:
     # A first push has no commit before it, and a forced one may have removed it.

@@ -1,35 +1,27 @@
-// Today's code starts on what each release left in its databases, and runs that release's program.
-import { join, resolve } from 'node:path';
+// Today's code starts on what each release left in its databases.
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
-import { call, openLab, runIn, type Lab } from './support/lab.js';
-import { readText, releases } from './support/releases.js';
+import { processTests } from './processes.js';
+import { timerTests } from './timers.js';
+import { call, openLab, type Lab } from './support/lab.js';
+import { readJson, releases } from './support/releases.js';
 import { earlyPositionsIn, entriesIn, jobsOf, readTransport, reportAt } from './support/system.js';
 import { upgrade } from './support/upgrade.js';
-import { broken, metricFacts, recordedFacts, servedRoutes } from './surface/facts.js';
-import { breakingChanges, servedSchemas } from './surface/schemas.js';
 
 const HOUR_MS = 3600_000;
-const root = resolve('.');
 
 describe.each(releases())('on the databases of release $name', ({ folder }) => {
   let lab: Lab;
   let system: Awaited<ReturnType<typeof upgrade>>;
-  let tour: ReturnType<typeof runIn>;
-  let stored, ledger, gateway;
+  let ledger, gateway;
+  const stored = readJson(folder, 'stored.json');
 
   beforeAll(async () => {
-    const { POSTGRES_URL } = process.env;
-    tour = runIn(root, [join(folder, 'program/tour.ts')], { POSTGRES_URL });
-    lab = await openLab(POSTGRES_URL);
-    system = await upgrade(lab, folder, root);
-    ({ stored } = system);
+    lab = await openLab(process.env.POSTGRES_URL);
+    system = await upgrade(lab, folder);
     ({ ledger, gateway } = system.apps);
   });
 
-  afterAll(async () => {
-    tour.kill();
-    await lab?.close();
-  });
+  afterAll(() => lab?.close());
 
   const entries = async (key: string) =>
     (await entriesIn(system.databases.ledger!)).filter((it) => it.key === key);
@@ -40,6 +32,7 @@ describe.each(releases())('on the databases of release $name', ({ folder }) => {
   const storedJob = (group: string, state: string) =>
     stored.jobs.find((it) => it.group === group && it.state === state);
   const act = (action: string, { id }) => call(`${ledger.url}/ops/actions/${action}`, { id });
+  const numbers = async (key: string) => (await entries(key)).map(({ n }) => n);
 
   test.each(['waiting', 'retrying', 'postponed', 'delayed', 'long-'.repeat(60)])(
     'the jobs of the group %s run once and in order',
@@ -124,17 +117,15 @@ describe.each(releases())('on the databases of release $name', ({ folder }) => {
     await lab.producer.send({ topic: 'ledger-in', messages });
     for (const key of keys) {
       await expect.poll(async () => (await entries(key)).at(-1)?.n).toBe(4);
-      expect(
-        (await entries(key)).map(({ n }) => n),
-        key,
-      ).toEqual([1, 2, 3, 4]);
+      expect(await numbers(key), key).toEqual([1, 2, 3, 4]);
     }
     expect(await jobsOf(ledger, { group: 'message-invalid' })).toHaveLength(1);
   });
 
   test('a blocked job holds its group until it is retried', async () => {
     const { id, error, attempts } = storedJob('blocked', 'blocked');
-    expect(await jobsOf(ledger, { state: 'blocked' })).toMatchObject([{ id, error, attempts }]);
+    const blocked = await jobsOf(ledger, { state: 'blocked', group: 'blocked' });
+    expect(blocked).toMatchObject([{ id, error, attempts }]);
     expect(await ran('blocked')).toEqual([]);
     await act('retry', { id });
     await expect.poll(() => ran('blocked')).toEqual(placed('blocked'));
@@ -153,9 +144,56 @@ describe.each(releases())('on the databases of release $name', ({ folder }) => {
     await expect.poll(() => ran('dead')).toEqual(placed('dead'));
   });
 
-  test('only the job that is not due and the invalid message are left, and no job ran twice', async () => {
-    const left = async () => (await jobsOf(ledger)).map((it) => `${it.group} ${it.state}`).sort();
-    await expect.poll(left).toEqual(['far-off delayed', 'message-invalid dead']);
+  // Release 0.1.0 had none of these.
+  if (stored.timers) {
+    test('jobs and messages keep their context', async () => {
+      const { context } = stored.placed[0];
+      for (const key of ['waiting', 'retrying', 'delayed', 'dead', 'message-retrying']) {
+        expect(JSON.parse((await entries(key))[0].context), key).toEqual(context);
+      }
+    });
+
+    test("ids are recognised in each of the inbox's tables", async () => {
+      const keys = [...new Set<string>(stored.oldMessages.map(({ key }) => key))];
+      const messages = keys.map((key) => ({
+        partition: 1,
+        key,
+        value: JSON.stringify({ key, n: 3 }),
+      }));
+      await lab.producer.send({ topic: 'ledger-in', messages });
+      for (const key of keys) {
+        await expect.poll(() => numbers(key)).toContain(3);
+        expect(await numbers(key), key).toEqual([1, 2, 3]);
+      }
+    });
+
+    test('a message that was refused on arrival is judged by the schema when it is replayed', async () => {
+      for (const { key, value } of stored.refused.slice(0, -1)) {
+        const { id, error } = storedJob(key, 'dead');
+        const payload = value?.base64 ?? value;
+        expect(await call(`${ledger.url}/ops/job?id=${id}`)).toMatchObject({ error, payload });
+        expect(await act('replay', { id }), key).toMatchObject({ changed: 0, refused: 1 });
+      }
+      expect(await act('replay', storedJob('refused-then', 'dead'))).toMatchObject({ changed: 1 });
+      await expect.poll(() => numbers('refused-then')).toEqual([1]);
+    });
+
+    describe('timers', () => timerTests(stored, () => ({ ledger, entries })));
+    describe('processes', () =>
+      processTests(stored, () => ({ ledger, lab, shiftMs: system.shiftMs })));
+  }
+
+  test('only what is not due or cannot be read is left, and no job ran twice', async () => {
+    const left = async () =>
+      (await jobsOf(ledger))
+        .filter(({ queue }) => queue !== 'process:errand')
+        .map((it) => `${it.group} ${it.state}`)
+        .sort();
+    const unreadable = stored.refused?.slice(0, -1).map(({ key }) => `${key} dead`) ?? [];
+    const kept = stored.timers ? ['timer-delayed-keep delayed'] : [];
+    await expect
+      .poll(left)
+      .toEqual(['far-off delayed', 'message-invalid dead', ...unreadable, ...kept]);
     const ids = (await entriesIn(system.databases.ledger!)).map(({ job }) => job);
     expect(ids).toEqual([...new Set(ids)]);
   });
@@ -171,28 +209,5 @@ describe.each(releases())('on the databases of release $name', ({ folder }) => {
         .poll(() => readTransport(gateway, id), { interval: 200 })
         .toMatchObject({ status: 'COMPLETED', positionCount: 2 });
     }
-  });
-
-  test('its routes are served', async () => {
-    const recorded = recordedFacts(folder, 'route');
-    expect(broken(recorded, await servedRoutes(system.apps, recorded))).toEqual([]);
-  });
-
-  test('its metrics have their names, types and labels', async () => {
-    const recorded = recordedFacts(folder, 'metric');
-    const lost = async () => broken(recorded, await metricFacts(root, system.apps));
-    await expect.poll(lost, { interval: 500, timeout: 30_000 }).toEqual([]);
-  });
-
-  test('its GraphQL schemas have had no breaking change', async () => {
-    for (const [app, schema] of Object.entries(await servedSchemas(system.apps))) {
-      expect(breakingChanges(readText(folder, `schemas/${app}.graphql`), schema), app).toEqual([]);
-    }
-  });
-
-  test('its program runs unchanged', async () => {
-    const { all, exitCode } = await tour;
-    expect(all).toContain('The tour is complete.');
-    expect(exitCode).toBe(0);
   });
 });

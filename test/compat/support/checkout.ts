@@ -3,9 +3,7 @@ import { existsSync } from 'node:fs';
 import { cp, mkdir, rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { userCache } from '../../../tools/stack/cache.js';
-
-/** Where a checkout holds the program, and the scripts that look at it from inside. */
-export const GUEST = 'test/compat-guest';
+import { PROGRAM } from './system.js';
 
 export async function commitOf(ref: string) {
   const found = await execa({ reject: false })`git rev-parse --verify -q ${`${ref}^{commit}`}`;
@@ -15,8 +13,8 @@ export async function commitOf(ref: string) {
   return found.stdout;
 }
 
-/** A commit with its own dependencies, kept in the cache, and with `guests` copied into it. */
-export async function checkOut(commit: string, guests: Record<string, string>) {
+/** A commit with its own dependencies, kept in the cache, and with today's ledger copied into it. */
+export async function checkOut(commit: string) {
   const root = join(userCache(), 'releases', commit);
   // npm writes this file last.
   if (!existsSync(join(root, 'node_modules/.package-lock.json'))) {
@@ -26,9 +24,7 @@ export async function checkOut(commit: string, guests: Record<string, string>) {
     // Not `npm ci`, since npm 10 refuses the lock file of aa59faf. Its versions are still used.
     await execa({ cwd: root })`npm install --include=dev --ignore-scripts --no-audit --no-fund`;
   }
-  await rm(join(root, GUEST), { recursive: true, force: true });
-  for (const [name, source] of Object.entries(guests)) {
-    await cp(source, join(root, GUEST, name), { recursive: true });
-  }
+  await rm(join(root, PROGRAM), { recursive: true, force: true });
+  await cp(PROGRAM, join(root, PROGRAM), { recursive: true });
   return root;
 }

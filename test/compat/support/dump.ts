@@ -15,6 +15,10 @@ export async function dump(url: string) {
  */
 export async function restore(url: string, sql: string, shiftMs: number) {
   await query(url, sql);
+  await shiftTimes(url, shiftMs);
+}
+
+export async function shiftTimes(url: string, shiftMs: number) {
   const columns = await query(
     url,
     `SELECT table_name, column_name FROM information_schema.columns

@@ -1,22 +1,21 @@
 // The ledger and the sample as real processes, which the tests reach only as users do.
-import { join } from 'node:path';
 import { call, query, type App, type Lab } from './lab.js';
 
-export const SAMPLE = ['transports', 'telemetry', 'eta'];
+export const PROGRAM = 'test/compat/program';
+const SAMPLE = ['transports', 'telemetry', 'eta'];
 export const SERVICES = ['ledger', ...SAMPLE];
 
 interface SystemOptions {
   root: string;
-  program: string;
   databases: Record<string, string>;
   env?: Record<string, string>;
 }
 
-export async function startSystem(lab: Lab, { root, program, databases, env }: SystemOptions) {
+export async function startSystem(lab: Lab, { root, databases, env }: SystemOptions) {
   const apps: Record<string, App> = {};
   await Promise.all(
     SERVICES.map(async (name) => {
-      const file = name === 'ledger' ? join(program, 'main.ts') : `apps/${name}/src/main.ts`;
+      const file = name === 'ledger' ? `${PROGRAM}/main.ts` : `apps/${name}/src/main.ts`;
       apps[name] = await lab.start(root, file, { ...env, DATABASE_URL: databases[name] });
     }),
   );
@@ -29,7 +28,7 @@ export async function startSystem(lab: Lab, { root, program, databases, env }: S
 /** The ledger's topics. They keep every message, since those of the fixtures carry old dates. */
 export async function createLedgerTopics({ admin, waitFor }: Lab) {
   const configEntries = [{ name: 'retention.ms', value: '-1' }];
-  const names = ['ledger-in', 'ledger-out'];
+  const names = ['ledger-in', 'ledger-out', 'ledger-notes'];
   const topics = names.map((topic) => ({ topic, numPartitions: 4, configEntries }));
   await admin.createTopics({ topics, waitForLeaders: false });
   for (const topic of names) {
@@ -45,6 +44,21 @@ export const earlyPositionsIn = async (database: string) =>
 
 export const jobsOf = (app: App, filter = {}) =>
   call(`${app.url}/ops/search`, { limit: 1000, ...filter });
+
+export const errandOf = (ledger: App, id: string) =>
+  call(`${ledger.url}/errands?id=${encodeURIComponent(id)}`);
+
+export const sendNotes = ({ producer }: Lab, notes: { key: string }[]) =>
+  producer.send({
+    topic: 'ledger-notes',
+    messages: notes.map((note) => ({ key: note.key, value: JSON.stringify(note) })),
+  });
+
+/** A message of stored.json as the producer takes it. JSON holds bytes as `{ base64 }`. */
+export const toKafka = (message) => ({
+  ...message,
+  value: message.value?.base64 ? Buffer.from(message.value.base64, 'base64') : message.value,
+});
 
 export async function graphql(gateway: App, text: string, variables = {}) {
   const { data, errors } = await call(`${gateway.url}/graphql`, { query: text, variables });

@@ -1,2 +1,0 @@
-export { ServiceModule } from './service.module.js';
-export { startService } from './start-service.js';

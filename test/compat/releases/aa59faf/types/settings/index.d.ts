@@ -1,2 +1,0 @@
-export { count, defineSettings, duration } from './define-settings.js';
-export { Environment } from './environment.js';

@@ -1,1 +1,0 @@
-export { createTestApp, type TestApp } from './test-app.js';

@@ -1,2 +1,0 @@
-export { defineTopic, type Topic } from './define-topic.js';
-export { isoDate } from './iso-date.js';

@@ -1,2 +1,0 @@
-import { z } from 'zod';
-export declare const isoDate: z.ZodCodec<z.ZodString, z.ZodDate>;
