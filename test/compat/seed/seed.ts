@@ -134,7 +134,9 @@ export async function seed(lab: Lab, root: string) {
   await lab.waitFor('the jobs to fail', async () => {
     const jobs = (await system.jobsOf(ledger)).filter((it) => it.queue !== 'process:errand');
     const states = jobs.map(({ state }) => state);
-    const read = (await system.entriesIn(databases.ledger!)).filter((it) => /^read-/.test(it.key));
+    const read = (await system.entriesIn(databases.ledger!)).filter((it) =>
+      it.key.startsWith('read-'),
+    );
     const count = (state: string) => states.filter((it) => it === state).length;
     return [count('retrying'), count('blocked'), count('dead'), read.length].join() === '3,1,6,9';
   });
