@@ -19,6 +19,29 @@ test('a cron pattern is checked at once, and read in UTC', () => {
   expect(() => defineRecurringJob('nightly', { cron: 'often' })).toThrow('invalid cron pattern');
 });
 
+test.for(['0 6 31 4 *', '0 6 30 2 *', '0 0 6 1 1 * 2020', '2020-01-01T06:00:00'])(
+  '"%s", which would never run, is refused',
+  (cron) => {
+    for (const timeZone of [undefined, 'Europe/Berlin']) {
+      expect(() => defineRecurringJob('a', { cron, timeZone })).toThrow(`pattern, "${cron}". `);
+    }
+  },
+);
+
+test.for(['0 6 29 2 *', '0 6 31 4,5 *', '0 6 31 4 MON'])('the rare "%s" is accepted', (cron) => {
+  expect(defineRecurringJob('a', { cron }).schedule?.nextRun()).toBeInstanceOf(Date);
+});
+
+test.for([
+  ['30 23 * * *', ['03-28T01:30', '03-29T01:00', '03-30T00:30']],
+  ['30 23 28 3,4 *', ['03-29T01:00', '04-29T00:30']],
+] as const)('"%s" runs in Greenland, which skips the last hour of 28 March', ([cron, expected]) => {
+  const { schedule } = defineRecurringJob('local', { cron, timeZone: 'America/Nuuk' });
+  let tick = new Date('2026-03-27T12:00Z');
+  const ticks = expected.map(() => (tick = schedule.nextRun(tick)).toISOString().slice(5, 16));
+  expect(ticks).toEqual(expected);
+});
+
 // Berlin skips 02:00 to 03:00 on 29 March 2026, at 01:00 UTC, and repeats it on 25 October.
 test.for([
   ['30 2 * * *', '03-28T00:00', ['03-28T01:30', '03-29T01:00', '03-30T00:30']],

@@ -1,10 +1,12 @@
-import { Cron } from 'croner';
+import type { Cron } from 'croner';
 import { z } from 'zod';
 import { isoDate } from '../topic/iso-date.js';
+import { describeError } from '../util/errors.js';
 import { JsonCodec } from '../util/json-codec.js';
 import { checkOptionNames } from '../util/option-names.js';
 import { DEFAULT_QUEUE } from './job.js';
 import type { Policy } from './policy.js';
+import { scheduleOf } from './schedule.js';
 
 /** What `defineJob` takes. */
 export interface JobOptions<T> {
@@ -98,7 +100,7 @@ export function defineRecurringJob(
   options: RecurringJobOptions,
 ): JobDefinition<Tick> {
   checkOptionNames(`Job "${type}"`, options, ['cron', 'timeZone', 'policy', 'formerNames']);
-  const { cron, timeZone, policy, formerNames } = options;
+  const { cron, timeZone = 'UTC', policy, formerNames } = options;
   const definition = defineJob(type, {
     schema: z.object({ tick: isoDate }),
     group: () => type,
@@ -107,12 +109,12 @@ export function defineRecurringJob(
     // Ticks must neither pile up behind a slow run nor stop for good after a failed one.
     policy: { keep: 'latest', whenExhausted: 'skip', ...policy },
   });
-  const zone = timeZone === undefined ? { utcOffset: 0 } : { timezone: checkZone(type, timeZone) };
+  const zone = checkZone(type, timeZone);
   try {
-    // By croner's own rule "30 3,15 * * *" would be an interval, and lose a run or gain one.
-    return { ...definition, schedule: new Cron(cron, { ...zone, fixedTimeRule: 'no-wildcard' }) };
+    return { ...definition, schedule: scheduleOf(cron, zone) };
   } catch (cause) {
-    throw new TypeError(`Job "${type}" has an invalid cron pattern, "${cron}"`, { cause });
+    const problem = `Job "${type}" has an invalid cron pattern, "${cron}"`;
+    throw new TypeError(`${problem}. ${describeError(cause)}`, { cause });
   }
 }
 
