@@ -195,6 +195,31 @@ test('topics can share the one group that an ACL allows, and each still gets new
   }
 });
 
+test("a service stays out of another's consumer group, whether or not that one is running", async () => {
+  const consumerGroup = unique('dictated');
+  const topic = await theirTopic(2);
+  const consumers = range(2).map(() => consumer(topic, { consumerGroup }));
+  const services = await Promise.all(consumers.map((it) => serviceOf(it)));
+  const instances = await Promise.all(services.map((it) => it.start()));
+  const refusal = (index: number) => `belongs to the service "${services[1 - index].name}"`;
+  const findRefused = async () => {
+    const checks = await Promise.all(instances.map((it) => check(it, topic)));
+    return checks.findIndex(
+      (it, index) => it.includes(refusal(index)) && checks[1 - index] === 'ok',
+    );
+  };
+
+  let second = -1;
+  await expect.poll(async () => (second = await findRefused())).not.toBe(-1);
+  for (const partition of range(2)) await send(topic, partition, partition);
+  await expect.poll(consumers[1 - second].seen).toEqual([0, 1]);
+
+  await Promise.all(instances.map((it) => it.stop()));
+  const alone = await services[second].start();
+  await expect.poll(() => check(alone, topic)).toContain(refusal(second));
+  expect(consumers[second].seen()).toEqual([]);
+});
+
 test.each<any>(['newest', new Date('never'), { groups: 'a' }])('from: %o is refused', (from) => {
   expect(() => OnMessage(defineExternalTopic('a', { schema: Step }), { from })).toThrow(
     `The "from" of the handler of "a" must be`,

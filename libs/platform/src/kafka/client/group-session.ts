@@ -5,7 +5,8 @@ import type { KafkaSettings } from '../kafka-settings.js';
 import { Brokers } from './brokers.js';
 import { Coordinator, type Member, type Membership } from './coordinator.js';
 import { describeMembers, removeMembers } from './group-members.js';
-import { idsDiffer, topicIn, type TopicState } from './metadata.js';
+import { topicIn, type TopicState } from './metadata.js';
+import { isOfFormerTopic, noteFor, serviceIn } from './offset-notes.js';
 import type { Message } from './record-batches.js';
 import { typeOf } from './requests.js';
 import { TopicChangedError, TopicReader, type Position, type Reading } from './topic-reader.js';
@@ -34,6 +35,7 @@ export interface Consumption extends Pick<Reading, 'onGap' | 'isPaused'> {
 }
 
 export interface SessionOptions {
+  /** The service's name. */
   clientId: string;
   groupId: string;
   topic: string;
@@ -42,6 +44,8 @@ export interface SessionOptions {
   onHeartbeat(): void;
   /** Gets each member's `userData` by its id, before the first join and after each. */
   onMembers(members: Map<string, Buffer>): void;
+  /** Gets the service that made each commit, before each join and after. It may throw. */
+  onCommitter(service: string | undefined): void;
   /** Without it the member holds its partitions and reads nothing. */
   consumption?: Consumption;
 }
@@ -136,8 +140,9 @@ export class GroupSession {
 
   private async join(): Promise<{ member: Membership; topic: TopicState; partitions: number[] }> {
     const { groupId, assigner, topic: name } = this.options;
-    // Before the join too, or each try for a topic that is gone would rebalance the group.
-    await this.describe();
+    // Before the join too, or each try for a topic that is gone, or in another service's group, would rebalance it.
+    const before = await this.describe();
+    if (this.options.consumption) await this.committed(before, [...before.partitions.keys()]);
     const { userData } = assigner;
     const metadata = MemberMetadata.encode({ version: VERSION, topics: [name], userData });
     const { generationId, memberId, leaderId, members } = await this.coordinator.ask((it) =>
@@ -251,16 +256,12 @@ export class GroupSession {
     });
   }
 
-  /**
-   * Kafka forgets the offsets of a deleted topic, but takes a late commit of them for the topic
-   * that replaces it. So each commit notes the topic's id, and one with another id is ignored.
-   */
   private async commit(
     member: Membership,
     topic: TopicState,
     offsets: Map<number, number>,
   ): Promise<void> {
-    const metadata = topic.id && noteStart(topic) + topic.id;
+    const metadata = noteFor(this.options.clientId, topic);
     const partitions = [...offsets].map(([partition, offset]) => {
       return { partition, offset: String(offset), metadata };
     });
@@ -276,18 +277,10 @@ export class GroupSession {
       responses
         .flatMap((it) => it.partitions)
         .map(({ partition, offset, metadata }) => {
-          const isStale = idsDiffer(metadata?.split(noteStart(topic))[1], topic.id);
-          const start = isStale || Number(offset) < 0 ? undefined : Number(offset);
-          return [partition, { start, end: Infinity }];
+          this.options.onCommitter(serviceIn(metadata));
+          const isVoid = isOfFormerTopic(metadata, topic) || Number(offset) < 0;
+          return [partition, { start: isVoid ? undefined : Number(offset), end: Infinity }];
         }),
     );
   }
-}
-
-/**
- * Goes before the topic's id, in the note that Kafka keeps with a committed offset. It names the
- * cluster, because a mirror copies the notes to one where the same topic has another id.
- */
-function noteStart({ clusterId }: TopicState): string {
-  return `cluster:${clusterId} topic:`;
 }

@@ -9,13 +9,23 @@ import { GroupSession, type Consumption } from '../client/group-session.js';
 import type { TopicState } from '../client/metadata.js';
 import type { KafkaSettings } from '../kafka-settings.js';
 import { consumerGroupOf, kafkaNameOf } from '../names.js';
-import { rendezvousAssigner } from './assigner.js';
+import { readersOf, rendezvousAssigner } from './assigner.js';
 import { Roster } from './roster.js';
 
 const AFTER_CRASH = { initialMs: 250, maxMs: 3000 };
 /** Long enough for a join or a store that is under way to end. */
 const LEAVE_MS = 5000;
 const NOTHING: ReadonlySet<number> = new Set();
+
+/** Two services in one group would each get only some of a topic's messages. */
+class GroupTakenError extends Error {
+  constructor(group: string, owner: string) {
+    super(
+      `The consumer group "${group}" belongs to the service "${owner}". Give this handler a ` +
+        `consumerGroup of its own, and from: { group: "${group}" } if it takes over from that one`,
+    );
+  }
+}
 
 export interface MemberOptions {
   topic: { name: string; external?: boolean; consumerGroup?: string };
@@ -96,7 +106,11 @@ export class GroupMember {
       const failure = describeError(reason);
       if (failure !== this.failure) this.logger.warn(`${failure}; joining again`);
       this.failure = failure;
-      const pause = backoffDelay(AFTER_CRASH, ++this.failures);
+      // A try that came before the owner's group had settled would unsettle it again.
+      const pause =
+        reason instanceof GroupTakenError
+          ? this.options.settings.KAFKA_SESSION_TIMEOUT
+          : backoffDelay(AFTER_CRASH, ++this.failures);
       await setTimeout(pause, undefined, { signal }).catch(() => undefined);
     }
   }
@@ -106,16 +120,30 @@ export class GroupMember {
     const { topic, settings, identity, consume } = this.options;
     const ended = new AbortController();
     const end = new Promise((resolve) => ended.signal.addEventListener('abort', resolve));
+    const { name: service, instanceId } = identity;
+    const groupId = consumerGroupOf(settings, service, topic);
+    const name = kafkaNameOf(settings, topic);
+    const isOther = (it: string | undefined): it is string => it !== undefined && it !== service;
+    let hasJoined = false;
     const session = new GroupSession(settings, {
-      clientId: identity.name,
-      groupId: consumerGroupOf(settings, identity.name, topic),
-      topic: kafkaNameOf(settings, topic),
-      assigner: rendezvousAssigner({ instanceId: identity.instanceId, incarnation }),
-      onJoin: (partitions, state) => this.joined(partitions, state),
+      clientId: service,
+      groupId,
+      topic: name,
+      assigner: rendezvousAssigner({ instanceId, incarnation, service, topic: name }),
+      onJoin: (partitions, state) => {
+        hasJoined = true;
+        this.joined(partitions, state);
+      },
       onHeartbeat: () => (this.lastContact = performance.now()),
       onMembers: (members) => {
+        const readers = readersOf(members, name);
+        const owner = (hasJoined ? readers.slice(0, 1) : readers).find(isOther);
+        if (owner) return ended.abort(new GroupTakenError(groupId, owner));
         this.roster.noteMembers(members);
         void this.evictLapsed();
+      },
+      onCommitter: (owner) => {
+        if (isOther(owner)) throw new GroupTakenError(groupId, owner);
       },
       consumption: consume?.(ended.signal),
     });
