@@ -18,18 +18,22 @@ interface ProviderFields {
   targetEntitySchema?: { target: Type };
 }
 
-/** The entities and TypeORM options that the service runs with, read from its module with no boot. */
+/** The name, entities and TypeORM options that the service runs with, read from its module with no boot. */
 export async function loadDatabaseOptions(service: string): Promise<DatabaseOptions> {
   const folder = sourceFolder(service);
   const listed = await loadList<Type>(`${folder}/entities.ts`, 'entities');
   const { AppModule } = await importFile<{ AppModule: Type }>(`${folder}/app.module.ts`);
   const providers = providersUnder(AppModule);
-  const { entities = [], typeorm = {} } =
-    providers.find(({ provide }) => provide === DATABASE_OPTIONS)?.useValue ?? {};
+  const {
+    name,
+    entities = [],
+    typeorm = {},
+  } = providers.find(({ provide }) => provide === DATABASE_OPTIONS)?.useValue ?? {};
   const features = typeorm.autoLoadEntities
     ? providers.flatMap(({ targetEntitySchema }) => targetEntitySchema?.target ?? [])
     : [];
   return {
+    name,
     entities: [...new Set([...listed, ...entities, ...features])],
     typeorm: { ...typeorm, logging: false },
   };

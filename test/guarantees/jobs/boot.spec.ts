@@ -3,6 +3,7 @@ import { Controller } from '@nestjs/common';
 import { MessagePattern } from '@nestjs/microservices';
 import { OnJob } from '@app/platform/jobs';
 import { expect, test } from 'vitest';
+import { withMigrationLock } from '../../../libs/platform/src/database/migrate.js';
 import { LIBRARY_MIGRATIONS } from '../../../libs/platform/src/database/migrations/index.js';
 import { on, range, stepJob, testDatabase } from './support.js';
 
@@ -28,6 +29,33 @@ test('five instances start on an empty database, and each migration runs once', 
   expect(starts).toMatchObject(Array(5).fill({ status: 'fulfilled' }));
   expect(await db.applied('migration')).toEqual([1]);
   expect(await db.count('waybill.migration')).toBe(LIBRARY_MIGRATIONS.length);
+});
+
+test('a database belongs to one service, also when two boot at once', async () => {
+  const noting = (name: string) => {
+    class Note1800000000000 {
+      name = `${name}1800000000000`;
+      async up(runner) {
+        await runner.query('INSERT INTO applied (key, n) VALUES ($1, 1)', [name]);
+      }
+    }
+    return { name, migrations: [Note1800000000000] };
+  };
+  const db = await testDatabase();
+
+  const starts = await Promise.allSettled(['stock', 'mail'].map((it) => db.start(noting(it))));
+
+  const [first, second] = starts[0].status === 'fulfilled' ? ['stock', 'mail'] : ['mail', 'stock'];
+  const refusal = `belongs to the service "${first}", so "${second}" cannot use it`;
+  const { message } = starts.find((it) => it.status === 'rejected').reason;
+  expect(message).toContain(refusal);
+  expect(await db.sql('SELECT key FROM applied')).toEqual([{ key: first }]);
+  const revert = withMigrationLock(db.url, [], async () => {}, { name: second });
+  await expect(revert).rejects.toThrow(refusal);
+
+  // What the error says to do after a rename.
+  await db.sql(message.slice(message.indexOf('UPDATE')));
+  await db.start(noting(second));
 });
 
 test('a migration that fails stops the boot, and leaves nothing half done', async () => {

@@ -56,6 +56,8 @@ export interface TypeOrmOptions extends Omit<
 
 /** What a service says about its database, in `ServiceModule.forRoot`. */
 export interface DatabaseOptions {
+  /** The service's name. The first to use a database owns it, and any other is refused. */
+  name?: string;
   /** The service's entities. A built service is one file, so list them and not their paths. */
   entities?: (Type | EntitySchema)[];
   /** The service's migrations. The pending ones run at boot, after the library's own. */

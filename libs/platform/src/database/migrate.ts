@@ -6,6 +6,7 @@ import { checkPooler } from './check-pooler.js';
 import { dataSourceOptions, type DatabaseOptions, type Migrations } from './database-options.js';
 import { BARE_PERCENT, hasBarePercent } from './database-settings.js';
 import { LIBRARY_MIGRATIONS } from './migrations/index.js';
+import { checkOwner, claimDatabase } from './owner.js';
 import { checkPrivileges, needingPrivileges } from './privileges.js';
 
 export type { Migrations };
@@ -35,10 +36,9 @@ export function migrate(
     if (options.typeorm?.schema) await ensureSchema(runner, options.typeorm.schema);
     const library = await open(url, LIBRARY_MIGRATIONS, LIBRARY);
     try {
-      return [
-        ...(await runPending(executorOn(library, runner), runner)),
-        ...(await runPending(service, runner)),
-      ];
+      const ran = await runPending(executorOn(library, runner), runner);
+      if (options.name) await claimDatabase(runner.manager, options.name);
+      return [...ran, ...(await runPending(service, runner))];
     } finally {
       await library.destroy();
     }
@@ -48,7 +48,7 @@ export function migrate(
 
 /**
  * Gives `work` the service's migrations while no other instance has them. They run on the
- * connection that holds the lock, so they cannot outlive it.
+ * connection that holds the lock, so they cannot outlive it. It refuses another service's database.
  */
 export async function withMigrationLock<T>(
   url: string,
@@ -66,6 +66,7 @@ export async function withMigrationLock<T>(
     // Polling, because a statement that waits for the lock holds a snapshot, and that would
     // deadlock with a migration that creates an index concurrently.
     while (!(await findsRow(runner, TRY_LOCK))) await setTimeout(100);
+    if (options.name) await checkOwner(runner.manager, options.name);
     return await work(executorOn(dataSource, runner), runner);
   } finally {
     await dataSource.destroy();

@@ -13,7 +13,7 @@ import { Workers } from './workers.js';
 
 /** What a service says about itself. Whatever differs between environments is a setting. */
 export interface ServiceOptions extends AppBaseOptions, DatabaseOptions {
-  /** Names the service's consumer groups, so changing it makes the service read everything again. */
+  /** Names the service's consumer groups, and the owner of its database. */
   name: string;
   /** The topics that it may publish. Those that it consumes follow from its handlers. */
   publishes?: Topic[];
@@ -53,7 +53,7 @@ export class ServiceModule {
       imports: [
         AppBaseModule.forRoot({ name, propagate, closedByDefault }),
         AuthModule,
-        DatabaseModule.forRoot(database),
+        DatabaseModule.forRoot({ name, ...database }),
         JobsModule,
         KafkaModule.forRoot(publishes, kafkaToken),
         ProcessModule,
