@@ -1,9 +1,10 @@
 // Stock Nest code, with the packages that usually come with it, behaves as Nest's manual says.
 import { Public } from '@app/platform/auth';
 import { createTestApp, type TestApp } from '@app/platform/testing';
+import { Logger } from '@nestjs/common';
 import { Query } from '@nestjs/graphql';
 import { SignJWT } from 'jose';
-import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
+import { afterAll, beforeAll, describe, expect, onTestFinished, test, vi } from 'vitest';
 import { findDeclarations } from '../../libs/platform/src/graphql/subgraph/declarations.js';
 import { AppModule, Bank, Diary, options, Refunds, Settle, SiteModule } from './payments.js';
 
@@ -90,6 +91,44 @@ describe('a controller', () => {
     await app.enqueue(Settle, { id: 'b' });
     await app.drain();
     expect(app.get(Diary).events.toSorted()).toEqual(['a a', 'b b']);
+  });
+});
+
+describe('an ApiError', () => {
+  test.for([
+    ['BAD_USER_INPUT', 400],
+    ['UNAUTHENTICATED', 401],
+    ['FORBIDDEN', 403],
+    ['NOT_FOUND', 404],
+    ['CONFLICT', 409],
+    ['TOO_MANY_REQUESTS', 429],
+    ['SERVICE_TIMEOUT', 504],
+    ['OUT_OF_STOCK', 400],
+    ['CREATED', 400],
+  ] as const)('%s is %i over REST, and itself over GraphQL', async ([code, statusCode]) => {
+    const message = 'id: Not this one';
+    const response = await writer().fetch(`/api/payments/checks/${code}`);
+    expect(response.status).toBe(statusCode);
+    expect(await response.json()).toEqual({ statusCode, message, code, field: 'id' });
+    const { errors } = await writer().graphql(`{ refuse(code: "${code}") }`);
+    expect(errors).toMatchObject([{ message, extensions: { code, field: 'id' } }]);
+  });
+
+  test('that is a 500 is logged, and not shown', async () => {
+    const logged = vi.spyOn(Logger.prototype, 'error');
+    const response = await writer().fetch('/api/payments/checks/INTERNAL_SERVER_ERROR');
+    expect(await response.json()).toEqual({ statusCode: 500, message: 'Internal server error' });
+    expect(logged.mock.calls).toMatchObject([[{ message: 'id: Not this one' }]]);
+  });
+
+  test.for([
+    ['x?limit=1', { lines: [] }, 'id'],
+    ['1?limit=10', { lines: [] }, 'limit'],
+    ['1?limit=1', { lines: [1, 'two'] }, 'lines[1]'],
+  ] as const)('from validate names the field of %s with %j', async ([path, json, field]) => {
+    const response = await writer().fetch(`/api/payments/checks/${path}`, { json });
+    const message = expect.stringContaining(`${field}: `);
+    expect(await response.json()).toMatchObject({ statusCode: 400, field, message });
   });
 });
 

@@ -2,7 +2,7 @@
 import { randomUUID } from 'node:crypto';
 import { withContext } from '@app/platform/app';
 import { type Caller, CurrentCaller, Public, Scopes } from '@app/platform/auth';
-import { PageArgs, SubgraphModule } from '@app/platform/graphql';
+import { ApiError, PageArgs, SubgraphModule, validate } from '@app/platform/graphql';
 import { defineJob, OnJob } from '@app/platform/jobs';
 import { Outbox } from '@app/platform/kafka';
 import { ServiceModule, type StartOptions } from '@app/platform/service';
@@ -18,6 +18,7 @@ import {
   Module,
   Param,
   Post,
+  Query as QueryString,
   RawBody,
   Scope,
   UploadedFile,
@@ -140,6 +141,27 @@ class RefundsController {
   }
 }
 
+function refuse(code: string): never {
+  throw new ApiError(code, 'id: Not this one', { field: 'id' });
+}
+
+@Controller('payments/checks')
+class ChecksController {
+  @Get(':code')
+  refuse(@Param('code') code: string) {
+    refuse(code);
+  }
+
+  @Post(':id')
+  check(
+    @Param('id', validate(z.coerce.number())) id,
+    @QueryString(validate(z.object({ limit: z.coerce.number().max(9) }))) query,
+    @Body(validate(z.object({ lines: z.array(z.int()) }))) body,
+  ) {
+    return { id, ...query, ...body };
+  }
+}
+
 @Injectable({ scope: Scope.REQUEST })
 class Tenant {
   constructor(@Inject(REQUEST) readonly request) {}
@@ -208,6 +230,11 @@ class PaymentsResolver {
     throw new GoneException('Ask for "page"');
   }
 
+  @Query(() => String)
+  refuse(@Args('code') code: string) {
+    refuse(code);
+  }
+
   @Mutation(() => String)
   @Scopes('payments:write')
   order(@Args('input') input: OrderInput) {
@@ -227,7 +254,7 @@ class PaymentsResolver {
     EventEmitterModule.forRoot(),
     ScheduleModule.forRoot(),
   ],
-  controllers: [PaymentsController, RefundsController, TenantController],
+  controllers: [PaymentsController, RefundsController, ChecksController, TenantController],
   providers: [Bank, Diary, Tenant, PaymentsResolver],
 })
 export class AppModule {}

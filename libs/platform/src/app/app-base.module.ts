@@ -1,5 +1,5 @@
-import { Module, type DynamicModule } from '@nestjs/common';
-import { ModulesContainer } from '@nestjs/core';
+import { Module, type DynamicModule, type NestModule } from '@nestjs/common';
+import { ApplicationConfig, HttpAdapterHost, ModulesContainer } from '@nestjs/core';
 import { RouteAccessModule } from '../auth/route-access.module.js';
 import { Health } from '../observability/health.js';
 import { Metrics } from '../observability/metrics.js';
@@ -8,6 +8,7 @@ import { AppIdentity } from './app-identity.js';
 import { AppSettings } from './app-settings.js';
 import { Bodies } from './bodies.js';
 import { Connections } from './connections.js';
+import { LogServerErrors } from './log-server-errors.js';
 import { Probes } from './probes.js';
 import { Propagation } from './propagation.js';
 
@@ -32,7 +33,12 @@ export interface AppBaseOptions {
 
 /** What every app has, with or without a database: a name, settings, health and metrics. */
 @Module({})
-export class AppBaseModule {
+export class AppBaseModule implements NestModule {
+  constructor(
+    private readonly config: ApplicationConfig,
+    private readonly host: HttpAdapterHost,
+  ) {}
+
   /**
    * For the root module of an app that has no database. `ServiceModule` includes it.
    *
@@ -64,6 +70,11 @@ export class AppBaseModule {
       ],
       exports: [AppIdentity, Environment, Propagation, AppSettings, Bodies, Health, Metrics],
     };
+  }
+
+  configure(): void {
+    // Nest tries filters from the last, so each of the app's own goes before this one.
+    this.config.getGlobalFilters().unshift(new LogServerErrors(this.host.httpAdapter));
   }
 }
 

@@ -4,7 +4,8 @@ import { describeIssues, fieldOf } from '../util/issues.js';
 import { ApiError } from './api-error.js';
 
 /**
- * A pipe for `@Args`: the resolver gets the parsed value, or the client an error naming the field.
+ * A pipe for `@Args`, `@Body`, `@Query` or `@Param`: the method gets the parsed value, or the client
+ * an error naming the field.
  *
  * @example
  * addBook(@Args('input', validate(bookSchema)) input: BookInput) {}

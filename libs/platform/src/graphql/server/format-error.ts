@@ -1,5 +1,6 @@
 import { HttpException, HttpStatus, Logger } from '@nestjs/common';
 import { GraphQLError, type GraphQLFormattedError } from 'graphql';
+import { ApiError } from '../api-error.js';
 import { describeRefusal } from './refusals.js';
 
 export const INTERNAL = 'INTERNAL_SERVER_ERROR';
@@ -22,10 +23,10 @@ export function formatError(
   error: unknown,
 ): GraphQLFormattedError {
   const cause = causeOf(error);
-  const code = cause instanceof HttpException ? codeOf(cause) : formatted.extensions?.code;
+  const exception = cause instanceof HttpException && !(cause instanceof ApiError) && cause;
+  const code = exception ? codeOf(exception) : formatted.extensions?.code;
   if (typeof code === 'string' && code !== INTERNAL) {
-    const { message = formatted.message, ...details } =
-      cause instanceof HttpException ? describeRefusal(cause) : {};
+    const { message = formatted.message, ...details } = exception ? describeRefusal(exception) : {};
     return { ...formatted, message, extensions: { ...formatted.extensions, ...details, code } };
   }
   if (cause instanceof Error && !logged.has(cause)) {
