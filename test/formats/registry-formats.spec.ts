@@ -16,6 +16,7 @@ import {
   health,
   outsider,
   recorder,
+  SKIP_INVALID,
   startReady,
   testService,
 } from '../guarantees/kafka/support.js';
@@ -110,7 +111,7 @@ test('what cannot be decoded is a dead letter with its bytes, and replay decodes
   const topic = counts();
   const known = await avro(`${topic.name}-value`, record('Newest', { n: 'int' }));
   const door = await gateTo(registry);
-  const { controller, seen } = recorder(topic);
+  const { controller, seen } = recorder(topic, undefined, SKIP_INVALID);
   const url = door.url.replace('//', `//key:${encodeURIComponent(door.password)}@`);
   const instance = await startReady(
     await serviceOf({ controllers: [controller] }, { SCHEMA_REGISTRY_URL: url }),

@@ -92,7 +92,7 @@ describe('with global enhancers, a prefix, versions and a parser', () => {
     expect(
       (await app.fetch('/ops/actions/skip', { json: { error: 'x'.repeat(40_000) } })).status,
     ).toBe(413);
-    expect((await app.as({ scopes: [] }).fetch('/ops/failures')).status).toBe(403);
+    expect((await app.as({ scopes: [] }).fetch('/ops/status')).status).toBe(403);
   });
 
   test('a guard that was written for HTTP fails no job', async () => {
@@ -158,7 +158,7 @@ test("a catch-all route hides none of the library's, and a method decides before
   expect(await text('/metrics')).toContain('waybill_');
   expect(await text('/health/live')).toBe('{"status":"ok"}');
   expect(await text('/health/ready')).toBe('mine');
-  expect(await text('/ops/failures')).toContain('401');
+  expect(await text('/ops/status')).toContain('401');
 });
 
 test('each lifecycle hook runs once, in order, and only the library listens for signals', async () => {

@@ -55,7 +55,9 @@ test('a request that is malformed or from another site changes nothing', async (
     post('actions/skip', boom, { headers: { ...json, origin: 'https://other.example' } }),
   ]);
   expect(responses.map(({ status }) => status)).toEqual([...Array(11).fill(400), 403]);
-  expect(await get('failures')).toMatchObject({ sets: [{ state: 'blocked', jobs: 1 }], more: 0 });
+  expect(await (await post('sets', {})).json()).toMatchObject({
+    sets: [{ state: 'blocked', jobs: 1 }],
+  });
 });
 
 test('a group is found by a key too long to index, and bytes that are not text come as base64', async () => {

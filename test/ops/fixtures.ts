@@ -66,7 +66,7 @@ export class LoanSteps {
 
 @Controller()
 class MessageHandlers {
-  @OnMessage(Parcels)
+  @OnMessage(Parcels, { policy: { whenInvalid: 'skip' } })
   async parcel(@Payload() parcel: { weight: number }) {
     world.handled.push(parcel);
   }

@@ -143,3 +143,21 @@ test('a replay of more than one page keeps the order of death', async () => {
   const rows = await sql('SELECT trim(payload)::int AS n FROM waybill.job ORDER BY seq');
   expect(rows.map(({ n }) => n)).toEqual(Array.from({ length: 4500 }, (_, index) => index + 1));
 });
+
+test('a discard deletes the selected dead letters, over several pages, and no living job', async () => {
+  await app.enqueue(Work, { group: 'a', n: 1, error: 'boom' });
+  await expect(app.drain()).rejects.toThrow('boom');
+  await sql(`
+    INSERT INTO waybill.dead_job (id, origin, queue, group_key, type, error)
+    SELECT gen_random_uuid(), 0, 'default', n, 'work', CASE WHEN n <= 2 THEN 'other' ELSE 'boom' END
+    FROM generate_series(1, 4502) AS n`);
+  const [{ id }] = await sql("SELECT id FROM waybill.dead_job WHERE group_key = '1'");
+  const discarded = async (selection) => (await operator.discard(selection, 'ada')).changed;
+
+  await expect(discarded({ error: undefined })).rejects.toThrow('Select jobs by');
+  expect(await discarded({ id: await failingId() })).toBe(0);
+  expect(await discarded({ id })).toBe(1);
+  expect(await discarded({ error: 'boom' })).toBe(4500);
+  expect(await sql('SELECT group_key FROM waybill.dead_job')).toEqual([{ group_key: '2' }]);
+  expect(await sql('SELECT group_key FROM waybill.job')).toEqual([{ group_key: 'a' }]);
+});

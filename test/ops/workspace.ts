@@ -50,7 +50,7 @@ export async function startDesk(env = {}) {
 
   @Controller()
   class Orders {
-    @OnMessage(topic)
+    @OnMessage(topic, { policy: { whenInvalid: 'skip' } })
     async order(@Payload() { key, n }: { key: string; n: number }) {
       world.handled.push(`${key}${n}`);
     }

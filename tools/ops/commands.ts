@@ -13,6 +13,7 @@ const ACTIONS = [
   ['retry', 'run a retrying or blocked job now, with all its attempts'],
   ['skip', 'turn a retrying or blocked job into a dead letter, so that its group goes on'],
   ['replay', 'move a dead letter to the tail of its group'],
+  ['discard', 'delete a dead letter for good'],
 ] as const;
 
 export function registerOps(program: Command): void {

@@ -16,6 +16,7 @@ const ACTIONS: Record<api.Action, { states: api.JobState[]; past: string }> = {
   retry: { states: ['retrying', 'blocked'], past: 'Retried' },
   skip: { states: ['retrying', 'blocked'], past: 'Skipped' },
   replay: { states: ['dead'], past: 'Replayed' },
+  discard: { states: ['dead'], past: 'Discarded' },
 };
 
 /** Lists what it can, and then fails if a service did not answer. */

@@ -10,7 +10,8 @@ import { TelemetryService } from './telemetry.service.js';
 export class TelemetryHandlers {
   constructor(private readonly telemetry: TelemetryService) {}
 
-  @OnMessageBatch(Gps)
+  // Devices send garbage that no release will read, and the next point makes up for a lost one.
+  @OnMessageBatch(Gps, { policy: { whenInvalid: 'skip' } })
   async record(@Payload() points: GpsMessage[], @Ctx() batch: BatchContext): Promise<void> {
     await batch.transaction((tx) => this.telemetry.record(tx, points));
   }

@@ -7,7 +7,6 @@ import { groupRef } from '../../../libs/platform/src/jobs/job.js';
 import { OpsPool } from '../../../libs/platform/src/ops/ops-pool.js';
 import { Backlog } from '../../../libs/platform/src/jobs/upkeep/backlog.js';
 import { readFailurePage, readSetIds } from '../../../libs/platform/src/ops/sql/failure-sets.js';
-import { gatherFailures } from '../../../libs/platform/src/ops/sql/gather-failures.js';
 import { readGroup } from '../../../libs/platform/src/ops/sql/read-group.js';
 import { Environment } from '../../../libs/platform/src/settings/environment.js';
 import { testDatabase } from './support.js';
@@ -133,7 +132,6 @@ test("the console's failures and a group's page read no more of a larger backlog
   const { origin } = groupRef('default', 'long');
   const read = async () => ({
     page: await readFailurePage(pool, {}),
-    earlier: await gatherFailures(pool),
     long: await readGroup(pool, 'long'),
   });
   await db.sql(`

@@ -125,12 +125,12 @@ test('a timer that its owner has read is not called, even if no word of its end 
   ]);
   // All at once, so that one read finds them.
   await db.sql(`
-    INSERT INTO waybill.delayed_job (id, due_at, origin, queue, group_key, type, meta, payload)
-    SELECT gen_random_uuid(), now(), 7, 'default', 'a', 'timer', format('{"timer":"%s"}', n),
+    INSERT INTO waybill.delayed_job (id, due_at, origin, queue, group_key, type, timer, payload)
+    SELECT gen_random_uuid(), now(), 7, 'default', 'a', 'timer', n,
       format('{"key":"a","n":%s}', n) FROM generate_series(1, 3) AS n`);
   await expect.poll(() => called).toEqual([1]);
 
-  await dataSource.query(`DELETE FROM waybill.job WHERE meta = '{"timer":"2"}'`);
+  await dataSource.query("DELETE FROM waybill.job WHERE timer = '2'");
   open();
 
   await db.drained();

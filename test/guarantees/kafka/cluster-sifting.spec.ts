@@ -62,7 +62,9 @@ class AppModule {}
 
 let app: TestApp;
 const query = (sql: string) => app.get(DataSource).query(sql);
-const dead = async () => (await query('SELECT error FROM waybill.dead_job')).map((it) => it.error);
+const errorsIn = (table: string) => async () =>
+  (await query(`SELECT error FROM waybill.${table}`)).map((it) => it.error);
+const [dead, blocked] = [errorsIn('dead_job'), errorsIn('job')];
 
 async function filtered(topic: string) {
   const metric = app.get(Metrics).registry.getSingleMetric('waybill_messages_received_total');
@@ -84,7 +86,7 @@ beforeAll(async () => void (app = await createTestApp(AppModule)));
 afterAll(() => app.close());
 beforeEach(async () => {
   handled = [];
-  await query('TRUNCATE waybill.inbox_key, waybill.dead_job');
+  await query('TRUNCATE waybill.inbox_key, waybill.job, waybill.dead_job');
 });
 
 test('a filter drops other types before they are checked or stored, and counts them', async () => {
@@ -97,11 +99,11 @@ test('a filter drops other types before they are checked or stored, and counts t
   expect([await filtered('crm.events'), await filtered(Shipments.name)]).toEqual([2, 1]);
 
   // What the filter cannot judge, or lets through, is checked as ever.
-  await app.deliverRaw('crm.events', 'k', '{"type":');
+  await app.deliverRaw('crm.events', 'cut', '{"type":');
   await app.deliverRaw('crm.events', 'k', event('2', 'Oslo', { data: {} }));
   await expect(app.drain()).rejects.toThrow();
   expect(handled).toEqual([]);
-  expect((await dead()).toSorted((a, b) => a.localeCompare(b))).toEqual([
+  expect((await blocked()).toSorted((a, b) => a.localeCompare(b))).toEqual([
     expect.stringContaining('data.customerId'),
     expect.stringMatching(/^The filter of "crm.events" failed: .*JSON/),
   ]);
@@ -150,17 +152,21 @@ test('a group comes from the value, or from the key of a tombstone, and is never
     ['7', 1],
     ['7', undefined],
   ]);
-  expect(await dead()).toEqual(['The group of "ledger" failed: it gave null, and not text']);
+  expect(await blocked()).toEqual(['The group of "ledger" failed: it gave null, and not text']);
 });
 
 test("a replay applies today's filter and finds the group in the value", async () => {
   const subscription = app.get(Inbox).subscriptions.get('crm.events');
   const { filter, admit } = subscription;
   // An earlier release had no filter, and a contract that refused everything.
-  Object.assign(subscription, { filter: undefined, admit: () => JSON.parse('refused') });
+  Object.assign(subscription, {
+    filter: undefined,
+    admit: () => JSON.parse('refused'),
+    whenInvalid: 'skip',
+  });
   await app.deliverRaw('crm.events', 'k', event('1', 'Oslo'));
   await app.deliverRaw('crm.events', 'k', event('2', 'Riga', { type: 'customer.left' }));
-  Object.assign(subscription, { filter, admit });
+  Object.assign(subscription, { filter, admit, whenInvalid: undefined });
 
   const [error] = await dead();
   expect(await app.get(Operator).replay({ error }, 'test')).toEqual({ changed: 2, refused: 0 });

@@ -1,5 +1,5 @@
-// Once in the database: an id is recognised for its whole retention, whichever generation or release
-// stored it, and whatever else happens at that moment. It is then forgotten with no row deleted.
+// Once in the database: an id is recognised for its whole retention, whichever generation
+// holds it, and whatever else happens at that moment. It is then forgotten with no row deleted.
 import { randomUUID } from 'node:crypto';
 import pg from 'pg';
 import { expect, onTestFinished, test } from 'vitest';
@@ -11,10 +11,8 @@ import { databaseWithRole, range } from '../postgres/support.js';
 const DAY = 86_400_000;
 const KEEP = 3 * DAY;
 
-// How the release aa59faf takes its keys. It makes a job of each row that comes back.
-const RELEASED_STORE = `
-  INSERT INTO waybill.inbox (key) SELECT decode(identity, 'hex') FROM unnest($1::text[]) AS identity
-  ORDER BY 1 ON CONFLICT DO NOTHING RETURNING encode(key, 'hex') AS identity`;
+// The table in which format 1 kept its ids.
+const OLD_ID = `INSERT INTO waybill.inbox (key) VALUES (decode($1, 'hex'))`;
 
 const identity = (n: number) => n.toString(16).padStart(32, '0');
 /** A number below 0 stands for a message with no id, which was sent at that many hours. */
@@ -50,7 +48,7 @@ async function setUp() {
       sql,
       current: async (ids, again = false) =>
         numbers(await storeEntries(pool, ids.map(entry), again)),
-      released: async (ids) => numbers(await sql(RELEASED_STORE, [ids.map(identity)])),
+      old: (id) => sql(OLD_ID, [identity(id)]),
       forget: (keepMs = KEEP) => forgetIds(pool, keepMs),
     };
   }
@@ -69,7 +67,7 @@ test('an id is kept for its retention and at most a third longer, and goes with 
     CREATE FUNCTION refuse() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN RAISE 'A row was deleted'; END $$;
     CREATE TRIGGER refuse BEFORE DELETE ON waybill.inbox_key FOR EACH ROW EXECUTE FUNCTION refuse();
     CREATE TRIGGER refuse BEFORE DELETE ON waybill.inbox FOR EACH ROW EXECUTE FUNCTION refuse()`);
-  await a.released([1000]);
+  await a.old(1000);
 
   // One id each half day, twice round the ring.
   for (const now of range(18)) {
@@ -100,7 +98,6 @@ test('a message with no id is recognised in any generation, whatever the order o
     expect(await a.current(stored)).toEqual([]);
   }
   expect(await db.count('(SELECT DISTINCT generation FROM waybill.inbox_key) AS it')).toBe(4);
-  expect(await a.released([10, 9000, 70])).toEqual([70]);
 
   // A new one is not looked for where all are older.
   const scans = `SELECT pg_stat_get_xact_numscans('waybill.inbox_key_0_pkey'::regclass) AS scans`;
@@ -112,32 +109,15 @@ test('a message with no id is recognised in any generation, whatever the order o
   expect(await a.sql(scans)).not.toEqual(before);
 });
 
-test('of two stores at once, by either release, only the first makes a job', async () => {
-  const { db, a, b, someoneWaits } = await setUp();
-  const releases = ['current', 'released'];
-  let id = 0;
-  for (const [first, second] of releases.flatMap((one) => releases.map((other) => [one, other]))) {
-    id += 2;
-    await a.sql('BEGIN');
-    expect(await a[first]([id])).toEqual([id]);
-    const storing = b[second]([id, id + 1]);
-    await someoneWaits();
-    await a.sql('COMMIT');
-    expect(await storing, `${first}, then ${second}`).toEqual([id + 1]);
-    expect(await a[first]([id, id + 1])).toEqual([]);
-  }
-
-  // The earlier release runs at the server's default isolation, and tries a failed store again.
-  await b.sql('SET default_transaction_isolation = serializable');
+test('of two stores at once, only the first makes a job', async () => {
+  const { a, b, someoneWaits } = await setUp();
   await a.sql('BEGIN');
-  await a.current([100]);
-  const refused = b.released([100]).catch((error) => error.code);
+  expect(await a.current([1])).toEqual([1]);
+  const storing = b.current([1, 2]);
   await someoneWaits();
   await a.sql('COMMIT');
-  expect(await refused).toBe('40001');
-  const kept = await db.count('waybill.inbox_key');
-  expect(await b.released([100, 101])).toEqual([101]);
-  expect(await db.count('waybill.inbox_key')).toBe(kept);
+  expect(await storing).toEqual([2]);
+  expect(await a.current([1, 2])).toEqual([]);
 });
 
 test('racing stores and rotations make one job of each id', async () => {
@@ -165,13 +145,13 @@ test('racing stores and rotations make one job of each id', async () => {
   expect(await storing).toEqual([2]);
   expect(await open()).toEqual([{ generation: 1 }]);
   expect(await db.count('waybill.inbox_key_1')).toBe(1);
-  expect(await c.released([1, 2, 3])).toEqual([3]);
+  expect(await c.current([1, 2, 3])).toEqual([3]);
 });
 
 test('forgetting waits for a backup and holds up no store, and is refused to a role that only reads', async () => {
   const { db, role, a, b, pass } = await setUp();
   await a.current([1]);
-  await a.released([2]);
+  await a.old(2);
   await b.sql('BEGIN; LOCK waybill.inbox_key, waybill.inbox IN ACCESS SHARE MODE');
   const passFourDays = async () => {
     for (const _ of range(4)) await pass(1).then(() => a.forget());

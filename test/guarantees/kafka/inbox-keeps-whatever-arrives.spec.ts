@@ -14,6 +14,7 @@ import {
   outsider,
   range,
   recorder,
+  SKIP_INVALID,
   startReady,
   Step,
   step,
@@ -23,9 +24,9 @@ import {
 
 const kafka = outsider();
 
-test('invalid messages are dead-lettered with their real errors, and the next one runs', async () => {
+test('invalid messages that are to be skipped keep their real errors, and the next one runs', async () => {
   const topic = stepTopic();
-  const { controller, of } = recorder(topic);
+  const { controller, of } = recorder(topic, undefined, SKIP_INVALID);
   const instance = await startReady(await testService({ controllers: [controller] }));
 
   const values = [
@@ -151,7 +152,7 @@ test('an integer beyond 2^53 is a dead letter that names its field, or stays exa
   const [name, schema] = [unique('ids'), z.object({ id: int64 })];
   const contract = (topic, shape) =>
     defineTopic(topic, { schema: shape, key: () => 'a', partitions: 1 });
-  const rounding = recorder(contract(name, z.object({ id: z.number() })));
+  const rounding = recorder(contract(name, z.object({ id: z.number() })), undefined, SKIP_INVALID);
   const old = await testService({ controllers: [rounding.controller] });
   const first = await startReady(old);
   const send = () => kafka.send(name, [{ key: 'a', value: '{"id": 9007199254740993}' }]);

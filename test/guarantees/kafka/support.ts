@@ -28,14 +28,20 @@ export function step(key: string, n: number, more: Partial<Message> = {}): Messa
   return { key, value: JSON.stringify({ key, n }), ...more };
 }
 
+export const SKIP_INVALID = { policy: { whenInvalid: 'skip' } } as const;
+
 /** A controller for `topic`, and what it has handled. */
-export function recorder(topic, before: (payload, job: JobContext) => unknown = () => {}) {
+export function recorder(
+  topic,
+  before: (payload, job: JobContext) => unknown = () => {},
+  options = {},
+) {
   const seen = [];
   const jobs: JobContext[] = [];
 
   @Controller()
   class Recorder {
-    @OnMessage(topic)
+    @OnMessage(topic, options)
     async handle(@Payload() payload, @Ctx() job) {
       await before(payload, job);
       seen.push(payload);

@@ -33,7 +33,7 @@ export class ConsoleApiController {
     return this.services.all.map(({ name }) => name);
   }
 
-  @Get(under(['overview', 'status', 'failures', 'group', 'job', 'processes', 'timing']))
+  @Get(under(['overview', 'status', 'group', 'job', 'processes', 'timing']))
   async read(
     @Param('service') service: string,
     @Req() request: Request,
@@ -58,7 +58,17 @@ export class ConsoleApiController {
     return this.read(service, request, response);
   }
 
-  @Post(under(['actions/retry', 'actions/skip', 'actions/replay', 'reconsume', 'erase', 'profile']))
+  @Post(
+    under([
+      'actions/retry',
+      'actions/skip',
+      'actions/replay',
+      'actions/discard',
+      'reconsume',
+      'erase',
+      'profile',
+    ]),
+  )
   async act(
     @Param('service') service: string,
     @Req() request: Request,

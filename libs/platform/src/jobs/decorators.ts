@@ -86,6 +86,11 @@ function bindJob<Payload, Context>(
   batched: boolean,
 ): HandlerDecorator<Payload, Context> {
   const { type, queue, policy, codec, schedule, formerNames } = definition;
+  if (policy.whenInvalid) {
+    throw new TypeError(
+      `Job "${type}" is no message, so "whenExhausted" and not "whenInvalid" applies`,
+    );
+  }
   const recurring = schedule && (definition as JobDefinition<Tick>);
   const decode = (payload: string): unknown => codec.decode(payload);
   return bind(

@@ -28,9 +28,14 @@ export class RetryLater extends Error {
   }
 }
 
-/** A message that breaks its contract. It is dead-lettered whatever the policy says. */
-export class UnreadableMessageError extends PermanentError {
-  override readonly name = 'UnreadableMessageError';
+/** A message that this release cannot read. The policy's `whenInvalid` applies at once. */
+export class InvalidMessageError extends PermanentError {
+  override readonly name: string = 'InvalidMessageError';
+}
+
+/** A message that has no place to hold. It becomes a dead letter whatever the policy says. */
+export class UndeliverableError extends PermanentError {
+  override readonly name: string = 'UndeliverableError';
 }
 
 export class JobTimeoutError extends Error {

@@ -21,11 +21,16 @@ export interface Handler {
   run(jobs: Job[], scope: JobScope): Promise<void>;
 }
 
+/** Judges a refused message again. Gives its payload, or nothing if it is no longer wanted. */
+export type Readmit = (job: Job, value: Buffer | null) => Promise<string | undefined>;
+
 @Injectable()
 export class Handlers {
   /** Today's name of a type, by each of its former names. */
   readonly renamed = new Map<string, string>();
 
+  /** Set by the layer that stores messages, without which no job is refused. */
+  readmit!: Readmit;
   private readonly byType = new Map<string, Handler>();
 
   add(handler: Handler): void {
@@ -56,6 +61,10 @@ function waitForNewerRelease(type: string): Handler {
     queue: '',
     policy: resolvePolicy(type, {}, true),
     builtIn: true,
-    run: () => Promise.reject(new RetryLater('5s', `This release has no handler for "${type}"`)),
+    run: () => Promise.reject(noHandler(type)),
   };
+}
+
+export function noHandler(type: string): RetryLater {
+  return new RetryLater('5s', `This release has no handler for "${type}"`);
 }

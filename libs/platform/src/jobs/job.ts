@@ -24,7 +24,14 @@ export interface NewJob extends Hint {
   id: string;
   payload: string;
   meta: string | null;
+  /** A timer's key, as `storedKey` gives it. */
+  timer?: string | null;
+  /** Marks a process's message that waits for the start, or to catch up after it. */
+  waited?: 'early' | 'kept' | null;
 }
+
+/** What was kept as it arrived, because the inbox could not admit it. */
+export type Refusal = 'message' | 'batch';
 
 /** A job as its owner has read it. */
 export interface Job extends NewJob {
@@ -35,8 +42,10 @@ export interface Job extends NewJob {
   starts: number;
   createdAt: number;
   bytes: number;
-  /** False for a large job or a timer, whose `payload` and `meta` are read only when it runs. */
+  /** False for a large job, a timer or one that has waited. The rest of it is read when it runs. */
   loaded: boolean;
+  /** An invalid message that holds its place. It has no payload until a release can read it. */
+  refused: boolean;
 }
 
 /** Text where the bytes were UTF-8. */
@@ -55,11 +64,8 @@ export interface MessageSource {
   headers: Record<string, StoredBytes | StoredBytes[] | null>;
 }
 
+/** What a job carries for its handler, its trace and the console. Nothing is scheduled by it. */
 export interface JobMeta {
-  /** A timer's key, as `storedKey` gives it. */
-  timer?: string;
-  /** Marks a process's message that waits for the start, or to catch up after it. */
-  waited?: 'early' | 'kept';
   traceparent?: string;
   tracestate?: string;
   context?: WorkContext;

@@ -19,6 +19,11 @@ export interface Policy {
    * `skip`, the job becomes a dead letter and the group goes on.
    */
   whenExhausted?: 'block' | 'skip';
+  /**
+   * For a message that breaks its contract. With `block`, the default, its key waits until a release
+   * can read it or an operator skips it. With `skip`, it becomes a dead letter and its key goes on.
+   */
+  whenInvalid?: 'block' | 'skip';
   /** How long one call of the handler may take. Default 30s. */
   timeout?: Duration;
   /** With `latest`, only the newest of a group's waiting jobs of this type runs. Default `all`. */
@@ -44,6 +49,7 @@ export interface ResolvedPolicy {
   attempts: number;
   backoff: Backoff;
   whenExhausted: 'block' | 'skip';
+  whenInvalid: 'block' | 'skip';
   timeoutMs: number;
   keep: 'all' | 'latest';
   concurrency: number;
@@ -66,6 +72,7 @@ const PolicySchema = z.strictObject({
     .strictObject({ initial: millis.prefault('1s'), max: millis.prefault('5m') })
     .prefault({}),
   whenExhausted: z.enum(['block', 'skip']).default('block'),
+  whenInvalid: z.enum(['block', 'skip']).default('block'),
   timeout: millis.prefault('30s'),
   keep: z.enum(['all', 'latest']).default('all'),
   concurrency: whole.optional(),

@@ -27,18 +27,14 @@ export interface TimerChange {
   running: readonly string[];
 }
 
-/** Of a fixed length and free of quotes, so that an index can cut it out of `meta`. */
+/** Of a fixed length and free of NUL, so that an index can hold any key. */
 export function storedKey(key: string): string {
   return hash('sha256', JSON.stringify(key), 'base64url').slice(0, 22);
 }
 
-export function isTimer({ meta }: { meta: string | null }): boolean {
-  return meta?.startsWith('{"timer":') ?? false;
-}
-
 /** The `firing` of a call. */
 export function firingAmong(jobs: Job[]): readonly string[] {
-  return jobs.some(isTimer) ? jobs.map((job) => job.id) : NONE;
+  return jobs.some((job) => job.timer) ? jobs.map((job) => job.id) : NONE;
 }
 
 export function runningTimers(): readonly string[] {

@@ -6,7 +6,7 @@ export const ORIGINS_TOPIC: TopicSpec = { name: 'job-origins', mostPartitions: O
 
 /**
  * The origins that go with some of the topic's partitions, when it has `count` in all. With 100,
- * each is the origin of its own number, which is what instances of older releases take it for.
+ * each is the origin of its own number.
  */
 export function originsOf(partitions: ReadonlySet<number>, count: number): Set<number> {
   const origins = Array.from({ length: ORIGINS }, (_, origin) => origin);

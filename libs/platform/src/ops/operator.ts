@@ -6,21 +6,22 @@ import { Backlog } from '../jobs/upkeep/backlog.js';
 import { DueJobs } from '../jobs/upkeep/due-jobs.js';
 import { RegistryError } from '../kafka/formats/registry.js';
 import { DECODED_CHARS, Inbox } from '../kafka/inbox/inbox.js';
-import type { KeptBatchMeta } from '../kafka/inbox/read-message.js';
 import type { Action, ActionOptions, ActionResult, Selection } from './api/index.js';
 import { beforeDeadline, DeadlinePassed } from './sql/before-deadline.js';
 import { retryJobs, skipJobs } from './sql/change-failing.js';
 import {
   deleteDeadLetters,
+  discardDeadLetters,
   lockDeadLetters,
   newestDeadLetter,
   restateErrors,
   revive,
   type DeadLetter,
-} from './sql/replay-dead.js';
+  type Discarded,
+} from './sql/dead-letters.js';
 
 /**
- * Retries, skips and replays this service's failed jobs, as the console does. It works from any
+ * Retries, skips, replays and discards this service's failed jobs, as the console does. It works from any
  * instance. Each method's `caller` names who asked, for the log.
  *
  * @example
@@ -88,6 +89,26 @@ export class Operator {
     });
   }
 
+  /** Deletes dead letters for good. */
+  discard(
+    selection: Selection,
+    caller: string,
+    { deadline }: ActionOptions = {},
+  ): Promise<ActionResult> {
+    return this.logged('discard', selection, caller, async (result) => {
+      // Those that die from now on were not seen by whoever asks.
+      const upTo = await newestDeadLetter(this.dataSource);
+      for (let after: string | null = '0'; after !== null;) {
+        const range = { after, upTo };
+        const page: Discarded = await beforeDeadline(this.dataSource, deadline, (tx) =>
+          discardDeadLetters(tx, selection, range),
+        );
+        result.changed += page.count;
+        after = page.last;
+      }
+    });
+  }
+
   private async replayPage(tx: EntityManager, letters: DeadLetter[]): Promise<ReplayedPage> {
     const outcomes: ({ seq: string } & Readmission)[] = [];
     let chars = 0;
@@ -111,13 +132,10 @@ export class Operator {
   }
 
   private async readmit(letter: DeadLetter): Promise<Readmission> {
-    if (!letter.refusedOnArrival) return { payload: String(letter.payload) };
-    const subscription = [...this.inbox.subscriptions.values()].find(
-      ({ type }) => type === letter.type,
-    );
+    if (!letter.refused) return { payload: String(letter.payload) };
+    const subscription = this.inbox.subscriptionOf(letter.type);
     if (!subscription) return { error: `This release has no handler for "${letter.type}"` };
-    const { source, batch } = metaOf(letter) as KeptBatchMeta;
-    if (batch) {
+    if (letter.refused === 'batch') {
       const bytes = letter.payload as Buffer;
       const error = await this.inbox.storeKeptBatch(subscription, bytes, letter.meta as string);
       return error ? { error } : { settled: true };
@@ -125,11 +143,13 @@ export class Operator {
     const admission = await this.inbox.readmit(
       subscription,
       letter.payload,
-      source as MessageSource,
+      metaOf(letter).source as MessageSource,
     );
     if (!admission) return { settled: true };
     const { outcome, group } = admission;
-    return group ? { ...outcome, to: groupRef(subscription.queue, group) } : outcome;
+    return typeof group === 'string'
+      ? { ...outcome, to: groupRef(subscription.queue, group) }
+      : outcome;
   }
 
   private announce(groups: Hint[], result: ActionResult): void {

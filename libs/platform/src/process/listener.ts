@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { Invoke } from '../jobs/decorators.js';
-import { UnreadableMessageError } from '../jobs/errors.js';
+import { InvalidMessageError, UndeliverableError } from '../jobs/errors.js';
 import { decodeStored } from '../kafka/transport/decorators.js';
 import { describeError } from '../util/errors.js';
 import { typeOf, type MessageStep, type Source } from './decorators.js';
@@ -25,37 +25,48 @@ export class Listener {
     this.formerNames = job?.formerNames?.map((name) => prefix + name) ?? [];
   }
 
-  /** The ids that a message is for, which is mostly one, with the steps that each could take. */
-  address(payload: string): Map<string, Calls> {
+  /**
+   * The ids that a message is for, which is mostly one, with the steps that each could take.
+   * `NoId` is thrown if an id function fails.
+   */
+  address(payload: string, NoId = InvalidMessageError): Map<string, Calls> {
     const byId = new Map<string, Calls>();
     // A tombstone has no value to take an id from.
     if (payload === 'null') return byId;
     for (const { kind, source, correlate, invoke } of this.steps) {
       const message =
         'type' in source ? source.codec.decode(payload) : decodeStored(source, payload);
-      const id = this.idOf(message, correlate);
+      const id = this.idOf(message, correlate, NoId);
       if (id === undefined) continue;
       byId.set(id, { ...byId.get(id), [kind]: (step: object) => invoke(message, step) });
     }
     return byId;
   }
 
+  /** The id in a value that breaks the contract, if an id function finds one all the same. */
+  guess(value: unknown): string | undefined {
+    return this.steps.map(({ correlate }) => this.idOf(value, correlate)).find(Boolean);
+  }
+
   /** Throws unless a second look finds the same ids. Such a message would be handed on for ever. */
   checkSteady(payload: string, ids: string[]): void {
     if (isDeepStrictEqual([...this.address(payload).keys()], ids)) return;
-    throw new UnreadableMessageError(
+    throw new UndeliverableError(
       `The id function of process "${this.process.name}" must give the same id each time that it ` +
         'sees a message. Take the id from the message alone.',
     );
   }
 
-  private idOf(message: unknown, correlate: MessageStep['correlate']): string | undefined {
+  private idOf(
+    message: unknown,
+    correlate: MessageStep['correlate'],
+    NoId = InvalidMessageError,
+  ): string | undefined {
     try {
       const found = correlate(message as never);
       return found === undefined || found === null ? undefined : checkId(this.process, found);
     } catch (error) {
-      // A retry would find no other, and a message with no id has no order to keep.
-      throw new UnreadableMessageError(
+      throw new NoId(
         `Process "${this.process.name}" found no id in the message: ${describeError(error)}`,
       );
     }

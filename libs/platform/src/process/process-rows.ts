@@ -65,7 +65,7 @@ const RELEASE_EARLY = {
 const HAS_KEPT = {
   text: `
     SELECT FROM waybill.job
-    WHERE (origin, group_key, queue) = ($1, $2, $3) AND meta ~ '^[{]("timer":"[^"]*",)?"waited":"kept"'
+    WHERE (origin, group_key, queue) = ($1, $2, $3) AND waited = 'kept'
     ORDER BY seq DESC LIMIT 1`,
 };
 

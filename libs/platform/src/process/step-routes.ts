@@ -3,6 +3,7 @@ import { randomUUID } from 'node:crypto';
 import type { EntityManager } from 'typeorm';
 import type { Invoke } from '../jobs/decorators.js';
 import type { JobDefinition, Tick } from '../jobs/define-job.js';
+import { UndeliverableError } from '../jobs/errors.js';
 import { Handlers, type Handler } from '../jobs/handlers.js';
 import type { JobScope, TransactionArgs, Work } from '../jobs/job-context.js';
 import { groupRef, type Job } from '../jobs/job.js';
@@ -15,7 +16,7 @@ import { Listener } from './listener.js';
 import { refOf } from './process-rows.js';
 import { StepRunner } from './step-runner.js';
 import type { Turn } from './step.js';
-import { subscriptionFor } from './subscriptions.js';
+import { subscriptionFor, whenInvalidFor } from './subscriptions.js';
 
 /** Turns the steps of a service's processes into job handlers, and leads each source's messages to them. */
 @Injectable()
@@ -109,7 +110,7 @@ export class StepRoutes implements StepRegistry {
     this.handlers.add(
       isDirect
         ? this.stepping(type, first, { handsOn: true })
-        : this.handingOn(plain ?? idleHandler(type, first), listeners),
+        : this.handingOn(plain ?? idleHandler(type, listeners), listeners),
     );
   }
 
@@ -122,7 +123,8 @@ export class StepRoutes implements StepRegistry {
     const { queue } = process;
     const run: Handler['run'] = async (jobs, scope) => {
       const job = jobs[0] as Job;
-      const addressed = listener.address(job.payload);
+      // A copy with no id is not in the group that it is about, so it has no place to hold.
+      const addressed = listener.address(job.payload, handsOn ? undefined : UndeliverableError);
       if (addressed.size === 0) return;
       const ids = [...addressed.keys()];
       const own = ids.find((id) => job.queue === queue && job.group === groupRef(queue, id).group);
@@ -191,12 +193,13 @@ function idsFor(job: Job, listener: Listener): string[] {
 }
 
 /** Stands in for the plain handler of a source that has none. */
-function idleHandler(type: string, { source }: Listener): Handler {
+function idleHandler(type: string, listeners: Listener[]): Handler {
+  const [{ source }] = listeners as [Listener];
   const job = 'type' in source ? source : undefined;
   return {
     type,
     queue: job?.queue ?? type,
-    policy: resolvePolicy(type, job?.policy ?? {}, true),
+    policy: resolvePolicy(type, job?.policy ?? { whenInvalid: whenInvalidFor(listeners) }, true),
     formerNames: job?.formerNames,
     recurring: job?.schedule && (job as JobDefinition<Tick>),
     run: () => Promise.resolve(),

@@ -4,8 +4,8 @@ import type { Invoke } from '../jobs/decorators.js';
 import { Hints } from '../jobs/enqueue/hints.js';
 import { Jobs } from '../jobs/enqueue/jobs.js';
 import { TransactionBuffers } from '../jobs/enqueue/transaction-buffers.js';
-import { RetryLater, UnreadableMessageError } from '../jobs/errors.js';
-import { groupRef, metaOf, metaText, type JobMeta, type NewJob } from '../jobs/job.js';
+import { RetryLater, UndeliverableError } from '../jobs/errors.js';
+import { groupRef, type NewJob } from '../jobs/job.js';
 import { Metrics } from '../observability/metrics.js';
 import { toMillis } from '../util/duration.js';
 import type { MessageStep } from './decorators.js';
@@ -27,7 +27,7 @@ type Call = (step: Step) => Promise<void>;
 /** The steps that one message could be for. The process's status decides which. */
 export type Calls = Partial<Record<MessageStep['kind'], Call>>;
 
-type Message = Pick<NewJob, 'id' | 'type' | 'payload' | 'meta'>;
+type Message = Pick<NewJob, 'id' | 'type' | 'payload' | 'meta' | 'timer'>;
 
 /**
  * Takes a process through one job, in that job's transaction.
@@ -88,19 +88,18 @@ export class StepRunner {
   async send(
     to: Omit<ProcessRef, 'connection'>,
     message: Message,
-    waited?: JobMeta['waited'],
+    waited?: NewJob['waited'],
   ): Promise<void> {
     const { process, id, tx } = to;
-    const { timer, waited: _, ...rest } = metaOf(message);
-    // The process's own timer can still be cancelled after its move. A copy of a source's cannot.
-    const key = waited === 'kept' ? timer : undefined;
     await this.buffers.add(tx, {
       ...groupRef(process.queue, id),
       id: message.id,
       type: message.type,
       payload: message.payload,
-      // The key and the mark must come first, where the queries look for them.
-      meta: metaText({ timer: key, waited, ...rest }),
+      meta: message.meta,
+      // The process's own timer can still be cancelled after its move. A copy of a source's cannot.
+      timer: waited === 'kept' ? message.timer : undefined,
+      waited,
       delayMs: waited === 'early' ? toMillis(process.waitForStart) : 0,
     });
   }
@@ -113,7 +112,7 @@ export class StepRunner {
     take: () => Promise<ProcessRow>,
   ): Promise<void> {
     // The group is asked, since a count would miss the kept jobs that are skipped or cancelled.
-    const mayBeAhead = row.kept > 0 && metaOf(turn.job).waited !== 'kept';
+    const mayBeAhead = row.kept > 0 && turn.job.waited !== 'kept';
     if (mayBeAhead && (await hasKept(turn))) return this.send(turn, { ...turn.job, type }, 'kept');
     const next = { ...(await take()), kept: mayBeAhead ? 0 : row.kept };
     const isSame = next.state === row.state && next.status === row.status && next.kept === row.kept;
@@ -122,8 +121,8 @@ export class StepRunner {
 
   private async waitForStart(turn: Turn, type: string): Promise<void> {
     const { process, job } = turn;
-    if (metaOf(job).waited === 'early') {
-      throw new UnreadableMessageError(
+    if (job.waited === 'early') {
+      throw new UndeliverableError(
         `No process "${process.name}" with this id started within ${process.waitForStart} of the ` +
           'message, or it ended and is forgotten',
       );

@@ -1,7 +1,6 @@
-import { randomUUID } from 'node:crypto';
 import { isDeepStrictEqual } from 'node:util';
 import type { Handler } from '../jobs/handlers.js';
-import type { Subscription } from '../kafka/inbox/subscription.js';
+import { ANY_GROUP, type Subscription } from '../kafka/inbox/subscription.js';
 import { consumerOf } from '../kafka/transport/consumer-options.js';
 import { subscriptionOf } from '../kafka/transport/decorators.js';
 import type { Topic } from '../topic/define-topic.js';
@@ -24,12 +23,19 @@ export function subscriptionFor(topic: Topic, listeners: Listener[], plain?: Pla
     checkShared(topic, listeners, plain);
     return { ...plain.subscription, ...agree(topic, [plain.subscription, ...stated]) };
   }
-  const subscription = { ...subscriptionOf(topic, {}), ...agree(topic, stated) };
+  const policy = { whenInvalid: whenInvalidFor(listeners) };
+  const subscription = { ...subscriptionOf(topic, { policy }), ...agree(topic, stated) };
   const [only, second] = listeners;
   if (!only || second) return { ...subscription, queue: subscription.type };
   // A message that is for no process has nothing to wait for.
-  const group = (payload: string): string => [...only.address(payload).keys()][0] ?? randomUUID();
-  return { ...subscription, queue: only.process.queue, group };
+  const group = (payload: string): unknown => [...only.address(payload).keys()][0] ?? ANY_GROUP;
+  const guessGroup = (value: unknown): unknown => only.guess(value);
+  return { ...subscription, queue: only.process.queue, group, guessGroup };
+}
+
+/** An invalid message is skipped only if none of the processes that read it would wait for it. */
+export function whenInvalidFor(listeners: Listener[]): 'block' | 'skip' {
+  return listeners.every(({ process }) => process.policy.whenInvalid === 'skip') ? 'skip' : 'block';
 }
 
 function agree({ name }: Topic, consumers: Consumer[]): Consumer {

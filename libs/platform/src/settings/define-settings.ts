@@ -57,14 +57,17 @@ export function defineSettings<Shape extends z.ZodRawShape>(
  * @example
  * defineSettings({ PAYMENT_TIMEOUT: duration('10s') })
  */
-export function duration(fallback: Duration): z.ZodType<number, string | undefined> {
-  return z
+export function duration(fallback: Duration): z.ZodType<number, string | undefined>;
+/** With no default, it is undefined while it is not set. */
+export function duration(): z.ZodType<number | undefined, string | undefined>;
+export function duration(fallback?: Duration): z.ZodType<number | undefined, string | undefined> {
+  const millis = z
     .string()
     .trim()
-    .default(fallback)
     .refine(isDuration, 'expected a duration with its unit, such as 250ms, 5s, 10m, 2h or 7d')
     .transform(toMillis)
-    .refine((millis) => millis > 0, 'expected a duration above zero');
+    .refine((value) => value > 0, 'expected a duration above zero');
+  return fallback === undefined ? millis.optional() : millis.prefault(fallback);
 }
 
 /**

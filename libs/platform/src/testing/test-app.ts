@@ -8,6 +8,8 @@ import { Jobs, type EnqueueOptions } from '../jobs/enqueue/jobs.js';
 import { Handlers } from '../jobs/handlers.js';
 import { metaOf, type Job } from '../jobs/job.js';
 import { resolvePolicy } from '../jobs/policy.js';
+import { Formats } from '../kafka/formats/formats.js';
+import { JSON_READER } from '../kafka/formats/reader.js';
 import { Inbox } from '../kafka/inbox/inbox.js';
 import { PUBLISHED_TOPICS, publishJobType, type PublishOptions } from '../kafka/outbox/outbox.js';
 import { serve, type StartOptions } from '../service/start-service.js';
@@ -98,6 +100,7 @@ export class TestApp extends TestClient {
   private readonly clientFor: (user: TestUser | null) => TestClient;
   private readonly drainer: Drainer;
   private readonly sent: Job[] = [];
+  private readonly texts = new Set<string>();
   private offset = 0;
 
   constructor(
@@ -109,6 +112,13 @@ export class TestApp extends TestClient {
     super(url);
     this.clientFor = clientsOf(app, url);
     this.drainer = new Drainer(app, clock);
+    // By its value, since a message that is invalid is read again at the head of its group.
+    const formats = app.get(Formats);
+    const readerFor = formats.readerFor.bind(formats);
+    formats.readerFor = (topic, messages) =>
+      messages.every(({ value }) => value === null || this.texts.has(String(value)))
+        ? Promise.resolve(JSON_READER)
+        : readerFor(topic, messages);
     const run = async (jobs: Job[]): Promise<void> => void this.sent.push(...jobs);
     for (const { name } of app.get<Topic[]>(PUBLISHED_TOPICS)) {
       const type = publishJobType(name);
@@ -157,10 +167,8 @@ export class TestApp extends TestClient {
       value: value === null ? null : Buffer.from(value),
       headers: new Map(Object.entries(headers).map(([name, it]) => [name, [Buffer.from(it)]])),
     };
-    await inbox.store(
-      Buffer.isBuffer(value) ? subscription : { ...subscription, encoding: undefined },
-      [message],
-    );
+    if (typeof value === 'string') this.texts.add(String(message.value));
+    await inbox.store(subscription, [message]);
   }
 
   /** Enqueues a job in a transaction of its own. It runs in a later `drain()` or `advance()`. */

@@ -9,6 +9,7 @@ import { CreateOwner1798600020000 } from './create-owner.js';
 import { CreateProcessTables1798450010000 } from './create-process-tables.js';
 import { IndexDeadLettersByGroup1798460010000 } from './index-dead-letters-by-group.js';
 import { IndexTimers1798450000000 } from './index-timers.js';
+import { MoveStateToColumns1798600000000 } from './move-state-to-columns.js';
 import { RememberSchedules1798600010000 } from './remember-schedules.js';
 
 /** A released migration is never edited. */
@@ -23,6 +24,7 @@ export const LIBRARY_MIGRATIONS = [
   CreateInboxGenerations1798460000000,
   IndexDeadLettersByGroup1798460010000,
   CreateFinishOne1798500000000,
+  MoveStateToColumns1798600000000,
   RememberSchedules1798600010000,
   CreateOwner1798600020000,
 ];

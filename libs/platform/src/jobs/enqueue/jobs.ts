@@ -45,12 +45,7 @@ export class Jobs {
     const group = checkText('group', type, definition.group(payload));
     const key = options.key === undefined ? undefined : keyOf(type, options.key);
     const id = randomUUID();
-    // The key must come first, where its index looks for it.
-    const meta = metaText({
-      timer: key,
-      ...currentTrace(),
-      context: contextToStore(),
-    });
+    const meta = metaText({ ...currentTrace(), context: contextToStore() });
     const delayMs = delayMillis(delay);
     const job = { ...groupRef(queue, group), id, type, payload: text, meta, delayMs };
     if (key === undefined && at === undefined) {

@@ -204,5 +204,5 @@ export class Lanes {
 }
 
 function hasFailed(job: Job): boolean {
-  return job.attempts > 0 || isSuspect(job);
+  return job.attempts > 0 || job.refused || isSuspect(job);
 }

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { PermanentError, RetryLater, UnreadableMessageError } from '../errors.js';
+import { InvalidMessageError, PermanentError, RetryLater, UndeliverableError } from '../errors.js';
 import type { Job } from '../job.js';
 import { resolvePolicy } from '../policy.js';
 import { judge } from './outcome.js';
@@ -10,7 +10,8 @@ test.for([
   [new Error('last'), 2, 'skip', 3, 'dead'],
   [new PermanentError('never'), 0, 'block', 1, 'blocked'],
   [new PermanentError('never'), 0, 'skip', 1, 'dead'],
-  [new UnreadableMessageError('garbage'), 0, 'block', 1, 'dead'],
+  [new InvalidMessageError('garbage'), 0, 'skip', 1, 'blocked'],
+  [new UndeliverableError('too early'), 0, 'block', 1, 'dead'],
   [new RetryLater('5s'), 2, 'skip', 2, 'postponed'],
 ] as const)(
   '%s after %d of 3 attempts, with %s',

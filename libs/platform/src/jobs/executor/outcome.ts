@@ -1,7 +1,7 @@
 import { POOL_TIMEOUT } from '../../database/connection-pool.js';
 import { backoffDelay } from '../../util/backoff.js';
 import { describeError } from '../../util/errors.js';
-import { PermanentError, RetryLater, UnreadableMessageError } from '../errors.js';
+import { InvalidMessageError, PermanentError, RetryLater, UndeliverableError } from '../errors.js';
 import type { Job } from '../job.js';
 import type { ResolvedPolicy } from '../policy.js';
 import type { Failure } from '../sql/fail-jobs.js';
@@ -46,8 +46,10 @@ export function judge(job: Job, thrown: unknown, policy: ResolvedPolicy): Verdic
       result: 'retried',
     };
   }
-  const next = thrown instanceof UnreadableMessageError ? 'skip' : policy.whenExhausted;
-  return { job, error, attempts, next, result: next === 'skip' ? 'dead' : 'blocked' };
+  const isInvalid = thrown instanceof InvalidMessageError;
+  const byPolicy = isInvalid ? policy.whenInvalid : policy.whenExhausted;
+  const next = thrown instanceof UndeliverableError ? 'skip' : byPolicy;
+  return { job, error, attempts, next, isInvalid, result: next === 'skip' ? 'dead' : 'blocked' };
 }
 
 /** The smaller batches to try after `batch`, of more than one job, has failed. */

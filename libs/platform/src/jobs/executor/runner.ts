@@ -10,10 +10,11 @@ import {
   PermanentError,
   RetryLater,
 } from '../errors.js';
-import type { Handler } from '../handlers.js';
+import type { Handler, Handlers } from '../handlers.js';
 import type { Job } from '../job.js';
 import { jobExists } from '../sql/finish-jobs.js';
 import { loadJobs, readGroups } from '../sql/read-groups.js';
+import { admitJob, readRefused } from '../sql/refused-jobs.js';
 import { supersedeJobs } from '../sql/supersede-jobs.js';
 import { Attempt, type Failed } from './attempt.js';
 import type { Connections } from './connections.js';
@@ -40,7 +41,7 @@ export class Runner {
     private readonly connections: Connections,
     private readonly guard: CrashGuard,
     private readonly reporter: Reporter,
-    private readonly renamed: ReadonlyMap<string, string>,
+    private readonly handlers: Handlers,
   ) {}
 
   newRun(handler: Handler, batch: Batch): Run {
@@ -53,10 +54,27 @@ export class Runner {
   /** Each group is in one of the outcomes. Rejects if the library itself fails. */
   run(run: Run): Promise<Outcome[]> {
     const { handler, batch } = run;
-    if (handler.policy.keep === 'latest') return this.runLatest(run);
     const jobs = jobsOf(batch);
+    if (jobs[0]?.refused) return this.readmit(run, jobs[0]);
+    if (handler.policy.keep === 'latest') return this.runLatest(run);
     const isReady = !this.guard.watches(handler, batch) && jobs.every((job) => job.loaded);
     return isReady ? this.call(run, jobs, false) : this.prepareAndCall(run);
+  }
+
+  /** The lane has given it a batch of its own. Once admitted, it is read again like any job. */
+  private async readmit(run: Run, job: Job): Promise<Outcome[]> {
+    const { batch } = run;
+    const stored = await readRefused(this.pool, job);
+    if (!stored) return [{ kind: 'changed', batch }];
+    let payload: string | undefined;
+    try {
+      payload = await this.handlers.readmit({ ...job, meta: stored.meta }, stored.value);
+    } catch (error) {
+      return blame(run, error);
+    }
+    if (payload === undefined) return [{ kind: 'handled', batch }];
+    await admitJob(this.pool, job, payload);
+    return [{ kind: 'changed', batch }];
   }
 
   /** Done once for each turn, so a group that is fed faster than it runs still gets to run. */
@@ -69,7 +87,7 @@ export class Runner {
     const heads = await readGroups(this.pool, groups, {
       depth: 1,
       type: handler.type,
-      renamed: this.renamed,
+      renamed: this.handlers.renamed,
     });
     const headsOf = new Map(groups.map((group, index) => [group, heads[index]]));
 
@@ -77,8 +95,11 @@ export class Runner {
     const others: Batch = [];
     for (const slice of run.batch) {
       const jobs = headsOf.get(slice.group) ?? slice.jobs;
-      // A job of another type may stand before the newest. Then it is that one's turn.
-      (jobs[0]?.type === handler.type ? batch : others).push({ ...slice, jobs });
+      // Another type's job or a refused message may stand before the newest. Then it is its turn.
+      (jobs[0]?.type === handler.type && !jobs[0].refused ? batch : others).push({
+        ...slice,
+        jobs,
+      });
     }
     const outcomes = batch.length > 0 ? await this.prepareAndCall({ ...run, batch }) : [];
     return [...outcomes, { kind: 'changed', batch: others }];

@@ -60,7 +60,7 @@ export class Scheduler {
     const guard = new CrashGuard(pool);
     this.lanes = new Lanes(handlers, () => leases.origins().length / ORIGINS);
     this.groups = new Groups(this.lanes, leases, () => this.wake());
-    this.runner = new Runner(pool, connections, guard, reporter, handlers.renamed);
+    this.runner = new Runner(pool, connections, guard, reporter, handlers);
     this.applier = new Applier(pool, this.groups, guard, reporter, onBackoff);
   }
 

@@ -1,6 +1,7 @@
 import type { StatementPool } from '../../database/statement-pool.js';
 import { Loop } from '../../util/loop.js';
 import type { GroupRef } from '../job.js';
+import { unblockInvalid } from '../sql/refused-jobs.js';
 import { scanHeads } from '../sql/scan-heads.js';
 import type { Lane } from './lane.js';
 import type { Scheduler } from './scheduler.js';
@@ -13,6 +14,8 @@ const REST_FACTOR = 30;
 interface Pass {
   after?: GroupRef;
   busyMs: number;
+  /** Whether origins may have come from another instance, with messages that it could not read. */
+  mayHaveInvalid?: boolean;
 }
 
 /**
@@ -35,7 +38,7 @@ export class Sweeper {
 
   /** Starts a pass over everything, from the beginning. */
   sweep(): void {
-    this.routine = { busyMs: 0 };
+    this.routine = { busyMs: 0, mayHaveInvalid: true };
     this.loop.wake();
   }
 
@@ -67,6 +70,8 @@ export class Sweeper {
 
   /** Hints one page of groups, all or only those of `lane`. Tells whether it was the last. */
   private async advance(pass: Pass, lane?: Lane): Promise<boolean> {
+    if (pass.mayHaveInvalid) pass.mayHaveInvalid = await unblockInvalid(this.pool, this.origins());
+    if (pass.mayHaveInvalid) return false;
     const startedAt = performance.now();
     const heads = await scanHeads(this.pool, this.origins(), pass.after, PAGE);
     for (const head of heads) {

@@ -37,6 +37,13 @@ export function newJobColumns(
 
 export const NEW_JOB_COLUMNS = 'origin, queue, group_key, id, type, meta, payload';
 
+/** What a job keeps as it moves from one table to another, besides its payload. */
+export const MOVED_COLUMNS = 'origin, queue, group_key, id, type, meta, timer, waited';
+
+/** A row of `waybill.job` as a dead letter holds it. */
+export const PAYLOAD_BYTES =
+  "CASE WHEN refused IS NULL THEN convert_to(payload, 'UTF8') ELSE raw END";
+
 /** The parameters of `NEW_JOB_COLUMNS`, up to the payload. */
 export const NEW_JOB_ARRAYS =
   '$1::smallint[], $2::text[], $3::text[], $4::uuid[], $5::text[], $6::text[]';

@@ -1,6 +1,14 @@
 import type { StatementPool } from '../../database/statement-pool.js';
 import type { Job } from '../job.js';
-import { FENCED_JOB_KEYS, fencedKeyColumns, IS_IT, STILL_OWNED, storableError } from './columns.js';
+import {
+  FENCED_JOB_KEYS,
+  fencedKeyColumns,
+  IS_IT,
+  MOVED_COLUMNS,
+  PAYLOAD_BYTES,
+  STILL_OWNED,
+  storableError,
+} from './columns.js';
 
 export interface Failure {
   job: Job;
@@ -9,26 +17,28 @@ export interface Failure {
   attempts: number;
   /** How long until the next attempt, or what happens instead of one. */
   next: number | 'block' | 'skip';
+  /** It blocks because this release cannot read it, so the origin's next owner tries again. */
+  isInvalid?: boolean;
 }
 
 const FAIL = {
   name: 'fail jobs',
   text: `
     WITH it AS (
-      SELECT * FROM unnest(${FENCED_JOB_KEYS}, $6::text[], $7::int[], $8::float8[], $9::boolean[])
-        AS it (origin, queue, group_key, seq, epoch, error, attempts, delay, skip)
+      SELECT * FROM unnest(${FENCED_JOB_KEYS}, $6::text[], $7::int[], $8::float8[], $9::boolean[], $10::boolean[])
+        AS it (origin, queue, group_key, seq, epoch, error, attempts, delay, skip, invalid)
       WHERE ${STILL_OWNED}
     ), postponed AS (
       UPDATE waybill.job SET error = it.error, attempts = it.attempts, starts = 0,
-        run_at = coalesce(clock_timestamp() + it.delay * interval '1 ms', 'infinity')
+        run_at = coalesce(clock_timestamp() + it.delay * interval '1 ms', 'infinity'),
+        invalid_for = (SELECT owner FROM waybill.lease WHERE it.invalid AND lease.epoch = it.epoch)
       FROM it WHERE ${IS_IT} AND NOT it.skip
     ), skipped AS (
       DELETE FROM waybill.job USING it WHERE ${IS_IT} AND it.skip
-      RETURNING job.origin, job.queue, job.group_key, id, type, meta, payload, it.attempts, it.error
+      RETURNING job.*, it.attempts AS used, it.error AS reason
     )
-    INSERT INTO waybill.dead_job (origin, queue, group_key, id, type, meta, payload, attempts, error)
-    SELECT origin, queue, group_key, id, type, meta, convert_to(payload, 'UTF8'), attempts, error
-    FROM skipped`,
+    INSERT INTO waybill.dead_job (${MOVED_COLUMNS}, refused, payload, attempts, error)
+    SELECT ${MOVED_COLUMNS}, refused, ${PAYLOAD_BYTES}, used, reason FROM skipped`,
 };
 
 /** Records failures on the jobs' own rows. A job that has no row any more is finished, and stays so. */
@@ -39,5 +49,6 @@ export async function failJobs(pool: StatementPool, failures: Failure[]): Promis
     failures.map(({ attempts }) => attempts),
     failures.map(({ next }) => (typeof next === 'number' ? next : null)),
     failures.map(({ next }) => next === 'skip'),
+    failures.map(({ isInvalid = false }) => isInvalid),
   ]);
 }

@@ -1,4 +1,4 @@
-import { plainArray } from '../../database/arrays.js';
+import { plainArray, textArray } from '../../database/arrays.js';
 import type { Connection } from '../../database/connection.js';
 import { chunkBy } from '../../util/chunk.js';
 import type { NewJob } from '../job.js';
@@ -10,22 +10,22 @@ export interface PendingJob extends NewJob {
 
 const STATEMENT_BYTES = 16_000_000;
 
+const COLUMNS = `${NEW_JOB_COLUMNS}, timer, waited`;
+const ARRAYS = `${NEW_JOB_ARRAYS}, $7::text[], $8::text[], $9::text[]`;
+
 const INSERT = {
   name: 'insert jobs',
   text: `
-    INSERT INTO waybill.job (${NEW_JOB_COLUMNS})
-    SELECT ${NEW_JOB_COLUMNS}
-    FROM unnest(${NEW_JOB_ARRAYS}, $7::text[]) WITH ORDINALITY AS it (${NEW_JOB_COLUMNS}, n)
-    ORDER BY n`,
+    INSERT INTO waybill.job (${COLUMNS})
+    SELECT ${COLUMNS} FROM unnest(${ARRAYS}) WITH ORDINALITY AS it (${COLUMNS}, n) ORDER BY n`,
 };
 
 const INSERT_DELAYED = {
   name: 'insert delayed jobs',
   text: `
-    INSERT INTO waybill.delayed_job (${NEW_JOB_COLUMNS}, due_at)
-    SELECT ${NEW_JOB_COLUMNS}, statement_timestamp() + delay * interval '1 ms'
-    FROM unnest(${NEW_JOB_ARRAYS}, $7::text[], $8::float8[])
-      WITH ORDINALITY AS it (${NEW_JOB_COLUMNS}, delay, n)
+    INSERT INTO waybill.delayed_job (${COLUMNS}, due_at)
+    SELECT ${COLUMNS}, statement_timestamp() + delay * interval '1 ms'
+    FROM unnest(${ARRAYS}, $10::float8[]) WITH ORDINALITY AS it (${COLUMNS}, delay, n)
     ORDER BY n`,
 };
 
@@ -51,8 +51,9 @@ export function inStatements<T>(
 }
 
 function columnsOf(jobs: NewJob[]): (string | Buffer)[] {
-  return newJobColumns(
-    jobs,
-    jobs.map((job) => job.payload),
-  );
+  const payloads = jobs.map((job) => job.payload);
+  // Few jobs have these, and `unnest` fills an empty array up with NULLs.
+  const sparse = (column: 'timer' | 'waited'): string | Buffer =>
+    jobs.some((job) => job[column]) ? textArray(jobs.map((job) => job[column] ?? null)) : '{}';
+  return [...newJobColumns(jobs, payloads), sparse('timer'), sparse('waited')];
 }

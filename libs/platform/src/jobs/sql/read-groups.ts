@@ -1,23 +1,24 @@
 import type { StatementPool } from '../../database/statement-pool.js';
 import type { GroupRef, Job } from '../job.js';
-import { isTimer } from '../timers.js';
 import { groupColumns, IN_ITS_GROUP, IS_IT, JOB_KEYS, keyColumns } from './columns.js';
 
 /** Larger jobs are read ahead without their content, which bounds the memory that takes. */
 const INLINE_BYTES = 2048;
 
-// What nearly every job has is sent as NULL, which costs neither side anything.
+// What nearly every job has is sent as NULL, which costs neither side anything. A timer is
+// loaded just before its run, which shows whether it has been cancelled since.
 const READ = {
   name: 'read groups',
   rowMode: 'array',
   text: `
     SELECT it.n::int, ahead.seq, id, nullif(type, $5), nullif(attempts, 0), nullif(starts, 0),
-      nullif(waiting, false), "createdAt", bytes,
-      CASE WHEN bytes <= ${INLINE_BYTES} THEN payload END,
-      CASE WHEN bytes <= ${INLINE_BYTES} THEN meta END
+      nullif(waiting, false), nullif(refused IS NOT NULL, false), "createdAt", bytes,
+      CASE WHEN plain AND bytes <= ${INLINE_BYTES} THEN payload END,
+      CASE WHEN plain AND bytes <= ${INLINE_BYTES} THEN meta END
     FROM unnest($1::smallint[], $2::text[], $3::text[]) WITH ORDINALITY AS it (origin, queue, group_key, n),
     LATERAL (
-      SELECT seq, id, type, attempts, starts, payload, meta, run_at IS NOT NULL AS waiting,
+      SELECT seq, id, type, attempts, starts, payload, meta, refused, run_at IS NOT NULL AS waiting,
+        timer IS NULL AND waited IS NULL AS plain,
         date_part('epoch', created_at) * 1000 AS "createdAt",
         octet_length(payload) + coalesce(octet_length(meta), 0) AS bytes
       FROM waybill.job WHERE ${IN_ITS_GROUP} ORDER BY seq LIMIT $4
@@ -29,7 +30,7 @@ const READ = {
 const LOAD = {
   name: 'load jobs',
   text: `
-    SELECT job.seq, payload, meta
+    SELECT job.seq, payload, meta, timer, waited
     FROM unnest(${JOB_KEYS}) AS it (origin, queue, group_key, seq) JOIN waybill.job ON ${IS_IT}`,
 };
 
@@ -41,6 +42,7 @@ type Row = [
   attempts: number | null,
   starts: number | null,
   waiting: true | null,
+  refused: true | null,
   createdAt: number,
   bytes: number,
   payload: string | null,
@@ -64,7 +66,8 @@ export async function readGroups(
   const jobs = groups.map((): Job[] => []);
   let stopped = 0;
   for (const row of await pool.run<Row>(READ, [...groupColumns(groups), depth, expected])) {
-    const [n, seq, id, type, attempts, starts, waiting, createdAt, bytes, payload, meta] = row;
+    const [n, seq, id, type, attempts, starts, waiting, refused, createdAt, bytes, payload, meta] =
+      row;
     if (waiting) stopped = n;
     const owner = groups[n - 1];
     if (!owner || n === stopped) continue;
@@ -81,11 +84,10 @@ export async function readGroups(
       createdAt,
       bytes,
       loaded: payload !== null,
+      refused: refused ?? false,
       payload: payload ?? '',
       meta,
     };
-    // Loading a timer just before its run shows whether it has been cancelled since.
-    if (isTimer(job)) job.loaded = false;
     jobs[n - 1]?.push(job);
   }
   return jobs;
@@ -94,7 +96,10 @@ export async function readGroups(
 /** The same jobs with their content, or nothing if one of them is gone. */
 export async function loadJobs(pool: StatementPool, jobs: Job[]): Promise<Job[] | undefined> {
   const large = jobs.filter((job) => !job.loaded);
-  const rows = await pool.run<Pick<Job, 'seq' | 'payload' | 'meta'>>(LOAD, keyColumns(large));
+  const rows = await pool.run<Pick<Job, 'seq' | 'payload' | 'meta' | 'timer' | 'waited'>>(
+    LOAD,
+    keyColumns(large),
+  );
   if (rows.length < large.length) return undefined;
   const content = new Map(rows.map((row) => [row.seq, row]));
   return jobs.map((job) => ({ ...job, ...content.get(job.seq), loaded: true }));

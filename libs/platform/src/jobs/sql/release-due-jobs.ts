@@ -1,6 +1,6 @@
 import type { StatementPool } from '../../database/statement-pool.js';
 import type { Hint } from '../job.js';
-import { HINT_COLUMNS, IS_IT, NEW_JOB_COLUMNS } from './columns.js';
+import { HINT_COLUMNS, IS_IT, MOVED_COLUMNS } from './columns.js';
 
 const RELEASE = {
   name: 'release due jobs',
@@ -20,8 +20,8 @@ const RELEASE = {
       ))
       RETURNING *
     ), joined AS (
-      INSERT INTO waybill.job (${NEW_JOB_COLUMNS})
-      SELECT ${NEW_JOB_COLUMNS} FROM due ORDER BY due_at, seq
+      INSERT INTO waybill.job (${MOVED_COLUMNS}, payload)
+      SELECT ${MOVED_COLUMNS}, payload FROM due ORDER BY due_at, seq
       RETURNING origin, queue, group_key, type
     )
     SELECT ${HINT_COLUMNS} FROM retried UNION ALL SELECT ${HINT_COLUMNS} FROM joined`,

@@ -8,12 +8,15 @@ import {
   STILL_OWNED,
 } from './columns.js';
 
+// A message that cannot be read replaces nothing, and nothing replaces it.
+const OF_THE_TYPE = 'type = ANY ($8) AND refused IS NULL';
+
 const SUPERSEDE = {
   name: 'supersede jobs',
   text: `
     WITH it AS MATERIALIZED (
       SELECT it.*, (
-        SELECT seq FROM waybill.job WHERE ${IN_ITS_GROUP} AND type = ANY ($8) ORDER BY seq DESC LIMIT 1
+        SELECT seq FROM waybill.job WHERE ${IN_ITS_GROUP} AND ${OF_THE_TYPE} ORDER BY seq DESC LIMIT 1
       ) AS newest
       FROM unnest(${FENCED_JOB_KEYS}, $6::int[], $7::smallint[])
         AS it (origin, queue, group_key, seq, epoch, attempts, starts)
@@ -23,7 +26,7 @@ const SUPERSEDE = {
       WHERE ${JOINS_ITS_GROUP} AND job.seq = it.newest
         AND (job.attempts, job.starts) < (it.attempts, it.starts)
     )
-    DELETE FROM waybill.job USING it WHERE ${JOINS_ITS_GROUP} AND type = ANY ($8) AND job.seq < it.newest`,
+    DELETE FROM waybill.job USING it WHERE ${JOINS_ITS_GROUP} AND ${OF_THE_TYPE} AND job.seq < it.newest`,
 };
 
 /**

@@ -1,10 +1,11 @@
 import { Injectable } from '@nestjs/common';
 import { LibraryPool } from '../../database/library-pool.js';
+import { Metrics } from '../../observability/metrics.js';
 import type { Loop } from '../../util/loop.js';
 import { JobSettings } from '../job-settings.js';
 import { Backlog } from './backlog.js';
 import { DueJobs } from './due-jobs.js';
-import { pruner } from './pruner.js';
+import { deadLetterExpiry } from './dead-letter-expiry.js';
 import { RecurringJobs } from './recurring-jobs.js';
 
 /** The chores that any instance may do, whatever origins it owns. */
@@ -18,10 +19,11 @@ export class Upkeep {
     dueJobs: DueJobs,
     recurringJobs: RecurringJobs,
     backlog: Backlog,
+    metrics: Metrics,
   ) {
+    this.loops = [dueJobs.loop, recurringJobs.loop, backlog.loop];
     const keepMs = settings.DEAD_LETTER_RETENTION;
-    const deadLetters = pruner(pool, { table: 'dead_job', key: 'seq', since: 'died_at', keepMs });
-    this.loops = [dueJobs.loop, recurringJobs.loop, backlog.loop, deadLetters];
+    if (keepMs) this.add(deadLetterExpiry(pool, metrics, keepMs));
   }
 
   /** Adds a chore of a layer above, before the start. */

@@ -2,20 +2,20 @@ import type { MessageSource } from '../../jobs/job.js';
 import { describeError } from '../../util/errors.js';
 import type { Reader } from '../formats/reader.js';
 import { idOf, rawMessage, scalarText, type RawMessage } from './raw-message.js';
-import type { Subscription } from './subscription.js';
+import { ANY_GROUP, type Subscription } from './subscription.js';
 
 /** What becomes of a message that the filter lets through. */
 export interface Admission {
-  /** A job's payload, or why it is a dead letter. */
+  /** A job's payload, or why it is refused. */
   outcome: { payload: string } | { error: string; value: Buffer | null };
   /** Where the handler takes the group from the value. */
-  group?: string;
+  group?: string | typeof ANY_GROUP;
   /** The parts of its id, where the subscription says where that is. An invalid one has them too. */
   id?: unknown[];
 }
 
 /**
- * Judges a message, on arrival and when its dead letter is replayed. It is undefined for one that
+ * Judges a message, on arrival and whenever one that was refused is tried again. It is undefined for one that
  * the filter drops, and never throws.
  */
 export function admit(
@@ -37,7 +37,8 @@ export function admit(
         : subscription.admit(json());
     return { outcome: { payload }, group: groupOf(subscription, payload), id: findId() };
   } catch (error) {
-    return { outcome: { error: describeError(error), value }, id: findId() };
+    const group = guessedGroup(subscription, message || rawMessage(source, json));
+    return { outcome: { error: describeError(error), value }, group, id: findId() };
   }
 }
 
@@ -53,11 +54,22 @@ function isWanted({ name, filter }: Subscription, message: RawMessage): boolean 
   }
 }
 
+/** What breaks the contract is seldom the field that names the group, and then that group waits. */
+function guessedGroup(subscription: Subscription, message: RawMessage): string | undefined {
+  if (!subscription.guessGroup || subscription.whenInvalid === 'skip') return undefined;
+  try {
+    return scalarText(subscription.guessGroup(message.value as never)) || undefined;
+  } catch {
+    return undefined;
+  }
+}
+
 /** A tombstone has no value to take it from. */
-function groupOf({ name, group }: Subscription, payload: string): string | undefined {
+function groupOf({ name, group }: Subscription, payload: string): Admission['group'] {
   if (!group || payload === 'null') return undefined;
   try {
     const found = group(payload);
+    if (found === ANY_GROUP) return found;
     const text = scalarText(found);
     if (text) return text;
     throw new Error(`it gave ${text === '' ? 'an empty text' : `${String(found)}, and not text`}`);

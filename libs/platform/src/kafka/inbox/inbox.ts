@@ -3,11 +3,14 @@ import type { Counter, Histogram } from 'prom-client';
 import { Propagation } from '../../app/propagation.js';
 import { LibraryPool } from '../../database/library-pool.js';
 import { Hints } from '../../jobs/enqueue/hints.js';
-import type { MessageSource } from '../../jobs/job.js';
+import { InvalidMessageError, RetryLater, UndeliverableError } from '../../jobs/errors.js';
+import { Handlers, noHandler } from '../../jobs/handlers.js';
+import { groupRef, metaOf, type Job, type MessageSource } from '../../jobs/job.js';
 import { Metrics } from '../../observability/metrics.js';
 import { chunksOf } from '../client/chunks.js';
 import type { Message } from '../client/record-batches.js';
 import { Formats } from '../formats/formats.js';
+import { RegistryError } from '../formats/registry.js';
 import { KafkaSettings } from '../kafka-settings.js';
 import { StoreTimes } from './store-times.js';
 import { admit, type Admission } from './admit.js';
@@ -38,7 +41,9 @@ export class Inbox {
     private readonly propagation: Propagation,
     private readonly formats: Formats,
     metrics: Metrics,
+    handlers: Handlers,
   ) {
+    handlers.readmit = (job, value) => this.readmitInPlace(job, value);
     this.topicIds = new TopicIds(pool, metrics);
     this.received = metrics.counter('messages_received_total', 'Messages read', [
       'topic',
@@ -78,8 +83,12 @@ export class Inbox {
     return jobs;
   }
 
+  subscriptionOf(jobType: string): Subscription | undefined {
+    return [...this.subscriptions.values()].find(({ type }) => type === jobType);
+  }
+
   /**
-   * What becomes of a dead letter's value now, or undefined if the filter drops it. It is decoded
+   * What becomes of a refused value now, or undefined if the filter drops it. It is decoded
    * again, by the registry as it is now.
    */
   async readmit(
@@ -93,12 +102,34 @@ export class Inbox {
     return admission;
   }
 
+  /** For a refused message that has come to the head of its group. */
+  private async readmitInPlace(job: Job, value: Buffer | null): Promise<string | undefined> {
+    const subscription = this.subscriptionOf(job.type);
+    if (!subscription) throw noHandler(job.type);
+    const source = metaOf(job).source as MessageSource;
+    const admission = await this.readmit(subscription, value, source).catch((error: unknown) => {
+      throw error instanceof RegistryError ? new RetryLater('5s', error.message) : error;
+    });
+    if (!admission) return undefined;
+    const { outcome, group } = admission;
+    if ('error' in outcome) throw new InvalidMessageError(outcome.error);
+    if (typeof group === 'string' && groupRef(job.queue, group).group !== job.group) {
+      throw new UndeliverableError(
+        'The message can be read now, but its group was unknown and has not waited for it. ' +
+          'Replay it to run it after the newer messages of that group',
+      );
+    }
+    return outcome.payload;
+  }
+
   private async storePart(topic: string, entries: InboxEntry[], again: boolean): Promise<number> {
     const stored = await storeEntries(this.pool, entries, again);
 
     // Duplicates too: they may be this instance's own, from a store whose reply was lost.
     this.hints.announce(entries);
-    const errors = stored.flatMap(({ outcome }) => ('error' in outcome ? outcome.error : []));
+    const errors = stored.flatMap(({ isDead, outcome }) =>
+      isDead && 'error' in outcome ? outcome.error : [],
+    );
     if (errors[0])
       this.logger.error(`Dead-lettered: ${errors[0]}`, { topic, messages: errors.length });
     const jobs = stored.length - errors.length;

@@ -55,7 +55,7 @@ function fieldOf(message: RawMessage, path: string): string | undefined {
     for (const name of path.split('.')) found = (found as RawMessage['value'])?.[name];
     return scalarText(found);
   } catch {
-    // The value cannot be decoded, which its dead letter will say.
+    // The value cannot be decoded, which its error will say.
     return undefined;
   }
 }

@@ -6,26 +6,30 @@ import {
   type JobMeta,
   type MessageSource,
   type NewJob,
+  type Refusal,
   type StoredBytes,
 } from '../../jobs/job.js';
 import type { Message } from '../client/record-batches.js';
 import type { Reader } from '../formats/reader.js';
 import { admit, type Admission } from './admit.js';
-import type { Subscription } from './subscription.js';
+import { ANY_GROUP, type Subscription } from './subscription.js';
 
 /** The `meta` of a dead letter that holds a whole batch, from `source.offset` on. */
 export interface KeptBatchMeta extends JobMeta {
-  /** How a replay tells such a letter. */
   batch?: { topicId?: string };
 }
 
-/** A message as it will be stored: as a job, or as a dead letter if it has an error. */
+/** A message as it will be stored: as a job, or as a dead letter. */
 export interface InboxEntry extends Omit<NewJob, 'payload'> {
   /** Equal for duplicates. Hex. */
   identity: string;
   /** The message's timestamp, where that is a part of `identity`. */
   sentAt: number | undefined;
   outcome: Admission['outcome'];
+  /** Set where the outcome is an error. */
+  refused?: Refusal;
+  /** A refused message that is not a dead letter holds its place in its group. */
+  isDead?: boolean;
 }
 
 /**
@@ -56,13 +60,16 @@ export function readMessage(
   meta.context = propagation.ofMessage(headers);
 
   // With no key there is nothing to group by, so the message keeps its partition's order.
-  const keyed = admission.group ?? (typeof key === 'string' ? key : message.key);
+  const chosen = admission.group === ANY_GROUP ? randomUUID() : admission.group;
+  const keyed = chosen ?? (typeof key === 'string' ? key : message.key);
   const id =
     admission.id ?? (headers.ce_id ? [headers.ce_source ?? null, headers.ce_id] : undefined);
   const identity = [topic, ...(id ?? [partition, offset, timestamp])];
   if (topicId && !id) identity.push(topicId);
   // Or the batch would pass for its first message, which is yet to be stored.
   if (unreadable) identity.push('batch');
+  const refusal = unreadable ? 'batch' : 'message';
+  const refused = 'error' in admission.outcome ? refusal : undefined;
   return {
     ...groupRef(queue, keyed?.length ? keyed : `${topic}#${partition}`),
     id: randomUUID(),
@@ -71,6 +78,9 @@ export function readMessage(
     identity: hash('sha256', JSON.stringify(identity)).slice(0, 32),
     sentAt: id ? undefined : Number(timestamp),
     outcome: admission.outcome,
+    refused,
+    // The keys in a batch are unknown, so it has no group to hold.
+    isDead: refused === 'batch' || (refused && subscription.whenInvalid === 'skip'),
   };
 }
 

@@ -19,15 +19,17 @@ const STORE = {
     WITH known AS MATERIALIZED (
       SELECT unnest(waybill.inbox_remember($8, $12, $13)) AS key
     ), kept AS MATERIALIZED (
-      SELECT * FROM unnest(${NEW_JOB_ARRAYS}, $7::text[], $8::uuid[], $9::text[], $10::bytea[])
-        WITH ORDINALITY AS it (${NEW_JOB_COLUMNS}, identity, error, value, n)
+      SELECT * FROM unnest(${NEW_JOB_ARRAYS}, $7::text[], $8::uuid[], $9::text[], $10::bytea[], $14::text[])
+        WITH ORDINALITY AS it (${NEW_JOB_COLUMNS}, identity, error, value, refused, n)
       WHERE CASE WHEN identity IN (SELECT key FROM known) THEN $11 ELSE true END
     ), jobs AS (
-      INSERT INTO waybill.job (${NEW_JOB_COLUMNS})
-      SELECT ${NEW_JOB_COLUMNS} FROM kept WHERE error IS NULL ORDER BY n
+      INSERT INTO waybill.job (${NEW_JOB_COLUMNS}, refused, raw)
+      SELECT origin, queue, group_key, id, type, meta, coalesce(payload, ''), refused, value
+      FROM kept WHERE error IS NULL ORDER BY n
     ), dead AS (
-      INSERT INTO waybill.dead_job (${NEW_JOB_COLUMNS}, error)
-      SELECT origin, queue, group_key, id, type, meta, value, error FROM kept WHERE error IS NOT NULL ORDER BY n
+      INSERT INTO waybill.dead_job (${NEW_JOB_COLUMNS}, refused, error)
+      SELECT origin, queue, group_key, id, type, meta, value, refused, error
+      FROM kept WHERE error IS NOT NULL ORDER BY n
     )
     SELECT ARRAY(SELECT n::int FROM kept) AS kept`,
 };
@@ -47,11 +49,17 @@ export async function storeEntries(
       outcomes.map((it) => ('payload' in it ? it.payload : null)),
     ),
     plainArray(firsts.map((entry) => entry.identity)),
-    textArray(outcomes.map((it) => ('error' in it ? storableError(it.error) : null))),
+    // Only the head of a group has an error, so one that holds its place is judged again there.
+    textArray(
+      firsts.map(({ isDead, outcome: it }) =>
+        isDead && 'error' in it ? storableError(it.error) : null,
+      ),
+    ),
     byteaArray(outcomes.map((it) => ('error' in it ? it.value : null))),
     again,
     firsts.reduce((earliest, { sentAt = -Infinity }) => Math.min(earliest, sentAt), Infinity),
     firsts.reduce((latest, { sentAt = -Infinity }) => Math.max(latest, sentAt), -Infinity),
+    textArray(firsts.map((entry) => entry.refused ?? null)),
   ]);
   return (row?.kept ?? []).map((n) => firsts[n - 1] as InboxEntry);
 }

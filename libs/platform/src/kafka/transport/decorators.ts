@@ -1,7 +1,7 @@
 import { bind, type HandlerDecorator } from '../../jobs/decorators.js';
 import type { BatchContext } from '../../jobs/job-context.js';
 import { checkName } from '../../jobs/define-job.js';
-import { UnreadableMessageError } from '../../jobs/errors.js';
+import { InvalidMessageError } from '../../jobs/errors.js';
 import { DEFAULT_QUEUE } from '../../jobs/job.js';
 import type { Policy } from '../../jobs/policy.js';
 import type { Topic } from '../../topic/define-topic.js';
@@ -99,6 +99,8 @@ export function subscriptionOf<T>(topic: Topic<T>, options: MessageOptions<T>): 
     filter: options.filter,
     id: checkMessageId(name, options.id) ?? topic.id,
     group: group && ((payload) => group(decodeMessage(topic, payload) as NonNullable<T>)),
+    guessGroup: group,
+    whenInvalid: options.policy?.whenInvalid,
   };
 }
 
@@ -119,6 +121,6 @@ function decodeMessage<T>({ codec }: Topic<T>, payload: string): T {
   } catch (error) {
     const tombstone =
       payload === 'null' ? ' (it is a tombstone, and the schema is not nullable)' : '';
-    throw new UnreadableMessageError(describeError(error) + tombstone);
+    throw new InvalidMessageError(describeError(error) + tombstone);
   }
 }

@@ -70,7 +70,7 @@ export function stockHandler(
 
 /**
  * With no contract the value need not be JSON, so the payload is its text as a JSON string, or
- * else a Buffer's own JSON. `Buffer.from` restores either, in every release.
+ * else a Buffer's own JSON. `Buffer.from` restores either.
  */
 function admitBytes(value: Buffer): string {
   if (isUtf8(value)) return JSON.stringify(utf8.decode(value));

@@ -10,7 +10,7 @@ export interface ErasureRequest {
 
 /** What a service stores for a group, by kind. */
 export interface ErasureCounts {
-  /** Waiting, running, retrying and blocked ones, in all queues. */
+  /** Waiting, running, retrying and blocked ones in all queues, and such ones that `also` names. */
   jobs: number;
   /** Delayed jobs, with or without a key, and messages that came before their process. */
   timers: number;
@@ -23,8 +23,8 @@ export interface ErasureCounts {
 }
 
 /**
- * Dead letters that never became jobs, so that their true group is unknown. They are filed under
- * another one, and either hold the erased group's key or are batches that could not be unpacked.
+ * Refused messages, whose true group is unknown. They hold another one or are its dead letters,
+ * and either hold the erased group's key or are batches that could not be unpacked.
  */
 export interface Candidates {
   /** How many there are. */
@@ -35,7 +35,7 @@ export interface Candidates {
 
 /** The answer to an `ErasureRequest`. The counts are of what was deleted, or in a dry run would be. */
 export interface Erasure extends ErasureCounts {
-  /** Dead letters of other groups that may be about this one. Only `also` deletes them. */
+  /** Refused messages of other groups that may be about this one. Only `also` deletes them. */
   candidates: Candidates;
   /** New work for the group kept coming, and some of it is stored. */
   stillArriving?: true;

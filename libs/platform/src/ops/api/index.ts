@@ -9,7 +9,7 @@ export type FailedState = 'retrying' | 'blocked' | 'dead';
 /** A `waiting` job is in its group, and may be running. A `delayed` one has not joined it yet. */
 export type JobState = 'waiting' | 'delayed' | FailedState;
 /** What an operator can do with a job that has failed. */
-export type Action = 'retry' | 'skip' | 'replay';
+export type Action = 'retry' | 'skip' | 'replay' | 'discard';
 
 /**
  * One job; all whose error is exactly this one; or the listed jobs, less any whose error is not
@@ -41,7 +41,7 @@ export interface JobFilter {
   limit: number;
 }
 
-/** What a retry, a skip or a replay has done. */
+/** What an action has done. */
 export interface ActionResult {
   /** How many jobs it has changed. */
   changed: number;
@@ -87,31 +87,12 @@ export interface JobDetail extends JobSummary {
     topic: string;
     partition: number;
     offset: string;
-    /** A service of an earlier release sends neither this nor `headers`. */
-    key?: Bytes | null;
-    headers?: Record<string, Bytes | Bytes[] | null>;
+    key: Bytes | null;
+    headers: Record<string, Bytes | Bytes[] | null>;
   } | null;
   traceId: string | null;
-  /** The correlation id and the propagated headers. A service of an earlier release sends none. */
-  context?: Record<string, string>;
-}
-
-/** The jobs of one type and state that have the same error. */
-export interface FailureSet {
-  state: FailedState;
-  type: string;
-  error: string;
-  /** How many jobs it holds. */
-  jobs: number;
-  since: string;
-}
-
-/** The commonest errors, gathered by their exact text. */
-export interface Failures {
-  /** The largest of each state. */
-  sets: FailureSet[];
-  /** How many sets were left out. */
-  more: number;
+  /** The correlation id and the propagated headers. */
+  context: Record<string, string>;
 }
 
 /** Asks for a page of failures. */
@@ -123,7 +104,13 @@ export interface FailurePageRequest {
 }
 
 /** The jobs of one type and state whose errors are alike. `error` is that of the newest. */
-export interface AlikeSet extends FailureSet {
+export interface AlikeSet {
+  state: FailedState;
+  type: string;
+  error: string;
+  /** How many jobs it holds. */
+  jobs: number;
+  since: string;
   /** Stays the same while jobs come and go. */
   key: string;
   /** How many different errors it holds. */
@@ -191,8 +178,8 @@ export interface HistoryPoint {
   rate: number;
   waiting: number;
   oldestSeconds: number;
-  /** How long before `time` the jobs were counted. A service of an earlier release sends none. */
-  countsAgeMs?: number;
+  /** How long before `time` the jobs were counted. */
+  countsAgeMs: number;
 }
 
 /** Which instance runs the jobs of each of a service's origins. */
@@ -207,8 +194,8 @@ export interface Ownership {
 export interface TopicNames {
   /** As its contract has it. */
   topic: string;
-  /** With the prefix. A service of an older release does not tell it. */
-  kafkaName?: string;
+  /** With the prefix. */
+  kafkaName: string;
 }
 
 /** The whole service, whichever instance answers. Only `problems` is that instance's own. */

@@ -8,7 +8,6 @@ import { Operator } from '../operator.js';
 import { OpsPool } from '../ops-pool.js';
 import { readFailurePage, readSetIds, readSetJobs } from '../sql/failure-sets.js';
 import { listJobs, readJob } from '../sql/find-jobs.js';
-import { gatherFailures } from '../sql/gather-failures.js';
 import { readGroup } from '../sql/read-group.js';
 import { OpsRoutes } from './ops-routes.js';
 import { parse, Requests } from './requests.js';
@@ -36,11 +35,6 @@ export class JobsController {
   @Get('timing')
   timing(): Promise<api.ConsumerTiming> {
     return this.reports.timing();
-  }
-
-  @Get('failures')
-  failures(): Promise<api.Failures> {
-    return gatherFailures(this.pool);
   }
 
   @Post('sets')

@@ -14,7 +14,7 @@ const failedState = z.enum(['retrying', 'blocked', 'dead']);
 const set = z.strictObject({ state: failedState, type: text, like: text, filter: text.optional() });
 
 export const Requests = {
-  action: z.enum(['retry', 'skip', 'replay']),
+  action: z.enum(['retry', 'skip', 'replay', 'discard']),
   actionOptions: z.object({ deadline: z.coerce.number().int().positive().optional() }),
   job: z.object({ id: z.guid(), group: group.optional() }),
   group: z.object({ key: group }),

@@ -1,7 +1,7 @@
 import type { EntityManager } from 'typeorm';
 import { libraryQuery } from '../../database/library-query.js';
 import type { Hint } from '../../jobs/job.js';
-import { HINT_COLUMNS, NEW_JOB_COLUMNS } from '../../jobs/sql/columns.js';
+import { HINT_COLUMNS, MOVED_COLUMNS, PAYLOAD_BYTES } from '../../jobs/sql/columns.js';
 import type { Selection } from '../api/index.js';
 import { isSelected, JOB_STATE, selectionValues } from './states.js';
 
@@ -10,20 +10,18 @@ const SELECTED = `error IS NOT NULL AND ${isSelected(JOB_STATE)}`;
 
 const RETRY = `
   WITH retried AS (
-    UPDATE waybill.job SET attempts = 0, starts = 0, run_at = now() WHERE ${SELECTED}
+    UPDATE waybill.job SET attempts = 0, starts = 0, run_at = now(), invalid_for = NULL
+    WHERE ${SELECTED}
     RETURNING origin, queue, group_key, type
   )
   SELECT ${HINT_COLUMNS} FROM retried`;
 
-// A dead letter with no attempt is one that was refused on arrival, and this job has run.
 const SKIP = `
   WITH skipped AS (
     DELETE FROM waybill.job WHERE ${SELECTED} RETURNING *
   ), kept AS (
-    INSERT INTO waybill.dead_job (${NEW_JOB_COLUMNS}, attempts, error)
-    SELECT origin, queue, group_key, id, type, meta, convert_to(payload, 'UTF8'),
-      greatest(attempts, 1), error
-    FROM skipped ORDER BY seq
+    INSERT INTO waybill.dead_job (${MOVED_COLUMNS}, refused, payload, attempts, error)
+    SELECT ${MOVED_COLUMNS}, refused, ${PAYLOAD_BYTES}, attempts, error FROM skipped ORDER BY seq
   )
   SELECT ${HINT_COLUMNS} FROM skipped`;
 

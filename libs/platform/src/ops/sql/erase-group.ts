@@ -8,14 +8,15 @@ import { IN_GROUP, JOB_IN_GROUP } from './in-group.js';
 
 const CANDIDATES_LISTED = 100;
 
-/** What to erase: a group, and dead letters of other groups that were refused on arrival. */
+/** What to erase: a group, and refused messages of other groups. */
 export interface Target extends Omit<GroupRef, 'queue'> {
   alsoIds: string[];
 }
 
 const IS_UNSENT = `starts_with(queue, '${publishJobType('')}')`;
-// One that was refused on arrival has had no attempt.
-const DEAD_LETTERS = `waybill.dead_job WHERE ${IN_GROUP} OR (id = ANY ($3::uuid[]) AND attempts = 0)`;
+const IS_NAMED = 'id = ANY ($3::uuid[]) AND refused IS NOT NULL';
+const DEAD_LETTERS = `waybill.dead_job WHERE ${IN_GROUP} OR (${IS_NAMED})`;
+const NAMED_ELSEWHERE = `${IS_NAMED} AND NOT ${IN_GROUP}`;
 
 // One statement, so that a job that moves from one table to another is seen in one of them.
 const COUNT = `
@@ -24,18 +25,26 @@ const COUNT = `
     (SELECT count(*)::int FROM ${DEAD_LETTERS}) AS "deadLetters",
     count(*) FILTER (WHERE ${IS_UNSENT})::int AS "unsentMessages",
     (SELECT count(*)::int FROM waybill.process WHERE ${IN_GROUP}) AS processes
-  FROM waybill.job WHERE ${JOB_IN_GROUP}`;
+  FROM (
+    SELECT queue FROM waybill.job WHERE ${JOB_IN_GROUP}
+    UNION ALL SELECT queue FROM waybill.job WHERE ${NAMED_ELSEWHERE}
+  ) AS job`;
 
 const DELETE_JOBS = `
-  WITH deleted AS (DELETE FROM waybill.job WHERE ${JOB_IN_GROUP} RETURNING origin, queue, group_key, type)
-  SELECT ${HINT_COLUMNS}, ${IS_UNSENT} AS "isUnsent", count(*)::int FROM deleted GROUP BY 1, 2, 3, 4`;
+  WITH own AS (DELETE FROM waybill.job WHERE ${JOB_IN_GROUP} RETURNING origin, queue, group_key, type),
+    named AS (DELETE FROM waybill.job WHERE ${NAMED_ELSEWHERE} RETURNING origin, queue, group_key, type)
+  SELECT ${HINT_COLUMNS}, ${IS_UNSENT} AS "isUnsent", count(*)::int
+  FROM (TABLE own UNION ALL TABLE named) AS deleted GROUP BY 1, 2, 3, 4`;
 
 // A batch that was kept whole is still packed, so there is no telling what it holds.
 const CANDIDATES = `
-  SELECT id, type, group_key AS "group", count(*) OVER ()::int AS total FROM waybill.dead_job
-  WHERE attempts = 0 AND NOT ${IN_GROUP} AND id <> ALL ($3::uuid[])
-    AND (position($4::bytea IN payload) > 0 OR strpos(meta, $5) > 0 OR starts_with(meta, '{"batch":'))
-  ORDER BY seq LIMIT ${CANDIDATES_LISTED}`;
+  SELECT id, type, group_key AS "group", count(*) OVER ()::int AS total FROM (
+    SELECT 1 AS part, seq, id, type, origin, group_key, meta, refused, payload FROM waybill.dead_job
+    UNION ALL SELECT 2, seq, id, type, origin, group_key, meta, refused, raw FROM waybill.job
+  ) AS kept
+  WHERE refused IS NOT NULL AND NOT ${IN_GROUP} AND id <> ALL ($3::uuid[])
+    AND (position($4::bytea IN payload) > 0 OR strpos(meta, $5) > 0 OR refused = 'batch')
+  ORDER BY part, seq LIMIT ${CANDIDATES_LISTED}`;
 
 export async function countGroup(tx: EntityManager, target: Target): Promise<ErasureCounts> {
   const { origin, group, alsoIds } = target;
@@ -60,7 +69,7 @@ export async function deleteGroup(
   const processes = await deleteFrom(`waybill.process WHERE ${IN_GROUP}`);
   const timers = await deleteFrom(`waybill.delayed_job WHERE ${IN_GROUP}`);
   type Deleted = Hint & { isUnsent: boolean; count: number };
-  const altered = await libraryQuery<Deleted>(tx, DELETE_JOBS, [origin, group]);
+  const altered = await libraryQuery<Deleted>(tx, DELETE_JOBS, [origin, group, alsoIds]);
   const deadLetters = await deleteFrom(DEAD_LETTERS, alsoIds);
   await deleteFrom(`waybill.held_group WHERE ${IN_GROUP}`);
 

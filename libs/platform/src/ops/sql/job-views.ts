@@ -1,4 +1,5 @@
 import type { JobState } from '../api/index.js';
+import { PAYLOAD_BYTES } from '../../jobs/sql/columns.js';
 import { JOB_STATE } from './states.js';
 
 /** The columns of a `JobSummary`, from any of the views below. */
@@ -6,13 +7,12 @@ export const SUMMARY = `id, state, type, queue, group_key AS "group", attempts, 
   to_json(since) AS since, to_json(run_at) AS "runAt"`;
 
 const SHARED = 'seq, id, origin, queue, group_key, type, meta';
-const PAYLOAD_BYTES = "convert_to(payload, 'UTF8') AS payload";
 
 // The three tables that hold jobs, under the same column names.
 
 export const QUEUED = `
   SELECT ${SHARED}, ${JOB_STATE} AS state, attempts, error, created_at AS since,
-    nullif(run_at, 'infinity') AS run_at, ${PAYLOAD_BYTES}
+    nullif(run_at, 'infinity') AS run_at, ${PAYLOAD_BYTES} AS payload
   FROM waybill.job`;
 
 /** The part of `QUEUED` that has an index of its own, however many jobs wait behind it. */
@@ -20,7 +20,7 @@ export const FAILING = `${QUEUED} WHERE error IS NOT NULL`;
 
 export const DELAYED = `
   SELECT ${SHARED}, 'delayed' AS state, 0 AS attempts, NULL AS error, NULL::timestamptz AS since,
-    due_at AS run_at, ${PAYLOAD_BYTES}
+    due_at AS run_at, convert_to(payload, 'UTF8') AS payload
   FROM waybill.delayed_job`;
 
 export const DEAD = `

@@ -13,6 +13,13 @@ export function isSelected(state: string): string {
 }
 
 export function selectionValues(selection: Selection): unknown[] {
+  const values = valuesOf(selection);
+  // As with `{ error: undefined }` from code, which would otherwise select every job.
+  if (values.some((it) => it !== null && it !== undefined)) return values;
+  throw new TypeError('Select jobs by an "id", by "ids" or by an "error"');
+}
+
+function valuesOf(selection: Selection): unknown[] {
   if ('id' in selection) return [[selection.id], null, null, null, null];
   if ('ids' in selection) return [selection.ids, null, null, null, selection.like ?? null];
   return [null, selection.error, selection.type ?? null, selection.state ?? null, null];

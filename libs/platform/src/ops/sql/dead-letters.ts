@@ -1,7 +1,7 @@
 import type { DataSource, EntityManager } from 'typeorm';
 import { libraryQuery } from '../../database/library-query.js';
-import type { GroupRef, Hint } from '../../jobs/job.js';
-import { HINT_COLUMNS, NEW_JOB_COLUMNS, storableError } from '../../jobs/sql/columns.js';
+import type { GroupRef, Hint, Refusal } from '../../jobs/job.js';
+import { HINT_COLUMNS, MOVED_COLUMNS, storableError } from '../../jobs/sql/columns.js';
 import type { Selection } from '../api/index.js';
 import { isSelected, selectionValues } from './states.js';
 
@@ -11,20 +11,26 @@ const PAGE_BYTES = 8_000_000;
 export interface DeadLetter {
   seq: string;
   type: string;
-  /** Then `payload` is a message's raw value. Otherwise it is a job's payload. */
-  refusedOnArrival: boolean;
+  /** What `payload` holds as it arrived. If null, it is a job's payload. */
+  refused: Refusal | null;
   payload: Buffer | null;
-  /** Only of a letter that was refused on arrival. */
+  /** Only of a letter that was refused. */
   meta: string | null;
 }
 
+export interface Discarded {
+  count: number;
+  last: string | null;
+}
+
 const LOCK_PAGE = `
-  SELECT seq, type, attempts = 0 AS "refusedOnArrival", payload, meta
+  SELECT seq, type, refused, payload, meta
   FROM (
     SELECT *, sum(coalesce(octet_length(payload), 0) + coalesce(octet_length(meta), 0))
       OVER (ORDER BY seq ROWS UNBOUNDED PRECEDING EXCLUDE CURRENT ROW) AS ahead
     FROM (
-      SELECT seq, type, attempts, payload, CASE WHEN attempts = 0 THEN meta END AS meta FROM waybill.dead_job
+      SELECT seq, type, refused, payload, CASE WHEN refused IS NOT NULL THEN meta END AS meta
+      FROM waybill.dead_job
       WHERE ${isSelected("'dead'")} AND seq > $6 AND seq <= $7
       ORDER BY seq LIMIT ${PAGE_ROWS} FOR UPDATE
     ) AS locked
@@ -37,15 +43,35 @@ const REVIVE = `
     USING unnest($1::bigint[], $2::text[], $3::smallint[], $4::text[]) AS it (seq, payload, origin, group_key)
     WHERE dead_job.seq = it.seq
     RETURNING it.seq, coalesce(it.origin, dead_job.origin) AS origin, queue,
-      coalesce(it.group_key, dead_job.group_key) AS group_key, id, type, meta, it.payload
+      coalesce(it.group_key, dead_job.group_key) AS group_key, id, type, meta, timer, waited, it.payload
   ), joined AS (
-    INSERT INTO waybill.job (${NEW_JOB_COLUMNS}) SELECT ${NEW_JOB_COLUMNS} FROM revived ORDER BY seq
+    INSERT INTO waybill.job (${MOVED_COLUMNS}, payload)
+    SELECT ${MOVED_COLUMNS}, payload FROM revived ORDER BY seq
   )
   SELECT ${HINT_COLUMNS} FROM revived`;
 
 const RESTATE = `
   UPDATE waybill.dead_job SET error = it.error FROM unnest($1::bigint[], $2::text[]) AS it (seq, error)
   WHERE dead_job.seq = it.seq AND dead_job.error <> it.error`;
+
+const DISCARD = `
+  WITH discarded AS (
+    DELETE FROM waybill.dead_job WHERE seq = ANY (ARRAY(
+      SELECT seq FROM waybill.dead_job WHERE ${isSelected("'dead'")} AND seq > $6 AND seq <= $7
+      ORDER BY seq LIMIT ${PAGE_ROWS} FOR UPDATE
+    )) RETURNING seq
+  )
+  SELECT count(*)::int, max(seq) AS last FROM discarded`;
+
+/** Deletes the next of the selected dead letters. `last` is null when there were none. */
+export async function discardDeadLetters(
+  tx: EntityManager,
+  selection: Selection,
+  range: { after: string; upTo: string },
+): Promise<Discarded> {
+  const values = [...selectionValues(selection), range.after, range.upTo];
+  return (await libraryQuery<Discarded>(tx, DISCARD, values))[0] as Discarded;
+}
 
 export async function newestDeadLetter(dataSource: DataSource): Promise<string> {
   const [{ seq }] = await dataSource.query<[{ seq: string }]>(
