@@ -5,8 +5,9 @@ import { MONEY, STOCK, type Shoppers } from './shoppers.js';
 const OUTCOMES = ['paid', 'out of stock', 'declined', 'timed out'];
 
 const LEFT = `
-  SELECT (SELECT count(*)::int FROM waybill.job) + (SELECT count(*)::int FROM waybill.delayed_job) AS jobs,
-    (SELECT count(*)::int FROM waybill.dead_job) AS dead`;
+  SELECT (SELECT count(*)::int FROM waybill.job) + (SELECT count(*)::int FROM waybill.delayed_job) - held AS jobs,
+    (SELECT count(*)::int FROM waybill.dead_job) AS dead, held
+  FROM (SELECT count(*)::int AS held FROM waybill.job WHERE refused IS NOT NULL) AS invalid`;
 
 const sum = (values: number[]) => values.reduce((a, b) => a + b, 0);
 
@@ -72,9 +73,10 @@ export async function audit({ load, services, query }: System<Shoppers>) {
   expect('Requests for stock', stock.asked, sum(load.orders.map(({ lines }) => lines.length)));
   expect('Requests to charge', money.asked, reserved.length);
   for (const service of services) {
-    const [{ jobs, dead }] = await query(service, LEFT);
+    const [{ jobs, dead, held }] = await query(service, LEFT);
     expect(`Jobs left in ${service}`, jobs, 0);
-    expect(`Dead letters in ${service}`, dead, service === 'orders' ? load.poisons : 0);
+    expect(`Dead letters in ${service}`, dead, 0);
+    expect(`Invalid messages in ${service}`, held, service === 'orders' ? load.poisons : 0);
   }
 
   const units = sum(sold.map(([, quantity]) => quantity));

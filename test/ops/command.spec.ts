@@ -40,7 +40,7 @@ beforeAll(async () => {
 });
 beforeEach(() => desk.reset());
 
-test('jobs are listed, skipped and replayed, and all with one error only when confirmed', async () => {
+test('jobs are listed, skipped, replayed and discarded, and all with one error only when confirmed', async () => {
   const error = 'boom \u001B[2J';
   await desk.enqueue(
     { group: 'a', n: 1, error },
@@ -72,6 +72,9 @@ test('jobs are listed, skipped and replayed, and all with one error only when co
   world.broken = false;
   expect((await waybill(`jobs replay ${id}`)).stdout).toBe('Replayed 1 job of desk.');
   await expect.poll(() => world.handled).toEqual(['a2', 'a1']);
+  const discarded = await waybill(`jobs discard ${blocked[1].id}`);
+  expect(discarded.stdout).toBe('Discarded 1 job of desk.');
+  expect(await desk.sql('SELECT FROM waybill.dead_job')).toEqual([]);
 });
 
 test('each kind of failure has its message and its exit code', async () => {

@@ -11,6 +11,7 @@ import { Ctx, Payload } from '@nestjs/microservices';
 import { DataSource } from 'typeorm';
 import { expect, onTestFinished, test } from 'vitest';
 import { z } from 'zod';
+import { migrate } from '../../../libs/platform/src/database/migrate.js';
 import { unique } from '../../support/service.js';
 import { on, testDatabase } from '../jobs/support.js';
 import { outsider, recorder, SHORT_SESSION, startReady, testService } from './support.js';
@@ -55,21 +56,21 @@ test('a key waits for the release that knows a new enum value, through a rolling
 test('a stored message that a stricter release refuses waits too, for the next owner', async () => {
   const db = await testDatabase();
   const seen = [];
-  const start = (states) => {
+  const start = (states, origins) => {
     const handler = on(contract('orders', states), ({ n }) => seen.push(n), OnMessage);
-    return db.start({ controllers: [handler], origins: [] });
+    return db.start({ controllers: [handler], origins });
   };
-  const [strict, lenient] = [await start(['OLD']), await start(['OLD', 'NEW'])];
+  await migrate(db.url, []);
   await db.sql(
     `INSERT INTO waybill.job (id, origin, queue, group_key, type, payload)
      SELECT gen_random_uuid(), 0, 'default', 'a', 'message:orders', unnest($1::text[])`,
     [[json('a', 0, 'NEW'), json('a', 1)]],
   );
 
-  strict.assign([0]);
+  const strict = await start(['OLD'], [0]);
   await expect.poll(db.failing).toMatchObject([{ attempts: 1, blocked: true }]);
   strict.assign([]);
-  lenient.assign([0]);
+  await start(['OLD', 'NEW'], [0]);
 
   await db.drained();
   expect(seen).toEqual([0, 1]);
