@@ -1,4 +1,4 @@
-import { mkdir, mkdtemp, readdir, rm, writeFile } from 'node:fs/promises';
+import { mkdir, mkdtemp, readdir, rm, symlink, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { describe, expect, it, onTestFinished } from 'vitest';
@@ -57,7 +57,11 @@ describe('waybill new', () => {
   });
 
   it('leaves nothing behind when the install fails', async () => {
-    expect(await attempt('shop', { PATH: '' })).toContain('nothing was created');
+    const PATH = await mkdtemp(join(tmpdir(), 'waybill-test-'));
+    onTestFinished(() => rm(PATH, { recursive: true }));
+    await symlink((await shell('.')`sh -c ${'command -v git'}`).stdout, join(PATH, 'git'));
+
+    expect(await attempt('shop', { PATH })).toMatch(/"npm install.*nothing was created/);
   });
 });
 

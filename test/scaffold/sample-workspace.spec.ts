@@ -5,7 +5,7 @@ import { dirname, join } from 'node:path';
 import { expect, it, onTestFinished, vi } from 'vitest';
 import { compose } from '../../apps/gateway/src/graphql/compose.js';
 import { plan } from '../../tools/generate/generators.js';
-import { readTemplate } from '../../tools/new/template.mjs';
+import { readFiles } from '../../tools/new/template.mjs';
 import { workspaceFiles } from '../../tools/new/workspace.mjs';
 import { readServices, schemaPath } from '../../tools/workspace/services.js';
 import { brokenLinks } from './workspace.js';
@@ -13,7 +13,7 @@ import { brokenLinks } from './workspace.js';
 it("has the sample, and neither the template's benchmarks nor its fault runs", async () => {
   const root = await mkdtemp(join(tmpdir(), 'waybill-test-'));
   onTestFinished(() => rm(root, { recursive: true }));
-  const files = workspaceFiles(readTemplate(), { name: 'freight', bare: false });
+  const files = workspaceFiles(readFiles('.'), { name: 'freight', bare: false });
   for (const [path, { content }] of files) {
     await mkdir(dirname(join(root, path)), { recursive: true });
     await writeFile(join(root, path), content);

@@ -1,11 +1,11 @@
 // The first steps of docs/first-service.md, from the packed template to the generated services.
 import { readFile, rm } from 'node:fs/promises';
-import { join, resolve } from 'node:path';
+import { join } from 'node:path';
 import { afterAll, beforeAll, expect, it } from 'vitest';
 import { appInstances } from '../../tools/stack/layout.js';
 import { freePort } from '../../tools/stack/ports.js';
 import { isolatedVariables } from '../support/servers.js';
-import { brokenLinks, contentsOf, filesOf, shell } from './workspace.js';
+import { brokenLinks, contentsOf, filesOf, shell, tarballOfTemplate } from './workspace.js';
 
 const SERVICES = [
   { name: 'orders', port: 4001 },
@@ -27,7 +27,7 @@ export const read = (path: string) => readFile(join(root, path), 'utf8');
 export function generateShop(env: Record<string, string> = {}) {
   beforeAll(async () => {
     const outside = shell(parent);
-    const { stdout: tarball } = await outside`npm pack --silent ${resolve('.')}`;
+    const tarball = await tarballOfTemplate(parent);
     // `new` needs none of the package's dependencies, so unpacking it is as good as installing it.
     await outside`tar -xzf ${tarball}`;
     await outside({ env })`package/tools/bin/waybill.mjs new ${'My Shop'} --bare`;

@@ -1,10 +1,10 @@
 // `waybill upgrade` on file trees alone. test/upgrade installs and runs the result.
 import { execFileSync } from 'node:child_process';
 import { appendFileSync, existsSync, mkdirSync, readFileSync, rmSync, symlinkSync } from 'node:fs';
-import { join, resolve } from 'node:path';
+import { delimiter, join, resolve } from 'node:path';
 import { expect, it } from 'vitest';
 import { recordFiles, thisRelease } from '../../tools/new/record.mjs';
-import { readTemplate, writeFiles } from '../../tools/new/template.mjs';
+import { pack, readFiles, unpack, writeFiles } from '../../tools/new/template.mjs';
 import { workspaceFiles } from '../../tools/new/workspace.mjs';
 import { firstRelease } from '../../tools/upgrade/base.mjs';
 import { asFiles, committed, folderOf, json, parent } from './file-trees.js';
@@ -21,7 +21,7 @@ symlinkSync(
   join(programs, 'git'),
 );
 
-const template = readTemplate();
+const template = readFiles('.');
 /** As a tarball has it, with no history. */
 const copy = folderOf(template);
 const upgrade = (cwd: string, args: string[] = [], from = copy) =>
@@ -53,7 +53,7 @@ it.each([true, false])('brings 0.1.0 to what this template writes (bare: %s)', a
 
   const { exitCode, stdout } = await upgrade(root);
   expect(stdout).toMatch(/could not:\s+npm install\s+npm run waybill -- sync/);
-  expect(stdout).toContain('closedByDefault');
+  expect(stdout).toMatch(/steps that 0\.2\.0 needs.*pooler.*steps that 0\.3\.0 needs/s);
   expect(stdout).not.toContain('conflict');
   expect(exitCode).toBe(2);
   const read = (path: string) => existsSync(join(root, path)) && readFileSync(join(root, path));
@@ -71,7 +71,7 @@ it.each([true, false])('brings 0.1.0 to what this template writes (bare: %s)', a
   expect(code.filter((path) => read(path) && !target.has(path))).toEqual([]);
   expect(read('.github')).toBe(false);
   expect(JSON.parse(String(read('waybill.json')))).toMatchObject({
-    version: thisRelease().version,
+    version: thisRelease(template).version,
     ...options,
   });
 
@@ -100,6 +100,74 @@ it('merges with the base that the workspace recorded, and lists the conflicts', 
   expect(stdout).toMatch(/Settle the conflicts:\s+tools\/cli.ts: both changed/);
   expect(exitCode).toBe(2);
   expect(readFileSync(join(root, 'tools/cli.ts'), 'utf8')).toMatch(/^<<<<<<< workspace\nmine\n/);
+});
+
+it('prints the steps of the releases that the workspace has not had', async () => {
+  const { stdout } = await upgrade(committed(recorded('0.2.0')), ['--dry-run']);
+
+  expect(stdout).toMatch(/0\.3\.0 needs \(CHANGELOG-waybill\.md.*\n +- Stop every instance/);
+  expect(stdout).toContain('    CHANGELOG-waybill.md\n');
+  expect(stdout).not.toMatch(/0\.2\.0 needs|Gains|\]\(/);
+});
+
+/** What `generate service billing` and `generate topic invoices` leave behind. */
+const GENERATED = asFiles({
+  'apps/billing/src/main.ts': '// Mine\n',
+  'libs/contracts/src/invoices.ts': '// Mine\n',
+  'libs/contracts/src/index.ts': "export * from './invoices.js';\n",
+  'services.json': json({ billing: { port: 4004 } }),
+});
+
+it('takes only what is committed from a clone, and from a package that was packed there', async () => {
+  const clone = committed(template);
+  writeFiles(clone, GENERATED);
+  appendFileSync(join(clone, 'tools/cli.ts'), '// Mine\n');
+  rmSync(join(clone, 'docs/jobs.md'));
+  const manifest = JSON.parse(readFileSync('package.json', 'utf8'));
+  writeFiles(clone, asFiles({ 'package.json': json({ ...manifest, version: '99.0.0' }) }));
+  const $ = shell(folderOf([]));
+  await $`tar -xzf ${(await $`npm pack --silent ${clone}`).stdout}`;
+  const unpacked = join((await $`pwd`).stdout, 'package');
+
+  // These stand in for the install, and for the programs that it would bring.
+  const stubs = folderOf([
+    [
+      'npm',
+      {
+        content:
+          '#!/bin/sh\n: > "$PWD/tools/bin/waybill.mjs"; mkdir -p node_modules/prettier/bin; : > node_modules/prettier/bin/prettier.cjs\n',
+        mode: 0o755,
+      },
+    ],
+  ]);
+  const options = { name: 'shop', bare: false };
+  const clean = workspaceFiles(template, options);
+  const upToDate = committed([
+    ...clean,
+    ...recordFiles({ version: manifest.version }, options, clean),
+  ]);
+  for (const from of [clone, unpacked]) {
+    const root = join(folderOf([]), 'shop');
+    const { stdout } = await shell(parent, {
+      PATH: stubs + delimiter + process.env.PATH,
+      XDG_CACHE_HOME: parent,
+    })`${process.execPath} ${from}/tools/bin/waybill.mjs new ${root}`;
+
+    expect(stdout.includes('not committed are left out')).toBe(from === clone);
+    expect(existsSync(join(root, 'apps/billing'))).toBe(false);
+    expect(pack(unpack(join(root, 'waybill.base'))).equals(pack(clean))).toBe(true);
+    expect((await upgrade(upToDate, [], from)).stdout).toContain('up to date');
+  }
+});
+
+it("keeps a service that an earlier release recorded as the template's", async () => {
+  const options = { name: 'shop', bare: false };
+  const files = new Map([...workspaceFiles(template, options), ...GENERATED]);
+  const root = committed([...files, ...recordFiles({ version: '0.1.5' }, options, files)]);
+
+  await upgrade(root);
+
+  expect(git(root, 'status', '--porcelain')).toBe(' M waybill.base\n M waybill.json\n');
 });
 
 it('takes the base from the history of a clone', async () => {

@@ -50,6 +50,13 @@ export async function gitUrlOfTemplate(parent: string) {
   return `git+${pathToFileURL(repository).href}`;
 }
 
+/** Packs this checkout's files as they are, where `npm pack` would take only what is committed. */
+export async function tarballOfTemplate(parent: string) {
+  const $ = shell(parent);
+  await $`git clone ${(await gitUrlOfTemplate(parent)).replace('git+', '')} template`;
+  return join(parent, (await $`npm pack --silent ./template`).stdout);
+}
+
 /** Calls the gateway on that port, and throws if its answer has an error. */
 export function graphqlAt(port: number) {
   return async (query: string, operationName?: string) => {

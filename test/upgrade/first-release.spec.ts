@@ -1,12 +1,18 @@
 // Release 0.1.0 makes a workspace, its user works in it and runs it, and this template upgrades it.
 import { existsSync } from 'node:fs';
 import { mkdir, readFile, rm, writeFile } from 'node:fs/promises';
-import { join, resolve } from 'node:path';
+import { join } from 'node:path';
 import { afterAll, describe, expect, it } from 'vitest';
 import { appInstances } from '../../tools/stack/layout.js';
 import { readServices } from '../../tools/workspace/services.js';
 import { FIRST_RELEASE, firstRelease, releaseAt } from '../../tools/upgrade/base.mjs';
-import { commitAll, gitUrlOfTemplate, graphqlAt, shell } from '../scaffold/workspace.js';
+import {
+  commitAll,
+  gitUrlOfTemplate,
+  graphqlAt,
+  shell,
+  tarballOfTemplate,
+} from '../scaffold/workspace.js';
 import { isolatedVariables } from '../support/servers.js';
 
 it.each([true, false])('carries the files that the release wrote (bare: %s)', async (bare) => {
@@ -101,10 +107,7 @@ describe.each([
   });
 
   it('is upgraded by the command of the manual, and keeps what its user did', async () => {
-    const outside = shell(parent);
-    const TEMPLATE = bare
-      ? join(parent, (await outside`npm pack --silent ${resolve('.')}`).stdout)
-      : await gitUrlOfTemplate(parent);
+    const TEMPLATE = await (bare ? tarballOfTemplate : gitUrlOfTemplate)(parent);
     const [line] = /^npx .* upgrade$/m.exec(await readFile('docs/upgrading.md', 'utf8'))!;
     const env = { TEMPLATE, XDG_CACHE_HOME: join(parent, 'cache'), npm_config_yes: 'true' };
 

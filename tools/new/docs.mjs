@@ -1,6 +1,9 @@
 import { posix } from 'node:path';
 import { holds, textOf } from './template.mjs';
 
+/** The workspace's copy of the template's changelog. The plain name is left to the user. */
+export const CHANGELOG = 'CHANGELOG-waybill.md';
+
 const TEMPLATE_PASSAGE = /<!-- template -->.*?<!-- \/template -->\n*/gs;
 const EXCERPT_MARK = /^ *<!-- from: (.+?) -->\n+/gm;
 const RELATIVE_LINK = /\[([^\]]+)\]\(([\w./-]+?)\/?(#[^)]*)?\)/g;
@@ -21,6 +24,7 @@ export function workspacePage(files, path) {
   };
   return textOf(files, path)
     .replaceAll(TEMPLATE_PASSAGE, '')
+    .replaceAll('../CHANGELOG.md', `../${CHANGELOG}`)
     .replaceAll(NAMED_AFTER_WORKSPACE, () => name)
     .replaceAll(TABLE_ROW, (row) =>
       runsMissingScript(row) || describesMissingTests(row) ? '' : row,

@@ -2,9 +2,9 @@
 import { existsSync, mkdirSync, readdirSync, rmSync, statSync } from 'node:fs';
 import { basename, join, resolve } from 'node:path';
 import { parseArgs } from 'node:util';
-import { install, main, PRETTIER, run, userFolder, WAYBILL } from './programs.mjs';
+import { install, main, PRETTIER, Refusal, run, userFolder, WAYBILL } from './programs.mjs';
 import { recordFiles, thisRelease } from './record.mjs';
-import { readTemplate, Refusal, writeFiles } from './template.mjs';
+import { noteUncommitted, readTemplate, writeFiles } from './template.mjs';
 import { workspaceFiles } from './workspace.mjs';
 
 const USAGE = `Usage: waybill new <dir> [--bare]
@@ -34,11 +34,13 @@ function create(directory, bare) {
   if (existed && (!statSync(root).isDirectory() || contents(root).length > 0)) {
     throw new Refusal(`${root} exists, and is not an empty folder.`);
   }
-  const files = workspaceFiles(readTemplate(), { name, bare });
 
   mkdirSync(root, { recursive: true });
   try {
-    fill(root, new Map([...files, ...recordFiles(thisRelease(), { name, bare }, files)]));
+    const template = readTemplate();
+    noteUncommitted();
+    const files = workspaceFiles(template, { name, bare });
+    fill(root, new Map([...files, ...recordFiles(thisRelease(template), { name, bare }, files)]));
   } catch (error) {
     // Half a workspace would only stand in the way of the next try.
     const made = existed ? contents(root).map((entry) => join(root, entry)) : [root];

@@ -1,12 +1,20 @@
 // npm runs this before it packs the template, which it also does to install from a Git URL.
-import { copyFileSync, mkdirSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdirSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
+import { Refusal, SPARE_MODULES } from './programs.mjs';
 import { PACKED_RELEASE, thisRelease } from './record.mjs';
-import { LEFT_OUT_BY_NPM, PACKED, packedCopy, SPARE_MODULES, TEMPLATE } from './template.mjs';
+import { pack, PACKED, PACKED_FILES, readTemplate, TEMPLATE } from './template.mjs';
 
-mkdirSync(PACKED, { recursive: true });
-for (const name of LEFT_OUT_BY_NPM) copyFileSync(join(TEMPLATE, name), packedCopy(name));
-writeFileSync(PACKED_RELEASE, `${JSON.stringify(thisRelease(), null, 2)}\n`);
+try {
+  const template = readTemplate();
+  mkdirSync(PACKED, { recursive: true });
+  writeFileSync(PACKED_FILES, pack(template));
+  writeFileSync(PACKED_RELEASE, `${JSON.stringify(thisRelease(template), null, 2)}\n`);
+} catch (error) {
+  // npm also runs this after each install, which needs none of it.
+  if (!(error instanceof Refusal) || process.env.npm_command === 'pack') throw error;
+  rmSync(PACKED, { recursive: true, force: true });
+}
 
 // For a Git URL, npm installs every dependency into a clone that it then deletes, because there is
 // a "build" script. It sets this variable for that install alone. The new workspace can have them.

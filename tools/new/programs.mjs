@@ -1,11 +1,20 @@
 // What `waybill new` and `waybill upgrade` ask of other programs, and of the command line.
 import { spawnSync } from 'node:child_process';
 import { renameSync } from 'node:fs';
+import { homedir } from 'node:os';
 import { basename, join } from 'node:path';
-import { Refusal, SPARE_MODULES } from './template.mjs';
 
 export const WAYBILL = [process.execPath, 'tools/bin/waybill.mjs'];
 export const PRETTIER = [process.execPath, 'node_modules/prettier/bin/prettier.cjs'];
+
+/** Where the dependencies that npm installed to pack the template wait for `waybill new`. */
+export const SPARE_MODULES = join(
+  process.env.XDG_CACHE_HOME || join(homedir(), '.cache'),
+  'waybill',
+  'spare-node-modules',
+);
+
+export class Refusal extends Error {}
 
 /** Runs a command's body, and ends with exit code 1 if it throws. */
 export async function main(body) {
@@ -42,7 +51,7 @@ export function git(cwd, args, env = {}) {
     encoding: 'utf8',
     maxBuffer: Infinity,
   });
-  if (result.error) throw new Refusal(`This command needs Git. ${result.error.message}`);
+  if (result.error) throw new Refusal(`This command needs Git (${result.error.message})`);
   return result;
 }
 

@@ -1,57 +1,70 @@
-// Reads the template: the checkout, or the installed package, that this file is in.
+// Reads the template: the clone, the plain copy or the installed package that this file is in.
 import { existsSync, mkdirSync, readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
-import { homedir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
+import { brotliCompressSync, brotliDecompressSync, constants } from 'node:zlib';
+import { git, Refusal } from './programs.mjs';
+import { scratchFolder } from './scratch.mjs';
 
 /** @typedef {Map<string, { content: Uint8Array | string, mode?: number }>} Files By path, with `/`. */
 
 export const TEMPLATE = fileURLToPath(new URL('../../', import.meta.url));
 export const PACKED = join(TEMPLATE, 'tools/new/packed');
-export const LEFT_OUT_BY_NPM = ['.gitignore', '.npmrc', 'package-lock.json'];
+/** npm packs what is not committed too, and leaves out the lock file. So a package goes by this. */
+export const PACKED_FILES = join(PACKED, 'template.base');
 
-/** Where the dependencies that npm installed to pack the template wait for `waybill new`. */
-export const SPARE_MODULES = join(
-  process.env.XDG_CACHE_HOME || join(homedir(), '.cache'),
-  'waybill',
-  'spare-node-modules',
-);
+/** Git itself would answer for a repository that the template is merely installed in. */
+export const IS_CLONE = existsSync(join(TEMPLATE, '.git'));
 
 const FOLDERS = ['.ci', '.github', 'apps', 'docker', 'docs', 'libs', 'test', 'tools'];
-/** What a checkout gathers in use. */
-const LOCAL = /^(node_modules|dist|\.git|\.env(?!\.example$).*|.*\.(tgz|cpuprofile|log))$/;
+/** What a copy gathers in use. */
+const LOCAL = /^(node_modules|dist|packed|\.git|\.env(?!\.example$).*|.*\.(tgz|cpuprofile|log))$/;
 
-export class Refusal extends Error {}
-
-/** @returns {string} Where a package holds the file, under a name that npm leaves alone. */
-export function packedCopy(name) {
-  return join(PACKED, `${name.replace(/^\./, '')}.txt`);
-}
-
-/** @returns {Files} */
+/** @returns {Files} In a clone, only what is committed: the rest is its user's. */
 export function readTemplate() {
-  const files = new Map(readFolder(''));
-  for (const name of LEFT_OUT_BY_NPM.filter((name) => !files.has(name))) {
-    if (!existsSync(packedCopy(name))) {
-      throw new Refusal(
-        `This package lacks its ${name}, because npm packed it without running its "prepare" ` +
-          'script. Pack or install it without --ignore-scripts, or run this command in a clone.',
-      );
-    }
-    files.set(name, { content: readFileSync(packedCopy(name)) });
-  }
-  return files;
+  if (IS_CLONE) return readFiles(checkOut('HEAD'));
+  if (existsSync(join(TEMPLATE, 'package-lock.json'))) return readFiles(TEMPLATE);
+  if (existsSync(PACKED_FILES)) return unpack(PACKED_FILES);
+  throw new Refusal(
+    'This package lacks the template, because npm packed it without running its "prepare" ' +
+      'script. Pack or install it without --ignore-scripts, or run this command in a clone',
+  );
 }
 
-function readFolder(folder) {
-  return readdirSync(join(TEMPLATE, folder), { withFileTypes: true }).flatMap((entry) => {
-    const path = folder + entry.name;
-    if (LOCAL.test(entry.name)) return [];
-    if (entry.isDirectory()) return folder || FOLDERS.includes(path) ? readFolder(`${path}/`) : [];
-    if (!entry.isFile()) return [];
-    const file = join(TEMPLATE, path);
-    return [[path, { content: readFileSync(file), mode: statSync(file).mode }]];
-  });
+export function noteUncommitted() {
+  if (!IS_CLONE || git(TEMPLATE, ['status', '--porcelain']).stdout === '') return;
+  console.log(`The changes in ${TEMPLATE} that are not committed are left out.`);
+}
+
+/** @returns {string} A scratch folder with the files of one of the clone's commits. */
+export function checkOut(commit) {
+  const folder = scratchFolder();
+  // Through an index of its own, so that the clone is left as it is.
+  const env = { GIT_INDEX_FILE: join(scratchFolder(), 'index') };
+  for (const args of [
+    ['read-tree', commit],
+    ['checkout-index', '--all', `--prefix=${folder}/`],
+  ]) {
+    const { status, stderr } = git(TEMPLATE, args, env);
+    if (status !== 0) {
+      throw new Refusal(`Git cannot read what is committed in ${TEMPLATE} (${stderr.trim()})`);
+    }
+  }
+  return folder;
+}
+
+/** @returns {Files} The template's files as they are on the disk under `root`. */
+export function readFiles(root) {
+  const under = (folder) =>
+    readdirSync(join(root, folder), { withFileTypes: true }).flatMap((entry) => {
+      const path = folder + entry.name;
+      if (LOCAL.test(entry.name)) return [];
+      if (entry.isDirectory()) return folder || FOLDERS.includes(path) ? under(`${path}/`) : [];
+      if (!entry.isFile()) return [];
+      const file = join(root, path);
+      return [[path, { content: readFileSync(file), mode: statSync(file).mode }]];
+    });
+  return new Map(under(''));
 }
 
 export function writeFiles(root, files) {
@@ -70,4 +83,23 @@ export function textOf(files, path) {
 /** @returns {boolean} Whether the path is one of the files, or a folder above one. */
 export function holds(files, path) {
   return [...files.keys()].some((file) => `${file}/`.startsWith(`${path}/`));
+}
+
+/** @returns {Buffer} Compressed JSON, in which each character of a file stands for one byte. */
+export function pack(files) {
+  const texts = [...files].map(([path, { content, mode }]) => [
+    path,
+    Buffer.from(content).toString('latin1'),
+    mode & 0o100,
+  ]);
+  const params = { [constants.BROTLI_PARAM_QUALITY]: 6 };
+  return brotliCompressSync(JSON.stringify(texts), { params });
+}
+
+/** @returns {Files} */
+export function unpack(path) {
+  const texts = JSON.parse(String(brotliDecompressSync(readFileSync(path))));
+  return new Map(
+    texts.map(([file, text, mode]) => [file, { content: Buffer.from(text, 'latin1'), mode }]),
+  );
 }

@@ -1,4 +1,4 @@
-import { workspacePage, workspaceReadme } from './docs.mjs';
+import { CHANGELOG, workspacePage, workspaceReadme } from './docs.mjs';
 import { workspaceManifest } from './manifest.mjs';
 import { selectFiles } from './select.mjs';
 import { textOf } from './template.mjs';
@@ -15,6 +15,7 @@ export function workspaceFiles(template, { name, bare }) {
 
   set('package.json', workspaceManifest(name, template, files));
   set('LICENSE-waybill', textOf(template, 'LICENSE'));
+  set(CHANGELOG, textOf(template, 'CHANGELOG.md'));
   if (bare) {
     set('services.json', '{}\n');
     set('libs/contracts/src/index.ts', 'export {};\n');

@@ -1,7 +1,7 @@
 import { readdirSync, rmdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { git, install, PRETTIER, run, WAYBILL } from '../new/programs.mjs';
-import { Refusal, SPARE_MODULES, writeFiles } from '../new/template.mjs';
+import { git, install, PRETTIER, Refusal, run, SPARE_MODULES, WAYBILL } from '../new/programs.mjs';
+import { writeFiles } from '../new/template.mjs';
 import { LOCK_FILE } from './dependencies.mjs';
 import { foldersAbove } from './workspace.mjs';
 

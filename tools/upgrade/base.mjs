@@ -1,11 +1,10 @@
 // The base of the merge: the files that the template once gave to this workspace.
 import { basename, join } from 'node:path';
 import { fileURLToPath, pathToFileURL } from 'node:url';
-import { git } from '../new/programs.mjs';
-import { BASE, findCommit, IS_CLONE, RECORD, unpack } from '../new/record.mjs';
-import { Refusal, TEMPLATE, textOf } from '../new/template.mjs';
+import { Refusal } from '../new/programs.mjs';
+import { BASE, findCommit, RECORD } from '../new/record.mjs';
+import { checkOut, IS_CLONE, textOf, unpack } from '../new/template.mjs';
 import { isSame } from './merge.mjs';
-import { scratchFolder } from './scratch.mjs';
 
 /**
  * @typedef {object} Base
@@ -62,6 +61,25 @@ export async function findBase(workspace, ref) {
       `are as release ${FIRST_RELEASE.version} wrote them. If that release did make it, add ` +
       `--base ${FIRST_RELEASE.version}. Otherwise:\n${NAME_THE_BASE}`,
   );
+}
+
+/**
+ * Releases up to 0.2.0 copied a service that had been generated in their clone, and recorded it as
+ * the template's. It is the user's, and so are its contracts and the lines that list it.
+ *
+ * @returns {Base['files']}
+ */
+export function withoutOwnServices(files, target) {
+  const servicesIn = (it) => Object.keys(JSON.parse(textOf(it, 'services.json')));
+  const own = servicesIn(files).filter((name) => !servicesIn(target).includes(name));
+  if (own.length === 0) return files;
+  const folders = [...own.map((name) => `apps/${name}/`), 'libs/contracts/'];
+  const isOwn = (path) => !target.has(path) && folders.some((it) => path.startsWith(it));
+  const lists = ['services.json', 'libs/contracts/src/index.ts'];
+  return new Map([
+    ...[...files].filter(([path]) => !isOwn(path)),
+    ...lists.map((path) => [path, target.get(path)]),
+  ]);
 }
 
 /** @returns {Partial<Base> & { problem?: string }} As much as can be read. */
@@ -128,11 +146,7 @@ export async function releaseAt(ref) {
         : `This copy of the template has no Git history in which to find "${ref}".\n${NAME_THE_BASE}`,
     );
   }
-  const folder = scratchFolder();
-  // Through an index of its own, so that the clone is left as it is.
-  const env = { GIT_INDEX_FILE: join(scratchFolder(), 'index') };
-  git(TEMPLATE, ['read-tree', found.commit], env);
-  git(TEMPLATE, ['checkout-index', '--all', `--prefix=${folder}/`], env);
+  const folder = checkOut(found.commit);
   const load = (file) =>
     import(pathToFileURL(join(folder, 'tools/new', file)).href).catch(() => {
       throw new Refusal(`The template could not make a workspace at "${ref}".`);

@@ -1,11 +1,11 @@
 // `waybill upgrade`. Plain JavaScript with no imports of packages: it runs before any install.
 import { parseArgs } from 'node:util';
-import { main, userFolder } from '../new/programs.mjs';
+import { main, Refusal, userFolder } from '../new/programs.mjs';
 import { recordFiles, thisRelease } from '../new/record.mjs';
-import { readTemplate, Refusal, textOf } from '../new/template.mjs';
+import { noteUncommitted, readTemplate, textOf } from '../new/template.mjs';
 import { workspaceFiles } from '../new/workspace.mjs';
 import { apply } from './apply.mjs';
-import { findBase } from './base.mjs';
+import { findBase, withoutOwnServices } from './base.mjs';
 import { markHandEdits } from './derived.mjs';
 import { planUpgrade } from './plan.mjs';
 import { isOlder, nameOf } from './releases.mjs';
@@ -38,7 +38,8 @@ await main(async (args) => {
 async function upgrade(ref, dryRun) {
   const workspace = new Workspace(userFolder());
   const base = await findBase(workspace, ref);
-  const release = thisRelease();
+  const template = readTemplate();
+  const release = thisRelease(template);
   if (isOlder(release, base.release)) {
     throw new Refusal(
       `The workspace is at ${nameOf(base.release)}, and this template is older: ${nameOf(release)}. ` +
@@ -46,9 +47,9 @@ async function upgrade(ref, dryRun) {
     );
   }
 
-  const template = readTemplate();
+  noteUncommitted();
   const target = workspaceFiles(template, base.options);
-  const plan = planUpgrade(workspace, base.files, target);
+  const plan = planUpgrade(workspace, withoutOwnServices(base.files, target), target);
   if (plan.steps.length === 0 && base.isRecorded && release.version === base.release.version) {
     console.log(`The workspace is up to date with ${nameOf(release)}.`);
     return;
@@ -70,7 +71,7 @@ async function upgrade(ref, dryRun) {
     return;
   }
   const conflicts = steps.filter(({ action }) => action === 'conflict');
-  const manual = textOf(template, 'docs/upgrading.md');
-  console.log(describeWhatIsLeft({ dryRun, conflicts, commands, manual, from: base.release }));
+  const changelog = textOf(template, 'CHANGELOG.md');
+  console.log(describeWhatIsLeft({ dryRun, conflicts, commands, changelog, from: base.release }));
   if (!dryRun && conflicts.length + commands.length > 0) process.exitCode = UNFINISHED;
 }

@@ -1,10 +1,10 @@
 // Merges one file three ways: the base, the workspace's ("ours") and the new release's ("theirs").
 import { isUtf8 } from 'node:buffer';
 import { isDeepStrictEqual } from 'node:util';
-import { git } from '../new/programs.mjs';
-import { Refusal, writeFiles } from '../new/template.mjs';
+import { git, Refusal } from '../new/programs.mjs';
+import { writeFiles } from '../new/template.mjs';
 import { isObject, mergeKeys } from './merge-keys.mjs';
-import { scratchFolder } from './scratch.mjs';
+import { scratchFolder } from '../new/scratch.mjs';
 
 /** @typedef {{ text: string, isClean: boolean }} Merged */
 

@@ -15,7 +15,7 @@ import {
   printJson,
   savedLike,
 } from './merge.mjs';
-import { scratchFolder } from './scratch.mjs';
+import { scratchFolder } from '../new/scratch.mjs';
 import { foldersAbove } from './workspace.mjs';
 
 /**

@@ -1,3 +1,4 @@
+import { CHANGELOG } from '../new/docs.mjs';
 import { compareVersions } from './releases.mjs';
 
 const ACTIONS = {
@@ -15,9 +16,6 @@ export const UNDO = 'git restore . && git clean -fd';
 /** These are hundreds, and nothing of the user's is in them. */
 const ROUTINE = ['add', 'replace', 'remove'];
 
-/** A section of docs/upgrading.md, with the steps that one release needs. */
-const RELEASE_STEPS = /^### To (\S+)\n\n(.*?)(?=^#|(?![^]))/gms;
-
 /** @returns {string} How many files each action has, and which. */
 export function describePlan(steps, listsAll) {
   return Object.entries(ACTIONS)
@@ -33,15 +31,12 @@ export function describePlan(steps, listsAll) {
 }
 
 /** @returns {string} A numbered list for the user. */
-export function describeWhatIsLeft({ dryRun, conflicts, commands, manual, from }) {
-  const releaseSteps = [...manual.matchAll(RELEASE_STEPS)]
-    .filter(([, version]) => compareVersions(from.version, version) < 0)
-    .map(([, version, text]) => [
-      `Take the steps that ${version} needs (docs/upgrading.md has them with links):`,
-      ...text
-        .trim()
-        .replaceAll(/\[([^\]]+)\]\(.+?\)/g, '$1')
-        .split('\n'),
+export function describeWhatIsLeft({ dryRun, conflicts, commands, changelog, from }) {
+  const releaseSteps = stepsIn(changelog)
+    .filter(({ version }) => compareVersions(from.version, version) < 0)
+    .map(({ version, steps }) => [
+      `Take the steps that ${version} needs (${CHANGELOG} has them with links):`,
+      ...steps.replaceAll(/\[([^\]]+)\]\(.+?\)/g, '$1').split('\n'),
     ]);
   const tasks = [
     conflicts.length > 0 && [
@@ -59,4 +54,17 @@ export function describeWhatIsLeft({ dryRun, conflicts, commands, manual, from }
       : 'The files are upgraded. Left to do:',
     ...tasks.map((lines, index) => `  ${index + 1}. ${lines.join('\n       ')}`),
   ].join('\n');
+}
+
+/** @returns {{ version: string, steps: string }[]} Each release's "To upgrade", oldest first. */
+function stepsIn(changelog) {
+  return changelog
+    .split(/^## /m)
+    .flatMap((section) => {
+      const steps = section.split(/^### /m).find((part) => part.startsWith('To upgrade\n'));
+      return steps
+        ? { version: section.split(/\s/)[0], steps: steps.replace(/.*/, '').trim() }
+        : [];
+    })
+    .reverse();
 }

@@ -1,8 +1,7 @@
 import { existsSync, lstatSync, readFileSync } from 'node:fs';
 import { join, posix } from 'node:path';
 import { findWorkspace } from '../bin/find-workspace.mjs';
-import { git } from '../new/programs.mjs';
-import { Refusal } from '../new/template.mjs';
+import { git, Refusal } from '../new/programs.mjs';
 import { LOCK_FILE } from './dependencies.mjs';
 
 /** The user's workspace as it is before the upgrade. Refuses one that Git could not restore. */
