@@ -179,7 +179,7 @@ test('a connection is kept for over a minute, but none holds up the closing', as
   await closed;
 });
 
-test("METRICS_PORT takes the metrics off the public port, and Node's have their usual names too", async () => {
+test("METRICS_PORT takes the metrics off the public port, and Node's have their usual names", async () => {
   const METRICS_PORT = String(await freePort());
   const { url } = await gatewayOver(['answers'], { METRICS_PORT });
   expect((await fetch(`${url}/metrics`)).status).toBe(404);
@@ -187,11 +187,9 @@ test("METRICS_PORT takes the metrics off the public port, and Node's have their 
   const lines = (await (await fetch(`http://127.0.0.1:${METRICS_PORT}/metrics`)).text()).split(
     '\n',
   );
-  const usual = lines.filter((line) => /^(process|nodejs)_/.test(line));
   expect(lines).toContain('# TYPE process_cpu_seconds_total counter');
-  expect(usual.map((line) => `waybill_${line}`)).toEqual(
-    lines.filter((line) => line.startsWith('waybill_')),
-  );
+  expect(lines).toContainEqual(expect.stringMatching(/^nodejs_version_info{.*service="gateway"/));
+  expect(lines.filter((line) => /^waybill_(process|nodejs)_/.test(line))).toEqual([]);
   await expect(gatewayOver(['answers'], { METRICS_PORT })).rejects.toThrow(
     'Cannot listen on METRICS_PORT',
   );

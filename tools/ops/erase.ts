@@ -1,7 +1,7 @@
 import type { Erasure, ErasureCounts, ErasureRequest } from '@app/platform/ops/api';
 import { CommandError } from '../workspace/command-error.js';
 import { NothingFound, Unreachable } from './exit-codes.js';
-import { OpsClient, Refused, type CommonOptions } from './ops-client.js';
+import { OpsClient, type CommonOptions } from './ops-client.js';
 import { confirm, formatTable, oneLine, plural, printJson } from './output.js';
 
 export interface EraseOptions extends CommonOptions, ErasureRequest {
@@ -71,11 +71,7 @@ async function askAll(
       });
     } catch (error) {
       if (!(error instanceof CommandError)) throw error;
-      const isTooOld = error instanceof Refused && error.status === 404;
-      const cause = isTooOld
-        ? new CommandError('Its release, or the gateway’s, cannot erase')
-        : error;
-      answers.missed.push({ service, error: cause });
+      answers.missed.push({ service, error });
     }
   }
   return answers;

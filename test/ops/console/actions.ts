@@ -1,4 +1,4 @@
-import { expect, onTestFinished, test } from 'vitest';
+import { expect, test } from 'vitest';
 import { world } from '../fixtures.js';
 import { button, confirm, desk, gateway, open, page, region } from './page.js';
 
@@ -112,24 +112,6 @@ test('an action that hangs offers no Cancel, times out, and does not run later',
   }
   // This waits its turn behind any statement that still wants the row.
   expect(await desk.sql('SELECT FROM waybill.job FOR UPDATE')).toHaveLength(1);
-});
-
-test('a service with only the routes of the first release is shown and acted on', async () => {
-  await page.route(/\/desk\/(status|sets|processes)/, (route) =>
-    route.fulfill({ status: 404, json: {} }),
-  );
-  await page.route(/\/actions\//, (route) =>
-    route.request().postDataJSON().ids
-      ? route.fulfill({ status: 400, json: {} })
-      : route.continue(),
-  );
-  onTestFinished(() => page.unrouteAll({ behavior: 'ignoreErrors' }));
-  await desk.enqueue({ group: 'a', n: 1, error: 'boom' }, { group: 'b', n: 1, error: 'boom' });
-  await open('#failures');
-  await page.getByText('Live', { exact: true }).waitFor();
-  await button('Skip all').click();
-  await confirm('Skip').click();
-  await page.getByText('Skipped 2 jobs.').waitFor();
 });
 
 test("another site's page cannot trigger an action", async () => {

@@ -1,9 +1,8 @@
-import type { FailedState } from '@app/platform/ops/api';
+import type { FailedState, FailurePage } from '@app/platform/ops/api';
 import type { JSX } from 'preact';
 import { useEffect, useState } from 'preact/hooks';
 import { readFailurePage } from '../data/routes.js';
 import { useAnswers, useSystem, type Answer } from '../data/system.js';
-import type { Page } from '../model/earlier-release.js';
 import { add } from '../model/known.js';
 import { count, plural } from '../parts/format.js';
 import { Card, Empty, Incomplete, Loading, Unanswered } from '../parts/parts.js';
@@ -105,17 +104,16 @@ function Filter(props: { value: string; onChange: (text: string) => void }): JSX
   );
 }
 
-function LeftOut({ answers }: { answers: Answer<Page>[] }): JSX.Element {
+function LeftOut({ answers }: { answers: Answer<FailurePage>[] }): JSX.Element {
   const notes = answers.flatMap(({ service: { name }, known }) => {
-    const { jobsLeftOut = 0, setsLeftOut = 0, capped = [] } = known?.value ?? {};
+    const { jobsLeftOut = 0, capped = [] } = known?.value ?? {};
     if (capped.length > 0) {
       return `${name} has too many ${capped.join(' and ')} jobs to read them all, so a set may be larger than it shows, or missing. The filter searches them all.`;
     }
     if (jobsLeftOut > 0) {
       return `${name} has too many different errors to compare, so its ${count(jobsLeftOut)} oldest failed jobs are left out. The filter searches them too.`;
     }
-    if (setsLeftOut === 0) return [];
-    return `${name} runs an earlier release, which leaves out ${plural(setsLeftOut, 'rarer error')}. The command "waybill jobs list" shows every job.`;
+    return [];
   });
   return (
     <>
@@ -129,7 +127,13 @@ function LeftOut({ answers }: { answers: Answer<Page>[] }): JSX.Element {
 }
 
 /** An empty list is good news only if every service has just said so, and nothing is down. */
-function NoFailures({ answers, filter }: { answers: Answer<Page>[]; filter: string }): JSX.Element {
+function NoFailures({
+  answers,
+  filter,
+}: {
+  answers: Answer<FailurePage>[];
+  filter: string;
+}): JSX.Element {
   const { outages } = useSystem();
   if (answers.some(({ known }) => !known || known.old)) {
     return (

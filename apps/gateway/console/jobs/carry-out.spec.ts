@@ -3,13 +3,13 @@ import { ApiError } from '../model/reading.js';
 import { carryOut, describeOutcome } from './carry-out.js';
 
 const IDS = Array.from({ length: 900 }, (_, n) => String(n));
-const all = ({ ids = [0] }) => ({ changed: ids.length, refused: 0 });
+const all = ({ ids }) => ({ changed: ids.length, refused: 0 });
 
 async function replay(answer, goOn = (_progress) => true) {
   const sent: string[] = [];
   const send = async (selection) => {
     const result = answer(selection, sent.length);
-    sent.push(...(selection.ids ?? [selection.id]));
+    sent.push(...selection.ids);
     return result;
   };
   const progress = await carryOut({ ids: IDS, like: 'boom', send, goOn });
@@ -20,12 +20,8 @@ const fail = (status) => {
   throw new ApiError('no', status);
 };
 
-test('every job is sent once and in order, one by one to a release that takes no list', async () => {
-  const outcome = { sent: IDS, text: 'Replayed 900 jobs.', clean: true };
-  expect(await replay(all)).toEqual(outcome);
-  expect(await replay((selection) => (selection.ids ? fail(400) : all(selection)))).toEqual(
-    outcome,
-  );
+test('every job is sent once and in order', async () => {
+  expect(await replay(all)).toEqual({ sent: IDS, text: 'Replayed 900 jobs.', clean: true });
 });
 
 test.each([

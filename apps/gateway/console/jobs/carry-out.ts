@@ -26,12 +26,11 @@ interface Work {
 /** Acts on the listed jobs and on no others, in their order. It never throws. */
 export async function carryOut({ ids, like, send, goOn }: Work): Promise<Progress> {
   let progress: Progress = { answered: 0, changed: 0, refused: 0 };
-  let takesLists = true;
   while (progress.answered < ids.length && goOn(progress)) {
     const { answered, changed, refused, reason } = progress;
-    const batch = ids.slice(answered, answered + (takesLists ? IDS_PER_REQUEST : 1));
+    const batch = ids.slice(answered, answered + IDS_PER_REQUEST);
     try {
-      const result = await send(takesLists ? { ids: batch, like } : { id: batch[0] as string });
+      const result = await send({ ids: batch, like });
       progress = {
         answered: answered + (result.timedOut ? result.changed + result.refused : batch.length),
         changed: changed + result.changed,
@@ -42,9 +41,7 @@ export async function carryOut({ ids, like, send, goOn }: Work): Promise<Progres
       // To go on past jobs that were left undone would replay their groups out of order.
       if (result.timedOut || result.stopped) return { ...progress, stopped: result.stopped };
     } catch (error) {
-      // An earlier release refuses a list, and has then changed nothing.
-      if (takesLists && (error as ApiError).status === 400) takesLists = false;
-      else return { ...progress, error: error as ApiError };
+      return { ...progress, error: error as ApiError };
     }
   }
   return progress;

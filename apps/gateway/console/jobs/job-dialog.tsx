@@ -3,8 +3,8 @@ import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
 import { call } from '../data/api.js';
 import { groupLink } from '../data/route.js';
-import { ifNotFound } from '../data/routes.js';
 import { useAnswer, useService } from '../data/system.js';
+import type { ApiError } from '../model/reading.js';
 import { Dialog } from '../parts/dialog.js';
 import { Age, Pending, Unanswered } from '../parts/parts.js';
 import { Outages } from '../parts/troubles.js';
@@ -24,9 +24,10 @@ export function JobDialog({ service, job: opened, onClose }: Props): JSX.Element
   const [followed, setFollowed] = useState(opened.id);
 
   const read = (id: string): Promise<JobDetail | null> =>
-    call<JobDetail | null>(`${service}/job`, { query: { id, group } }).catch(
-      ifNotFound(() => null),
-    );
+    call<JobDetail | null>(`${service}/job`, { query: { id, group } }).catch((error: ApiError) => {
+      if (error.status === 404) return null;
+      throw error;
+    });
   const readSuccessor = async (tries = 3): Promise<JobDetail | null> => {
     const { queues } = await call<GroupReport>(`${service}/group`, { query: { key: group } });
     const next = queues.flatMap(({ jobs }) => jobs).find((job) => job.type === type);

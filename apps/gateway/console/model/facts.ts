@@ -6,12 +6,9 @@ const HISTORY_SECONDS = 600;
 export const SERVERS = ['postgres', 'kafka'] as const;
 export type Server = (typeof SERVERS)[number];
 
-/** A `Status`, or what can be made out of a service whose release has no such route. */
-export type Report = Omit<Status, 'time'> & { time?: number };
-
 /** What a service has told so far. Each fact is kept until a newer one replaces it. */
 export interface Facts {
-  latest: Report;
+  latest: Status;
   counts?: Fact<TypeReport[]>;
   /** The last report made with Postgres up, which ownership and rates depend on. */
   working?: Fact<Overview>;
@@ -21,7 +18,7 @@ export interface Facts {
 }
 
 /** Takes in a report that arrived at `now`. Instances take turns to answer, and each knows less. */
-export function learn(before: Facts | undefined, report: Report, now: number): Facts {
+export function learn(before: Facts | undefined, report: Status, now: number): Facts {
   const aged = <T>(value: T | null, ageMs: number | null): Fact<T> | undefined =>
     value === null || ageMs === null ? undefined : { value, at: now - ageMs };
   const lags = new Map(before?.lags);

@@ -27,7 +27,7 @@ export interface Service {
   links: Link[] | undefined;
   history: HistoryPoint[];
   keepsLatest: string[];
-  /** How far its clock is ahead of the browser's. An earlier release does not tell. */
+  /** How far its clock is ahead of the browser's. Undefined until it has answered. */
   clockAheadMs: number | undefined;
 }
 
@@ -65,8 +65,7 @@ export function assessService(
     links,
     history: facts?.history ?? [],
     keepsLatest: facts?.latest.keepsLatest ?? [],
-    clockAheadMs:
-      last?.value.latest.time === undefined ? undefined : last.value.latest.time - last.at,
+    clockAheadMs: last && last.value.latest.time - last.at,
   };
 }
 

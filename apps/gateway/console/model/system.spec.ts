@@ -1,10 +1,11 @@
 import { expect, test } from 'vitest';
-import { pageFromFailures, reportFromOverview, reportWithoutPostgres } from './earlier-release.js';
-import { learn, type Report } from './facts.js';
+import { learn, type Facts } from './facts.js';
 import { afterRequest, ApiError } from './reading.js';
 import { seriesOf } from './series.js';
 import { countOf, rateOf, totalLag, totalOf } from './service.js';
 import { assess } from './system.js';
+
+type Status = Facts['latest'];
 
 const WORK = {
   type: 'work',
@@ -16,7 +17,8 @@ const WORK = {
   dead: 2,
   oldestSeconds: 1,
 };
-const HEALTHY: Report = {
+const HEALTHY: Status = {
+  time: 0,
   instances: ['one'],
   owners: ['one'],
   problems: [],
@@ -39,7 +41,7 @@ function watch(...healthy: string[]) {
       const outcome = error ? { error } : { value: ['a', 'b'] };
       gateway = afterRequest(gateway, outcome, at * 1000, at * 1000);
     },
-    hear(name: string, at: number, news: Partial<Report> | ApiError = {}, askedAt = at) {
+    hear(name: string, at: number, news: Partial<Status> | ApiError = {}, askedAt = at) {
       const before = readings.get(name) ?? {};
       const outcome =
         news instanceof ApiError
@@ -166,37 +168,4 @@ test('a chart runs up to now, with gaps where nothing was counted', () => {
     [3, null, 3, null, null],
     [null, null, null, null, null],
   ]);
-});
-
-test("an earlier release's outages are made out from its overview", () => {
-  const problems = ['consumer job-origins: refused'];
-  const page = watch('a', 'b');
-  page.hear('a', 1, reportFromOverview({ ...HEALTHY, problems }));
-  expect(page.at(1).state).toBe('degraded');
-  const consumes = [{ topic: 'orders', rate: 0, lag: null }];
-  page.hear('a', 2, reportFromOverview({ ...HEALTHY, problems, consumes }));
-  page.hear('b', 2, reportWithoutPostgres('refused', HEALTHY));
-  expect(page.at(2)).toMatchObject({
-    outages: [
-      { part: 'postgres', services: ['b'] },
-      { part: 'kafka', services: ['a'] },
-    ],
-    dead: { known: { value: 4, ageMs: 2000 }, behind: ['b'] },
-  });
-});
-
-test("an earlier release's failures are filtered and paged in the browser", () => {
-  const set = (error: string, day: number) =>
-    ({
-      state: 'dead',
-      type: 'work',
-      error,
-      jobs: 1,
-      since: `2026-03-0${day}T00:00:00+01:00`,
-    }) as const;
-  const failures = { sets: [set('Boom', 1), set('boom', 2), set('other', 1)], more: 4 };
-  const { sets, setsLeftOut } = pageFromFailures(failures, { filter: 'BOO' });
-  expect([sets.length, setsLeftOut]).toEqual([2, 4]);
-  const next = pageFromFailures(failures, { filter: 'BOO', before: { dead: sets[1]?.cursor } });
-  expect(next.sets).toEqual([sets[0]]);
 });

@@ -1,7 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import { Counter, Gauge, Histogram, Registry, type MetricValue } from 'prom-client';
 
-export const PREFIX = 'waybill_';
+const PREFIX = 'waybill_';
 const SECONDS = [0.001, 0.005, 0.025, 0.1, 0.25, 1, 2.5, 10, 30, 120];
 
 /** The app's Prometheus metrics. Names get the prefix `waybill_`. Never label by group. */
