@@ -58,6 +58,32 @@ test('a change that rolls back, or is to another row, sends nothing', async () =
   expect(stream.events).toHaveLength(2);
 });
 
+test('a subscription ends when its row is deleted, and waits for a row that is still to come', async () => {
+  const [{ id, stream }, later] = [await watchNewBook(), randomUUID()];
+  const waiting = connect(gateway.url).subscribe(WATCH, { id: later });
+  await expect.poll(() => watchedRows(library.books)).toBe(2);
+  await library.db.transaction(async (tx) => {
+    await tx.delete(Book, id);
+    await tx.insert(Book, { id: later, title: 'New' });
+    for (const it of [id, later]) await library.books.app.get(Changes).announce(tx, Book, it);
+  });
+  await expect.poll(() => stream.completed).toBe(true);
+  await expect
+    .poll(() => waiting.events)
+    .toMatchObject([{ data: { bookUpdated: { title: 'New' } } }]);
+  expect([stream.events.length, waiting.completed]).toEqual([1, false]);
+});
+
+test('a subscription ends if its row was deleted while it moved to another instance', async () => {
+  const instances = [await startBooks(library.env), await startBooks(library.env)];
+  const BOOKS_URL = instances.map(({ url }) => url).join();
+  const { id, stream } = await watchNewBook(await library.startGateway({ BOOKS_URL }));
+  await library.db.delete(Book, id);
+  await instances.find((it) => watchedRows(it) > 0)!.close();
+  await expect.poll(() => stream.completed).toBe(true);
+  expect(stream.events).toHaveLength(1);
+});
+
 test('a change made while notifications were cut off still arrives', async () => {
   const { id, latest } = await watchNewBook();
   await library.db.update(Book, id, { title: 'Unannounced' });

@@ -95,6 +95,7 @@ async function subscribeUntilLeft(
     next: async () => {
       for (;;) {
         const step = await events.next();
+        contextValue.hasBegun = true;
         const before = incomplete;
         incomplete = !step.done && hasGaps(step.value) ? JSON.stringify(step.value) : undefined;
         // A repeat that fails in the same way tells the client nothing.

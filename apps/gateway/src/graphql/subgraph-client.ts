@@ -27,6 +27,8 @@ export interface OperationContext {
   subscription?: AbortController;
   /** Whether a failure that may pass left a gap in the subscription's last event. */
   hasGaps?: () => boolean;
+  /** Whether the subscription has had an event. */
+  hasBegun?: boolean;
   /** Aborts when the client of a query leaves. */
   signal?: AbortSignal;
 }
@@ -82,7 +84,8 @@ export class SubgraphClient {
     let deadline = Date.now() + this.settings.SERVICE_TIMEOUT;
     while (Date.now() < deadline) {
       for (const instance of this.instances.candidates(service)) {
-        const events = subscribeAt(instance, payloadOf(request), authorization, signal);
+        const isResumed = request.context?.hasBegun ?? false;
+        const events = subscribeAt(instance, payloadOf(request), authorization, signal, isResumed);
         const outcome = yield* repeatWhile(events, request.context?.hasGaps);
         if (outcome === 'ended') return;
         if (outcome === 'dropped') deadline = Date.now() + this.settings.SERVICE_TIMEOUT;

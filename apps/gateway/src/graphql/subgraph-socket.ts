@@ -1,5 +1,5 @@
 import { on } from 'node:events';
-import { MAX_COST_HEADER } from '@app/platform/graphql/server';
+import { MAX_COST_HEADER, RESUMED_HEADER } from '@app/platform/graphql/server';
 import type { FormattedExecutionResult } from 'graphql';
 import { CloseCode, GRAPHQL_TRANSPORT_WS_PROTOCOL, MessageType, parseMessage } from 'graphql-ws';
 import { WebSocket } from 'ws';
@@ -24,9 +24,10 @@ export async function* subscribeAt(
   payload: object,
   authorization: string | undefined,
   signal: AbortSignal,
+  isResumed: boolean,
 ): AsyncGenerator<FormattedExecutionResult, Outcome> {
   if (signal.aborted) return 'ended';
-  const socket = connect(instance, signal);
+  const socket = connect(instance, signal, isResumed);
   const send = (message: object): void => socket.send(JSON.stringify(message));
   let outcome: Outcome = 'unreachable';
   let refusal: string | undefined;
@@ -58,11 +59,15 @@ export async function* subscribeAt(
   return signal.aborted || refusal !== undefined ? 'ended' : outcome;
 }
 
-function connect({ url, host }: Instance, signal: AbortSignal): WebSocket {
+function connect({ url, host }: Instance, signal: AbortSignal, isResumed: boolean): WebSocket {
   const socket = new WebSocket(`${url}/graphql`, GRAPHQL_TRANSPORT_WS_PROTOCOL, {
     handshakeTimeout: CONNECT_TIMEOUT_MS,
     perMessageDeflate: false,
-    headers: { host, [MAX_COST_HEADER]: LIMITS.cost },
+    headers: {
+      host,
+      [MAX_COST_HEADER]: LIMITS.cost,
+      ...(isResumed && { [RESUMED_HEADER]: 'true' }),
+    },
   });
   const terminate = (): void => socket.terminate();
   const silence = setTimeout(terminate, MAX_SILENCE_MS);

@@ -8,7 +8,8 @@ import {
 } from 'typeorm';
 import { z } from 'zod';
 import { ApiError } from './api-error.js';
-import type { Property } from './loaders/column.js';
+import { type Direction, Keyset, type Position } from './keyset.js';
+import { columnOf, type PropertyPath } from './loaders/column.js';
 import { parseInput } from './validate.js';
 
 const DEFAULT_PAGE = 20;
@@ -66,12 +67,12 @@ export function Connection<Node>(node: Type<Node>): Type<Page<Node>> {
 }
 
 interface Listing<Row> {
-  /** Which rows are in the list. By default all. */
-  where?: FindOptionsWhere<Row>;
-  /** Columns that are never null, never change and are unique together. Index them in this order. */
-  orderBy: Property<Row>[];
+  /** Which rows are in the list, as for `find`. By default all. */
+  where?: FindOptionsWhere<Row> | FindOptionsWhere<Row>[];
+  /** Columns that never change. The primary key settles ties. Index them all in this order. */
+  orderBy: PropertyPath<Row>[];
   /** For all of the columns. By default `ASC`. */
-  direction?: 'ASC' | 'DESC';
+  direction?: Direction;
 }
 
 /**
@@ -87,38 +88,26 @@ export async function paginate<Row extends ObjectLiteral>(
   { where = {}, orderBy, direction = 'ASC' }: Listing<Row>,
 ): Promise<Page<Row>> {
   const size = parseInput(pageSize, first ?? DEFAULT_PAGE, 'first');
-  const columns = orderBy.map((property) => `row.${property}`);
-  const query = db
-    .createQueryBuilder(entity, 'row')
-    // Postgres writes the cursor, because a Date would drop a timestamp's microseconds.
-    .addSelect(
-      `json_build_array(${columns.map((column) => `CAST(${column} AS text)`).join(', ')})`,
-      'cursor',
+  const metadata = db.dataSource.getMetadata(entity);
+  const columns = orderBy.map((path) => columnOf(db, entity, path));
+  const keyset = new Keyset(db, metadata, columns, direction);
+  const { rows, end, hasMore } = await keyset
+    .read(
+      db.createQueryBuilder(entity, metadata.name).setFindOptions({ where }),
+      size,
+      after ? decodeCursor(after, keyset.columns.length) : undefined,
     )
-    .where(where)
-    .orderBy(Object.fromEntries(columns.map((column) => [column, direction])))
-    .limit(size + 1);
-  if (after) {
-    query.andWhere(`(${columns.join(', ')}) ${direction === 'ASC' ? '>' : '<'} (:...cursor)`, {
-      cursor: decodeCursor(after, columns.length),
-    });
-  }
-
-  const { entities, raw } = await query
-    .getRawAndEntities<{ cursor: string[] }>()
     .catch((error: unknown) => {
       throw after && isDataException(error) ? badCursor() : error;
     });
-  const nodes = entities.slice(0, size);
-  const cursor = raw[nodes.length - 1]?.cursor;
-  const endCursor = cursor ? Buffer.from(JSON.stringify(cursor)).toString('base64url') : null;
-  return { nodes, pageInfo: { hasNextPage: entities.length > size, endCursor } };
+  const endCursor = end ? Buffer.from(JSON.stringify(end)).toString('base64url') : null;
+  return { nodes: rows, pageInfo: { hasNextPage: hasMore, endCursor } };
 }
 
-function decodeCursor(cursor: string, length: number): string[] {
+function decodeCursor(cursor: string, length: number): Position {
   try {
     const values: unknown = JSON.parse(Buffer.from(cursor, 'base64url').toString());
-    return z.array(z.string()).length(length).parse(values);
+    return z.array(z.string().nullable()).length(length).parse(values);
   } catch {
     throw badCursor();
   }

@@ -3,11 +3,13 @@ import type { EntityManager, EntityMetadata } from 'typeorm';
 import type { LoaderKey } from './loader.js';
 
 export type Column = EntityMetadata['columns'][number];
-export type Property<Row> = keyof Row & string;
+type Property<Row> = keyof Row & string;
 /** A property, or one inside an embedded entity, such as `address.city`. */
 export type PropertyPath<Row> = Property<Row> | `${Property<Row>}.${string}`;
 
-const UUID = /^[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}$/i;
+// Each as Postgres reads it.
+const UUID = /^[\da-f]{4}(-?[\da-f]{4}){7}$/i;
+const INTEGER = /^[ \t-\r]*([+-]?)0{0,99}(\d{1,19})[ \t-\r]*$/;
 const INTEGER_BITS: Record<string, number | undefined> = { smallint: 16, integer: 32, bigint: 64 };
 
 /** A `@ViewColumn()` declares no type, so Postgres is asked for it once. */
@@ -28,20 +30,30 @@ export function columnOf<Row>(
   );
 }
 
+/** A column of the table that a query calls `alias`. A virtual column is its own query. */
+export function sqlOf(db: EntityManager, alias: string, column: Column): string {
+  const escape = (name: string): string => db.dataSource.driver.escape(name);
+  return column.isVirtualProperty && column.query
+    ? `(${column.query(escape(alias))})`
+    : `${escape(alias)}.${escape(column.databaseName)}`;
+}
+
 /** A query for no rows, whose one column has the type of `column`. */
 export function emptySelect(db: EntityManager, column: Column): string {
   const escape = (name: string): string => db.dataSource.driver.escape(name);
   const table = column.entityMetadata.tablePath.split('.').map(escape).join('.');
-  return `SELECT ${escape(column.databaseName)} FROM ${table} LIMIT 0`;
+  return `SELECT ${sqlOf(db, 'nothing', column)} FROM ${table} "nothing" LIMIT 0`;
+}
+
+/** Must come before a column's keys are read, unless the column is known to declare its type. */
+export async function learnTypeOf(db: EntityManager, column: Column): Promise<void> {
+  if (!typeOf(db, column)) await learnType(db, column);
 }
 
 /** A caller's key as the column stores it, which is after the column's transformer. */
-export async function storedKey(
-  db: EntityManager,
-  column: Column,
-  key: LoaderKey,
-): Promise<string | undefined> {
-  if (!typeOf(db, column)) await learnType(db, column);
+export function storedKey(db: EntityManager, column: Column, key: LoaderKey): string | undefined {
+  // A relation that is not set has no key, which is not the same as the key "null".
+  if ((key ?? null) === null) return undefined;
   const owner = column.transformer ? column : (column.referencedColumn ?? column);
   const stored =
     owner.transformer &&
@@ -49,8 +61,13 @@ export async function storedKey(
   return canonicalKey(db, column, stored ?? key);
 }
 
+/** Whether texts that differ may be equal, by rules of the locale that only Postgres knows. */
+export function comparesLoosely(db: EntityManager, column: Column): boolean {
+  return typeOf(db, column) === 'citext' || column.collation !== undefined;
+}
+
 /**
- * One spelling for all keys that Postgres takes as equal, or undefined if the column cannot hold
+ * One spelling for all keys that are equal in any locale, or undefined if the column cannot hold
  * the key. Such a key matches no row, and sending it would fail the statement for all the others.
  */
 export function canonicalKey(
@@ -62,15 +79,16 @@ export function canonicalKey(
   const type = typeOf(db, column);
   const storable = text.includes('\0') ? undefined : text;
   switch (type) {
-    case 'uuid':
-      return UUID.test(text) ? text.toLowerCase() : undefined;
+    case 'uuid': {
+      const bare = text.replace(/^\{(.*)\}$/, '$1');
+      return UUID.test(bare) ? withHyphens(bare.toLowerCase()) : undefined;
+    }
+    case 'citext':
     case 'text':
     case 'character varying':
       return storable;
     case 'character':
       return storable?.slice(0, text.split('').findLastIndex((unit) => unit !== ' ') + 1);
-    case 'citext':
-      return storable?.toLowerCase();
     case 'enum':
       return column.enum?.map(String).includes(text) ? text : undefined;
   }
@@ -81,9 +99,14 @@ export function canonicalKey(
       `${column.propertyPath} is ${type}; a key is a uuid, an integer, an enum or text`,
     );
   }
-  if (!/^-?\d{1,19}$/.test(text)) return undefined;
-  const integer = BigInt(text);
+  const [, sign, digits] = INTEGER.exec(text) ?? [];
+  if (digits === undefined) return undefined;
+  const integer = BigInt(`${sign}${digits}`);
   return BigInt.asIntN(bits, integer) === integer ? String(integer) : undefined;
+}
+
+function withHyphens(uuid: string): string {
+  return uuid.replaceAll('-', '').replace(/^(.{8})(.{4})(.{4})(.{4})/, '$1-$2-$3-$4-');
 }
 
 function typeOf(db: EntityManager, column: Column): string {

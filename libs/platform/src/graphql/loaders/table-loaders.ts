@@ -6,8 +6,11 @@ import {
   canonicalKey,
   type Column,
   columnOf,
+  comparesLoosely,
   emptySelect,
+  learnTypeOf,
   type PropertyPath,
+  sqlOf,
   storedKey,
 } from './column.js';
 import { batched, type Loader, type LoaderKey, type LoaderScope, managerOf } from './loader.js';
@@ -47,8 +50,8 @@ export function listLoader<Row extends ObjectLiteral>(
     readGroups(db, columnOf(db, entity, key), all, (keys) =>
       db
         .createQueryBuilder(entity, 'row')
-        .where(`row.${key} = ANY(:keys)`, { keys })
-        .orderBy(`row.${orderBy}`),
+        .where(`${sqlOf(db, 'row', columnOf(db, entity, key))} = ANY(:keys)`, { keys })
+        .orderBy(sqlOf(db, 'row', columnOf(db, entity, orderBy))),
     ),
   );
   return {
@@ -107,16 +110,14 @@ function selectLast<Row extends ObjectLiteral>(
   key: PropertyPath<Row>,
   orderBy: PropertyPath<Row>,
 ): SelectQueryBuilder<Row> {
-  const { driver } = db.dataSource;
   const metadata = db.dataSource.getMetadata(entity);
-  // COALESCE gives the parameter the column's own type, which for an enum has no fixed name.
-  const keys = `COALESCE(:keys, ARRAY(${emptySelect(db, columnOf(db, entity, key))}))`;
+  const [keyColumn, orderColumn] = [columnOf(db, entity, key), columnOf(db, entity, orderBy)];
   // The builder leaves out soft-deleted rows, and those of other child entities, before the limit.
   const newest = db
     .createQueryBuilder(entity, 'newest')
     .select('"newest".*')
-    .where(`newest.${key} = wanted.key`)
-    .orderBy(`"newest".${driver.escape(columnOf(db, entity, orderBy).databaseName)}`, 'DESC');
+    .where(`${sqlOf(db, 'newest', keyColumn)} = wanted.key`)
+    .orderBy(sqlOf(db, 'newest', orderColumn), 'DESC');
 
   // The query builder has no lateral join, so the rows come from a subquery that it takes for the
   // entity's table.
@@ -124,22 +125,29 @@ function selectLast<Row extends ObjectLiteral>(
     .createQueryBuilder()
     .select('row')
     .from<Row>(
-      `(SELECT latest.* FROM unnest(${keys}, CAST(:sizes AS int[])) wanted(key, size),
+      `(SELECT latest.* FROM unnest(${typedKeys(db, keyColumn)}, CAST(:sizes AS int[])) wanted(key, size),
       LATERAL (${newest.getQuery()} LIMIT wanted.size) latest)`,
       'row',
     );
   builder.expressionMap.findAliasByName('row').metadata = metadata;
-  return builder.orderBy(`row.${orderBy}`);
+  return builder.orderBy(sqlOf(db, 'row', orderColumn));
 }
 
-function keyOf<Row>(
+/** COALESCE gives the parameter the column's own type, which for an enum has no fixed name. */
+function typedKeys(db: EntityManager, column: Column): string {
+  return `COALESCE(:keys, ARRAY(${emptySelect(db, column)}))`;
+}
+
+async function keyOf<Row>(
   scope: LoaderScope,
   entity: Type<Row>,
   key: PropertyPath<Row>,
   value: LoaderKey,
 ): Promise<string | undefined> {
   const db = managerOf(scope);
-  return storedKey(db, columnOf(db, entity, key), value);
+  const column = columnOf(db, entity, key);
+  await learnTypeOf(db, column);
+  return storedKey(db, column, value);
 }
 
 /**
@@ -152,9 +160,13 @@ async function readGroups<Row extends ObjectLiteral>(
   keys: string[],
   select: (keys: string[]) => SelectQueryBuilder<Row>,
 ): Promise<Map<string, Row[]>> {
-  const sql = ({ databaseName }: Column): string =>
-    `"row".${db.dataSource.driver.escape(databaseName)}`;
-  const query = select(keys).addSelect(sql(column), 'loaderKey');
+  const sql = (it: Column): string => sqlOf(db, 'row', it);
+  const query = select(keys).addSelect(
+    comparesLoosely(db, column)
+      ? `array_positions(${typedKeys(db, column)}, ${sql(column)})`
+      : sql(column),
+    'loaderKey',
+  );
   const { eagerRelations, primaryColumns } = query.expressionMap.findAliasByName('row').metadata;
   const hasJoins = eagerRelations.length > 0;
   if (hasJoins) {
@@ -162,7 +174,8 @@ async function readGroups<Row extends ObjectLiteral>(
     query.addSelect(`ROW(${primaryColumns.map(sql).join()})`, 'loaderRow');
   }
   const { entities, raw } = await query.getRawAndEntities<{
-    loaderKey: LoaderKey;
+    /** The row's key, or the positions of the keys that it equals. */
+    loaderKey: LoaderKey | number[];
     loaderRow?: string;
   }>();
   if (keys.length === 1) return new Map(keys.map((key) => [key, entities]));
@@ -176,8 +189,10 @@ async function readGroups<Row extends ObjectLiteral>(
     return groups;
   }
   for (const [index, { loaderKey }] of sources.entries()) {
-    const key = canonicalKey(db, column, loaderKey);
-    if (key !== undefined) groups.get(key)?.push(entities[index] as Row);
+    const matches = Array.isArray(loaderKey)
+      ? loaderKey.map((position) => keys[position - 1])
+      : [canonicalKey(db, column, loaderKey)];
+    for (const key of matches) if (key !== undefined) groups.get(key)?.push(entities[index] as Row);
   }
   return groups;
 }

@@ -7,3 +7,4 @@ export { authenticateSocket, createSocketServer } from './admit-sockets.js';
 export { parseDatesStrictly } from './date-time.js';
 export { formatError } from './format-error.js';
 export { MAX_COST_HEADER } from './max-cost.js';
+export { RESUMED_HEADER } from './resumed.js';

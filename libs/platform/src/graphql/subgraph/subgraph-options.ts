@@ -17,6 +17,7 @@ import { RequestContext } from '../request-context.js';
 import { callerOf } from '../server/admit-requests.js';
 import { authenticateSocket, createSocketServer } from '../server/admit-sockets.js';
 import { formatError } from '../server/format-error.js';
+import { noteResumed, resumeWatches } from '../subscriptions/resume.js';
 import { wrapResolvers } from './wrap-resolvers.js';
 
 /** Above the gateway's limit, since the gateway adds the keys of the entities it asks for. */
@@ -48,13 +49,16 @@ export function subgraphOptions(
     [CHECKS_CALLERS]: true,
     autoSchemaFile: { federation: FEDERATION },
     buildSchemaOptions: { orphanedTypes: findResolvedTypes(modules) },
-    transformSchema: (schema) =>
-      meterLists(wrapResolvers(parseDatesStrictly(schema, 'date'), findDeclarations(modules))),
-    context: (source: { req: IncomingMessage } | Connection) =>
-      withBudget(
-        new RequestContext(dataSource.manager, callerOf('req' in source ? source.req : source)),
-        'req' in source ? source.req : source.extra.request,
-      ),
+    transformSchema: (schema) => {
+      parseDatesStrictly(schema, 'date');
+      return resumeWatches(meterLists(wrapResolvers(schema, findDeclarations(modules))));
+    },
+    context: (source: { req: IncomingMessage } | Connection) => {
+      const request = 'req' in source ? source.req : source.extra.request;
+      const caller = callerOf('req' in source ? request : source);
+      const context = new RequestContext(dataSource.manager, caller);
+      return noteResumed(withBudget(context, request), request);
+    },
     subscriptions: {
       'graphql-ws': {
         server: createSocketServer(authenticator, MAX_BODY_BYTES),

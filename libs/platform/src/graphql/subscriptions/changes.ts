@@ -3,7 +3,7 @@ import { Injectable, type Type } from '@nestjs/common';
 import { DataSource, type EntityManager, type ObjectLiteral } from 'typeorm';
 import { Notifications } from '../../database/notifications.js';
 import { ApiError } from '../api-error.js';
-import { canonicalKey, type Column } from '../loaders/column.js';
+import { type Column, comparesLoosely, storedKey } from '../loaders/column.js';
 import type { Loader, LoaderKey } from '../loaders/loader.js';
 import { rowLoader } from '../loaders/table-loaders.js';
 import { Watch } from './watch.js';
@@ -21,9 +21,9 @@ export class Changes {
     private readonly notifications: Notifications,
   ) {
     notifications.listen(CHANNEL, {
-      onMessage: (row) => this.wake(row),
+      onMessage: (row) => this.watches.get(row)?.forEach((it) => it.markChanged(true)),
       // What was announced while the connection was down is gone, so any row may have changed.
-      onConnect: () => this.watches.forEach((_, row) => this.wake(row)),
+      onConnect: () => this.watches.forEach((all) => all.forEach((it) => it.markChanged(false))),
     });
   }
 
@@ -40,6 +40,7 @@ export class Changes {
 
   /**
    * What a `@Subscription` returns: the row now, and read afresh after each announced change.
+   * It ends when the row is deleted.
    *
    * @example
    * return this.changes.watch(Book, id);
@@ -58,10 +59,6 @@ export class Changes {
     return watch;
   }
 
-  private wake(row: string): void {
-    for (const watch of this.watches.get(row) ?? []) watch.markChanged();
-  }
-
   /** Shared, so that the subscribers woken by one change cost one statement. */
   private loaderOf<Row extends ObjectLiteral>(entity: Type<Row>): Loader<Row | null> {
     const loader = this.loaders.get(entity) ?? rowLoader(entity, this.keyOf(entity).propertyPath);
@@ -72,11 +69,12 @@ export class Changes {
   /** Hashed, because a notification holds under 8,000 bytes and a text key may not. */
   private nameRow(entity: Type, id: LoaderKey): string {
     const column = this.keyOf(entity);
-    const key = canonicalKey(this.dataSource.manager, column, id);
+    const key = storedKey(this.dataSource.manager, column, id);
     if (key === undefined)
       throw new ApiError('BAD_USER_INPUT', 'id: not a valid id', { field: 'id' });
+    const name = comparesLoosely(this.dataSource.manager, column) ? key.toLowerCase() : key;
     return createHash('sha256')
-      .update(`${column.entityMetadata.tablePath}:${key}`)
+      .update(`${column.entityMetadata.tablePath}:${name}`)
       .digest('base64');
   }
 

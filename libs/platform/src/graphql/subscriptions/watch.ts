@@ -6,6 +6,8 @@ export class Watch<Value> implements AsyncIterableIterator<Value> {
   // The first event is the value as it stands, so nothing is missed while a client (re)connects.
   private stale = true;
   private ended = false;
+  /** Until then, a value that is missing is one that is still to come. */
+  private hasExisted = false;
   private wake?: () => void;
 
   constructor(
@@ -13,7 +15,9 @@ export class Watch<Value> implements AsyncIterableIterator<Value> {
     private readonly onEnd: () => void,
   ) {}
 
-  markChanged(): void {
+  /** `hasExisted` says that the value is known to have been there, as when its change is announced. */
+  markChanged(hasExisted: boolean): void {
+    this.hasExisted ||= hasExisted;
     this.stale = true;
     this.wake?.();
   }
@@ -25,11 +29,17 @@ export class Watch<Value> implements AsyncIterableIterator<Value> {
         continue;
       }
       this.stale = false;
+      // What is announced during the read may be too new for it.
+      const { hasExisted } = this;
       const value = await this.read().catch(async (error: unknown) => {
         await this.return();
         throw error;
       });
-      if (value !== null) return { done: false, value };
+      if (value !== null) {
+        this.hasExisted = true;
+        return { done: false, value };
+      }
+      if (hasExisted) return this.return();
     }
     return { done: true, value: undefined };
   }
