@@ -1,17 +1,25 @@
-// JSON.parse rounds an integer beyond 2^53 to a neighbour, and JSON.stringify refuses a bigint.
+// JSON.parse rounds an integer beyond 2^53 or a long decimal, and JSON.stringify refuses a bigint.
 import { randomUUID } from 'node:crypto';
 
 type Container = Record<string, unknown>;
 
-/** An integer of a JSON text that lies beyond 2^53. */
-export interface LargeInteger {
-  exact: bigint;
+/** A number of a JSON text. */
+export interface WrittenNumber {
+  /** As it was written. */
+  literal: string;
   /** What JSON.parse made of it. */
   rounded: number;
-  /** Whether `rounded` prints as the same digits, as it does when the writer had a double too. */
-  isDouble: boolean;
   /** The first `PATH_KEYS` keys that lead to it. */
   path: string[];
+  /** Puts a value in its place in the parsed document. */
+  replace: (value: unknown) => void;
+}
+
+/** An integer of a JSON text that lies beyond 2^53. */
+export interface LargeInteger extends WrittenNumber {
+  exact: bigint;
+  /** Whether `rounded` prints as the same digits, as it does when the writer had a double too. */
+  isDouble: boolean;
   /** Puts `exact` in the place of `rounded` in the parsed document. */
   restore: () => void;
 }
@@ -26,6 +34,8 @@ interface Place {
 export const PATH_KEYS = 32;
 
 const STRING_OR_NUMBER = /"[^"\\]*(?:\\.[^"\\]*)*"|-?\d[\d.eE+-]*/g;
+/** It also finds what only looks like a number, within text. */
+const MAYBE_NUMBER = /(?:^|[:,[])\s*(-?\d[\d.eE+-]*)(?=[\s,\]}]|$)/g;
 
 /** Like JSON.parse, but an integer that a number would change comes as a bigint. */
 export function parseExactly(text: string): unknown {
@@ -40,37 +50,91 @@ export function stringifyExactly(value: unknown): string {
     return JSON.stringify(value);
   } catch {
     // Only now, because a replacer slows every value down. Any other error comes again.
-    const mark = randomUUID();
-    return JSON.stringify(value, (_, it: unknown) =>
-      typeof it === 'bigint' ? `${mark}${it}` : it,
-    ).replaceAll(new RegExp(`"${mark}(-?\\d+)"`, 'g'), '$1');
+    return stringifyByReplacer(value);
   }
+}
+
+/** Slower than `stringifyExactly`, and also keeps the sign of -0. */
+export function stringifyByReplacer(value: unknown): string {
+  const mark = randomUUID();
+  return JSON.stringify(value, (_, it: unknown) =>
+    typeof it === 'bigint' ? `${mark}${it}` : Object.is(it, -0) ? `${mark}-0` : it,
+  ).replaceAll(new RegExp(`"${mark}(-?\\d+)"`, 'g'), '$1');
 }
 
 /** `document.value` is what JSON.parse made of `text`. The text is read again only if need be. */
 export function findLargeIntegers(text: string, document: { value: unknown }): LargeInteger[] {
   if (!someValue(document.value, isLarge)) return [];
+  return findNumbers(text, document, (_, rounded) => isLarge(rounded)).flatMap(
+    (it) => asLargeInteger(it) ?? [],
+  );
+}
+
+/** Whether a JSON text may hold a number that passes `test`. It is much quicker than finding it. */
+export function mayHoldNumber(text: string, test: (literal: string) => boolean): boolean {
+  MAYBE_NUMBER.lastIndex = 0;
+  for (let match; (match = MAYBE_NUMBER.exec(text));) if (test(match[1] as string)) return true;
+  return false;
+}
+
+/** The numbers that pass `test`. `document.value` is what JSON.parse made of `text`. */
+export function findNumbers(
+  text: string,
+  document: { value: unknown },
+  test: (literal: string, rounded: number) => boolean,
+): WrittenNumber[] {
   // The same document, with each number as the text that it was written as.
   const quoted = text.replaceAll(STRING_OR_NUMBER, (it) => (it[0] === '"' ? it : `"${it}"`));
   const literals = { value: JSON.parse(quoted) as unknown };
 
-  const found: LargeInteger[] = [];
+  const found: WrittenNumber[] = [];
   const places: Place[] = [{ path: undefined, value: document, literals }];
   for (const place of places) {
     for (const [key, value] of Object.entries(place.value)) {
-      if (!isContainer(value) && !isLarge(value)) continue;
       const literal = place.literals[key];
+      const isWanted = typeof value === 'number' && test(literal as string, value);
+      if (!isWanted && !isContainer(value)) continue;
       const path = place.path ? [...place.path, key].slice(0, PATH_KEYS) : [];
-      if (isContainer(value)) {
-        places.push({ path, value, literals: literal as Container });
-        continue;
+      if (isContainer(value)) places.push({ path, value, literals: literal as Container });
+      else {
+        const replace = (other: unknown): void => void (place.value[key] = other);
+        found.push({ literal: literal as string, rounded: value as number, path, replace });
       }
-      const integer = readInteger(literal as string, value as number);
-      if (!integer) continue;
-      found.push({ ...integer, path, restore: () => void (place.value[key] = integer.exact) });
     }
   }
   return found;
+}
+
+/** Whether the nearest double prints as the same number, though perhaps not in the same way. */
+function printsBack(literal: string): boolean {
+  const rounded = Number(literal);
+  if (!Number.isFinite(rounded)) return false;
+  return significantDigits(String(rounded)).digits === significantDigits(literal).digits;
+}
+
+/** Whether it is how some language prints a double, so that reading it as one loses nothing. */
+export function isDouble(literal: string): boolean {
+  if (printsBack(literal)) return true;
+  // C and Java print a double with more digits than it needs, but always with a point or an exponent.
+  const { digits } = significantDigits(literal);
+  const printed = Number(literal).toExponential(Math.min(Math.max(digits.length - 1, 0), 100));
+  return /[.e]/i.test(literal) && significantDigits(printed).digits === digits;
+}
+
+/** Nothing for a smaller number, one with a true fraction, or one too large for any double. */
+export function asLargeInteger(number: WrittenNumber): LargeInteger | undefined {
+  const exact = largeIntegerOf(number.literal);
+  if (exact === undefined) return undefined;
+  const restore = (): void => number.replace(exact);
+  return { ...number, exact, isDouble: isDouble(number.literal), restore };
+}
+
+/** The integer beyond 2^53 that a literal stands for, if it does. */
+export function largeIntegerOf(literal: string): bigint | undefined {
+  const rounded = Number(literal);
+  if (!isLarge(rounded) || !Number.isFinite(rounded)) return undefined;
+  const { digits, zeros } = significantDigits(literal);
+  return zeros < 0 ? undefined : BigInt(`${rounded < 0 ? '-' : ''}${digits}${'0'.repeat(zeros)}`);
 }
 
 /** Whether a value, or any within it, passes `test`. It does not recurse, so any depth will do. */
@@ -86,27 +150,13 @@ export function someValue(root: unknown, test: (value: unknown) => boolean): boo
   return false;
 }
 
-function isContainer(value: unknown): value is Container {
+export function isContainer(value: unknown): value is Container {
   return typeof value === 'object' && value !== null;
 }
 
-function isLarge(value: unknown): boolean {
+/** Whether it is a number beyond 2^53. */
+export function isLarge(value: unknown): boolean {
   return typeof value === 'number' && !(Math.abs(value) <= Number.MAX_SAFE_INTEGER);
-}
-
-/** Nothing for a literal with a true fraction, or one too large for any double. */
-function readInteger(
-  literal: string,
-  rounded: number,
-): Pick<LargeInteger, 'exact' | 'rounded' | 'isDouble'> | undefined {
-  if (!Number.isFinite(rounded)) return undefined;
-  const { digits, zeros } = significantDigits(literal);
-  if (zeros < 0) return undefined;
-  const exact = BigInt(`${rounded < 0 ? '-' : ''}${digits}${'0'.repeat(zeros)}`);
-  // C and Java print a double with more digits than it needs, but always with a point or an exponent.
-  const precision = /[.e]/i.test(literal) ? Math.min(digits.length - 1, 100) : undefined;
-  const isDouble = significantDigits(rounded.toExponential(precision)).digits === digits;
-  return { exact, rounded, isDouble };
 }
 
 /** `-1.250e3` has the digits `125`, followed by one zero. */

@@ -1,8 +1,11 @@
 import { z } from 'zod';
 import { describeError } from './errors.js';
-import { stringifyExactly } from './exact-json.js';
+import { stringifyByReplacer } from './exact-json.js';
 import { describeIssues } from './issues.js';
+import { keepingFields } from './keep-fields.js';
 import { parseAgainst } from './parse-against.js';
+import { findChange, isPlainJson } from './read-back.js';
+import { traitsOf } from './schema-tree.js';
 
 /** The largest job payload or message. It leaves room for headers in Kafka's default 1 MiB. */
 export const MAX_PAYLOAD_BYTES = 1_000_000;
@@ -17,11 +20,19 @@ export class JsonCodec<T> {
     z.toJSONSchema(schema, { io: 'input', unrepresentable: 'any', override: this.refuseNonJson });
   }
 
+  /** Throws, naming the field, unless the text will be read back as the same value. */
   encode(value: T): string {
-    const text = stringifyExactly(this.unwrap(z.safeEncode(this.schema, value)) ?? null);
+    const wire = this.unwrap(z.safeEncode(keepingFields(this.schema), value));
+    const { takesUndefined, hasRivalCodecs } = traitsOf(this.schema);
+    const isPlain = isPlainJson(wire, !takesUndefined);
+    const text = isPlain ? JSON.stringify(wire) : stringifyByReplacer(wire ?? null);
     const bytes = Buffer.byteLength(text);
     if (bytes > MAX_PAYLOAD_BYTES) {
       throw this.invalid(`it has ${bytes} bytes, and the limit is ${MAX_PAYLOAD_BYTES}`);
+    }
+    if (!isPlain || hasRivalCodecs) {
+      const change = findChange(value ?? null, wire, this.decode(text) ?? null);
+      if (change) throw this.invalid(change);
     }
     return text;
   }

@@ -106,3 +106,11 @@ describe('Avro', () => {
     expect(codec.decode(Buffer.from('03040204020600', 'hex'))).toBe('[1,2,3]');
   });
 });
+
+test('text that is not Unicode is refused both ways, and zero keeps its sign', async () => {
+  const codec = (await avroCompiler())('{"type":"map","values":"double"}', []);
+  const json = '{"\ufffd":-0}';
+  expect(codec.decode(codec.encoder()(json))).toBe(json);
+  expect(() => codec.encoder()('{"\\ud800":1}')).toThrow('Unicode');
+  expect(() => codec.decode(Buffer.from([2, 2, 0xe9, ...Buffer.alloc(9)]))).toThrow('not UTF-8');
+});

@@ -27,7 +27,11 @@ export async function avroCompiler(): Promise<Compiler> {
     return {
       decode: (bytes) => {
         const budget = new JsonBudget();
-        return budget.stringify(toJson(type, isRaw ? bytes : type.fromBuffer(bytes), budget));
+        const json = budget.stringify(toJson(type, isRaw ? bytes : type.fromBuffer(bytes), budget));
+        // avsc puts this character in the place of bytes that it cannot read.
+        if (json.includes('\ufffd') && !bytes.includes('\ufffd'))
+          throw new Error('a string is not UTF-8 text');
+        return json;
       },
       encoder: () => (json) => {
         const value = fromJson(type, parseExactly(json), '');
@@ -101,6 +105,8 @@ function fromJson(type: Type, value: unknown, path: string): unknown {
       );
     case 'map':
       if (!isFields(value)) return expected('an object');
+      if (!Object.keys(value).every((key) => key.isWellFormed()))
+        return expected('keys of Unicode text');
       return mapValues(value, (it, key) => fromJson(valuesOf(type), it, `${path}.${key}`));
     case 'int':
     case 'abstract:long': {

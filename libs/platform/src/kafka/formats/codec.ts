@@ -1,4 +1,4 @@
-import { stringifyExactly } from '../../util/exact-json.js';
+import { someValue, stringifyByReplacer, stringifyExactly } from '../../util/exact-json.js';
 
 /** The most that one key or value may take as it is encoded, and as JSON. */
 export const MAX_ENCODED_BYTES = 4_000_000;
@@ -34,7 +34,8 @@ export class JsonBudget {
   }
 
   stringify(value: unknown): string {
-    const text = stringifyExactly(value);
+    const hasNegativeZero = someValue(value, (it) => Object.is(it, -0));
+    const text = hasNegativeZero ? stringifyByReplacer(value) : stringifyExactly(value);
     if (Buffer.byteLength(text) > MAX_JSON_BYTES) throw tooLarge();
     return text;
   }

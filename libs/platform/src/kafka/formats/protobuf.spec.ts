@@ -107,3 +107,16 @@ describe('Protobuf', () => {
     expect(() => codecOf(fields).decode(Buffer.from(hex, 'hex'))).toThrow(message);
   });
 });
+
+test.for([
+  ['{"count":null}', 'count: it is not optional'],
+  ['{"mass":"9007199254740993"}', 'mass: double cannot hold'],
+  ['{"rest":{"id":9007199254740993}}', 'rest: Struct cannot hold'],
+])('%s would be read as another value, so it is refused', async ([json, message]) => {
+  const codec = (await protobufCompiler())(
+    `syntax = "proto3"; import "google/protobuf/struct.proto";
+    message Lossy { int32 count = 1; double mass = 2; google.protobuf.Struct rest = 3; }`,
+    [],
+  );
+  expect(() => codec.encoder()(json!)).toThrow(message);
+});

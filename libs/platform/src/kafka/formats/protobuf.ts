@@ -1,5 +1,5 @@
 import type { Enum, Field, MapField, Reader, Type } from 'protobufjs';
-import { parseExactly } from '../../util/exact-json.js';
+import { parseExactly, someValue } from '../../util/exact-json.js';
 import { isFields, JsonBudget, mapValues, misfit, type Compiler, type Fields } from './codec.js';
 import {
   decimalFromJson,
@@ -136,7 +136,10 @@ function toProtoJson(type: Type, value: unknown, path: string): unknown {
   }
   if (WRAPPER.test(type.fullName))
     return singleToProtoJson(type.fields.value as Field, value, path);
-  if (HAS_OWN_JSON.test(type.fullName) || !isFields(value)) return value;
+  const hasOwnJson = HAS_OWN_JSON.test(type.fullName);
+  if (hasOwnJson && someValue(value, (it) => typeof it === 'bigint'))
+    throw misfit(path, `${type.name} cannot hold an integer beyond 2^53`);
+  if (hasOwnJson || !isFields(value)) return value;
   const missing = type.fieldsArray.find(
     (it) => it.required && (value[it.name] ?? value[it.jsonName] ?? null) === null,
   );
@@ -144,6 +147,8 @@ function toProtoJson(type: Type, value: unknown, path: string): unknown {
   return mapValues(value, (given, name) => {
     const field = type.fieldsArray.find((it) => it.name === name || it.jsonName === name);
     if (!field) throw misfit(`${path}.${name}`, `${type.fullName.slice(1)} has no such field`);
+    if (given === null && (field.repeated || field.map || !mayBeUnset(field)))
+      throw misfit(`${path}.${name}`, 'it is not optional, so null would be read as its default');
     const single = (it: unknown): unknown => singleToProtoJson(field, it, `${path}.${name}`);
     if (field.map && isFields(given)) return mapValues(given, single);
     return field.repeated && Array.isArray(given) ? given.map(single) : single(given);
@@ -155,11 +160,15 @@ function singleToProtoJson({ type, resolvedType }: Field, value: unknown, path: 
   if (isMessage(resolvedType)) return toProtoJson(resolvedType, value, path);
   const isNumber = typeof value === 'number' || typeof value === 'bigint';
   if (type.endsWith('64') && !resolvedType && isNumber) return String(value);
+  // `int64` writes text, which protobufjs would round to fit a float or a double.
+  const isInteger = typeof value === 'string' && /^-?\d+$/.test(value);
+  const number =
+    isInteger && /^(float|double)$/.test(type) ? parseExactly(String(BigInt(value))) : value;
   if (
-    typeof value === 'bigint' ||
-    (type === 'float' && typeof value === 'number' && !fitsFloat(value))
+    typeof number === 'bigint' ||
+    (type === 'float' && typeof number === 'number' && !fitsFloat(number))
   ) {
-    throw misfit(path, `${type} cannot hold ${value}`);
+    throw misfit(path, `${type} cannot hold ${number}`);
   }
   return value;
 }
