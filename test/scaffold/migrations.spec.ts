@@ -4,7 +4,6 @@ import {
   ChildEntity,
   Column,
   CreateDateColumn,
-  DataSource,
   DeleteDateColumn,
   Entity,
   Exclusion,
@@ -15,7 +14,6 @@ import {
   ManyToMany,
   ManyToOne,
   OneToOne,
-  PrimaryColumn,
   PrimaryGeneratedColumn,
   TableInheritance,
   Tree,
@@ -27,13 +25,11 @@ import {
   ViewColumn,
   ViewEntity,
   type ColumnOptions,
-  type QueryRunner,
   type Relation,
 } from 'typeorm';
-import { expect, it, onTestFinished } from 'vitest';
-import { createTestDatabase } from '../../libs/platform/src/testing/test-database.js';
-import { difference, type Difference } from '../../tools/migration/difference.js';
-import { asCode, type Statement } from '../../tools/migration/statements.js';
+import { expect, it } from 'vitest';
+import type { Difference } from '../../tools/migration/difference.js';
+import { emptyDatabase, run, table } from './entities.js';
 
 class Address {
   @Column('text') city!: string;
@@ -99,41 +95,6 @@ class Listed {
 })
 class Report {
   @Index({ unique: true }) @ViewColumn() id!: string;
-}
-
-function table(columns: Record<string, ColumnOptions>) {
-  @Entity('thing')
-  class Thing {
-    @PrimaryColumn('int') id!: number;
-  }
-  for (const [name, options] of Object.entries(columns)) Column(options)(Thing.prototype, name);
-  return Thing;
-}
-
-const AsyncFunction = (async () => {}).constructor as any;
-const run = (runner: QueryRunner, statements: Statement[]) =>
-  new AsyncFunction('runner', asCode(statements))(runner);
-
-async function emptyDatabase() {
-  const database = await createTestDatabase();
-  const options = {
-    type: 'postgres',
-    url: database.url,
-    uuidExtension: 'pgcrypto',
-    installExtensions: false,
-  } as const;
-  const dataSource = await new DataSource(options).initialize();
-  onTestFinished(() => dataSource.destroy().then(database.drop));
-  const runner = dataSource.createQueryRunner();
-  return {
-    runner,
-    generate: (...entities: Function[]) => difference({ ...options, entities }),
-    async migrateTo(...entities: Function[]) {
-      const migration = await difference({ ...options, entities });
-      await run(runner, migration.up);
-      return migration;
-    },
-  };
 }
 
 const queries = ({ up }: Difference) => up.map(({ query }) => query);
@@ -205,7 +166,7 @@ it('leaves the transaction where Postgres needs that, and reports what cannot ru
   expect(await generate(indexed)).toMatchObject({ transaction: false });
   const grown = await generate(sharing('a', 'b'));
   expect(grown.failure).toBeUndefined();
-  expect(grown.notes).toContainEqual(expect.stringContaining('down() fails'));
+  expect(grown.notes).toEqual([expect.stringContaining('only outside a transaction')]);
   const wrong = await generate(table({ n: { type: 'int', default: () => 'missing()' } }));
   expect(wrong.failure).toContain('function missing() does not exist');
 });

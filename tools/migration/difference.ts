@@ -22,6 +22,8 @@ export async function difference(options: DataSourceOptions): Promise<Difference
   const dataSource = await new DataSource(options).initialize();
   try {
     const needed = await prerequisites(dataSource);
+    // The comparison needs them. If one fails, it does so again in the trial, which reports it.
+    await tryOut(dataSource, needed.statements);
     const { up, down } = await compare(dataSource);
     if (up.length === 0) return { up, down, transaction: true, notes: [] };
 
@@ -47,18 +49,11 @@ const OUTSIDE_TRANSACTION =
   'transaction = false. If one fails, those before it stay.';
 
 const UNSETTLED =
-  'Warning. Even after this migration TypeORM sees a difference, and will write the statements ' +
-  "below again. In the entity, leave out an option that repeats TypeORM's own choice, such as " +
-  "an enumName, and spell the others as psql's \\d shows them:";
+  'Warning. A difference is left after this migration, so generate another, which will have:';
 
 async function compare(dataSource: DataSource): Promise<Pick<Difference, 'up' | 'down'>> {
   const { upQueries, downQueries } = await schemaDifference(dataSource);
-  // TypeORM adds a value to an enum once for each column that shares it.
-  const up = (upQueries as Statement[]).map(({ query, parameters }) => ({
-    query: query.replace(/^ALTER TYPE \S+ ADD VALUE /, '$&IF NOT EXISTS '),
-    parameters,
-  }));
-  return { up, down: (downQueries as Statement[]).toReversed() };
+  return { up: upQueries as Statement[], down: (downQueries as Statement[]).toReversed() };
 }
 
 async function tryOut(

@@ -7,14 +7,17 @@ export interface Statement {
 export const CURRENT_DATABASE = Symbol('current database');
 
 const DELETES_DATA = /\bDROP (COLUMN|TABLE)\b/;
+const RENAMES = /\bRENAME COLUMN\b/;
+const CONVERTS_DATA = /^ALTER TABLE .* TYPE .* USING "/;
 
 const RISKS: [RegExp, string][] = [
   [
     DELETES_DATA,
     'This deletes data, and fails any instance of the previous release that still reads it. ' +
-      'To rename a column or change its type, write RENAME COLUMN or ALTER COLUMN instead:',
+      'To rename a column, write RENAME COLUMN instead:',
   ],
-  [/\bRENAME COLUMN\b/, 'This is a guess, and fails any instance of the previous release:'],
+  [CONVERTS_DATA, 'This converts each value, and may round it or drop a part of it:'],
+  [RENAMES, 'This is a guess, and fails any instance of the previous release:'],
   [
     /^ALTER TABLE (?!.*\b(DEFAULT|GENERATED|SERIAL|BIGSERIAL)\b).* (ADD ".*|SET) NOT NULL/,
     'This fails if the table has rows with no value for the column. Give it a default, or fill it first:',
@@ -36,7 +39,7 @@ export function asCode(statements: Statement[]): string {
 
 /**
  * Under `npm run dev` a migration runs as soon as it exists, before anyone has read it. One that is
- * empty would then never run again, and one that deletes data could not be undone, so they throw.
+ * empty would then never run again, and one that loses data could not be undone, so they throw.
  * So does one that failed when it was tried, which outside a transaction would be left half done.
  */
 export function holdOf(
@@ -52,9 +55,13 @@ export function holdOf(
       advice: `It fails as it is: ${failure}\nMend it, then remove the throw.`,
     };
   }
-  if (!up.some(({ query }) => DELETES_DATA.test(query))) return undefined;
+  const has = (pattern: RegExp): boolean => up.some(({ query }) => pattern.test(query));
+  // A guessed rename to a column of another type may well be two columns that share nothing.
+  const converts = has(CONVERTS_DATA) || (has(RENAMES) && has(/ ALTER COLUMN .* TYPE /));
+  if (!has(DELETES_DATA) && !converts) return undefined;
+  const risk = has(DELETES_DATA) ? 'deletes' : 'converts';
   return {
-    code: stop('deletes data. Check it, then remove this throw'),
+    code: stop(`${risk} data. Check it, then remove this throw`),
     advice: 'Check its statements, then remove the throw.',
   };
 }
