@@ -209,6 +209,21 @@ test("an earlier release's state is converted, and one that nothing reads holds 
   expect(await notes('old')).toEqual(['kept', 'new']);
 });
 
+test('a step keeps a field of the state that only a newer release names', async () => {
+  await send(Opened, 'newer', 'start');
+  await app.drain();
+  await sql(
+    `UPDATE waybill.process SET state = '{"notes":[],"owner":"ann"}' WHERE group_key = 'newer'`,
+  );
+
+  await send(Notes, 'newer', 'one');
+  await app.drain();
+
+  expect(await sql(`SELECT state::json FROM waybill.process WHERE group_key = 'newer'`)).toEqual([
+    { state: { notes: ['one'], owner: 'ann' } },
+  ]);
+});
+
 test('the metrics count the running processes exactly, from one row for each name', async () => {
   await sql(`DELETE FROM waybill.process WHERE group_key = 'old'`);
   await sql(

@@ -69,8 +69,9 @@ export class JobContext extends JobInfo {
   }
 
   /**
-   * Opens the one transaction in which the job ends. What you write, enqueue and publish through
-   * `tx` happens exactly once. Make slow calls before it, and do nothing that matters after it.
+   * Opens the one transaction in which the job ends. What you write, enqueue and publish in it,
+   * through `tx` or an injected repository, happens exactly once. Make slow calls before it, and do
+   * nothing that matters after it.
    *
    * @example
    * await job.transaction((tx) => tx.update(Order, orderId, { status: 'PAID' }));

@@ -20,6 +20,7 @@ import {
   type ProcessRow,
 } from './process-rows.js';
 import { Step, type Draft, type Turn } from './step.js';
+import { keepUnnamedFields } from './unnamed-fields.js';
 
 /** A step's method, with its payload filled in. */
 type Call = (step: Step) => Promise<void>;
@@ -154,7 +155,8 @@ export class StepRunner {
     const step = new Step(turn, draft);
     await call(step);
 
-    const state = process.codec.encode(step.state);
+    const left = process.codec.encode(step.state);
+    const state = row ? keepUnnamedFields(process.codec, row.state, left) : left;
     const ends = draft.ended && !hadEnded;
     const timers: Draft['timers'] = ends
       ? Object.keys(process.timers).map((name) => ({ name }))

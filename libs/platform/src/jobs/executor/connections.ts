@@ -18,8 +18,7 @@ export class Connections {
   ) {}
 
   /**
-   * One type gets at most half of the pool. The rest is left for other types, for requests, and
-   * for the type's own queries outside its transactions, which would otherwise deadlock.
+   * One type gets at most half of the pool. The rest is left for other types and for requests.
    */
   lineFor(type: string): ConnectionLine {
     let line = this.lines.get(type);
