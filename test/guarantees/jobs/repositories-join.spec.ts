@@ -198,3 +198,28 @@ test('a promise that outlives its transaction can read, and writes only if that 
   });
   expect(await db.sql('SELECT key FROM applied')).toEqual([{ key: 'commits' }]);
 });
+
+test("TypeORM's cache keeps nothing that a job has read in its transaction", async () => {
+  const stored = [];
+  const cache = {
+    connect: async () => {},
+    disconnect: async () => {},
+    getFromCache: async () => undefined,
+    storeInCache: async ({ identifier }) => void stored.push(identifier),
+  };
+  const read = (id) => dataSource.manager.find(Applied, { cache: { id, milliseconds: 60_000 } });
+  const handler = on(Step, async (_, job) => {
+    await read('before');
+    await job.transaction(() => read('inside'));
+  });
+  const typeorm = { cache: { provider: () => cache } };
+  const { db, dataSource, enqueue } = await startService([handler], {
+    entities: [Applied],
+    typeorm,
+  });
+
+  await enqueue(Step, { key: 'a', n: 0 });
+
+  await db.drained();
+  expect(stored).toEqual(['before']);
+});

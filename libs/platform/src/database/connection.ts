@@ -3,6 +3,7 @@ import pg from 'pg';
 import type { QueryRunner } from 'typeorm';
 import { settlesWithin } from '../util/promises.js';
 import type { Borrower } from '../execution/borrower.js';
+import { execution } from '../execution/execution.js';
 import { markFault } from './faults.js';
 import { PipeliningClient } from './pipelining-client.js';
 import { SessionZone, TIMESTAMP, TIMESTAMP_ARRAY } from './session-zone.js';
@@ -71,7 +72,8 @@ export class Connection extends PipeliningClient {
   override connect(): Promise<pg.Client>;
   override connect(callback: unknown): void;
   override connect(callback?: unknown): Promise<pg.Client> | void {
-    const connected = this.connectAndSetUp();
+    // The socket outlives the request or job that needed it, and must not hold on to that.
+    const connected = execution.run({}, () => this.connectAndSetUp());
     const done = callback as Connected | undefined;
     if (!done) return connected;
     connected.then((client) => done(null, client), done);

@@ -26,6 +26,14 @@ export function joinTransactions(dataSource: DataSource): void {
   dataSource.createEntityManager = (runner) => new JoiningManager(dataSource, runner);
   // Repositories may hold it already.
   Object.setPrototypeOf(dataSource.manager, JoiningManager.prototype);
+
+  // Other jobs would be given rows that have not committed, and may never do so.
+  const { queryResultCache: cache } = dataSource;
+  if (!cache) return;
+  const store = cache.storeInCache.bind(cache);
+  cache.storeInCache = async (...args) => {
+    if (!Joinable.of(dataSource)?.openRunner) await store(...args);
+  };
 }
 
 /** The runner whose transaction a manager works in: its own, or else the running job's. */
