@@ -135,7 +135,9 @@ test('ten handlers that query outside their transaction finish on a pool of 2', 
 
 test('a handler that can never get a second connection fails, and says why', async () => {
   const Step = stepJob(LONG_WAIT);
-  const outside = on(Step, (step, job) => job.transaction(() => dataSource.query('SELECT 1')));
+  const outside = on(Step, (step, job) =>
+    job.transaction(() => dataSource.createQueryRunner().query('SELECT 1')),
+  );
   const { db, dataSource, enqueue } = await startService([outside], {
     env: { DATABASE_POOL_SIZE: '1', DATABASE_CONNECT_TIMEOUT: '2s' },
   });
