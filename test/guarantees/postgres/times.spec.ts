@@ -1,5 +1,6 @@
 // Times are right whatever the server's output settings and the two time zones.
 import fc from 'fast-check';
+import { readFile } from 'node:fs/promises';
 import { Column, CreateDateColumn, DataSource, Entity, LessThan, PrimaryColumn } from 'typeorm';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { dataSourceOptions } from '../../../libs/platform/src/database/database-options.js';
@@ -35,6 +36,11 @@ async function expectTimesToHold(dataSource: DataSource) {
   expect(await dataSource.query('SELECT id FROM visit WHERE plain = zoned')).toEqual([{ id: 2 }]);
   const before = (ms: number) => visits.countBy({ createdAt: LessThan(new Date(Date.now() + ms)) });
   expect([await before(-600_000), await before(600_000)]).toEqual([0, 2]);
+
+  // pg reads a day as midnight in the process's zone, which can be the day before in the session's.
+  const [read] = await dataSource.query('SELECT day, ARRAY[day] AS days FROM visit WHERE id = 2');
+  const again = 'SELECT id FROM visit WHERE day = $1 AND day = ANY ($2)';
+  expect(await dataSource.query(again, [read.day, read.days])).toEqual([{ id: 2 }]);
 }
 
 test('a service in New York, on a server in UTC whose output is German', async () => {
@@ -77,6 +83,7 @@ test('timestamps are in the zone of the session, as Postgres itself reads them',
 
   for (const [own, server] of [
     ['UTC', 'Europe/Berlin'],
+    ['Europe/Berlin', 'UTC'],
     ['Asia/Tokyo', 'Australia/Lord_Howe'],
     ['America/New_York', 'UTC+3'],
     ['Asia/Tokyo', 'Asia/Tokyo'],
@@ -104,4 +111,33 @@ test('timestamps are in the zone of the session, as Postgres itself reads them',
     });
     expect(rows).toEqual(expected);
   }
+});
+
+test("what release 0.1.0 wrote from UTC to a server in Berlin reads the same after the changelog's step", async () => {
+  useProcessZone('UTC');
+  const db = await testDatabase();
+  await db.sql(`ALTER DATABASE ${databaseOf(db.url)} SET TimeZone = 'Europe/Berlin'`);
+  await db.sql(TABLE);
+  // That release used TypeORM and pg as they come.
+  const stock = await new DataSource({
+    type: 'postgres',
+    url: db.url,
+    entities: [Visit],
+  }).initialize();
+  onTestFinished(() => stock.destroy());
+  const times = [new Date('2026-01-01T12:00Z'), new Date('2026-07-01T12:00Z')];
+  await stock.manager.insert(
+    Visit,
+    times.map((plain, id) => ({ id, plain })),
+  );
+  const before = await stock.manager.find(Visit, { order: { id: 'ASC' } });
+
+  const [step] = /ALTER DATABASE \w+ SET TimeZone = 'UTC'/.exec(
+    await readFile('CHANGELOG.md', 'utf8'),
+  )!;
+  await db.sql(step.replace('billing', databaseOf(db.url)));
+  const { dataSource } = await expectJobsToRun(db, { entities: [Visit] });
+
+  expect(before.map(({ plain }) => plain)).toEqual(times);
+  expect(await dataSource.manager.find(Visit, { order: { id: 'ASC' } })).toEqual(before);
 });

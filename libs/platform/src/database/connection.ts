@@ -6,7 +6,7 @@ import type { Borrower } from '../execution/borrower.js';
 import { execution } from '../execution/execution.js';
 import { markFault } from './faults.js';
 import { PipeliningClient } from './pipelining-client.js';
-import { SessionZone, TIMESTAMP, TIMESTAMP_ARRAY } from './session-zone.js';
+import { SessionZone } from './session-zone.js';
 import { appParser, STOCK_TYPES } from './stock-types.js';
 
 const INTERVAL = 1186;
@@ -99,12 +99,7 @@ export class Connection extends PipeliningClient {
   }
 
   private useZone(zone: SessionZone): void {
-    for (const [oid, read] of [
-      [TIMESTAMP, zone.read],
-      [TIMESTAMP_ARRAY, zone.readArray],
-    ] as [number, (text: string) => unknown][]) {
-      this.setTypeParser(oid, read);
-    }
+    for (const [oid, read] of zone.parsers) this.setTypeParser(oid, read);
     const query = this.query.bind(this) as (...args: unknown[]) => unknown;
     this.query = ((text: unknown, values: unknown, callback: unknown) =>
       query(text, zone.write(values), callback)) as pg.Client['query'];

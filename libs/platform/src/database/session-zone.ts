@@ -1,10 +1,15 @@
 import { appParser, stockParser } from './stock-types.js';
 
-export const TIMESTAMP = 1114;
-export const TIMESTAMP_ARRAY = 1115;
+const DATE = 1082;
+const DATE_ARRAY = 1182;
+const TIMESTAMP = 1114;
+const TIMESTAMP_ARRAY = 1115;
 const TIMESTAMPTZ = 1184;
 const TEXT_ARRAY = 1009;
 const DAY_MS = 86_400_000;
+
+/** What pg has made of a `date`: midnight in the process's zone, which may be another day in the session's. */
+const days = new WeakSet<Date>();
 
 /**
  * Reads and writes `timestamp` columns, which hold no zone, in the session's time zone. That is the
@@ -25,20 +30,18 @@ export class SessionZone {
     return new SessionZone(timeZone === 'UTC' ? () => 0 : (time) => offsetIn(format.format(time)));
   }
 
-  readonly read = (text: string): unknown => appParser(TIMESTAMP)?.(text) ?? this.toDate(text);
-
-  readonly readArray = (text: string): unknown => {
-    const own =
-      appParser(TIMESTAMP_ARRAY) ?? (appParser(TIMESTAMP) && stockParser(TIMESTAMP_ARRAY));
-    const toDates = (it: unknown): unknown =>
-      Array.isArray(it) ? it.map(toDates) : it && this.toDate(it as string);
-    return own ? own(text) : toDates(stockParser(TEXT_ARRAY)(text));
-  };
+  /** By the id of the type that each reads. */
+  readonly parsers = new Map<number, (text: string) => unknown>([
+    [TIMESTAMP, (text) => appParser(TIMESTAMP)?.(text) ?? this.toDate(text)],
+    [TIMESTAMP_ARRAY, (text) => this.readArray(text)],
+    [DATE, (text) => readDays(DATE, text)],
+    [DATE_ARRAY, (text) => readDays(DATE_ARRAY, text)],
+  ]);
 
   /** A `Date` as text with the zone's offset, which suits `timestamp` and `timestamptz` alike. */
   readonly write = (value: unknown): unknown => {
     if (Array.isArray(value)) return value.map(this.write);
-    if (!(value instanceof Date) || appParser(TIMESTAMP)) return value;
+    if (!(value instanceof Date) || days.has(value) || appParser(TIMESTAMP)) return value;
     const year = value.getUTCFullYear();
     // Postgres does not read the ISO form of other years.
     if (!(year > 1 && year < 9999)) return value;
@@ -49,6 +52,14 @@ export class SessionZone {
     );
   };
 
+  private readArray(text: string): unknown {
+    const own =
+      appParser(TIMESTAMP_ARRAY) ?? (appParser(TIMESTAMP) && stockParser(TIMESTAMP_ARRAY));
+    const toDates = (it: unknown): unknown =>
+      Array.isArray(it) ? it.map(toDates) : it && this.toDate(it as string);
+    return own ? own(text) : toDates(stockParser(TEXT_ARRAY)(text));
+  }
+
   private toDate(text: string): unknown {
     const asUtc = stockParser(TIMESTAMPTZ)(text.replace(/(?<=\d)( BC)?$/, '+00$1'));
     if (!(asUtc instanceof Date) || Number.isNaN(asUtc.getTime())) return asUtc;
@@ -58,6 +69,12 @@ export class SessionZone {
     const holds = this.offsetAt(clock - after) === after;
     return new Date(clock - (holds ? after : this.offsetAt(clock - DAY_MS)));
   }
+}
+
+function readDays(type: number, text: string): unknown {
+  const value = (appParser(type) ?? stockParser(type))(text);
+  for (const it of [value].flat(Infinity)) if (it instanceof Date) days.add(it);
+  return value;
 }
 
 function offsetFormat(timeZone: string): Intl.DateTimeFormat | undefined {
