@@ -41,16 +41,19 @@ const healthy = (url: string) =>
   );
 
 /** A service that is not the sample's: it runs `Work`, and publishes and consumes one topic. */
-export async function startDesk(env = {}) {
+export async function startDesk(env = {}, whenInvalid: 'block' | 'skip' = 'skip') {
   const topic = defineTopic(unique('orders'), {
-    schema: z.object({ key: z.string(), n: z.number() }),
+    schema: z.object({
+      key: z.string(),
+      n: z.number().refine((n) => n >= 0 || !world.broken, 'too low'),
+    }),
     key: (order) => order.key,
     partitions: 3,
   });
 
   @Controller()
   class Orders {
-    @OnMessage(topic, { policy: { whenInvalid: 'skip' } })
+    @OnMessage(topic, { policy: { whenInvalid } })
     async order(@Payload() { key, n }: { key: string; n: number }) {
       world.handled.push(`${key}${n}`);
     }

@@ -66,16 +66,63 @@ test('by keyboard alone: find a group, skip its job and replay it', async () => 
   await region('No job has this key').getByText('The key is a different one.').waitFor();
 });
 
-test('a refused message shows its source, and its replay says why it stays dead', async () => {
+test('an invalid message holds its key until a retry can read it', async () => {
+  await desk.send('k', { key: 'k', n: -1 }, { key: 'k', n: 2 });
+  await open('#group=k');
+  const held = page.getByRole('row', { name: /too low/ });
+  await held.getByText('Blocked').waitFor();
+  await page.getByRole('heading', { name: 'Queue default 2 jobs' }).waitFor();
+  expect(world.handled).toEqual([]);
+
+  world.broken = false;
+  await held.getByRole('button', { name: 'Retry' }).click();
+  await confirm('Retry').click();
+  await expect.poll(() => world.handled).toEqual(['k-1', 'k2']);
+});
+
+test('a skipped invalid message lets its key go on, and its replay says why it stays dead', async () => {
   await open('#failures');
   await page.getByText('Nothing is failing').waitFor();
-  await desk.send('k', '{"key":"k","n":"one"}');
-  await page.getByRole('button', { name: '1 job' }).click();
-  await button('Details').click();
+  await desk.send('k', '{"key":"k","n":"one"}', { key: 'k', n: 2 });
+  await region('Blocked').getByRole('button', { name: 'Skip all' }).click();
+  await confirm('Skip').click();
+  await expect.poll(() => world.handled).toEqual(['k2']);
+
+  await region('Dead letters').getByRole('button', { name: '1 job' }).click();
+  await region('Dead letters').getByRole('button', { name: 'Details' }).click();
   await page.getByText(/^orders-\w+, partition \d, offset \d+$/).waitFor();
+  expect(await page.getByLabel('Payload').innerText()).toBe('{"key":"k","n":"one"}');
   await page.getByRole('dialog').getByRole('button', { name: 'Replay' }).click();
   await confirm('Replay').click();
   await page.getByText(/1 message stayed dead: .*number/).waitFor();
+});
+
+test('a discard warns first, and deletes one dead letter or a set and no other', async () => {
+  await desk.bury(['no order 1', 'no order 2', 'no order 3', 'other']);
+  const left = async () =>
+    (await desk.sql('SELECT error FROM waybill.dead_job ORDER BY seq')).map((it) => it.error);
+  await open('#failures');
+  const set = page.getByRole('article', { name: 'no order' });
+  await set.getByRole('button', { name: '3 jobs' }).click();
+  const discardOne = () =>
+    set.getByRole('row', { name: 'no order 2' }).getByRole('button', { name: 'Discard' }).click();
+
+  await discardOne();
+  await page
+    .getByRole('dialog', { name: 'Discard 1 job?' })
+    .getByText('deleted for good')
+    .waitFor();
+  await button('Cancel').click();
+  expect(await left()).toHaveLength(4);
+  await discardOne();
+  await confirm('Discard').click();
+  await page.getByText('Discarded 1 job.').waitFor();
+  expect(await left()).toEqual(['no order 1', 'no order 3', 'other']);
+
+  await set.getByRole('button', { name: 'Discard all' }).click();
+  await confirm('Discard').click();
+  await page.getByText('Discarded 2 jobs.').waitFor();
+  expect(await left()).toEqual(['other']);
 });
 
 test('an action takes the jobs that its dialog counted, and none that fail alike later', async () => {

@@ -18,7 +18,11 @@ export const confirm = (verb: string) =>
   page.getByRole('dialog', { name: `${verb} ` }).getByRole('button', { name: verb });
 
 beforeAll(async () => {
-  [desk, startGateway, browser] = await Promise.all([startDesk(), buildGateway(), openBrowser()]);
+  [desk, startGateway, browser] = await Promise.all([
+    startDesk({}, 'block'),
+    buildGateway(),
+    openBrowser(),
+  ]);
   gateway = await startGateway({ desk: desk.url });
   page = browser.page;
 });

@@ -6,7 +6,7 @@ import { sendRaw } from '../../../libs/platform/src/kafka/client/send-raw.js';
 import { Latest, Loan, world } from '../fixtures.js';
 import { JWT, tokenFor } from '../workspace.js';
 import { flawsOf } from './appearance.js';
-import { button, desk, open, page, region, startGateway } from './page.js';
+import { button, confirm, desk, open, page, region, startGateway } from './page.js';
 
 test('the overview shows the flow with its rates, and the origins through a rebalance', async () => {
   await open();
@@ -49,7 +49,7 @@ test('the details of a job that was replaced lead to the job that replaced it', 
   await page.getByText('{"n":2}').waitFor();
 });
 
-test('a dead letter shows every byte, with its key and headers, and Back closes its dialog', async () => {
+test('an invalid message shows every byte, with its key and headers, and Back closes its dialog', async () => {
   const value = Buffer.from('\uFEFF{"n":\0}  ');
   const headers = { 'x-from': 'crm ', 'x-raw': Buffer.from([0xff, 1]) };
   await sendRaw(process.env, desk.topic.name, [{ key: 'odd', value, headers }]);
@@ -70,7 +70,7 @@ test('a dead letter shows every byte, with its key and headers, and Back closes 
   const [download] = await Promise.all([page.waitForEvent('download'), button('Download').click()]);
   expect(await readFile(await download.path())).toEqual(value);
 
-  await dialog.getByRole('button', { name: 'Replay' }).click();
+  await dialog.getByRole('button', { name: 'Skip' }).click();
   await expect.poll(() => dialog.count()).toBe(2);
   for (const left of [1, 0]) {
     await page.goBack();
@@ -135,6 +135,10 @@ test.each([
     await button('Details').click();
     await button('Download').waitFor();
     await check('details');
+    await open('#failures');
+    await button('Discard all').click();
+    await confirm('Discard').waitFor();
+    await check('discard');
   },
 );
 

@@ -12,9 +12,13 @@ const SETS_PER_PAGE = 25;
 const TYPING_PAUSE_MS = 300;
 
 const SECTIONS = [
-  ['blocked', 'Blocked', 'Out of attempts. Each group waits until you retry or skip its job.'],
+  [
+    'blocked',
+    'Blocked',
+    'Invalid, or out of attempts. Each group waits until you retry or skip its job.',
+  ],
   ['retrying', 'Retrying', 'Each group waits for its next attempt. Other groups go on.'],
-  ['dead', 'Dead letters', 'Set aside, whole. Their groups have gone on.'],
+  ['dead', 'Dead letters', 'Kept whole, for you to replay or discard. Their groups have gone on.'],
 ] as const;
 
 /** For each state, where each page before the present one ended. */

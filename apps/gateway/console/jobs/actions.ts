@@ -14,7 +14,8 @@ export interface Target {
 export const ACTIONS: Record<Action, { verb: string; effect: string }> = {
   retry: {
     verb: 'Retry',
-    effect: 'A retried job runs now, with all its attempts ahead of it.',
+    effect:
+      'A retried job runs now, with all its attempts ahead of it. An invalid message is checked again.',
   },
   skip: {
     verb: 'Skip',
@@ -24,10 +25,14 @@ export const ACTIONS: Record<Action, { verb: string; effect: string }> = {
     verb: 'Replay',
     effect: 'A replayed job joins the tail of its group, after jobs that are newer.',
   },
+  discard: {
+    verb: 'Discard',
+    effect: 'A discarded job is deleted for good, with its payload. It can never be replayed.',
+  },
 };
 
 export function actionsFor(state: JobState): Action[] {
-  if (state === 'dead') return ['replay'];
+  if (state === 'dead') return ['replay', 'discard'];
   return state === 'blocked' || state === 'retrying' ? ['retry', 'skip'] : [];
 }
 

@@ -5,7 +5,12 @@ import { count, plainCause, plural } from '../parts/format.js';
 /** They fit in a request, beside the longest error. */
 const IDS_PER_REQUEST = 400;
 
-const PAST: Record<Action, string> = { retry: 'Retried', skip: 'Skipped', replay: 'Replayed' };
+const PAST: Record<Action, string> = {
+  retry: 'Retried',
+  skip: 'Skipped',
+  replay: 'Replayed',
+  discard: 'Discarded',
+};
 
 export interface Progress extends ActionResult {
   /** The jobs that the service has given its answer on. */

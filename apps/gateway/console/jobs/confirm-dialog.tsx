@@ -27,6 +27,7 @@ interface Props {
 export function ConfirmDialog({ action, target, onClose }: Props): JSX.Element {
   const { service, state, type, error, jobs } = target;
   const { verb, effect } = ACTIONS[action];
+  const isFinal = action === 'discard';
   const dialogs = useContext(DialogsContext);
   const { clockAheadMs } = useService(service);
   const [listed, setListed] = useState('id' in jobs ? [jobs.id] : undefined);
@@ -88,8 +89,10 @@ export function ConfirmDialog({ action, target, onClose }: Props): JSX.Element {
       <pre>
         <Visible text={error} />
       </pre>
+      {isFinal && <p class="final">{effect}</p>}
       <p class="muted">
-        {effect} {'filter' in jobs && 'A job that fails from now on is not included. '}
+        {!isFinal && `${effect} `}
+        {'filter' in jobs && 'A job that fails from now on is not included. '}
         {ids?.length !== listed?.length && `These are the oldest ${count(MOST_JOBS)} of the set. `}
         The service logs who did it.
       </p>
@@ -104,7 +107,7 @@ export function ConfirmDialog({ action, target, onClose }: Props): JSX.Element {
         <button onClick={onClose}>{sent || problem ? 'Close' : 'Cancel'}</button>
         {!problem && (
           <button
-            class="primary"
+            class={isFinal ? 'primary final' : 'primary'}
             disabled={sent || !ids?.length}
             onClick={() => void act(ids ?? [])}
           >

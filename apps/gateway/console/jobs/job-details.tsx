@@ -22,10 +22,10 @@ export function JobDetails({ job }: { job: JobDetail }): JSX.Element {
       since && `${relative(since)} (${new Date(since).toISOString()})`,
     'Next run': runAt && relative(runAt),
     Source: source && `${source.topic}, partition ${source.partition}, offset ${source.offset}`,
-    Key: source?.key !== undefined && <Value of={source.key} />,
-    Headers: source?.headers && (pairs(source.headers) ?? <span class="muted">none</span>),
+    Key: source && <Value of={source.key} />,
+    Headers: source && (pairs(source.headers) ?? <span class="muted">none</span>),
     Trace: job.traceId && <code>{job.traceId}</code>,
-    Context: pairs(job.context ?? {}),
+    Context: pairs(job.context),
   };
   return (
     <>

@@ -38,5 +38,5 @@ export function isCurrent({ counts, rates }: Service, field: Field): boolean {
 
 /** A count that is only being repeated would draw a level line through an outage. */
 function valueOf(point: HistoryPoint, field: Field): number | null {
-  return field !== 'rate' && (point.countsAgeMs ?? 0) > OLD_AFTER_MS ? null : point[field];
+  return field !== 'rate' && point.countsAgeMs > OLD_AFTER_MS ? null : point[field];
 }

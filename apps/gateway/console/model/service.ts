@@ -43,13 +43,13 @@ export function assessService(
   const working = judge(facts?.working, now, cutOff);
   const noLag = unheard || facts?.down.kafka !== undefined;
   const links = facts && [
-    ...facts.latest.publishes.map(({ topic, kafkaName = topic }): Link => ({
+    ...facts.latest.publishes.map(({ topic, kafkaName }): Link => ({
       kind: 'publishes',
       topic: kafkaName,
       rate: derive(working, (it) => on(topic, it.publishes)?.rate ?? 0),
       held: countOf({ counts }, ['waiting'], `publish:${topic}`),
     })),
-    ...facts.latest.consumes.map(({ topic, kafkaName = topic, lag }): Link => ({
+    ...facts.latest.consumes.map(({ topic, kafkaName, lag }): Link => ({
       kind: 'consumes',
       topic: kafkaName,
       rate: derive(working, (it) => on(topic, it.consumes)?.rate ?? 0),

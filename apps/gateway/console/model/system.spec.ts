@@ -1,11 +1,9 @@
 import { expect, test } from 'vitest';
-import { learn, type Facts } from './facts.js';
+import { learn } from './facts.js';
 import { afterRequest, ApiError } from './reading.js';
 import { seriesOf } from './series.js';
 import { countOf, rateOf, totalLag, totalOf } from './service.js';
 import { assess } from './system.js';
-
-type Status = Facts['latest'];
 
 const WORK = {
   type: 'work',
@@ -17,13 +15,13 @@ const WORK = {
   dead: 2,
   oldestSeconds: 1,
 };
-const HEALTHY: Status = {
+const HEALTHY = {
   time: 0,
   instances: ['one'],
   owners: ['one'],
   problems: [],
   types: [WORK],
-  consumes: [{ topic: 'orders', rate: 5, lag: 7 }],
+  consumes: [{ topic: 'orders', kafkaName: 'orders', rate: 5, lag: 7 }],
   publishes: [],
   history: [],
   down: {},
@@ -41,7 +39,7 @@ function watch(...healthy: string[]) {
       const outcome = error ? { error } : { value: ['a', 'b'] };
       gateway = afterRequest(gateway, outcome, at * 1000, at * 1000);
     },
-    hear(name: string, at: number, news: Partial<Status> | ApiError = {}, askedAt = at) {
+    hear(name: string, at: number, news: object = {}, askedAt = at) {
       const before = readings.get(name) ?? {};
       const outcome =
         news instanceof ApiError
