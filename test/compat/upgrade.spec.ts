@@ -2,9 +2,17 @@
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { processTests } from './processes.js';
 import { timerTests } from './timers.js';
-import { call, openLab, type Lab } from './support/lab.js';
-import { readJson, releases } from './support/releases.js';
-import { earlyPositionsIn, entriesIn, jobsOf, readTransport, reportAt } from './support/system.js';
+import { restore } from './support/dump.js';
+import { call, openLab, query, type Lab } from './support/lab.js';
+import { readJson, readText, releases } from './support/releases.js';
+import {
+  earlyPositionsIn,
+  entriesIn,
+  jobsOf,
+  PROGRAM,
+  readTransport,
+  reportAt,
+} from './support/system.js';
 import { upgrade } from './support/upgrade.js';
 
 const HOUR_MS = 3600_000;
@@ -196,6 +204,21 @@ describe.each(releases())('on the databases of release $name', ({ folder }) => {
       .toEqual(['far-off delayed', 'message-invalid dead', ...unreadable, ...kept]);
     const ids = (await entriesIn(system.databases.ledger!)).map(({ job }) => job);
     expect(ids).toEqual([...new Set(ids)]);
+  });
+
+  test('the migration refuses while an instance of the release is alive', async () => {
+    const url = await lab.createDatabase();
+    await restore(url, readText(folder, 'databases/ledger.sql'), 0);
+    await query(url, "INSERT INTO waybill.instance (id, expires_at) VALUES ('old', now())");
+    const renew = () =>
+      query(url, "UPDATE waybill.instance SET expires_at = now() + interval '1 hour'");
+    await renew();
+
+    let refusal: Error | undefined;
+    const starting = lab.start('.', `${PROGRAM}/main.ts`, { DATABASE_URL: url });
+    starting.catch((error) => (refusal = error));
+    await lab.waitFor('the refusal', () => renew().then(() => refusal));
+    expect(refusal!.message).toMatch(/earlier release.*\(old\)/);
   });
 
   test('the sample reads its tables as the release did, and its transports go on', async () => {
