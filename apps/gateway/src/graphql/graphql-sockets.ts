@@ -5,6 +5,9 @@ import {
   callerHeaders,
   createSocketServer,
   credentialsOf,
+  noteSocketNumbers,
+  socketReplacer,
+  stringifyExactly,
 } from '@app/platform/graphql/server';
 import { execute, subscribe } from '@graphql-tools/executor';
 import { isAsyncIterable } from '@graphql-tools/utils';
@@ -45,9 +48,11 @@ export class GraphqlSockets implements OnModuleInit, BeforeApplicationShutdown {
     this.server = useServer(
       {
         isProd: true,
+        jsonMessageReplacer: socketReplacer,
         onConnect: async (connection) =>
           Boolean(await authenticateSocket(this.authenticator, connection)),
         onSubscribe: (connection, _id, payload) => {
+          noteSocketNumbers(connection, payload);
           if (Object.keys(connection.subscriptions).length > LIMITS.operations) {
             return [limitExceeded('operations')];
           }
@@ -97,7 +102,7 @@ async function subscribeUntilLeft(
         const step = await events.next();
         contextValue.hasBegun = true;
         const before = incomplete;
-        incomplete = !step.done && hasGaps(step.value) ? JSON.stringify(step.value) : undefined;
+        incomplete = !step.done && hasGaps(step.value) ? stringifyExactly(step.value) : undefined;
         // A repeat that fails in the same way tells the client nothing.
         if (incomplete === undefined || incomplete !== before) return step;
       }

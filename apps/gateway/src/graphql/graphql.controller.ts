@@ -1,4 +1,4 @@
-import { callerHeaders } from '@app/platform/graphql/server';
+import { callerHeaders, stringifyExactly } from '@app/platform/graphql/server';
 import { execute } from '@graphql-tools/executor';
 import { Controller, Post, Req, Res } from '@nestjs/common';
 import type { Request, Response } from 'express';
@@ -31,7 +31,7 @@ export class GraphqlController {
     };
     if (operation.type === OperationTypeNode.QUERY) contextValue.signal = untilLeft(response);
     const result = (await execute({ ...operation, contextValue })) as ExecutionResult;
-    response.status(200).json(formatResult(result));
+    response.status(200).send(stringifyExactly(formatResult(result)));
   }
 }
 

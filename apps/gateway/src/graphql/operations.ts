@@ -1,4 +1,4 @@
-import { formatError } from '@app/platform/graphql/server';
+import { checkNumbers, exactLiterals, formatError } from '@app/platform/graphql/server';
 import { Injectable } from '@nestjs/common';
 import {
   type DocumentNode,
@@ -11,6 +11,7 @@ import {
   type OperationTypeNode,
   parse,
   separateOperations,
+  specifiedRules,
   validate,
 } from 'graphql';
 import { z } from 'zod';
@@ -23,12 +24,16 @@ import { Supergraph } from './supergraph.js';
 
 const CACHED_DOCUMENTS = 200;
 const MAX_CACHED_LENGTH = 5000;
+const RULES = [...specifiedRules, exactLiterals];
 
 const requestSchema = z.object(
   {
     query: z.string('"query" must be the text of a GraphQL document'),
     operationName: z.string('"operationName" must be text').nullish(),
-    variables: z.record(z.string(), z.unknown(), '"variables" must be an object').nullish(),
+    // Not z.record, whose copy would not be the object that `checkNumbers` knows.
+    variables: z
+      .custom<Record<string, unknown>>(z.core.util.isPlainObject, '"variables" must be an object')
+      .nullish(),
   },
   'Send one object with a "query". A list of requests is not supported',
 );
@@ -89,6 +94,8 @@ export class Operations {
       return badRequest(`The API has no ${operation.operation}`);
 
     checkLists(variableValues);
+    const inexact = checkNumbers(schema, operation, variableValues);
+    if (inexact.length > 0) return inexact;
     const variables = getVariableValues(
       schema,
       operation.variableDefinitions ?? [],
@@ -104,7 +111,7 @@ export class Operations {
     checkText(query);
     const document = parse(query);
     checkSelections(document);
-    const errors = validate(this.supergraph.schema, document, undefined, { maxErrors: 10 });
+    const errors = validate(this.supergraph.schema, document, RULES, { maxErrors: 10 });
     if (errors.length > 0) {
       nameInputs(document, errors);
       return withCode('GRAPHQL_VALIDATION_FAILED', errors);

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { MAX_COST_HEADER } from '@app/platform/graphql/server';
+import { MAX_COST_HEADER, parseExactly, stringifyExactly } from '@app/platform/graphql/server';
 import type { ExecutionRequest, Executor } from '@graphql-tools/utils';
 import { Injectable } from '@nestjs/common';
 import {
@@ -61,11 +61,11 @@ export class SubgraphClient {
           authorization: request.context?.authorization,
           [MAX_COST_HEADER]: String(LIMITS.cost),
         },
-        body: JSON.stringify(payloadOf(request)),
+        body: stringifyExactly(payloadOf(request)),
         repeatable: request.operationType === OperationTypeNode.QUERY,
         signal: request.context?.signal,
       });
-      const result = JSON.parse(body) as FormattedExecutionResult;
+      const result = parseExactly(body) as FormattedExecutionResult;
       if (!result.data && !result.errors?.length) throw new Error('Not a GraphQL result');
       return revive(result);
     } catch (error) {

@@ -1,7 +1,7 @@
 import { on } from 'node:events';
-import { MAX_COST_HEADER, RESUMED_HEADER } from '@app/platform/graphql/server';
+import { MAX_COST_HEADER, parseExactly, RESUMED_HEADER } from '@app/platform/graphql/server';
 import type { FormattedExecutionResult } from 'graphql';
-import { CloseCode, GRAPHQL_TRANSPORT_WS_PROTOCOL, MessageType, parseMessage } from 'graphql-ws';
+import { CloseCode, GRAPHQL_TRANSPORT_WS_PROTOCOL, MessageType, validateMessage } from 'graphql-ws';
 import { WebSocket } from 'ws';
 import { LIMITS } from '../limits/limits.js';
 import { CONNECT_TIMEOUT_MS } from '../services/connect.js';
@@ -39,7 +39,7 @@ export async function* subscribeAt(
   try {
     const messages = on(socket, 'message', { close: ['close'], highWaterMark: MAX_WAITING_EVENTS });
     for await (const [data] of messages) {
-      const message = parseMessage(String(data));
+      const message = validateMessage(parseExactly(String(data)));
       if (message.type === MessageType.ConnectionAck) {
         outcome = 'dropped';
         send({ type: MessageType.Subscribe, id: '1', payload });

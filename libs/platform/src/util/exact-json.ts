@@ -33,6 +33,10 @@ interface Place {
 /** Whole paths would take time in the square of the nesting. */
 export const PATH_KEYS = 32;
 
+/** Never leaves the process, so no text can pass for a number. */
+const MARK = randomUUID();
+const MARKED = new RegExp(`"${MARK}(-?\\d+)"`, 'g');
+
 const STRING_OR_NUMBER = /"[^"\\]*(?:\\.[^"\\]*)*"|-?\d[\d.eE+-]*/g;
 /** It also finds what only looks like a number, within text. */
 const MAYBE_NUMBER = /(?:^|[:,[])\s*(-?\d[\d.eE+-]*)(?=[\s,\]}]|$)/g;
@@ -56,10 +60,17 @@ export function stringifyExactly(value: unknown): string {
 
 /** Slower than `stringifyExactly`, and also keeps the sign of -0. */
 export function stringifyByReplacer(value: unknown): string {
-  const mark = randomUUID();
-  return JSON.stringify(value, (_, it: unknown) =>
-    typeof it === 'bigint' ? `${mark}${it}` : Object.is(it, -0) ? `${mark}-0` : it,
-  ).replaceAll(new RegExp(`"${mark}(-?\\d+)"`, 'g'), '$1');
+  return unmarkNumbers(JSON.stringify(value, markNumbers));
+}
+
+/** A replacer for JSON.stringify, whose result must then go through `unmarkNumbers`. */
+export function markNumbers(_: string, value: unknown): unknown {
+  if (typeof value === 'bigint') return `${MARK}${value}`;
+  return Object.is(value, -0) ? `${MARK}-0` : value;
+}
+
+export function unmarkNumbers(json: string): string {
+  return json.replaceAll(MARKED, '$1');
 }
 
 /** `document.value` is what JSON.parse made of `text`. The text is read again only if need be. */
@@ -106,7 +117,7 @@ export function findNumbers(
 }
 
 /** Whether the nearest double prints as the same number, though perhaps not in the same way. */
-function printsBack(literal: string): boolean {
+export function printsBack(literal: string): boolean {
   const rounded = Number(literal);
   if (!Number.isFinite(rounded)) return false;
   return significantDigits(String(rounded)).digits === significantDigits(literal).digits;

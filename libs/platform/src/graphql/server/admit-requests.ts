@@ -4,6 +4,7 @@ import express, { type RequestHandler, type Response } from 'express';
 import type { Authenticator } from '../../auth/authenticator.js';
 import type { Caller } from '../../auth/caller.js';
 import { callers } from '../../auth/callers.js';
+import { noteLongNumbers } from './exact-numbers.js';
 import { formatError } from './format-error.js';
 
 /**
@@ -11,7 +12,14 @@ import { formatError } from './format-error.js';
  * guard, so it covers every field, `_entities` included, at the cost of one check.
  */
 export function admitRequests(authenticator: Authenticator, maxBytes: number): RequestHandler {
-  const readBody = promisify(express.json({ limit: maxBytes }));
+  const texts = new WeakMap<object, string>();
+  const readBody = promisify(
+    express.json({
+      limit: maxBytes,
+      verify: (request, _, bytes, charset) =>
+        void texts.set(request, new TextDecoder(charset).decode(bytes)),
+    }),
+  );
   return async (request, response, next) => {
     try {
       callers.set(request, await authenticator.authenticate(request.headers));
@@ -20,6 +28,9 @@ export function admitRequests(authenticator: Authenticator, maxBytes: number): R
     }
     try {
       await readBody(request, response);
+      const { variables } = (request.body ?? {}) as { variables?: unknown };
+      noteLongNumbers(variables, texts.get(request) ?? '', ['variables']);
+      texts.delete(request);
     } catch (error) {
       return refuseBody(response, error as Error & { status?: number }, maxBytes);
     }

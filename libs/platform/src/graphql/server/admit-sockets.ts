@@ -1,17 +1,43 @@
 import type { IncomingMessage } from 'node:http';
 import { HttpException } from '@nestjs/common';
-import { CloseCode, type Context } from 'graphql-ws';
+import { CloseCode, type Context, type SubscribePayload } from 'graphql-ws';
 import type { Extra } from 'graphql-ws/use/ws';
 import { type ServerOptions, type WebSocket, WebSocketServer } from 'ws';
 import type { Authenticator } from '../../auth/authenticator.js';
 import type { Caller } from '../../auth/caller.js';
 import { callers, credentialsOf } from '../../auth/callers.js';
+import { markNumbers, unmarkNumbers } from '../../util/exact-json.js';
+import { mayHoldLongNumbers, noteLongNumbers } from './exact-numbers.js';
 
 const MAX_UNREAD_BYTES = 16 * 1024 * 1024;
 const MAX_TIMER_MS = 2 ** 31 - 1;
 const TRY_AGAIN_LATER = 1013;
 
 type Connection = Context<Record<string, unknown> | undefined, Extra>;
+
+/** The message that graphql-ws is reading on a socket, if it may have lost digits there. */
+const longMessages = new WeakMap<WebSocket, string>();
+
+/** The `jsonMessageReplacer` with which a socket of `createSocketServer` sends a bigint whole. */
+export const socketReplacer = markNumbers;
+
+/** Call it first in `onSubscribe`, so that `checkNumbers` knows how the variables were written. */
+export function noteSocketNumbers({ extra }: Connection, { variables }: SubscribePayload): void {
+  noteLongNumbers(variables, longMessages.get(extra.socket) ?? '', ['payload', 'variables']);
+  longMessages.delete(extra.socket);
+}
+
+/** graphql-ws parses and prints its messages itself, and shows their text to nobody. */
+function keepDigits(socket: WebSocket): void {
+  socket.on('message', (data: Buffer) => {
+    const text = String(data);
+    if (mayHoldLongNumbers(text)) longMessages.set(socket, text);
+    else longMessages.delete(socket);
+  });
+  const send = socket.send.bind(socket);
+  socket.send = ((json: string, done?: (error?: Error) => void) =>
+    send(unmarkNumbers(json), done)) as WebSocket['send'];
+}
 
 /** A server for `/graphql` that other sites cannot open and that a deaf client cannot fill. */
 export function createSocketServer(
@@ -34,6 +60,7 @@ export function createSocketServer(
     },
   };
   return new WebSocketServer(options).on('connection', (socket) => {
+    keepDigits(socket);
     // Events wait for the client, but answers to its own messages would pile up.
     const dropIfDeaf = (): void => {
       if (socket.bufferedAmount > MAX_UNREAD_BYTES) socket.terminate();

@@ -16,6 +16,10 @@ import { describeIssues } from '../../util/issues.js';
  */
 export function parseDatesStrictly(schema: GraphQLSchema, as: 'date' | 'text'): GraphQLSchema {
   const parse = (value: unknown, nodes?: ValueNode): unknown => {
+    // Answers and keys come through here too, and may have a year that takes a sign.
+    if (typeof value === 'string' && /^[+-]/.test(value) && new Date(value).toJSON() === value) {
+      return as === 'date' ? new Date(value) : value;
+    }
     const { data, error } = isoDate.safeParse(value);
     if (error)
       throw new GraphQLError(describeIssues(error), {

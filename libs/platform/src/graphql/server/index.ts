@@ -1,10 +1,17 @@
 // What the gateway shares with the subgraphs. A service needs none of it.
 export { callerHeaders } from '../../app/propagation.js';
 export { credentialsOf } from '../../auth/callers.js';
+export { parseExactly, stringifyExactly } from '../../util/exact-json.js';
 export { ApiError } from '../api-error.js';
 export { admitRequests, callerOf } from './admit-requests.js';
-export { authenticateSocket, createSocketServer } from './admit-sockets.js';
+export {
+  authenticateSocket,
+  createSocketServer,
+  noteSocketNumbers,
+  socketReplacer,
+} from './admit-sockets.js';
 export { parseDatesStrictly } from './date-time.js';
+export { checkNumbers, exactLiterals } from './exact-numbers.js';
 export { formatError } from './format-error.js';
 export { MAX_COST_HEADER } from './max-cost.js';
 export { RESUMED_HEADER } from './resumed.js';

@@ -7,17 +7,28 @@ import {
 } from '@apollo/server/plugin/disabled';
 import type { ApolloFederationDriverConfig } from '@nestjs/apollo';
 import type { ModulesContainer } from '@nestjs/core';
+import { execute, specifiedRules, subscribe, validate } from 'graphql';
+import type { ServerOptions } from 'graphql-ws';
 import type { DataSource } from 'typeorm';
 import type { Authenticator } from '../../auth/authenticator.js';
 import { CHECKS_CALLERS } from '../../auth/check-access.js';
+import { stringifyExactly } from '../../util/exact-json.js';
 import { parseDatesStrictly } from '../server/date-time.js';
 import { meterLists, withBudget } from './answer-budget.js';
+import { checkingNumbers, checkNumbersPlugin } from './check-numbers.js';
 import { findDeclarations, findResolvedTypes } from './declarations.js';
 import { RequestContext } from '../request-context.js';
 import { callerOf } from '../server/admit-requests.js';
-import { authenticateSocket, createSocketServer } from '../server/admit-sockets.js';
+import {
+  authenticateSocket,
+  createSocketServer,
+  noteSocketNumbers,
+  socketReplacer,
+} from '../server/admit-sockets.js';
+import { exactLiterals } from '../server/exact-numbers.js';
 import { formatError } from '../server/format-error.js';
 import { noteResumed, resumeWatches } from '../subscriptions/resume.js';
+import { readRepresentations } from './representations.js';
 import { wrapResolvers } from './wrap-resolvers.js';
 
 /** Above the gateway's limit, since the gateway adds the keys of the entities it asks for. */
@@ -40,6 +51,15 @@ const FEDERATION = {
 
 type Connection = Parameters<typeof authenticateSocket>[1];
 
+// Nest passes on every option of graphql-ws, although its types name only a few.
+const EXACT_ON_SOCKETS: ServerOptions<Connection['connectionParams'], Connection['extra']> = {
+  onSubscribe: (connection, _id, payload) => noteSocketNumbers(connection, payload),
+  validate: (schema, document) => validate(schema, document, [...specifiedRules, exactLiterals]),
+  execute: checkingNumbers(execute),
+  subscribe: checkingNumbers(subscribe),
+  jsonMessageReplacer: socketReplacer,
+};
+
 export function subgraphOptions(
   dataSource: DataSource,
   authenticator: Authenticator,
@@ -50,7 +70,7 @@ export function subgraphOptions(
     autoSchemaFile: { federation: FEDERATION },
     buildSchemaOptions: { orphanedTypes: findResolvedTypes(modules) },
     transformSchema: (schema) => {
-      parseDatesStrictly(schema, 'date');
+      readRepresentations(parseDatesStrictly(schema, 'date'));
       return resumeWatches(meterLists(wrapResolvers(schema, findDeclarations(modules))));
     },
     context: (source: { req: IncomingMessage } | Connection) => {
@@ -64,8 +84,11 @@ export function subgraphOptions(
         server: createSocketServer(authenticator, MAX_BODY_BYTES),
         onConnect: async (connection) =>
           Boolean(await authenticateSocket(authenticator, connection as Connection)),
+        ...(EXACT_ON_SOCKETS as object),
       },
     },
+    validationRules: [exactLiterals],
+    stringifyResult: stringifyExactly,
     formatError,
     autoTransformHttpErrors: false,
     includeStacktraceInErrorResponses: false,
@@ -73,8 +96,9 @@ export function subgraphOptions(
     persistedQueries: false,
     // Requests in flight still need the server while the rest of the app stops.
     stopOnApplicationShutdown: true,
-    // The first two hook into every field. Nothing here reads what any of them produce.
     plugins: [
+      checkNumbersPlugin,
+      // The next two hook into every field. Nothing here reads what any of the four produce.
       ApolloServerPluginCacheControlDisabled(),
       ApolloServerPluginInlineTraceDisabled(),
       ApolloServerPluginUsageReportingDisabled(),
