@@ -7,10 +7,10 @@ import { SignJWT } from 'jose';
 import { start } from '../graphql/fixtures/apps.js';
 
 const AUTH_SECRET = 'a secret of at least thirty-two characters';
-const JWT = { AUTH_MODE: 'jwt', AUTH_SECRET, AUTH_ISSUER: 'i', AUTH_AUDIENCE: 'a' };
+export const JWT = { AUTH_MODE: 'jwt', AUTH_SECRET, AUTH_ISSUER: 'i', AUTH_AUDIENCE: 'a' };
 
-export async function bearer(scope = '') {
-  const token = await new SignJWT({ iss: 'i', aud: 'a', sub: 'ann', scope })
+export async function bearer(scope = '', claims = {}) {
+  const token = await new SignJWT({ iss: 'i', aud: 'a', sub: 'ann', scope, ...claims })
     .setExpirationTime('10m')
     .setProtectedHeader({ alg: 'HS256' })
     .sign(Buffer.from(AUTH_SECRET));

@@ -1,6 +1,5 @@
 // A service as a team would bring it along, written by Nest's manual.
 import { randomUUID } from 'node:crypto';
-import { withContext } from '@app/platform/app';
 import { type Caller, CurrentCaller, Public, Scopes } from '@app/platform/auth';
 import { ApiError, PageArgs, SubgraphModule, validate } from '@app/platform/graphql';
 import { defineJob, OnJob } from '@app/platform/jobs';
@@ -133,10 +132,9 @@ class RefundsController {
   ) {}
 
   @Post()
-  async refund(@Body() { amount }: NewPayment, @CurrentCaller() caller: Caller): Promise<void> {
-    const { tenant } = caller.claims;
-    await withContext({ 'x-tenant-id': typeof tenant === 'string' ? tenant : 'none' }, () =>
-      this.db.transaction((tx) => this.outbox.publish(tx, Refunds, { id: randomUUID(), amount })),
+  async refund(@Body() { amount }: NewPayment): Promise<void> {
+    await this.db.transaction((tx) =>
+      this.outbox.publish(tx, Refunds, { id: randomUUID(), amount }),
     );
   }
 }
@@ -247,6 +245,7 @@ class PaymentsResolver {
     ServiceModule.forRoot({
       name: 'payments',
       propagate: ['x-tenant-id'],
+      contextOf: ({ caller }) => ({ 'x-tenant-id': caller.claims.tenant }),
       publishes: [Refunds],
     }),
     SubgraphModule.forRoot(),

@@ -1,4 +1,4 @@
-// A request's correlation id and propagated headers reach all that comes of it.
+// A request's correlation id and what `contextOf` takes from it reach all that comes of it.
 import { currentContext, withContext } from '@app/platform/app';
 import {
   defineJob,
@@ -62,6 +62,7 @@ test('from a request, through Kafka, a delayed job and a replay, to the log', as
   }
 
   const options = { propagate: ['X-Tenant-Id'], env: { LOG_LEVEL: 'error', LOG_FORMAT: 'json' } };
+  const contextOf = ({ headers }) => ({ 'x-tenant-id': headers['x-tenant-id'] });
   const write = vi.spyOn(process.stderr, 'write').mockReturnValue(true);
   const logged = (text: string) =>
     write.mock.calls
@@ -69,7 +70,12 @@ test('from a request, through Kafka, a delayed job and a replay, to the log', as
       .filter((it) => it.includes(text))
       .map((it) => JSON.parse(it));
   const orders = await startReady(
-    await testService({ ...options, controllers: [OrdersController], publishes: [Orders] }),
+    await testService({
+      ...options,
+      contextOf,
+      controllers: [OrdersController],
+      publishes: [Orders],
+    }),
   );
   const billing = await startReady(await testService({ ...options, controllers: [Billing] }));
 
@@ -145,16 +151,22 @@ describe('in one service', () => {
     expect(app.publishedHeaders(Invoices).slice(before)).toEqual(expected);
   });
 
-  test('a value past the limit is refused in a request, and left out of a message', async () => {
+  test("with no contextOf, a caller's header does not travel", async () => {
+    const headers = { 'x-correlation-id': '1', 'x-tenant-id': 'theirs' };
+    await app.fetch('/orders', { json: order, headers });
+    await app.drain();
+    expect(app.publishedHeaders(Orders)).toEqual([
+      { 'x-correlation-id': '1', 'x-schema-version': '2' },
+    ]);
+  });
+
+  test("a value past the limit is left out, and a request's correlation id replaced", async () => {
     const long = 'x'.repeat(1025);
-    const place = (headers) => app.fetch('/orders', { json: order, headers });
-    expect(await (await place({ 'x-tenant-id': long })).json()).toMatchObject({
-      statusCode: 400,
-      message: 'The header "x-tenant-id" is not text of at most 1024 bytes',
+    const response = await app.fetch('/orders', {
+      json: order,
+      headers: { 'x-correlation-id': long },
     });
-    expect(
-      (await place({ 'x-correlation-id': long })).headers.get('x-correlation-id'),
-    ).toHaveLength(36);
+    expect(response.headers.get('x-correlation-id')).toHaveLength(36);
 
     await app.deliver(Orders, order, { headers: { 'x-tenant-id': long, 'X-Correlation-ID': '3' } });
     await app.drain();

@@ -79,13 +79,13 @@ export class SubgraphClient {
 
   /** Moves to another instance when one goes, and gives up when none has been up for the timeout. */
   private async *subscribe(service: string, request: Request): AsyncGenerator<ExecutionResult> {
-    const { authorization, subscription = new AbortController() } = request.context ?? {};
+    const { subscription = new AbortController(), ...client } = request.context ?? {};
     const { signal } = subscription;
     let deadline = Date.now() + this.settings.SERVICE_TIMEOUT;
     while (Date.now() < deadline) {
       for (const instance of this.instances.candidates(service)) {
         const isResumed = request.context?.hasBegun ?? false;
-        const events = subscribeAt(instance, payloadOf(request), authorization, signal, isResumed);
+        const events = subscribeAt(instance, payloadOf(request), client, signal, isResumed);
         const outcome = yield* repeatWhile(events, request.context?.hasGaps);
         if (outcome === 'ended') return;
         if (outcome === 'dropped') deadline = Date.now() + this.settings.SERVICE_TIMEOUT;

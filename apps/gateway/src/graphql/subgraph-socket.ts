@@ -11,6 +11,7 @@ import type { Instance } from '../services/discovery.js';
 const MAX_SILENCE_MS = 30_000;
 const MAX_WAITING_EVENTS = 16;
 
+type Headers = Record<string, string>;
 type Outcome = 'ended' | 'dropped' | 'unreachable';
 
 /**
@@ -22,12 +23,13 @@ type Outcome = 'ended' | 'dropped' | 'unreachable';
 export async function* subscribeAt(
   instance: Instance,
   payload: object,
-  authorization: string | undefined,
+  { authorization, callerHeaders }: { authorization?: string; callerHeaders?: Headers },
   signal: AbortSignal,
   isResumed: boolean,
 ): AsyncGenerator<FormattedExecutionResult, Outcome> {
   if (signal.aborted) return 'ended';
-  const socket = connect(instance, signal, isResumed);
+  const headers = { ...callerHeaders, ...(isResumed && { [RESUMED_HEADER]: 'true' }) };
+  const socket = connect(instance, headers, signal);
   const send = (message: object): void => socket.send(JSON.stringify(message));
   let outcome: Outcome = 'unreachable';
   let refusal: string | undefined;
@@ -59,15 +61,11 @@ export async function* subscribeAt(
   return signal.aborted || refusal !== undefined ? 'ended' : outcome;
 }
 
-function connect({ url, host }: Instance, signal: AbortSignal, isResumed: boolean): WebSocket {
+function connect({ url, host }: Instance, headers: Headers, signal: AbortSignal): WebSocket {
   const socket = new WebSocket(`${url}/graphql`, GRAPHQL_TRANSPORT_WS_PROTOCOL, {
     handshakeTimeout: CONNECT_TIMEOUT_MS,
     perMessageDeflate: false,
-    headers: {
-      host,
-      [MAX_COST_HEADER]: LIMITS.cost,
-      ...(isResumed && { [RESUMED_HEADER]: 'true' }),
-    },
+    headers: { ...headers, host, [MAX_COST_HEADER]: LIMITS.cost },
   });
   const terminate = (): void => socket.terminate();
   const silence = setTimeout(terminate, MAX_SILENCE_MS);

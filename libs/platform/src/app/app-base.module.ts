@@ -8,22 +8,32 @@ import { AppIdentity } from './app-identity.js';
 import { AppSettings } from './app-settings.js';
 import { Bodies } from './bodies.js';
 import { Connections } from './connections.js';
+import { CONTEXT_OF, type ContextOf } from './context-of.js';
 import { LogServerErrors } from './log-server-errors.js';
 import { Probes } from './probes.js';
 import { Propagation } from './propagation.js';
+import { Requests } from './requests.js';
 
 /** What every app says about itself. */
 export interface AppBaseOptions {
   /** Up to 48 lower-case letters, digits and "-", of which the first is a letter. */
   name: string;
   /**
-   * Headers whose values follow a request or a message into all that comes of it: jobs, messages
-   * and log lines. `x-correlation-id` always does.
+   * Headers whose values follow a message into all that comes of it: jobs, messages and log lines.
+   * `x-correlation-id` always does.
    *
    * @example
    * propagate: ['x-tenant-id']
    */
   propagate?: string[];
+  /**
+   * The values that follow a request in the same way, by header name. Each is text, or undefined to
+   * be left out. Without this, only the correlation id travels from a request.
+   *
+   * @example
+   * contextOf: ({ caller }) => ({ 'x-tenant-id': caller.claims.tenant })
+   */
+  contextOf?: ContextOf;
   /**
    * Whether every route needs a valid token unless it is `@Public()`. Default true. An app that has
    * guards of its own sets it to false, and a route with no `@Scopes` is then left to those.
@@ -37,6 +47,7 @@ export class AppBaseModule implements NestModule {
   constructor(
     private readonly config: ApplicationConfig,
     private readonly host: HttpAdapterHost,
+    private readonly requests: Requests,
   ) {}
 
   /**
@@ -45,7 +56,12 @@ export class AppBaseModule implements NestModule {
    * @example
    * AppBaseModule.forRoot({ name: 'gateway' })
    */
-  static forRoot({ name, propagate = [], closedByDefault }: AppBaseOptions): DynamicModule {
+  static forRoot({
+    name,
+    propagate = [],
+    contextOf,
+    closedByDefault,
+  }: AppBaseOptions): DynamicModule {
     const identity = { provide: AppIdentity, useFactory: () => new AppIdentity(name) };
     const propagation = { provide: Propagation, useValue: new Propagation(propagate) };
     const environment = {
@@ -61,18 +77,30 @@ export class AppBaseModule implements NestModule {
         identity,
         environment,
         propagation,
+        { provide: CONTEXT_OF, useValue: contextOf ?? null },
         AppSettings,
         Bodies,
         Connections,
         Health,
         Metrics,
         Probes,
+        Requests,
       ],
-      exports: [AppIdentity, Environment, Propagation, AppSettings, Bodies, Health, Metrics],
+      exports: [
+        AppIdentity,
+        Environment,
+        Propagation,
+        AppSettings,
+        Bodies,
+        Health,
+        Metrics,
+        Requests,
+      ],
     };
   }
 
   configure(): void {
+    this.requests.guardRoutes();
     // Nest tries filters from the last, so each of the app's own goes before this one.
     this.config.getGlobalFilters().unshift(new LogServerErrors(this.host.httpAdapter));
   }

@@ -8,7 +8,7 @@ import { Environment, type Variables } from '../settings/environment.js';
 import { AppIdentity } from './app-identity.js';
 import { AppSettings } from './app-settings.js';
 import { Connections } from './connections.js';
-import { Propagation } from './propagation.js';
+import { Requests } from './requests.js';
 
 export type AppModule = Type | DynamicModule;
 
@@ -55,7 +55,7 @@ export async function createApp(
     NestFactory.create<NestExpressApplication>(root, nestOptions));
   app.disable('x-powered-by');
   app.get(Connections).watch(app.getHttpServer());
-  app.use(app.get(Propagation).middleware);
+  app.use(app.get(Requests).begin);
   app.use(traceRequests);
   await startTracing(app.get(AppIdentity).name, settings);
   return app;

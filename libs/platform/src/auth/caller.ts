@@ -13,6 +13,8 @@ export interface Caller {
 
 export const OPEN_CALLER: Caller = { subject: 'anonymous', claims: {}, hasScope: () => true };
 
+export const NOBODY: Caller = { subject: 'anonymous', claims: {}, hasScope: () => false };
+
 export function callerFromClaims(claims: JWTPayload): Caller {
   // RFC 9068 says `scope`, separated by spaces. Okta and Entra ID say `scp`, some as a list.
   const granted = claims.scope ?? claims.scp;

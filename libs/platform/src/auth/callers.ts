@@ -1,5 +1,5 @@
 import type { IncomingHttpHeaders } from 'node:http';
-import type { ExecutionContext } from '@nestjs/common';
+import { type ExecutionContext, HttpException } from '@nestjs/common';
 import type { Authenticator } from './authenticator.js';
 import type { Caller } from './caller.js';
 
@@ -14,11 +14,28 @@ type Source = { headers?: IncomingHttpHeaders } | SocketConnection;
 /** The verified caller of a request, a socket or a GraphQL operation, so that each is checked once. */
 export const callers = new WeakMap<object, Caller>();
 
+const refusals = new WeakMap<object, HttpException>();
+
 /** A browser cannot set a WebSocket's headers, so the token may come in `connection_init`. */
 export function credentialsOf({ connectionParams, extra }: SocketConnection): IncomingHttpHeaders {
   const given = connectionParams?.authorization ?? connectionParams?.Authorization;
   const { headers } = extra.request;
   return typeof given === 'string' ? { ...headers, authorization: given } : headers;
+}
+
+/** The caller of a request that may not need one. A route that does gets the same verdict. */
+export async function callerIfAny(
+  request: { headers: IncomingHttpHeaders },
+  authenticator: Authenticator,
+): Promise<Caller | undefined> {
+  try {
+    if (!callers.has(request))
+      callers.set(request, await authenticator.authenticate(request.headers));
+  } catch (error) {
+    if (!(error instanceof HttpException)) throw error;
+    refusals.set(request, error);
+  }
+  return callers.get(request);
 }
 
 /** Who calls a route or a resolver. It throws as `authenticate` does. */
@@ -29,6 +46,8 @@ export async function verifyCaller(
   const known = knownCaller(context);
   if (known) return known;
   const { source, operation } = originOf(context);
+  const refusal = refusals.get(source);
+  if (refusal) throw refusal;
   const headers = 'extra' in source ? credentialsOf(source) : (source.headers ?? {});
   const caller = await authenticator.authenticate(headers);
   // Not by the socket, which may outlast its token.
@@ -40,6 +59,11 @@ export async function verifyCaller(
 export function knownCaller(context: ExecutionContext): Caller | undefined {
   const { source, operation } = originOf(context);
   return callers.get(source) ?? callers.get(operation);
+}
+
+/** The request or the socket that a route or a resolver is called for. */
+export function sourceOf(context: ExecutionContext): object {
+  return originOf(context).source;
 }
 
 function originOf(context: ExecutionContext): { source: Source; operation: object } {

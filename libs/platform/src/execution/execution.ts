@@ -18,6 +18,8 @@ export interface Call {
 /** Which request or job the running code works for. */
 export interface Execution {
   readonly context?: WorkContext;
+  /** Tells one request from another, which their correlation ids need not. */
+  readonly request?: symbol;
   readonly call?: Call;
   /** Set inside `job.transaction`. The service's repositories join it. */
   readonly transaction?: Joinable;

@@ -44,14 +44,23 @@ export class ServiceModule {
       'typeorm',
       'publishes',
       'propagate',
+      'contextOf',
       'kafkaToken',
       'closedByDefault',
     ]);
-    const { name, propagate, publishes = [], kafkaToken, closedByDefault, ...database } = options;
+    const {
+      name,
+      propagate,
+      contextOf,
+      publishes = [],
+      kafkaToken,
+      closedByDefault,
+      ...database
+    } = options;
     return {
       module: ServiceModule,
       imports: [
-        AppBaseModule.forRoot({ name, propagate, closedByDefault }),
+        AppBaseModule.forRoot({ name, propagate, contextOf, closedByDefault }),
         AuthModule,
         DatabaseModule.forRoot({ name, ...database }),
         JobsModule,

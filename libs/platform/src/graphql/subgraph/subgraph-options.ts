@@ -10,6 +10,7 @@ import type { ModulesContainer } from '@nestjs/core';
 import { execute, specifiedRules, subscribe, validate } from 'graphql';
 import type { ServerOptions } from 'graphql-ws';
 import type { DataSource } from 'typeorm';
+import type { Requests } from '../../app/requests.js';
 import type { Authenticator } from '../../auth/authenticator.js';
 import { CHECKS_CALLERS } from '../../auth/check-access.js';
 import { stringifyExactly } from '../../util/exact-json.js';
@@ -28,6 +29,7 @@ import {
 import { exactLiterals } from '../server/exact-numbers.js';
 import { formatError } from '../server/format-error.js';
 import { noteResumed, resumeWatches } from '../subscriptions/resume.js';
+import { checkContext, inCallersContext } from './callers-context.js';
 import { readRepresentations } from './representations.js';
 import { wrapResolvers } from './wrap-resolvers.js';
 
@@ -51,19 +53,24 @@ const FEDERATION = {
 
 type Connection = Parameters<typeof authenticateSocket>[1];
 
-// Nest passes on every option of graphql-ws, although its types name only a few.
-const EXACT_ON_SOCKETS: ServerOptions<Connection['connectionParams'], Connection['extra']> = {
-  onSubscribe: (connection, _id, payload) => noteSocketNumbers(connection, payload),
-  validate: (schema, document) => validate(schema, document, [...specifiedRules, exactLiterals]),
-  execute: checkingNumbers(execute),
-  subscribe: checkingNumbers(subscribe),
-  jsonMessageReplacer: socketReplacer,
-};
+/** Nest passes on every option of graphql-ws, although its types name only a few. */
+function socketOptions(
+  requests: Requests,
+): ServerOptions<Connection['connectionParams'], Connection['extra']> {
+  return {
+    onSubscribe: (connection, _id, payload) => noteSocketNumbers(connection, payload),
+    validate: (schema, document) => validate(schema, document, [...specifiedRules, exactLiterals]),
+    execute: inCallersContext(requests, checkingNumbers(execute)),
+    subscribe: inCallersContext(requests, checkingNumbers(subscribe)),
+    jsonMessageReplacer: socketReplacer,
+  };
+}
 
 export function subgraphOptions(
   dataSource: DataSource,
   authenticator: Authenticator,
   modules: ModulesContainer,
+  requests: Requests,
 ): ApolloFederationDriverConfig & { [CHECKS_CALLERS]: true } {
   return {
     [CHECKS_CALLERS]: true,
@@ -75,6 +82,7 @@ export function subgraphOptions(
     },
     context: (source: { req: IncomingMessage } | Connection) => {
       const request = 'req' in source ? source.req : source.extra.request;
+      checkContext(requests, request);
       const caller = callerOf('req' in source ? request : source);
       const context = new RequestContext(dataSource.manager, caller);
       return noteResumed(withBudget(context, request), request);
@@ -84,7 +92,7 @@ export function subgraphOptions(
         server: createSocketServer(authenticator, MAX_BODY_BYTES),
         onConnect: async (connection) =>
           Boolean(await authenticateSocket(authenticator, connection as Connection)),
-        ...(EXACT_ON_SOCKETS as object),
+        ...(socketOptions(requests) as object),
       },
     },
     validationRules: [exactLiterals],

@@ -10,6 +10,7 @@ import { GraphQLModule } from '@nestjs/graphql';
 import { DataSource } from 'typeorm';
 import { Bodies } from '../../app/bodies.js';
 import { promoteRoute } from '../../app/library-routes.js';
+import { Requests } from '../../app/requests.js';
 import { AuthModule } from '../../auth/auth.module.js';
 import { Authenticator } from '../../auth/authenticator.js';
 import { allowPageArgs, noteRefusedFields } from '../class-validator.js';
@@ -35,7 +36,7 @@ export class SubgraphModule implements NestModule, OnApplicationBootstrap {
       imports: [
         GraphQLModule.forRootAsync<ApolloFederationDriverConfig>({
           driver: ApolloFederationDriver,
-          inject: [DataSource, Authenticator, ModulesContainer],
+          inject: [DataSource, Authenticator, ModulesContainer, Requests],
           useFactory: subgraphOptions,
         }),
       ],
