@@ -174,6 +174,14 @@ describe('with a secret', () => {
     }
   });
 
+  test("the metrics on the gateway's public port need the scope ops", async () => {
+    const ask = async (headers = {}) =>
+      (await fetch(`${gateway.url}/Metrics/`, { headers })).status;
+    expect(await ask()).toBe(401);
+    expect(await ask(await bearer())).toBe(403);
+    expect(await ask(await bearer({ scope: 'ops' }))).toBe(200);
+  });
+
   test('an HTTP route needs its scope', async () => {
     const url = `${(await start(RoutesModule, { ...JWT, AUTH_SECRET: SECRET })).url}/actions`;
     expect(await send(url, {})).toMatchObject({ status: 401 });

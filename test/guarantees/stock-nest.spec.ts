@@ -216,6 +216,8 @@ test("Nest's own testing module builds a service, whose routes stay closed", asy
   onTestFinished(() => app.close());
   await app.listen(0, '127.0.0.1');
 
-  expect((await fetch(`${await app.getUrl()}/notes/1`)).status).toBe(401);
+  const { status, headers } = await fetch(`${await app.getUrl()}/notes/1`);
+  expect(status).toBe(401);
+  expect(headers.get('x-correlation-id')).toHaveLength(36);
   expect((await fetch(`${await app.getUrl()}/health/live`)).status).toBe(200);
 });

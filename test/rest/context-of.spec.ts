@@ -134,7 +134,7 @@ test("a value that cannot travel fails the app's routes, and none of the library
   expect((await user.fetch('/shop/closed')).status).toBe(500);
   expect(logged.mock.calls).toMatchObject([[{ message: cause }]]);
   expect((await user.graphql('{ seen }')).errors[0].message).toContain(cause);
-  for (const path of ['/health/ready', '/ops/failures']) {
+  for (const path of ['/health/ready', '/ops/overview']) {
     expect((await user.fetch(path)).status).toBe(200);
   }
   const stream = connect(app.url, await bearer('', { tenant: 7 })).subscribe('{ seen }');

@@ -86,6 +86,39 @@ test('a request and its answer pass unchanged, past an instance that is down', a
   expect(seen[0].headers).not.toHaveProperty('x-hop');
 });
 
+test.for([
+  [undefined, { for: '127.0.0.1', proto: 'http', host: 'api.example' }],
+  ['10.0.0.0/8', { for: '127.0.0.1', proto: 'http', host: 'api.example' }],
+  [
+    '127.0.0.1, 10.0.0.0/8',
+    { for: '192.0.2.7, 10.1.1.1, 127.0.0.1', proto: 'https', host: 'shop.example', port: '443' },
+  ],
+] as const)('with TRUSTED_PROXIES %s, a service is told %j', async ([TRUSTED_PROXIES, told]) => {
+  const { port } = service.address() as any;
+  const files = { 'services.json': JSON.stringify({ shop: { port, paths: ['/shop'] } }) };
+  const { url } = await startGateway(files, { TRUSTED_PROXIES });
+  const headers = {
+    host: 'api.example',
+    connection: 'x-forwarded-for',
+    'x-forwarded-for': '192.0.2.1, 192.0.2.7, 10.1.1.1',
+    'x-forwarded-proto': 'https',
+    'x-forwarded-host': 'shop.example',
+    'x-forwarded-port': '443',
+  };
+  await once(request(`${url}/shop`, { headers, agent: false }).end(), 'response');
+
+  const forwarded = Object.entries(seen[0].headers)
+    .filter(([name]) => name.startsWith('x-forwarded-'))
+    .map(([name, value]) => [name.replace('x-forwarded-', ''), value]);
+  expect(Object.fromEntries(forwarded)).toEqual(told);
+});
+
+test.for(['ingress', '10.0.0.0/33'])('TRUSTED_PROXIES cannot be %s', async (TRUSTED_PROXIES) => {
+  await expect(startGateway({ 'services.json': '{}' }, { TRUSTED_PROXIES })).rejects.toThrow(
+    'TRUSTED_PROXIES',
+  );
+});
+
 test('bodies are streamed both ways, and the service learns that the caller has left', async () => {
   const outgoing = open('/shop', 'POST').on('error', () => {});
   outgoing.write('one');

@@ -1,5 +1,4 @@
-import type { IncomingHttpHeaders, OutgoingHttpHeaders } from 'node:http';
-import type { Request } from 'express';
+import type { IncomingHttpHeaders, IncomingMessage, OutgoingHttpHeaders } from 'node:http';
 
 /** These are about one connection (RFC 9110, section 7.6.1). The gateway has answered `Expect`. */
 const HOP_BY_HOP = [
@@ -22,19 +21,11 @@ export function endToEnd(headers: IncomingHttpHeaders): OutgoingHttpHeaders {
   return Object.fromEntries(Object.entries(headers).filter(([name]) => !dropped.has(name)));
 }
 
+/** Whatever `Connection` names. A service would read a body with no framing as a new request. */
+const ALWAYS_SENT = /^(content-length|transfer-encoding|host|x-forwarded-.*)$/;
+
 /** What a service is sent: the caller's headers, and where the request came from. */
-export function headersFor({ headers, socket, protocol }: Request): OutgoingHttpHeaders {
-  const { host, 'content-length': length, 'transfer-encoding': chunked } = headers;
-  return {
-    'x-forwarded-proto': protocol,
-    ...(host && { 'x-forwarded-host': host }),
-    ...endToEnd(headers),
-    // Whatever `Connection` names: the service would read a body with no framing as a new request.
-    ...(length && { 'content-length': length }),
-    ...(chunked && { 'transfer-encoding': chunked }),
-    ...(host && { host }),
-    'x-forwarded-for': [headers['x-forwarded-for'], socket.remoteAddress]
-      .filter(Boolean)
-      .join(', '),
-  };
+export function headersFor({ headers }: IncomingMessage): OutgoingHttpHeaders {
+  const kept = Object.entries(headers).filter(([name]) => ALWAYS_SENT.test(name));
+  return { ...endToEnd(headers), ...Object.fromEntries(kept) };
 }
