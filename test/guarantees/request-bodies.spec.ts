@@ -86,6 +86,11 @@ test.for(['/parsed', '/request'])('%s gets JSON and forms', async (path) => {
   expect((await answer(path, chunked(jsonOf(102_400)))).body.text).toHaveLength(102_389);
 });
 
+test.for(['/parsed', '/configured'])('%s keeps an integer beyond 2^53 whole', async (path) => {
+  const json = '{"id":9007199254740993,"mass":5.9722e+24}';
+  expect(await (await post(path, json)).text()).toBe(`{"body":${json}}`);
+});
+
 test('a body that is too long or no JSON is refused, with the reason', async () => {
   const tooLong = { statusCode: 413, message: 'The body is over the limit of 102400 bytes' };
   expect(await answer('/parsed', jsonOf(102_401))).toMatchObject(tooLong);

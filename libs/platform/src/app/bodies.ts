@@ -13,6 +13,7 @@ import { RouteParamtypes } from '@nestjs/common/enums/route-paramtypes.enum.js';
 import { ApplicationConfig, HttpAdapterHost } from '@nestjs/core';
 import type { NestExpressApplication } from '@nestjs/platform-express';
 import express, { type Express, type NextFunction, type Request, type Response } from 'express';
+import { restoreIntegers, restoringIntegers } from './exact-bodies.js';
 
 /** Nest's own default. */
 const MAX_BYTES = 100 * 1024;
@@ -41,9 +42,10 @@ export class Bodies {
   /** Makes the parsers that are mounted so far pass the reserved routes by. */
   confineParsers(): void {
     for (const layer of this.host.httpAdapter.getInstance<Express>().router.stack) {
-      const parse = layer.handle;
+      const { handle } = layer;
       // Nest too knows Express's parsers by their names.
-      if (!/^(json|urlencoded|raw|text)Parser$/.test(parse.name)) continue;
+      if (!/^(json|urlencoded|raw|text)Parser$/.test(handle.name)) continue;
+      const parse = handle.name === 'jsonParser' ? restoringIntegers(handle) : handle;
       layer.handle = (request, response, next): unknown =>
         this.isReserved(request) ? next() : parse(request, response, next);
     }
@@ -51,7 +53,7 @@ export class Bodies {
 
   /** Mounts the parser, and the guard that refuses what it could not parse. */
   parseFor(app: NestExpressApplication, { bodyParser, rawBody }: NestApplicationOptions): void {
-    const verify = rawBody ? keepRawBody : undefined;
+    const verify = keepRawBody;
     const parsers = {
       json: promisify(express.json({ limit: MAX_BYTES, verify })),
       urlencoded: promisify(express.urlencoded({ limit: MAX_BYTES, verify, extended: true })),
@@ -64,8 +66,10 @@ export class Bodies {
         // Middleware that is listening to the stream already would get a copy's bytes twice.
         const source = request.readableFlowing ? request : await copyOf(request, response);
         await parsers[type](source, response);
+        const bytes = source.rawBody;
         request.body = source.body as unknown;
-        if (rawBody) request.rawBody = source.rawBody;
+        request.rawBody = rawBody ? bytes : undefined;
+        if (type === 'json' && bytes) restoreIntegers(request, response, [bytes]);
       } catch (error) {
         this.refusals.set(request, error);
       }

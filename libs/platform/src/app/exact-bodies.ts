@@ -1,0 +1,43 @@
+import type { Request, RequestHandler, Response } from 'express';
+import { findLargeIntegers, isLarge, someValue, stringifyExactly } from '../util/exact-json.js';
+
+/** Puts a bigint in a parsed JSON body wherever JSON.parse has changed an integer. */
+export function restoreIntegers(request: Request, response: Response, bytes: Buffer[]): void {
+  const document = { value: request.body as unknown };
+  if (!someValue(document.value, isLarge)) return;
+  const charset = /charset="?([\w-]+)/i.exec(request.headers['content-type'] ?? '')?.[1];
+  const text = new TextDecoder(charset).decode(Buffer.concat(bytes));
+  const changed = findLargeIntegers(text, document).filter((it) => !it.isDouble);
+  if (changed.length === 0) return;
+
+  for (const it of changed) it.restore();
+  request.body = document.value;
+  // The answer may repeat them, and Express cannot print a bigint.
+  response.json = (body: unknown): Response => {
+    if (!response.get('content-type')) response.type('json');
+    return response.send(stringifyExactly(body));
+  };
+}
+
+/** The same for a JSON parser of the app's own, whose text can only be overheard. */
+export function restoringIntegers(parse: RequestHandler): RequestHandler {
+  return (request, response, next) => {
+    const bytes: Buffer[] = [];
+    const others = request.listenerCount('data');
+    const result = parse(request, response, (error?: unknown) => {
+      try {
+        if (!error && bytes.length > 0) restoreIntegers(request, response, bytes);
+      } catch (failure) {
+        return next(failure);
+      }
+      next(error);
+    });
+    if (request.listenerCount('data') > others && !request.headers['content-encoding']) {
+      request.on('data', (chunk: Buffer) => {
+        // The parser stops listening at its limit, and the rest is then only drained.
+        if (request.listenerCount('data') > others + 1) bytes.push(chunk);
+      });
+    }
+    return result;
+  };
+}
