@@ -1,7 +1,7 @@
 // The three services behind a gateway, all in this process, so that their SQL can be watched.
 import { randomUUID } from 'node:crypto';
 import { readFileSync } from 'node:fs';
-import { Gps, Positions, Progress, Transports } from '@app/contracts';
+import { Gps, NoShows, Overdue, Positions, Progress, Transports } from '@app/contracts';
 import { createTestApp, type TestApp } from '@app/platform/testing';
 import type { INestApplication } from '@nestjs/common';
 import { TypeMetadataStorage } from '@nestjs/graphql';
@@ -62,16 +62,18 @@ afterAll(async () => {
 const passedOn = new Map();
 
 /** Runs every job and hands each published message to its consumers, until none is left. */
-async function settle() {
+async function settle({ down }: { down?: TestApp } = {}) {
   const routes = [
     [Transports, transports, [telemetry, eta]],
     [Gps, telemetry, [telemetry]],
     [Positions, telemetry, [eta]],
     [Progress, eta, [transports]],
+    [Overdue, transports, [telemetry]],
+    [NoShows, telemetry, [transports]],
   ] as const;
   for (let busy = true; busy;) {
     busy = false;
-    for (const [topic, from, consumers] of routes) {
+    for (const [topic, from, consumers] of routes.filter(([, from]) => from !== down)) {
       await from.drain();
       const all = from.published<unknown>(topic);
       for (const message of all.slice(passedOn.get(topic))) {
@@ -82,6 +84,9 @@ async function settle() {
     }
   }
 }
+
+const read = async (id: string) =>
+  (await graphql(`{ transport(id: "${id}") { status positionCount } }`)).data.transport;
 
 async function report(...input: object[]) {
   await graphql(REPORT, { input });
@@ -97,7 +102,7 @@ function watchSql() {
   return () => spies.flatMap((spy) => spy.mock.calls.map(([sql]) => sql));
 }
 
-// It comes first, since moving the clock runs the timers of every transport.
+// These come first, since moving the clock runs the timers of every transport.
 it('tells a subscriber of each ETA, arrival, departure, silence and status', async () => {
   const vehicle = randomUUID();
   const id = await planTransport(graphql, vehicle);
@@ -132,6 +137,39 @@ it('tells a subscriber of each ETA, arrival, departure, silence and status', asy
     silent: false,
     eta: null,
     stops: [{}, { eta: null }, { eta: null }],
+  });
+});
+
+it('cancels a transport that never started, and not one whose start `eta` has yet to report', async () => {
+  const [driving, parked] = [randomUUID(), randomUUID()];
+  const ids = [await planTransport(graphql, driving), await planTransport(graphql, parked)];
+  await settle();
+  await graphql(REPORT, { input: [pointAt(driving, 1, 8), pointAt(parked, 0, 8)] });
+  const statuses = () => Promise.all(ids.map(async (id) => (await read(id)).status));
+
+  await transports.advance('3d');
+  await settle({ down: eta });
+  expect(await statuses()).toEqual(['PLANNED', 'CANCELLED']);
+
+  await settle();
+  expect(await statuses()).toEqual(['IN_TRANSIT', 'CANCELLED']);
+});
+
+it("gives a point after the last arrival to the vehicle's next transport", async () => {
+  const vehicle = randomUUID();
+  const first = await planTransport(graphql, vehicle);
+  await report(
+    ...[1, 2, 3].map((lat) => pointAt(vehicle, lat, 6 + 2 * lat)),
+    pointAt(vehicle, 3, 16),
+  );
+  expect(await read(first)).toMatchObject({ status: 'COMPLETED', positionCount: 3 });
+
+  const stops = [3, 4].map((lat) => ({ name: 'Stop', lat, lon: 0, plannedAt: hour(13 + lat) }));
+  const { data } = await graphql(PLAN, { input: { ...planFor(vehicle), stops } });
+  await settle();
+  expect(await read(data.planTransport.id)).toMatchObject({
+    status: 'IN_TRANSIT',
+    positionCount: 1,
   });
 });
 

@@ -3,7 +3,7 @@
 import { TransportStatus } from '@app/contracts';
 import { paginate } from '@app/platform/graphql';
 import { DataSource, type EntityManager } from 'typeorm';
-import { MATCH_WAITING_POINTS, STORE_POINTS } from '../../apps/telemetry/src/matching.sql.js';
+import { MATCH_AGAIN, STORE_POINTS } from '../../apps/telemetry/src/matching.sql.js';
 import { migrations as telemetryTables } from '../../apps/telemetry/src/migrations/index.js';
 import { Position } from '../../apps/telemetry/src/position.entity.js';
 import { lastPositions, positionCounts } from '../../apps/telemetry/src/telemetry.loaders.js';
@@ -90,7 +90,7 @@ try {
     await explain('positions', (tx) => forAll((id) => lastPositions.load(tx, id, { last: 100 }))),
     await explain('positionCount', count),
     await explain('storing 500 points', (tx) => tx.query(STORE_POINTS, points)),
-    await explain('waiting points', (tx) => tx.query(MATCH_WAITING_POINTS, [ids[0]])),
+    await explain('waiting points', (tx) => tx.query(MATCH_AGAIN, [ids[0]])),
     await explain('pruning', (tx) => telemetry.pruneUnmatched(tx, new Date())),
     await explain('a page', page({})),
     await explain('a page by status', page({ status: TransportStatus.IN_TRANSIT })),

@@ -1,7 +1,6 @@
+import { STOP_RADIUS_METRES } from '@app/contracts';
 import { metresBetween } from './geo.js';
 import type { Trip, TripPosition, TripStop } from './trip.entity.js';
-
-const STOP_RADIUS_METRES = 500;
 
 /** The stops still to be reached: none once the trip is completed or cancelled. */
 export function stopsAhead(trip: Trip): TripStop[] {

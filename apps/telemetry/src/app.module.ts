@@ -1,4 +1,4 @@
-import { Gps, Positions } from '@app/contracts';
+import { Gps, NoShows, Positions } from '@app/contracts';
 import { SubgraphModule } from '@app/platform/graphql';
 import { ServiceModule } from '@app/platform/service';
 import { Module } from '@nestjs/common';
@@ -16,7 +16,7 @@ import { TelemetrySettings } from './telemetry.settings.js';
       name: 'telemetry',
       entities,
       migrations,
-      publishes: [Gps, Positions],
+      publishes: [Gps, Positions, NoShows],
     }),
     SubgraphModule.forRoot(),
   ],

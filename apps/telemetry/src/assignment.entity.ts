@@ -17,6 +17,10 @@ export class Assignment {
   @Column('timestamptz', { name: 'opens_at' })
   opensAt!: Date;
 
+  /** When the last stop is planned. Null for a transport that was stored before this column. */
+  @Column('timestamptz', { name: 'due_at', nullable: true })
+  dueAt!: Date | null;
+
   @Column('timestamptz', { name: 'closes_at', nullable: true })
   closesAt!: Date | null;
 }

@@ -23,7 +23,7 @@ export class Position {
   @PrimaryColumn('timestamptz', { name: 'recorded_at' })
   recordedAt!: Date;
 
-  /** Null until a plan's window holds the point; never changed afterwards. */
+  /** Null while no plan's window holds the point. */
   @Column('uuid', { name: 'transport_id', nullable: true })
   transportId!: string | null;
 

@@ -1,9 +1,10 @@
 import { randomUUID } from 'node:crypto';
-import { Gps, Positions, Transports, TransportStatus } from '@app/contracts';
+import { Gps, NoShows, Overdue, Positions, Transports, TransportStatus } from '@app/contracts';
+import { TopicBacklog } from '@app/platform/kafka';
 import { createTestApp, schemaDifference, type TestApp } from '@app/platform/testing';
 import ms from 'ms';
 import { DataSource, type EntityManager } from 'typeorm';
-import { afterAll, beforeAll, beforeEach, describe, expect, it } from 'vitest';
+import { afterAll, beforeAll, beforeEach, describe, expect, it, vi } from 'vitest';
 import { AppModule } from './app.module.js';
 import { Position } from './position.entity.js';
 import { PruneUnmatched } from './telemetry.jobs.js';
@@ -87,15 +88,69 @@ it('counts the two hours from the first stop, even if another is planned earlier
   expect(matchedTo(transport)).toEqual([9]);
 });
 
-it('gives a point to the latest-planned transport that can have it, for good', async () => {
-  const older = await announce(plan(), 12);
-  await send(10);
-  const newer = await announce(plan({ start: 11, created: 1 }));
-  await send(8, 11, 13);
-  expect([matchedTo(older), matchedTo(newer)]).toEqual([
-    [10, 8],
-    [11, 13],
-  ]);
+it('gives each point the same transport, in whatever order plans, ends and points come', async () => {
+  const orders = (steps: string[]): string[][] =>
+    steps.length === 0
+      ? [[]]
+      : steps.flatMap((it) => orders(steps.filter((s) => s !== it)).map((rest) => [it, ...rest]));
+  for (const order of orders(['end', 'next', 'points'])) {
+    vehicleId = randomUUID();
+    const [first, next] = [await announce(plan()), plan({ start: 13, created: 1 })];
+    const steps = {
+      end: () => announce(first, 12),
+      next: () => announce(next, 16),
+      points: () => send(10, 11.5, 16, 17),
+    };
+    for (const step of order) await steps[step]();
+
+    const points = await db.manager.find(Position, {
+      where: { vehicleId },
+      order: { recordedAt: 'ASC' },
+    });
+    expect(
+      points.map((it) => it.transportId),
+      order.join(),
+    ).toEqual([first.id, next.id, next.id, null]);
+    expect(matchedTo(next), order.join()).toEqual([11.5, 16]);
+  }
+});
+
+it('gives no transport a point that is dated far ahead of both the clock and the plan', async () => {
+  const now = (Date.now() - +hour(0)) / ms('1h');
+  const at = (later: number) => Math.round(now + later);
+  const transport = await announce(plan({ start: at(100) }));
+  await send(at(100), at(24 * 365), at(120));
+  await announce(transport);
+  expect(matchedTo(transport)).toEqual([at(100), at(120)]);
+});
+
+describe('an overdue transport', () => {
+  const isNoShow = ({ id }: { id: string }) =>
+    app.published(NoShows).some((it) => it.transportId === id);
+
+  it.each([
+    [0.0044, false],
+    [0.0046, true],
+  ])(
+    'with a point at latitude %d, even before its plan, is a no-show: %s',
+    async (lat, expected) => {
+      const transport = plan();
+      await app.deliver(Gps, { ...point(8, lat), lon: 0 });
+      await app.deliver(Overdue, transport);
+      await app.advance('5s');
+      expect(isNoShow(transport)).toBe(expected);
+    },
+  );
+
+  it('waits until the points in Kafka have been read', async () => {
+    const transport = plan();
+    vi.spyOn(app.get(TopicBacklog), 'isClear').mockResolvedValueOnce(false);
+    await app.deliver(Overdue, transport);
+    await app.drain();
+    await app.deliver(Gps, { ...point(8, 0), lon: 0 });
+    await app.advance('10s');
+    expect(isNoShow(transport)).toBe(false);
+  });
 });
 
 it('keeps a window closed when the plan is replayed', async () => {

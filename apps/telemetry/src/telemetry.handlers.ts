@@ -1,6 +1,12 @@
-import { Gps, type GpsMessage, type TransportMessage, Transports } from '@app/contracts';
-import { type BatchContext, type JobContext, OnJob, type Tick } from '@app/platform/jobs';
-import { OnMessage, OnMessageBatch } from '@app/platform/kafka';
+import { Gps, type GpsMessage, Overdue, type TransportMessage, Transports } from '@app/contracts';
+import {
+  type BatchContext,
+  type JobContext,
+  OnJob,
+  RetryLater,
+  type Tick,
+} from '@app/platform/jobs';
+import { OnMessage, OnMessageBatch, TopicBacklog } from '@app/platform/kafka';
 import { Controller } from '@nestjs/common';
 import { Ctx, Payload } from '@nestjs/microservices';
 import { PruneUnmatched } from './telemetry.jobs.js';
@@ -8,7 +14,10 @@ import { TelemetryService } from './telemetry.service.js';
 
 @Controller()
 export class TelemetryHandlers {
-  constructor(private readonly telemetry: TelemetryService) {}
+  constructor(
+    private readonly telemetry: TelemetryService,
+    private readonly backlog: TopicBacklog,
+  ) {}
 
   // Devices send garbage that no release will read, and the next point makes up for a lost one.
   @OnMessageBatch(Gps, { policy: { whenInvalid: 'skip' } })
@@ -19,6 +28,15 @@ export class TelemetryHandlers {
   @OnMessage(Transports)
   async assign(@Payload() transport: TransportMessage, @Ctx() job: JobContext): Promise<void> {
     await job.transaction((tx) => this.telemetry.assign(tx, transport));
+  }
+
+  // Its own queue, so that its wait holds up no plan.
+  @OnMessage(Overdue, { queue: 'overdue', policy: { concurrency: 4 } })
+  async check(@Payload() transport: TransportMessage, @Ctx() job: JobContext): Promise<void> {
+    if (!(await this.backlog.isClear(Gps, transport.vehicleId))) {
+      throw new RetryLater('5s', 'Points of the vehicle may still be on their way');
+    }
+    await job.transaction((tx) => this.telemetry.reportIfNoShow(tx, transport));
   }
 
   @OnJob(PruneUnmatched)

@@ -1,8 +1,10 @@
 import {
   Gps,
   type GpsMessage,
+  NoShows,
   type PositionMessage,
   Positions,
+  STOP_RADIUS_METRES,
   type TransportMessage,
 } from '@app/contracts';
 import { Outbox } from '@app/platform/kafka';
@@ -11,7 +13,8 @@ import ms from 'ms';
 import { DataSource, type EntityManager, IsNull, LessThan } from 'typeorm';
 import {
   LOCK_VEHICLES,
-  MATCH_WAITING_POINTS,
+  MATCH_AGAIN,
+  POINT_NEAR,
   SAVE_ASSIGNMENT,
   STORE_POINTS,
 } from './matching.sql.js';
@@ -54,11 +57,28 @@ export class TelemetryService {
     const { id, vehicleId, stops, createdAt, finishedAt } = transport;
     const start = stops[0]?.plannedAt ?? createdAt;
     const opensAt = new Date(start.getTime() - WINDOW_OPENS_EARLY);
+    const dueAt = stops.at(-1)?.plannedAt;
 
     await tx.query(LOCK_VEHICLES, [[vehicleId]]);
-    await tx.query(SAVE_ASSIGNMENT, [id, vehicleId, createdAt, opensAt, finishedAt]);
-    const matched = await tx.query<PositionMessage[]>(MATCH_WAITING_POINTS, [id]);
+    await tx.query(SAVE_ASSIGNMENT, [id, vehicleId, createdAt, opensAt, dueAt, finishedAt]);
+    const matched = await tx.query<PositionMessage[]>(MATCH_AGAIN, [id]);
     for (const position of matched) await this.outbox.publish(tx, Positions, position);
+  }
+
+  async reportIfNoShow(tx: EntityManager, transport: TransportMessage): Promise<void> {
+    // The plan comes on another topic, and may not be here yet.
+    await this.assign(tx, transport);
+    const {
+      id,
+      stops: [first],
+    } = transport;
+    const near = await tx.query<unknown[]>(POINT_NEAR, [
+      id,
+      first?.lat,
+      first?.lon,
+      STOP_RADIUS_METRES,
+    ]);
+    if (near.length === 0) await this.outbox.publish(tx, NoShows, { transportId: id });
   }
 
   async pruneUnmatched(tx: EntityManager, now: Date): Promise<void> {

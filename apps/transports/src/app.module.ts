@@ -1,4 +1,4 @@
-import { Transports } from '@app/contracts';
+import { Overdue, Transports } from '@app/contracts';
 import { SubgraphModule } from '@app/platform/graphql';
 import { ServiceModule } from '@app/platform/service';
 import { Module } from '@nestjs/common';
@@ -16,7 +16,7 @@ import { TransportsSettings } from './transports.settings.js';
       name: 'transports',
       entities,
       migrations,
-      publishes: [Transports],
+      publishes: [Transports, Overdue],
     }),
     SubgraphModule.forRoot(),
   ],

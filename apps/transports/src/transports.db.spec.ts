@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { Progress, Transports } from '@app/contracts';
+import { NoShows, Overdue, Progress, Transports } from '@app/contracts';
 import { createTestApp, schemaDifference, type TestApp } from '@app/platform/testing';
 import { DataSource } from 'typeorm';
 import { afterAll, beforeAll, describe, expect, it } from 'vitest';
@@ -205,16 +205,23 @@ describe('transports', () => {
 describe('a transport that has not reached its first stop', () => {
   const statusOf = async (id: string) => (await read(id)).status;
 
-  it('is cancelled after three days, which frees its vehicle', async () => {
+  const isOverdue = (id: string) => app.published(Overdue).some((it) => it.id === id);
+
+  it('is overdue after three days, and cancelled once telemetry confirms that', async () => {
     const same = input();
     const [id, started] = [await planned(same), await planned()];
     await report(id, 1, { eta: hour(8) }, { eta: hour(10) });
     await report(started, 1, { arrivedAt: hour(8) }, {});
     await app.advance('71h');
     await plan(same);
-    expect(await statusOf(id)).toBe('PLANNED');
+    expect(isOverdue(id)).toBe(false);
 
     await app.advance('1h');
+    expect([isOverdue(id), isOverdue(started)]).toEqual([true, false]);
+    expect(await statusOf(id)).toBe('PLANNED');
+
+    for (const transportId of [id, started]) await app.deliver(NoShows, { transportId });
+    await app.drain();
     expect(await read(id)).toMatchObject({
       status: 'CANCELLED',
       stops: [{ eta: null }, { eta: null }],
@@ -228,8 +235,8 @@ describe('a transport that has not reached its first stop', () => {
     const nextWeek = { ...stop, plannedAt: new Date(Date.now() + 7 * 86_400_000).toISOString() };
     const id = await planned({ stops: [nextWeek, nextWeek] });
     await app.advance('9d');
-    expect(await statusOf(id)).toBe('PLANNED');
+    expect(isOverdue(id)).toBe(false);
     await app.advance('1d');
-    expect(await statusOf(id)).toBe('CANCELLED');
+    expect(isOverdue(id)).toBe(true);
   });
 });

@@ -1,4 +1,4 @@
-import { Progress, type ProgressMessage } from '@app/contracts';
+import { type NoShowMessage, NoShows, Progress, type ProgressMessage } from '@app/contracts';
 import { type JobContext, OnJob } from '@app/platform/jobs';
 import { OnMessage } from '@app/platform/kafka';
 import { Controller } from '@nestjs/common';
@@ -17,10 +17,15 @@ export class TransportsHandlers {
   }
 
   @OnJob(CancelUnstarted)
-  async giveUp(
+  async ask(
     @Payload() { transportId }: CancelUnstartedPayload,
     @Ctx() job: JobContext,
   ): Promise<void> {
+    await job.transaction((tx) => this.transports.reportOverdue(tx, transportId));
+  }
+
+  @OnMessage(NoShows)
+  async giveUp(@Payload() { transportId }: NoShowMessage, @Ctx() job: JobContext): Promise<void> {
     await job.transaction((tx) => this.transports.cancelUnstarted(tx, transportId));
   }
 }

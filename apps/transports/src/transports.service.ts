@@ -1,4 +1,4 @@
-import { type ProgressMessage, Transports, TransportStatus } from '@app/contracts';
+import { Overdue, type ProgressMessage, Transports, TransportStatus } from '@app/contracts';
 import { ApiError, Changes } from '@app/platform/graphql';
 import { Jobs } from '@app/platform/jobs';
 import { Outbox } from '@app/platform/kafka';
@@ -61,9 +61,15 @@ export class TransportsService {
     });
   }
 
+  /** The news of its start may only be held up, so `telemetry`, which has the points, decides. */
+  async reportOverdue(tx: EntityManager, id: string): Promise<void> {
+    const transport = await transportById.load(tx, id);
+    if (transport?.status === TransportStatus.PLANNED) await this.publish(tx, transport, Overdue);
+  }
+
   async cancelUnstarted(tx: EntityManager, id: string): Promise<void> {
     const transport = await this.lock(tx, id);
-    // It may have started while this waited for the lock.
+    // It may have started since.
     if (transport?.status === TransportStatus.PLANNED) await this.callOff(tx, transport);
   }
 
@@ -117,9 +123,13 @@ export class TransportsService {
     return after;
   }
 
-  private async publish(tx: EntityManager, transport: Transport): Promise<void> {
+  private async publish(
+    tx: EntityManager,
+    transport: Transport,
+    topic = Transports,
+  ): Promise<void> {
     const stops = await stopsOfTransport.load(tx, transport.id);
-    await this.outbox.publish(tx, Transports, { ...transport, stops });
+    await this.outbox.publish(tx, topic, { ...transport, stops });
   }
 }
 

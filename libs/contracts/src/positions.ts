@@ -6,7 +6,10 @@ const schema = z.object({ transportId: z.uuid(), ...coordinates, recordedAt: mes
 
 export type PositionMessage = z.output<typeof schema>;
 
-/** Points matched to a transport, in the order they were received, late ones included. */
+/**
+ * Points matched to a transport, in the order they were received, late ones included. A point comes
+ * again, with another transport, if it turns out to belong to that.
+ */
 export const Positions = defineTopic('positions', {
   schema,
   key: (position) => position.transportId,

@@ -24,6 +24,9 @@ export const TRANSPORT_STATUS_TYPE = {
   },
 };
 
+/** A vehicle is at a stop when it is no further from it than this. */
+export const STOP_RADIUS_METRES = 500;
+
 const schema = z.object({
   id: z.uuid(),
   reference: label,
@@ -39,3 +42,10 @@ export type TransportMessage = z.output<typeof schema>;
 
 /** The whole transport, when it is planned and whenever its status changes. */
 export const Transports = defineTopic('transports', { schema, key: (transport) => transport.id });
+
+/** A transport that should have started long ago, and seems not to have. */
+export const Overdue = defineTopic('overdue', {
+  schema,
+  key: (transport) => transport.id,
+  partitions: 4,
+});

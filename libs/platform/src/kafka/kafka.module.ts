@@ -1,5 +1,6 @@
 import { Module, type DynamicModule } from '@nestjs/common';
 import type { Topic } from '../topic/define-topic.js';
+import { TopicBacklog } from './admin/topic-backlog.js';
 import { Formats } from './formats/formats.js';
 import { RegistrySettings } from './formats/registry-settings.js';
 import { Inbox } from './inbox/inbox.js';
@@ -26,6 +27,7 @@ export class KafkaModule {
       Inbox,
       Topics,
       Starts,
+      TopicBacklog,
     ];
     const tokens = {
       provide: Symbol('tokens'),

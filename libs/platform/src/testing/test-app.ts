@@ -8,6 +8,7 @@ import { Jobs, type EnqueueOptions } from '../jobs/enqueue/jobs.js';
 import { Handlers } from '../jobs/handlers.js';
 import { metaOf, type Job } from '../jobs/job.js';
 import { resolvePolicy } from '../jobs/policy.js';
+import { TopicBacklog } from '../kafka/admin/topic-backlog.js';
 import { Formats } from '../kafka/formats/formats.js';
 import { JSON_READER } from '../kafka/formats/reader.js';
 import { Inbox } from '../kafka/inbox/inbox.js';
@@ -119,6 +120,7 @@ export class TestApp extends TestClient {
       messages.every(({ value }) => value === null || this.texts.has(String(value)))
         ? Promise.resolve(JSON_READER)
         : readerFor(topic, messages);
+    app.get(TopicBacklog).hasRead = () => Promise.resolve(true);
     const run = async (jobs: Job[]): Promise<void> => void this.sent.push(...jobs);
     for (const { name } of app.get<Topic[]>(PUBLISHED_TOPICS)) {
       const type = publishJobType(name);
