@@ -13,7 +13,7 @@ import { expect, onTestFinished, test } from 'vitest';
 import { z } from 'zod';
 import { migrate } from '../../../libs/platform/src/database/migrate.js';
 import { unique } from '../../support/service.js';
-import { on, testDatabase } from '../jobs/support.js';
+import { gate, on, testDatabase } from '../jobs/support.js';
 import { outsider, recorder, SHORT_SESSION, startReady, testService } from './support.js';
 
 const BLOCKED = `SELECT id, group_key AS "group", error FROM waybill.job WHERE run_at = 'infinity' ORDER BY 2`;
@@ -78,8 +78,8 @@ test('a stored message that a stricter release refuses waits too, for the next o
 
 /** An app whose contract takes the state NEW once `release` has been called. */
 async function appWith(controllerFor) {
-  let isReleased = false;
-  const state = z.string().refine((it) => it === 'OLD' || isReleased, 'unknown state');
+  const knows = { isReleased: false };
+  const state = z.string().refine((it) => it === 'OLD' || knows.isReleased, 'unknown state');
   const schema = z.object({ key: z.string(), n: z.number(), state });
   const topic = defineTopic('orders', { schema, key: (it) => it.key });
   const seen = [];
@@ -87,7 +87,7 @@ async function appWith(controllerFor) {
 
   @Module({
     imports: [ServiceModule.forRoot({ name: 'orders' })],
-    controllers: [controllerFor(topic, note)],
+    controllers: [controllerFor(topic, note)].flat(),
   })
   class AppModule {}
 
@@ -98,12 +98,12 @@ async function appWith(controllerFor) {
     for (const value of values) await app.deliverRaw('orders', key, value);
   }
   async function release() {
-    isReleased = true;
+    knows.isReleased = true;
     const ids = (await sql(BLOCKED)).map(({ id }) => id);
     await app.get(Operator).retry({ ids }, 'test');
     await app.drain({ skipWaits: true });
   }
-  return { app, seen, sql, deliver, release };
+  return { app, seen, sql, deliver, release, knows };
 }
 
 const handledWith = (options) => (topic, note) => on(topic, note, (it) => OnMessage(it, options));
@@ -169,30 +169,73 @@ test('a group that is taken from the value waits, unless it cannot be known', as
   expect(await sql('SELECT group_key FROM waybill.job')).toEqual([{ group_key: 'hidden' }]);
 });
 
-test('a process waits for its invalid message', async () => {
-  const Log = defineProcess('log', { state: z.array(z.number()) });
-  const { app, deliver, release } = await appWith((topic) => {
+/** Each process notes the numbers of its key. */
+function logging(names, during = async (_n) => {}) {
+  const logs = names.map((name) => defineProcess(name, { state: z.array(z.number()) }));
+  const stepsOf = (Log, topic) => {
     @Controller()
     class Steps {
       @StartOn(Log, topic, (it) => it.key)
-      start(@Payload() { n }, @Ctx() step) {
+      async start(@Payload() { n }, @Ctx() step) {
         step.state = [n];
+        await during(n);
       }
 
       @On(Log, topic, (it) => it.key)
-      add(@Payload() { n }, @Ctx() step) {
+      async add(@Payload() { n }, @Ctx() step) {
         step.state.push(n);
+        await during(n);
       }
     }
     return Steps;
-  });
-  const log = async () => (await app.get(Processes).read(Log, 'a')).state;
+  };
+  return {
+    controllers: (topic) => logs.map((Log) => stepsOf(Log, topic)),
+    read: async (app) => (await app.get(Processes).read(logs[0], 'a'))?.state,
+  };
+}
+
+test.for([
+  ['alone, on arrival', ['one'], false],
+  ['alone, once stored', ['one'], true],
+  ['beside another, on arrival', ['one', 'two'], false],
+  ['beside another, once stored', ['one', 'two'], true],
+] as const)('a process waits for its invalid message: %s', async ([, names, isStored]) => {
+  const { controllers, read } = logging(names);
+  const { app, deliver, release, knows } = await appWith(controllers);
+  knows.isReleased = isStored;
   await deliver('key', json('a', 0), json('a', 1, 'NEW'), json('a', 2));
+  knows.isReleased = false;
 
   await expect(app.drain()).rejects.toThrow('unknown state');
-  expect(await log()).toEqual([0]);
+  expect(await read(app)).toEqual([0]);
   await release();
-  expect(await log()).toEqual([0, 1, 2]);
+  expect(await read(app)).toEqual([0, 1, 2]);
+});
+
+test('a handler cannot skip the invalid messages that a process would wait for', async () => {
+  const skipping = handledWith({ policy: { whenInvalid: 'skip' } });
+  await expect(
+    appWith((topic, note) => [...logging(['one']).controllers(topic), skipping(topic, note)]),
+  ).rejects.toThrow('skips invalid messages');
+});
+
+test('a step keeps its state beside a nested transaction that rolls back after it', async () => {
+  const { controllers, read } = logging(['one'], async () => {
+    const opened = gate();
+    const failing = app.get(DataSource).transaction((tx) => {
+      opened.open();
+      return tx.query('SELECT 1 / 0');
+    });
+    failing.catch(() => {});
+    await opened.opened;
+  });
+  const { app, deliver } = await appWith(controllers);
+
+  await deliver('a', json('a', 0), json('a', 1), json('a', 2));
+  await app.drain();
+
+  expect(await read(app)).toEqual([0, 1, 2]);
 });
 
 test('erase finds an invalid message that holds another key, which then goes on', async () => {

@@ -1,4 +1,5 @@
 import { EntityManager, type DataSource, type QueryRunner } from 'typeorm';
+import { execution, within } from '../execution/execution.js';
 import { Joinable } from '../execution/joinable.js';
 import { asWhole, Level } from '../execution/level.js';
 
@@ -60,7 +61,10 @@ for (const name of CONNECTING) {
   const stock = Reflect.get(EntityManager.prototype, name) as Method;
   const joined: Method = function (...args) {
     const job = this.queryRunner ? undefined : Joinable.of(this.dataSource);
-    return job ? borrowing(job, (tx) => stock.apply(tx, args)) : stock.apply(this, args);
+    if (!job) return stock.apply(this, args);
+    return borrowing(job, (tx) =>
+      withOwnData(tx.queryRunner as QueryRunner, () => stock.apply(tx, args)),
+    );
   };
   Reflect.set(JoiningManager.prototype, name, joined);
 }
@@ -72,6 +76,24 @@ async function borrowing<T>(job: Joinable, work: Work<T>): Promise<T> {
   } finally {
     await runner.release();
   }
+}
+
+/** TypeORM puts a save's `data` on its runner, which joined saves share. */
+function withOwnData<T>(runner: QueryRunner, work: () => T): T {
+  if (Object.getOwnPropertyDescriptor(runner, 'data')?.writable) {
+    const shared: { data: unknown } = { data: runner.data };
+    const holder = (): typeof shared => {
+      const saving = execution.getStore()?.saving;
+      return saving?.runner === runner ? saving : shared;
+    };
+    Object.defineProperty(runner, 'data', {
+      get: () => holder().data,
+      set(data: unknown) {
+        holder().data = data;
+      },
+    });
+  }
+  return within({ saving: { runner, data: runner.data } }, work);
 }
 
 function nested<T>(runner: QueryRunner, asked: Isolation | undefined, work: Work<T>): Promise<T> {

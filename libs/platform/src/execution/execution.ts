@@ -25,6 +25,8 @@ export interface Execution {
   readonly transaction?: Joinable;
   /** The innermost nested transaction, of a job's transaction or of any other. */
   readonly savepoint?: Level;
+  /** The `data` that a joined `save` shows its subscribers, apart from those that run beside it. */
+  readonly saving?: { readonly runner: object; data: unknown };
 }
 
 /** The library's only one, since each AsyncLocalStorage slows every promise. */

@@ -1,4 +1,5 @@
 import type { DataSource, QueryRunner } from 'typeorm';
+import { cursorStream } from './cursor-stream.js';
 import { execution, within } from './execution.js';
 import { lateRunner } from './late-runner.js';
 import { asWhole } from './level.js';
@@ -17,12 +18,15 @@ export class Joinable {
   private readonly committed: Promise<boolean>;
   private settle!: (committed: boolean) => void;
 
-  /** It takes `runner.release` over, so bind that first. */
+  /** It takes the runner's `release` and `stream` over, so bind the former first. */
   constructor(private readonly runner: QueryRunner) {
     this.committed = new Promise((resolve) => (this.settle = resolve));
     runner.release = async () => {
       if (--this.lent <= 0) this.onAllReturned?.();
     };
+    // The loan ends at once, since a stream that is given up never says so.
+    runner.stream = ((sql, parameters, onEnd?: () => unknown) =>
+      cursorStream(runner, sql, parameters).finally(onEnd)) as QueryRunner['stream'];
   }
 
   /** The transaction of the running job, if it is one of this data source. */
@@ -36,7 +40,7 @@ export class Joinable {
     return this.isOpen ? this.runner : undefined;
   }
 
-  /** Runs the function that a handler gave to `job.transaction`. */
+  /** Runs the function that a handler gave to `job.transaction`, or the hooks around it. */
   async run<T>(work: () => Promise<T>): Promise<T> {
     try {
       const result = await asWhole(this.runner, () => within({ transaction: this }, work));

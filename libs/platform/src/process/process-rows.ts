@@ -2,6 +2,7 @@ import type { EntityManager, QueryRunner } from 'typeorm';
 import { connectionOf, type Connection } from '../database/connection.js';
 import type { Statement } from '../database/statement-pool.js';
 import { STOCK_TYPES } from '../database/stock-types.js';
+import { Level } from '../execution/level.js';
 import { groupRef } from '../jobs/job.js';
 import { groupColumns } from '../jobs/sql/columns.js';
 import type { ProcessDefinition } from './define-process.js';
@@ -86,7 +87,8 @@ export async function insertRow(ref: ProcessRef, row: ProcessRow): Promise<boole
 }
 
 /** It travels with the COMMIT, at no round trip. */
-export function saveRow(ref: ProcessRef, row: ProcessRow): void {
+export async function saveRow(ref: ProcessRef, row: ProcessRow): Promise<void> {
+  await turnOf(ref);
   ref.connection.defer(SAVE, valuesOf(ref, row).map(String));
 }
 
@@ -117,11 +119,17 @@ export async function readRows(
 }
 
 async function query<Row extends object>(
-  { connection }: ProcessRef,
+  ref: ProcessRef,
   statement: Statement,
   values: unknown[],
 ): Promise<Row[]> {
-  return (await connection.query<Row>({ ...statement, values, types: STOCK_TYPES })).rows;
+  await turnOf(ref);
+  return (await ref.connection.query<Row>({ ...statement, values, types: STOCK_TYPES })).rows;
+}
+
+/** A nested transaction that is open beside the statement would take it for its own. */
+function turnOf({ tx }: ProcessRef): Promise<void> | undefined {
+  return Level.of(tx.queryRunner as QueryRunner)?.turn();
 }
 
 function keyOf({ process, id }: ProcessRef): [origin: number, group: string, name: string] {

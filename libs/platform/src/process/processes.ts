@@ -1,7 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import { DataSource, type EntityManager } from 'typeorm';
 import { runnerOf } from '../database/join-transactions.js';
-import { Level } from '../execution/level.js';
 import { Jobs } from '../jobs/enqueue/jobs.js';
 import { checkId, decodeState, type ProcessDefinition, type StateOf } from './define-process.js';
 import { insertRow, readRows, refOf, type ProcessStatus } from './process-rows.js';
@@ -50,7 +49,6 @@ export class Processes {
           'Pass the manager that dataSource.transaction() or job.transaction() gives you.',
       );
     }
-    await Level.of(runner)?.turn();
     const ref = await refOf(runner.manager, process, checkId(process, id));
     const row = { status: 'starting', state: process.codec.encode(state), kept: 0 } as const;
     if (!(await insertRow(ref, row))) return false;

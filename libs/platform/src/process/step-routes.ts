@@ -181,14 +181,16 @@ export class StepRoutes implements StepRegistry {
 }
 
 /**
- * The ids to which a source's job is handed on. If the process cannot tell, the copy goes under the
- * job's own group and fails there, where it holds up none of the source's other readers.
+ * The ids to which a source's job is handed on. If an id function fails, the copy goes under the job's
+ * own group and fails there, where it holds up none of the source's other readers. A message that
+ * cannot be read fails here, or the next of its key would overtake it.
  */
 function idsFor(job: Job, listener: Listener): string[] {
   try {
-    return [...listener.address(job.payload).keys()];
-  } catch {
-    return [job.group];
+    return [...listener.address(job.payload, UndeliverableError).keys()];
+  } catch (error) {
+    if (error instanceof UndeliverableError) return [job.group];
+    throw error;
   }
 }
 

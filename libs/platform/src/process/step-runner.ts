@@ -117,7 +117,7 @@ export class StepRunner {
     if (mayBeAhead && (await hasKept(turn))) return this.send(turn, { ...turn.job, type }, 'kept');
     const next = { ...(await take()), kept: mayBeAhead ? 0 : row.kept };
     const isSame = next.state === row.state && next.status === row.status && next.kept === row.kept;
-    if (!isSame) saveRow(turn, next);
+    if (!isSame) await saveRow(turn, next);
   }
 
   private async waitForStart(turn: Turn, type: string): Promise<void> {

@@ -48,14 +48,16 @@ function agree({ name }: Topic, consumers: Consumer[]): Consumer {
 }
 
 /** The plain handler's job carries each message to the processes, so it must get every one. */
-function checkShared(topic: Topic, [listener]: Listener[], { handler, subscription }: Plain): void {
+function checkShared(topic: Topic, listeners: Listener[], { handler, subscription }: Plain): void {
+  const skipsAlone = subscription.whenInvalid === 'skip' && whenInvalidFor(listeners) === 'block';
   const obstacle =
     ('admitBytes' in subscription && 'is a stock @EventPattern. Use @OnMessage') ||
     (subscription.filter && 'has a "filter". Sift the messages in the handler') ||
+    (skipsAlone && `skips invalid messages. Give both the same "whenInvalid"`) ||
     (handler.policy.keep === 'latest' && 'keeps only the latest. Have it enqueue a job that does');
   if (!obstacle) return;
   throw new Error(
-    `Process "${listener?.process.name}" shares "${topic.name}" with ` +
+    `Process "${listeners[0]?.process.name}" shares "${topic.name}" with ` +
       `${handler.method ?? 'a handler'}, which ${obstacle}.`,
   );
 }

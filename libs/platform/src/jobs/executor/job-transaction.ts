@@ -10,6 +10,7 @@ import { isNotOurs } from '../sql/finish-jobs.js';
 import type { PendingJob } from '../sql/insert-jobs.js';
 import { Commit } from './commit.js';
 import type { Connections } from './connections.js';
+import { joinHooks } from './join-hooks.js';
 
 type Query = (sql: string, ...rest: unknown[]) => Promise<unknown>;
 
@@ -27,7 +28,7 @@ export class JobTransaction {
   state: 'open' | 'committing' | 'committed' = 'open';
 
   private commit: Commit | undefined;
-  private joinable: Joinable | undefined;
+  private readonly joined: Joinable[] = [];
   private isGuest = false;
   private isStarted = false;
   private isUndoneByOthers = false;
@@ -69,7 +70,7 @@ export class JobTransaction {
       });
     } finally {
       this.interrupt = undefined;
-      this.joinable?.end(this.state === 'committed');
+      this.endJoined(this.state === 'committed');
       await release();
       if (!joined) line.leave();
     }
@@ -79,7 +80,7 @@ export class JobTransaction {
   abort(reason: Error): void {
     this.reason = reason;
     // After a COMMIT whose outcome is unknown, the job may run again too.
-    this.joinable?.end(this.state === 'committed');
+    this.endJoined(this.state === 'committed');
     this.interrupt?.(reason);
   }
 
@@ -119,12 +120,12 @@ export class JobTransaction {
   }
 
   private async commitOrRollBack<T>(runner: QueryRunner, work: Work<T>): Promise<T> {
+    joinHooks(runner, (hooks) => this.join(runner, hooks));
     try {
       await runner.startTransaction(this.options.isolation);
       this.isStarted = true;
       if (this.shares) this.connections.buffers.divert(runner, (jobs) => (this.enqueued = jobs));
-      this.joinable = new Joinable(runner);
-      const result = await this.joinable.run(() => work(runner.manager));
+      const result = await this.join(runner, () => work(runner.manager));
       if (this.reason) throw this.reason;
       if (runner.isReleased || !runner.isTransactionActive) throw endedEarly();
       await runner.commitTransaction();
@@ -138,6 +139,16 @@ export class JobTransaction {
       this.state = 'open';
       throw new JobLostError('The job has passed to another instance, or an operator ended it');
     }
+  }
+
+  private join<T>(runner: QueryRunner, work: () => Promise<T>): Promise<T> {
+    const joinable = new Joinable(runner);
+    this.joined.push(joinable);
+    return joinable.run(work);
+  }
+
+  private endJoined(committed: boolean): void {
+    for (const joinable of this.joined) joinable.end(committed);
   }
 
   /** Every query of the runner comes through here. */
@@ -177,6 +188,8 @@ export class JobTransaction {
     }
     this.state = 'committing';
     await commit.add(this.jobs, this.enqueued, this);
+    // Already now, since a hook after the commit may wait for a query that waits for this.
+    this.endJoined(true);
   }
 }
 

@@ -1,0 +1,92 @@
+// Once in the database: what TypeORM runs on the side of a job's transaction joins it too.
+import { Column, Entity, PrimaryGeneratedColumn } from 'typeorm';
+import { expect, test } from 'vitest';
+import { apply, gate, on, range, startService, stepJob } from './support.js';
+
+@Entity('applied')
+class Applied {
+  @PrimaryGeneratedColumn() seq: number;
+  @Column('text') key: string;
+  @Column('int') n: number;
+}
+
+const Step = stepJob();
+
+async function start(work) {
+  const handler = on(Step, (_, job) => job.transaction((tx) => work(tx, job.attempt)));
+  const service = await startService([handler], { entities: [Applied] });
+  async function run() {
+    await service.enqueue(Step, { key: 'a', n: 0 });
+    await service.db.drained();
+  }
+  return { ...service, run, rows: service.dataSource.getRepository(Applied) };
+}
+
+test("a hook's repository writes once, although the first commit fails", async () => {
+  const { db, dataSource, rows, run } = await start(async (tx, attempt) => {
+    await tx.transaction(() => Promise.resolve());
+    if (attempt === 1) await tx.query('INSERT INTO once VALUES (1), (1)');
+  });
+  await db.sql('CREATE TABLE once (n int UNIQUE DEFERRABLE INITIALLY DEFERRED)');
+  const note = (key) => () => rows.insert({ key, n: 0 });
+  dataSource.subscribers.push({
+    afterTransactionStart: note('start'),
+    beforeTransactionCommit: note('commit'),
+  });
+
+  await run();
+
+  // For the enqueue, for the job and for its nested transaction.
+  expect([await db.applied('start'), await db.applied('commit')]).toEqual([
+    [0, 0, 0],
+    [0, 0, 0],
+  ]);
+});
+
+test('a hook after the commit may wait for a write that was started inside', async () => {
+  const committed = gate();
+  const { db, dataSource, rows, run } = await start(async (tx) => {
+    tx.queryRunner.data.late = committed.opened.then(() => rows.insert({ key: 'late', n: 0 }));
+  });
+  const ended = gate();
+  dataSource.subscribers.push({
+    async afterTransactionCommit({ queryRunner: { data } }) {
+      if (!data.late) return;
+      committed.open();
+      await data.late.finally(ended.open);
+    },
+  });
+
+  await run();
+  await ended.opened;
+
+  expect(await db.applied('late')).toEqual([0]);
+});
+
+test('each of several saves shows its subscribers its own data', async () => {
+  const seen = [];
+  const { dataSource, rows, run } = await start(async (tx) => {
+    await Promise.all([1, 2].map((n) => rows.save({ key: 'a', n }, { data: { n } })));
+    seen.push(tx.queryRunner.data.n);
+  });
+  dataSource.subscribers.push({
+    afterInsert: ({ entity, queryRunner }) => void seen.push([entity.n, queryRunner.data.n]),
+  });
+
+  await run();
+
+  expect(seen).toEqual([[1, 1], [2, 2], undefined]);
+});
+
+test('a stream sees what the job has written, lets it write on, and may be given up', async () => {
+  const { db, rows, run } = await start(async (tx) => {
+    await rows.insert(range(250).map((n) => ({ key: 'source', n })));
+    const source = rows.createQueryBuilder().select('n').where({ key: 'source' }).orderBy('n');
+    for await (const { n } of await source.stream()) await apply(tx, { key: 'copy', n });
+    (await source.stream()).destroy();
+  });
+
+  await run();
+
+  expect(await db.applied('copy')).toEqual(range(250));
+});
