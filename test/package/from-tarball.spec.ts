@@ -29,7 +29,7 @@ it('runs the example and the shop under npm start', async () => {
   let output = '';
   started.all.on('data', (chunk) => (output += chunk));
   // `npm start` notices the tutorial's new resolver, and gives the gateway its fields.
-  await expect.poll(() => output, { timeout: 300_000 }).toContain('gateway is ready again');
+  await expect.poll(() => output, { timeout: 300_000 }).toContain('Ready in');
 
   const graphql = graphqlAt(4000 + Number(stack.WAYBILL_PORT_OFFSET));
   const examples = await read('apps/orders/examples.graphql');

@@ -114,8 +114,17 @@ it('leaves no process behind when it is killed', async () => {
 
 it('starts again after that, with the data of both servers', async () => {
   await waybill('generate library money');
+  await writeFile(join(root, 'apps/ledger/schema.graphql'), 'type Query { removed: String }');
   await start('--watch');
 
+  // By then the gateway has the schemas that the code gives.
+  const gateway = `http://127.0.0.1:${4000 + settings.portOffset}/graphql`;
+  const answer = await fetch(gateway, {
+    method: 'POST',
+    headers: { 'content-type': 'application/json' },
+    body: JSON.stringify({ query: '{ __type(name: "Query") { fields { name } } }' }),
+  });
+  expect(await answer.text()).not.toContain('removed');
   expect(await notes()).toMatchObject({ starts: 4 });
   await admin.connect();
   expect(await admin.listTopics()).toContain('kept');

@@ -37,7 +37,11 @@ export async function start(options: StartOptions): Promise<never> {
     debug: options.debug,
     env: { ...appDefaults(), ...process.env, ...(routing && { ROUTING_URL: routing.url }) },
     outDirectory: OUT_DIRECTORY,
-    build: (apps) => (options.watch ? watch(apps) : buildApps(apps, OUT_DIRECTORY)),
+    build: async (apps) => {
+      await (options.watch ? watch(apps) : buildApps(apps, OUT_DIRECTORY));
+      // After the build, which says better what is wrong with code that does not load.
+      await supervisor.writeSchemas(stack.services);
+    },
     reporter: terminal,
     onCrash: (app, ending) => void supervisor.recover(app, ending),
   });
@@ -60,7 +64,6 @@ export async function start(options: StartOptions): Promise<never> {
       if (options.demo && stack.services.length === services.length) {
         demo = startDemo(stack.graphqlUrl, (line) => terminal.line('demo', line));
       }
-      void supervisor.refreshSchemas(stack.services);
       await stopped;
     }
     terminal.notice('Stopping');

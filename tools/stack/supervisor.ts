@@ -30,21 +30,26 @@ export class Supervisor {
     ]);
   }
 
-  /** The gateway serves the schema files, so a new field shows only once they follow the code. */
-  async refreshSchemas(services: string[]): Promise<void> {
+  /** The gateway serves the schema files, so they must follow the code. Returns those that changed. */
+  async writeSchemas(services: string[]): Promise<string[]> {
     try {
       const { writeSchemas } = await import('../schema/schemas.js');
-      const changed = await writeSchemas(services);
-      if (changed.length === 0) return;
-      this.terminal.notice(`The schema of ${changed.join(', ')} changed. Restarting the gateway`);
-      await this.restartAll([GATEWAY.name]);
+      return await writeSchemas(services);
     } catch (error) {
       if (!this.stopped) this.terminal.problem((error as Error).message);
+      return [];
     }
   }
 
   stop(): void {
     this.stopped = true;
+  }
+
+  private async refreshSchemas(services: string[]): Promise<void> {
+    const changed = await this.writeSchemas(services);
+    if (changed.length === 0) return;
+    this.terminal.notice(`The schema of ${changed.join(', ')} changed. Restarting the gateway`);
+    await this.restartAll([GATEWAY.name]);
   }
 
   private async restartAll(names: string[]): Promise<void> {
