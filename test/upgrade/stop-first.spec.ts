@@ -39,7 +39,7 @@ it('handles each message once and in order, through a refused start and a kill',
   await old.stop('SIGKILL');
   expect((await handled()).length).toBeLessThan(rounds * KEYS.length);
   await send(10);
-  await lab.start('.', MAIN, env);
+  const current = await lab.start('.', MAIN, env);
   await waitForRounds(rounds);
 
   const entries = await handled();
@@ -48,4 +48,9 @@ it('handles each message once and in order, through a refused start and a kill',
     const numbers = entries.filter((it) => it.key === key).map(({ n }) => n);
     expect(numbers, key).toEqual(inOrder);
   }
+
+  // Started again by mistake, it gets no lease.
+  await current.stop();
+  const again = await lab.start(release, MAIN, env);
+  await lab.waitFor('its renewal to fail', () => again.output().includes('assigned'));
 });

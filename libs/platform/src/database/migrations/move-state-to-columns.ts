@@ -119,6 +119,10 @@ const RELEASE_EARLY = `
 const DROP_INBOX_TRIGGERS =
   'DROP FUNCTION waybill.inbox_take_turn, waybill.inbox_skip_known CASCADE';
 
+// An instance of an earlier format names this column to renew its leases. So one that wakes from a
+// freeze, or is started again, gets none and runs no job.
+const SHUT_OUT_EARLIER = 'ALTER TABLE waybill.instance RENAME assigned TO origins';
+
 export class MoveStateToColumns1798600000000 implements MigrationInterface {
   readonly name = 'MoveStateToColumns1798600000000';
 
@@ -127,7 +131,7 @@ export class MoveStateToColumns1798600000000 implements MigrationInterface {
     await refuseBesideInstances(runner);
     const moves = ['job', 'delayed_job', 'dead_job'].map(moveState);
     const functions = [CHANGE_TIMERS, RELEASE_EARLY, DROP_INBOX_TRIGGERS];
-    for (const sql of [COLUMNS, ...moves, MARK_REFUSED, INDEXES, ...functions]) {
+    for (const sql of [SHUT_OUT_EARLIER, COLUMNS, ...moves, MARK_REFUSED, INDEXES, ...functions]) {
       await runner.query(sql);
     }
   }

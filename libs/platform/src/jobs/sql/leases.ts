@@ -18,13 +18,13 @@ const RENEW = {
   text: `
     WITH renewed AS (
       INSERT INTO waybill.instance VALUES ($1, clock_timestamp() + $2 * interval '1 ms', $3)
-      ON CONFLICT (id) DO UPDATE SET expires_at = excluded.expires_at, assigned = excluded.assigned
+      ON CONFLICT (id) DO UPDATE SET expires_at = excluded.expires_at, origins = excluded.origins
     ), others AS MATERIALIZED (
       SELECT * FROM waybill.instance WHERE id <> $1
     )
     SELECT origin, epoch, owner IS NOT DISTINCT FROM $1 AS mine,
       probation_until > now() AS probation, owner IS NULL AS released,
-      EXISTS (SELECT FROM others WHERE expires_at > now() AND origin = ANY (assigned)) AS wanted,
+      EXISTS (SELECT FROM others WHERE expires_at > now() AND origin = ANY (origins)) AS wanted,
       CASE WHEN owner IS DISTINCT FROM $1 AND free.since <= now()
         THEN date_part('epoch', now() - free.since) * 1000 END AS "freeForMs"
     FROM waybill.lease, LATERAL (
