@@ -209,7 +209,7 @@ describe.each(releases())('on the databases of release $name', ({ folder }) => {
   test('the migration refuses while an instance of the release is alive', async () => {
     const url = await lab.createDatabase();
     await restore(url, readText(folder, 'databases/ledger.sql'), 0);
-    await query(url, "INSERT INTO waybill.instance (id, expires_at) VALUES ('old', now())");
+    await query(url, "INSERT INTO waybill.instance VALUES ('old', now(), '{}')");
     const renew = () =>
       query(url, "UPDATE waybill.instance SET expires_at = now() + interval '1 hour'");
     await renew();

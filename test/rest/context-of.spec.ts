@@ -66,7 +66,7 @@ class Fields {
       propagate: ['x-tenant-id', 'x-locale', 'x-plan'],
       contextOf: ({ caller, headers }) => ({
         'x-tenant-id': caller.claims.tenant,
-        'x-locale': headers['x-locale'],
+        'x-locale': headers['x-locale'] === 'by host' ? headers.host : headers['x-locale'],
       }),
     }),
     SubgraphModule.forRoot(),
@@ -111,6 +111,13 @@ test('a route, a query and a subscription have it, directly and through the gate
         { data: { events: `${ACME_IN_ESTONIAN} ${ACME_IN_ESTONIAN}` } },
       ]);
   }
+});
+
+test('behind the gateway, it sees the host that the client asked for', async () => {
+  const headers = { ...token, 'x-locale': 'by host' };
+  const { host } = new URL(urls[1]);
+  expect(await get(`${urls[1]}/shop/closed`, headers)).toContain(host);
+  expect((await post(urls[1], '{ seen }', {}, headers)).data.seen).toContain(host);
 });
 
 test("a client cannot use the gateway's own names for its headers", async () => {

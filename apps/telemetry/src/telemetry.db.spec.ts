@@ -146,7 +146,7 @@ describe('an overdue transport', () => {
     const transport = plan();
     vi.spyOn(app.get(TopicBacklog), 'isClear').mockResolvedValueOnce(false);
     await app.deliver(Overdue, transport);
-    await app.drain();
+    await expect(app.drain()).rejects.toThrow('may still be on their way');
     await app.deliver(Gps, { ...point(8, 0), lon: 0 });
     await app.advance('10s');
     expect(isNoShow(transport)).toBe(false);

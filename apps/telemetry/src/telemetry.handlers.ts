@@ -20,7 +20,8 @@ export class TelemetryHandlers {
   ) {}
 
   // Devices send garbage that no release will read, and the next point makes up for a lost one.
-  @OnMessageBatch(Gps, { policy: { whenInvalid: 'skip' } })
+  // Nor do all of them key a point by its vehicle.
+  @OnMessageBatch(Gps, { group: (point) => point.vehicleId, policy: { whenInvalid: 'skip' } })
   async record(@Payload() points: GpsMessage[], @Ctx() batch: BatchContext): Promise<void> {
     await batch.transaction((tx) => this.telemetry.record(tx, points));
   }

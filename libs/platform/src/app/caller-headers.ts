@@ -3,7 +3,7 @@ import type { IncomingHttpHeaders } from 'node:http';
 import { CORRELATION_ID, isContextValue } from '../observability/context.js';
 
 const PREFIX = 'x-caller-';
-const NOT_PASSED_ON = /^((proxy-)?authorization|cookie|connection|host|(content|sec|x-caller)-.*)$/;
+const NOT_PASSED_ON = /^((proxy-)?authorization|cookie|connection|(content|sec|x-caller)-.*)$/;
 
 /**
  * What the gateway sends with each part of a client's operation. It cannot know which headers a
@@ -28,7 +28,9 @@ export function clientHeaders(headers: IncomingHttpHeaders): IncomingHttpHeaders
     .filter(([name]) => name.startsWith(PREFIX))
     .map(([name, value]) => [name.slice(PREFIX.length), value] as const)
     .filter(([name]) => !NOT_PASSED_ON.test(name));
-  return Object.fromEntries([...passed, ...entries.filter(([name]) => !name.startsWith(PREFIX))]);
+  const own = entries.filter(([name]) => !name.startsWith(PREFIX));
+  // The gateway's own request names the service as its host.
+  return Object.fromEntries([...passed, ...own, ...passed.filter(([name]) => name === 'host')]);
 }
 
 /** One that is too long is replaced: no request should fail for how it is to be logged. */

@@ -6,6 +6,7 @@ test('the defaults', () => {
     attempts: 10,
     backoff: { initialMs: 1000, maxMs: 300_000 },
     whenExhausted: 'block',
+    whenInvalid: 'block',
     timeoutMs: 30_000,
     keep: 'all',
     commit: 'own',

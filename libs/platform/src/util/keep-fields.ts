@@ -75,8 +75,9 @@ function chooseBranch(
   if (chosen.visits.some(dropsAny)) {
     const rivals = options.map((_, at) => branchAt(at));
     for (const rival of rivals.filter(fits)) chosen = join(chosen, rival);
-    for (const rival of rivals.filter((it) => !fits(it)))
-      chosen = heed(chosen, rival, payload.value);
+    // Only a writer can mend its value. A reader may have a branch for just what it does not know.
+    const misfits = context.direction === 'backward' ? rivals.filter((it) => !fits(it)) : [];
+    for (const rival of misfits) chosen = heed(chosen, rival, payload.value);
   }
   for (const visit of chosen.visits) visits?.push(visit);
   payload.value = chosen.result.value;

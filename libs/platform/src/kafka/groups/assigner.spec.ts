@@ -2,7 +2,8 @@ import { expect, test } from 'vitest';
 import { rendezvousAssigner } from './assigner.js';
 
 test('a crashed member that lingers beside its replacement gets nothing', () => {
-  const assigner = (instanceId, incarnation) => rendezvousAssigner({ instanceId, incarnation });
+  const assigner = (instanceId, incarnation) =>
+    rendezvousAssigner({ instanceId, incarnation, service: 'orders', topic: 'paid' });
   const members = new Map([
     ['a2', assigner('a', 2).userData],
     ['a1', assigner('a', 1).userData],

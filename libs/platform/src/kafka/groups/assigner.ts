@@ -5,9 +5,9 @@ export interface Identity {
   instanceId: string;
   /** Counts the instance's consumers: after a crash, the old member lingers beside the new. */
   incarnation: number;
-  /** Which service reads which topic. A member of an earlier release does not say. */
-  service?: string;
-  topic?: string;
+  /** Which service reads which topic. */
+  service: string;
+  topic: string;
 }
 
 /** Its name and `userData` are shared with instances of other releases, so they must not change. */
@@ -31,7 +31,7 @@ export function instanceOf(userData: Buffer): string {
 /** The services among these members that read `topic`, of which only the first is given partitions. */
 export function readersOf(members: Map<string, Buffer>, topic: string): string[] {
   const readers = [...members.values()].map(identityIn).filter((it) => it.topic === topic);
-  return readers.flatMap(({ service }) => service ?? []).toSorted();
+  return readers.map(({ service }) => service).toSorted();
 }
 
 function identityIn(userData: Buffer): Identity {
@@ -43,9 +43,9 @@ function newestMembers(members: Map<string, Buffer>): Map<string, string> {
   const identified = [...members].map(([memberId, userData]) => {
     return { memberId, ...identityIn(userData) };
   });
-  const [first] = identified.flatMap(({ service }) => service ?? []).toSorted();
+  const [first] = identified.map(({ service }) => service).toSorted();
   const oldestFirst = identified
-    .filter(({ service = first }) => service === first)
+    .filter(({ service }) => service === first)
     .toSorted((a, b) => a.incarnation - b.incarnation);
   return new Map(oldestFirst.map(({ instanceId, memberId }) => [instanceId, memberId]));
 }

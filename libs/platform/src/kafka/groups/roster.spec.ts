@@ -6,7 +6,7 @@ const members = (instances: Record<string, string>) =>
   new Map(
     Object.entries(instances).map(([member, instanceId]) => [
       member,
-      rendezvousAssigner({ instanceId, incarnation: 1 }).userData,
+      rendezvousAssigner({ instanceId, incarnation: 1, service: 'orders', topic: 'paid' }).userData,
     ]),
   );
 
