@@ -16,20 +16,20 @@ const READ_JOB = `
   WHERE ${IN_ANY_OR_GROUP} AND id = $3 LIMIT 1`;
 
 /** Without a state in the filter, the failed jobs come first. */
-export async function listJobs(pool: OpsPool, filter: JobFilter): Promise<JobSummary[]> {
+export function listJobs(pool: OpsPool, filter: JobFilter): Promise<JobSummary[]> {
   const { group, type, error, limit } = filter;
-  const jobs: JobSummary[] = [];
-  for (const state of filter.state ? [filter.state] : (Object.keys(BY_STATE) as JobState[])) {
-    const { view, order } = BY_STATE[state];
-    const text = `
-      SELECT ${SUMMARY} FROM (${view}) AS job
-      WHERE ${IN_ANY_OR_GROUP} AND state = $3
-        AND ($4::text IS NULL OR type = $4) AND ($5::text IS NULL OR error = $5)
-      ORDER BY ${order} LIMIT $6`;
-    const values = [...groupValues(group), state, type, error, limit - jobs.length];
-    jobs.push(...(await pool.run<JobSummary>({ text }, values)));
-  }
-  return jobs;
+  const states = filter.state ? [filter.state] : (Object.keys(BY_STATE) as JobState[]);
+  const parts = states.map(
+    (state, index) => `(
+      SELECT ${SUMMARY} FROM (${BY_STATE[state].view}) AS job
+      WHERE ${IN_ANY_OR_GROUP} AND state = $${6 + index}
+        AND ($3::text IS NULL OR type = $3) AND ($4::text IS NULL OR error = $4)
+      ORDER BY ${BY_STATE[state].order} LIMIT $5
+    )`,
+  );
+  // One statement, so that a job which changes its state meanwhile is listed once.
+  const text = `SELECT * FROM (${parts.join(' UNION ALL ')}) AS found LIMIT $5`;
+  return pool.run<JobSummary>({ text }, [...groupValues(group), type, error, limit, ...states]);
 }
 
 /** `group` only makes it quicker. */

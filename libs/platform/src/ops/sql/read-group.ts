@@ -22,6 +22,8 @@ const FIRST_JOBS = `
 
 export async function readGroup(pool: OpsPool, key: string): Promise<GroupReport> {
   const { origin, group } = groupRef(DEFAULT_QUEUE, key);
+  // In the order in which a job moves, so that none slips between two reads.
+  const delayed = await listJobs(pool, { state: 'delayed', group, limit: JOBS_SHOWN });
   const lengths = await pool.run<{ queue: string; length: number }>({ text: QUEUES }, [
     origin,
     group,
@@ -36,7 +38,7 @@ export async function readGroup(pool: OpsPool, key: string): Promise<GroupReport
     origin,
     owner: (await readOwnership(pool)).owners[origin] ?? null,
     queues,
-    delayed: await listJobs(pool, { state: 'delayed', group, limit: JOBS_SHOWN }),
+    delayed,
     dead: await listJobs(pool, { state: 'dead', group, limit: JOBS_SHOWN }),
   };
 }
