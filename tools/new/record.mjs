@@ -2,7 +2,7 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { git } from './programs.mjs';
-import { IS_CLONE, pack, PACKED, readTemplate, TEMPLATE, textOf } from './template.mjs';
+import { IS_CLONE, pack, PACKED, TEMPLATE, textOf } from './template.mjs';
 
 /** @typedef {import('./template.mjs').Files} Files */
 /** @typedef {{ version: string, commit?: string, date?: string }} Release */
@@ -15,7 +15,7 @@ export const BASE = 'waybill.base';
 export const PACKED_RELEASE = join(PACKED, 'release.json');
 
 /** @returns {Release} This template's. The commit is unknown in a copy that Git had no part in. */
-export function thisRelease(template = readTemplate()) {
+export function thisRelease(template) {
   const { version } = JSON.parse(textOf(template, 'package.json'));
   if (IS_CLONE) return { version, ...findCommit('HEAD') };
   const packed = existsSync(PACKED_RELEASE) ? JSON.parse(readFileSync(PACKED_RELEASE, 'utf8')) : {};

@@ -1,17 +1,10 @@
 // Once in the database: inside `job.transaction`, the service's data source and its repositories
 // use the job's transaction, and never another job's.
 import { defineLoader } from '@app/platform/graphql';
-import { Column, Entity, PrimaryGeneratedColumn } from 'typeorm';
 import { expect, test } from 'vitest';
 import { z } from 'zod';
+import { Applied } from './applied.entity.js';
 import { apply, gate, groups, LONG_WAIT, on, onBatch, startService, stepJob } from './support.js';
-
-@Entity('applied')
-class Applied {
-  @PrimaryGeneratedColumn() seq: number;
-  @Column('text') key: string;
-  @Column('int') n: number;
-}
 
 const Step = stepJob();
 const Patient = stepJob(LONG_WAIT);

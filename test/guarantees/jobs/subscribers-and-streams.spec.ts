@@ -1,14 +1,7 @@
 // Once in the database: what TypeORM runs on the side of a job's transaction joins it too.
-import { Column, Entity, PrimaryGeneratedColumn } from 'typeorm';
 import { expect, test } from 'vitest';
+import { Applied } from './applied.entity.js';
 import { apply, gate, on, range, startService, stepJob } from './support.js';
-
-@Entity('applied')
-class Applied {
-  @PrimaryGeneratedColumn() seq: number;
-  @Column('text') key: string;
-  @Column('int') n: number;
-}
 
 const Step = stepJob();
 

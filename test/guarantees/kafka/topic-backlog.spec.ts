@@ -3,6 +3,7 @@ import { TopicBacklog } from '@app/platform/kafka';
 import { expect, test, vi } from 'vitest';
 import { Admin } from '../../../libs/platform/src/kafka/client/admin.js';
 import { Inbox } from '../../../libs/platform/src/kafka/inbox/inbox.js';
+import { gate } from '../jobs/support.js';
 import {
   countRows,
   outsider,
@@ -12,12 +13,6 @@ import {
   stepTopic,
   testService,
 } from './support.js';
-
-function gate() {
-  let open: () => void;
-  const opened = new Promise<void>((resolve) => (open = resolve));
-  return { opened, open };
-}
 
 test('a key is clear only once its messages have been read and handled', async () => {
   const [topic, storing, handling] = [stepTopic(), gate(), gate()];

@@ -1,6 +1,7 @@
 import type { Server } from 'node:http';
 import { Authenticator } from '@app/platform/auth';
-import { ForbiddenException, Module, type NestModule } from '@nestjs/common';
+import { requireScopes } from '@app/platform/graphql/server';
+import { Module, type NestModule } from '@nestjs/common';
 import { HttpAdapterHost } from '@nestjs/core';
 import type { NextFunction, Request, Response } from 'express';
 import { ServiceList } from '../services/service-list.js';
@@ -30,9 +31,7 @@ export class RestModule implements NestModule {
     this.host.httpAdapter.use(
       '/metrics',
       async (request: Request, _: Response, next: NextFunction) => {
-        const caller = await this.authenticator.authenticate(request.headers);
-        if (!caller.hasScope('ops'))
-          throw new ForbiddenException('The token lacks the scope "ops"');
+        requireScopes(await this.authenticator.authenticate(request.headers), ['ops']);
         next();
       },
     );

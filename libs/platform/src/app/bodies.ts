@@ -53,10 +53,11 @@ export class Bodies {
 
   /** Mounts the parser, and the guard that refuses what it could not parse. */
   parseFor(app: NestExpressApplication, { bodyParser, rawBody }: NestApplicationOptions): void {
-    const verify = keepRawBody;
     const parsers = {
-      json: promisify(express.json({ limit: MAX_BYTES, verify })),
-      urlencoded: promisify(express.urlencoded({ limit: MAX_BYTES, verify, extended: true })),
+      json: promisify(express.json({ limit: MAX_BYTES, verify: keepRawBody })),
+      urlencoded: promisify(
+        express.urlencoded({ limit: MAX_BYTES, verify: keepRawBody, extended: true }),
+      ),
     };
     app.use(async (request: RawBodyRequest<Request>, response: Response, next: NextFunction) => {
       if (!request.readable || this.isReserved(request)) return next();

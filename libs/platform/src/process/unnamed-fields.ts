@@ -1,7 +1,6 @@
 import type { JsonCodec } from '../util/json-codec.js';
 import { parseExactly, stringifyExactly } from '../util/exact-json.js';
-
-type Fields = Record<string, unknown>;
+import { isFields } from '../util/fields.js';
 
 /**
  * In a rolling deploy, the old release runs steps on a state to which the new one has added fields.
@@ -49,8 +48,4 @@ function mergeItems(stored: unknown[], named: unknown[], next: unknown[]): unkno
     byContent.set(content, alike);
   }
   return next.map((item) => byContent.get(stringifyExactly(item))?.pop() ?? item);
-}
-
-function isFields(value: unknown): value is Fields {
-  return typeof value === 'object' && value !== null && !Array.isArray(value);
 }

@@ -3,11 +3,11 @@
 import { isDeepStrictEqual } from 'node:util';
 import { z } from 'zod';
 import { isContainer } from './exact-json.js';
+import type { Fields } from './fields.js';
 import { rebuild, type Schema, takesAnyKey, traitsOf, triesBranches } from './schema-tree.js';
 
 type Payload = z.core.ParsePayload;
 type Context = z.core.ParseContextInternal;
-type Fields = Record<string, unknown>;
 
 /** An object of the input, and the object schema that it met. */
 type Visit = [input: Fields, def: z.core.$ZodObjectDef];

@@ -1,6 +1,7 @@
 import type Avsc from 'avsc';
 import { parseExactly } from '../../util/exact-json.js';
-import { isFields, MAX_ITEMS, type Fields } from './codec.js';
+import { isFields, type Fields } from '../../util/fields.js';
+import { MAX_ITEMS } from './codec.js';
 
 /** Items of no width, such as nulls, are legal. So a value may hold a few more than it has bytes. */
 const SPARE_ITEMS = 1000;

@@ -3,7 +3,8 @@ import { z } from 'zod';
 import { parseExactly } from '../../util/exact-json.js';
 import { logicalTypes, parseAvro } from './avro-schema.js';
 import { TIME_TYPES } from './avro-times.js';
-import { isFields, JsonBudget, mapValues, misfit, type Compiler, type Fields } from './codec.js';
+import { isFields, type Fields } from '../../util/fields.js';
+import { JsonBudget, mapValues, misfit, type Compiler } from './codec.js';
 import {
   decimalFromJson,
   decimalToJson,

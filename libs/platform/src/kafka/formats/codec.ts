@@ -1,4 +1,5 @@
 import { someValue, stringifyByReplacer, stringifyExactly } from '../../util/exact-json.js';
+import type { Fields } from '../../util/fields.js';
 
 /** The most that one key or value may take as it is encoded, and as JSON. */
 export const MAX_ENCODED_BYTES = 4_000_000;
@@ -21,8 +22,6 @@ export interface SchemaFile {
 
 /** Makes a codec of a schema. Each of the `references` comes after those that it needs. */
 export type Compiler = (text: string, references: SchemaFile[]) => Codec;
-
-export type Fields = Record<string, unknown>;
 
 /** Counts what a value grows to while it is converted, so as to stop before memory is spent. */
 export class JsonBudget {
@@ -48,10 +47,6 @@ function tooLarge(): Error {
 /** An error for the field at `path`, which is empty for the value as a whole. */
 export function misfit(path: string, problem: string): Error {
   return new Error(path ? `${path.replace(/^\./, '')}: ${problem}` : problem);
-}
-
-export function isFields(value: unknown): value is Fields {
-  return typeof value === 'object' && value !== null && !Array.isArray(value);
 }
 
 /** Keeps every key a key, even `__proto__`. */

@@ -1,7 +1,8 @@
 import type { ErrorObject } from 'ajv';
 import { isUtf8 } from 'node:buffer';
 import { parseExactly, stringifyExactly } from '../../util/exact-json.js';
-import { misfit, type Compiler, type Fields } from './codec.js';
+import type { Fields } from '../../util/fields.js';
+import { misfit, type Compiler } from './codec.js';
 
 /** The text of JSON that follows a schema's id. The contract checks it, so no schema is needed. */
 function decodeJson(bytes: Buffer): string {

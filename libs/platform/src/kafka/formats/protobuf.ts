@@ -1,6 +1,7 @@
 import type { Enum, Field, MapField, Reader, Type } from 'protobufjs';
 import { parseExactly, someValue } from '../../util/exact-json.js';
-import { isFields, JsonBudget, mapValues, misfit, type Compiler, type Fields } from './codec.js';
+import { isFields, type Fields } from '../../util/fields.js';
+import { JsonBudget, mapValues, misfit, type Compiler } from './codec.js';
 import {
   decimalFromJson,
   decimalToJson,

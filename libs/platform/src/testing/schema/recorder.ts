@@ -1,3 +1,4 @@
+import pg from 'pg';
 import { Table, type EntityMetadata, type QueryRunner, type TableColumn, type View } from 'typeorm';
 import { Query } from 'typeorm/driver/Query.js';
 import { RdbmsSchemaBuilder } from 'typeorm/schema-builder/RdbmsSchemaBuilder.js';
@@ -13,9 +14,7 @@ interface Internals {
   hasEnumType(): Promise<boolean>;
 }
 
-export function quote(name: string): string {
-  return `"${name.replaceAll('"', '""')}"`;
-}
+export const quote = pg.escapeIdentifier;
 
 export function literal(text: string): string {
   return `'${text.replaceAll("'", "''")}'`;
