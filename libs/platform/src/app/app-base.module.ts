@@ -1,6 +1,13 @@
-import { Module, type DynamicModule, type NestModule } from '@nestjs/common';
+import {
+  Module,
+  type DynamicModule,
+  type FactoryProvider,
+  type InjectionToken,
+  type NestModule,
+} from '@nestjs/common';
 import { ApplicationConfig, HttpAdapterHost, ModulesContainer } from '@nestjs/core';
-import { RouteAccessModule } from '../auth/route-access.module.js';
+import { CLOSED, RouteAccessModule } from '../auth/route-access.module.js';
+import { contextName } from '../observability/context.js';
 import { Health } from '../observability/health.js';
 import { Metrics } from '../observability/metrics.js';
 import { Environment } from '../settings/environment.js';
@@ -41,6 +48,11 @@ export interface AppBaseOptions {
   closedByDefault?: boolean;
 }
 
+export const APP_OPTIONS = Symbol('app options');
+
+type OptionsSource =
+  { useValue: AppBaseOptions } | Pick<FactoryProvider<AppBaseOptions>, 'inject' | 'useFactory'>;
+
 /** What every app has, with or without a database: a name, settings, health and metrics. */
 @Module({})
 export class AppBaseModule implements NestModule {
@@ -56,14 +68,14 @@ export class AppBaseModule implements NestModule {
    * @example
    * AppBaseModule.forRoot({ name: 'gateway' })
    */
-  static forRoot({
-    name,
-    propagate = [],
-    contextOf,
-    closedByDefault,
-  }: AppBaseOptions): DynamicModule {
-    const identity = { provide: AppIdentity, useFactory: () => new AppIdentity(name) };
-    const propagation = { provide: Propagation, useValue: new Propagation(propagate) };
+  static forRoot(options: AppBaseOptions): DynamicModule {
+    return AppBaseModule.forProvider({ useValue: options });
+  }
+
+  /** The same, with options that a value or a factory provides. `imports` has what the factory injects. */
+  static forProvider(source: OptionsSource, imports: DynamicModule['imports'] = []): DynamicModule {
+    // Thrown here, the stack names the line that has the mistake.
+    if ('useValue' in source) source.useValue.propagate?.forEach(contextName);
     const environment = {
       provide: Environment,
       inject: [ModulesContainer],
@@ -72,12 +84,14 @@ export class AppBaseModule implements NestModule {
     return {
       module: AppBaseModule,
       global: true,
-      imports: [RouteAccessModule.forRoot(closedByDefault !== false)],
+      imports: [...imports, RouteAccessModule],
       providers: [
-        identity,
+        { provide: APP_OPTIONS, ...source },
+        fromOptions(AppIdentity, ({ name }) => new AppIdentity(name)),
+        fromOptions(Propagation, ({ propagate = [] }) => new Propagation(propagate)),
+        fromOptions(CONTEXT_OF, ({ contextOf }) => contextOf ?? null),
+        fromOptions(CLOSED, ({ closedByDefault }) => closedByDefault !== false),
         environment,
-        propagation,
-        { provide: CONTEXT_OF, useValue: contextOf ?? null },
         AppSettings,
         Bodies,
         Connections,
@@ -87,6 +101,7 @@ export class AppBaseModule implements NestModule {
         Requests,
       ],
       exports: [
+        CLOSED,
         AppIdentity,
         Environment,
         Propagation,
@@ -104,6 +119,13 @@ export class AppBaseModule implements NestModule {
     // Nest tries filters from the last, so each of the app's own goes before this one.
     this.config.getGlobalFilters().unshift(new LogServerErrors(this.host.httpAdapter));
   }
+}
+
+function fromOptions(
+  provide: InjectionToken,
+  useFactory: (options: AppBaseOptions) => unknown,
+): FactoryProvider {
+  return { provide, inject: [APP_OPTIONS], useFactory };
 }
 
 /** The root module provides one, unless Nest's own `Test.createTestingModule` has built the app. */

@@ -1,17 +1,10 @@
-import {
-  type DynamicModule,
-  Inject,
-  Module,
-  type NestModule,
-  type OnModuleInit,
-  Optional,
-} from '@nestjs/common';
+import { Inject, Module, type NestModule, type OnModuleInit, Optional } from '@nestjs/common';
 import { ApplicationConfig, ModulesContainer } from '@nestjs/core';
 import { Authenticator } from './authenticator.js';
 import { checkAccess } from './check-access.js';
 import { ScopesGuard } from './scopes.js';
 
-const CLOSED = Symbol('closed by default');
+export const CLOSED = Symbol('closed by default');
 
 /** Closes what has neither `@Scopes` nor `@Public`, and stops the boot for what it cannot check. */
 @Module({})
@@ -22,10 +15,6 @@ export class RouteAccessModule implements NestModule, OnModuleInit {
     private readonly modules: ModulesContainer,
     @Optional() private readonly authenticator?: Authenticator,
   ) {}
-
-  static forRoot(closed: boolean): DynamicModule {
-    return { module: RouteAccessModule, providers: [{ provide: CLOSED, useValue: closed }] };
-  }
 
   /** Nest calls this just before it registers the routes, so the guard runs before the app's own. */
   configure(): void {

@@ -1,7 +1,7 @@
 import { Module, type Type } from '@nestjs/common';
 import { MetadataScanner, ModulesContainer, NestFactory } from '@nestjs/core';
 import { PATTERN_EXTRAS_METADATA, PATTERN_METADATA } from '@nestjs/microservices/constants.js';
-import { AppIdentity } from '../../app/app-identity.js';
+import { APP_OPTIONS, type AppBaseOptions } from '../../app/app-base.module.js';
 import type { JobDefinition } from '../../jobs/define-job.js';
 import type { Subscription } from '../../kafka/inbox/subscription.js';
 import { consumerGroupOf } from '../../kafka/names.js';
@@ -49,8 +49,7 @@ export async function outlineService(root: Type): Promise<ServiceOutline> {
   const modules = [...app.get(ModulesContainer).values()];
   const providers = new Map(modules.flatMap((module) => [...module.providers]));
   // A preview calls no factory.
-  const identify = providers.get(AppIdentity)?.metatype as (() => AppIdentity) | undefined;
-  const service = identify?.().name ?? '';
+  const service = (providers.get(APP_OPTIONS)?.instance as AppBaseOptions | undefined)?.name ?? '';
   const handled = modules
     .flatMap(({ controllers }) => [...controllers.values()])
     .flatMap(({ metatype }) => handledBy(metatype?.prototype as Record<string, object>));
