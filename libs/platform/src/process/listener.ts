@@ -1,7 +1,9 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { Invoke } from '../jobs/decorators.js';
 import { InvalidMessageError, UndeliverableError } from '../jobs/errors.js';
-import { decodeStored } from '../kafka/transport/decorators.js';
+import { ANY_GROUP, type Subscription } from '../kafka/inbox/subscription.js';
+import { decodeStored, subscriptionOf } from '../kafka/transport/decorators.js';
+import type { Topic } from '../topic/define-topic.js';
 import { describeError } from '../util/errors.js';
 import { typeOf, type MessageStep, type Source } from './decorators.js';
 import { checkId, type ProcessDefinition } from './define-process.js';
@@ -43,9 +45,17 @@ export class Listener {
     return byId;
   }
 
-  /** The id in a value that breaks the contract, if an id function finds one all the same. */
-  guess(value: unknown): string | undefined {
-    return this.steps.map(({ correlate }) => this.idOf(value, correlate)).find(Boolean);
+  /** Stores a topic's messages straight into the process's groups. */
+  subscriptionTo(topic: Topic, consumer: MessageStep['consumer']): Subscription {
+    const { queue, policy } = this.process;
+    return {
+      ...subscriptionOf(topic, { ...consumer, policy }),
+      queue,
+      // A message that is for no process has nothing to wait for.
+      group: (payload) => [...this.address(payload).keys()][0] ?? ANY_GROUP,
+      guessGroup: (value) =>
+        this.steps.map(({ correlate }) => this.idOf(value, correlate)).find(Boolean),
+    };
   }
 
   /** Throws unless a second look finds the same ids. Such a message would be handed on for ever. */

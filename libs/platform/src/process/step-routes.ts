@@ -16,7 +16,6 @@ import { Listener } from './listener.js';
 import { refOf } from './process-rows.js';
 import { StepRunner } from './step-runner.js';
 import type { Turn } from './step.js';
-import { subscriptionFor, whenInvalidFor } from './subscriptions.js';
 
 /** Turns the steps of a service's processes into job handlers, and leads each source's messages to them. */
 @Injectable()
@@ -61,8 +60,13 @@ export class StepRoutes implements StepRegistry {
     }
     for (const [type, listeners] of this.listeners) {
       for (const listener of listeners) {
-        const { formerNames } = listener;
-        this.handlers.add({ ...this.stepping(listener.type, listener), formerNames });
+        const { formerNames, source, steps } = listener;
+        const handler = { ...this.stepping(listener.type, listener), formerNames };
+        this.handlers.add(handler);
+        if ('type' in source) continue;
+        for (const { consumer, method } of steps) {
+          this.inbox.subscribe(listener.subscriptionTo(source, consumer), { ...handler, method });
+        }
       }
       this.route(type, listeners, plain.get(type));
     }
@@ -100,17 +104,11 @@ export class StepRoutes implements StepRegistry {
    */
   private route(type: string, listeners: Listener[], plain: Handler | undefined): void {
     const [first] = listeners as [Listener];
-    const { source } = first;
-    const isDirect = !plain && listeners.length === 1 && !('type' in source);
-    if (!('type' in source)) {
-      const subscribed = this.inbox.subscriptions.get(source.name);
-      const shared = plain && subscribed && { handler: plain, subscription: subscribed };
-      this.inbox.subscriptions.set(source.name, subscriptionFor(source, listeners, shared));
-    }
+    const isDirect = !plain && listeners.length === 1 && !('type' in first.source);
     this.handlers.add(
       isDirect
         ? this.stepping(type, first, { handsOn: true })
-        : this.handingOn(plain ?? idleHandler(type, listeners), listeners),
+        : this.handingOn(plain ?? this.idle(type, first), listeners),
     );
   }
 
@@ -142,6 +140,20 @@ export class StepRoutes implements StepRegistry {
     };
     const method = listener.steps.map((step) => step.method).join(' or ');
     return { type, queue, method, policy: resolvePolicy(type, process.policy, false), run };
+  }
+
+  /** Stands in for the plain handler of a source that has none. */
+  private idle(type: string, { source }: Listener): Handler {
+    const job = 'type' in source ? source : undefined;
+    const whenInvalid = this.inbox.subscriptionOf(type)?.whenInvalid;
+    return {
+      type,
+      queue: job?.queue ?? type,
+      policy: resolvePolicy(type, job?.policy ?? { whenInvalid }, true),
+      formerNames: job?.formerNames,
+      recurring: job?.schedule && (job as JobDefinition<Tick>),
+      run: () => Promise.resolve(),
+    };
   }
 
   /** Adds the copies to the handler's transaction, or to one of its own if the handler opens none. */
@@ -192,18 +204,4 @@ function idsFor(job: Job, listener: Listener): string[] {
     if (error instanceof UndeliverableError) return [job.group];
     throw error;
   }
-}
-
-/** Stands in for the plain handler of a source that has none. */
-function idleHandler(type: string, listeners: Listener[]): Handler {
-  const [{ source }] = listeners as [Listener];
-  const job = 'type' in source ? source : undefined;
-  return {
-    type,
-    queue: job?.queue ?? type,
-    policy: resolvePolicy(type, job?.policy ?? { whenInvalid: whenInvalidFor(listeners) }, true),
-    formerNames: job?.formerNames,
-    recurring: job?.schedule && (job as JobDefinition<Tick>),
-    run: () => Promise.resolve(),
-  };
 }

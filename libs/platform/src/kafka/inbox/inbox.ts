@@ -16,6 +16,7 @@ import { StoreTimes } from './store-times.js';
 import { admit, type Admission } from './admit.js';
 import { readMessage, type InboxEntry, type KeptBatchMeta } from './read-message.js';
 import { storeEntries } from './store-entries.js';
+import { sharedBy, type Subscriber } from './subscribers.js';
 import type { Subscription } from './subscription.js';
 import { TopicIds } from './topic-ids.js';
 
@@ -25,12 +26,12 @@ export const DECODED_CHARS = 8_000_000;
 /** Turns messages into jobs, each at most once. */
 @Injectable()
 export class Inbox {
-  /** By topic. The transport fills it at boot. */
-  readonly subscriptions = new Map<string, Subscription>();
   readonly times = new StoreTimes();
   readonly topicIds: TopicIds;
 
   private readonly logger = new Logger(Inbox.name);
+  private readonly subscribers: Subscriber[] = [];
+  private readonly byTopic = new Map<string, Subscription>();
   private readonly received: Counter<'topic' | 'outcome'>;
   private readonly storeTime: Histogram<'topic'>;
 
@@ -50,6 +51,21 @@ export class Inbox {
       'outcome',
     ]);
     this.storeTime = metrics.timer('inbox_store_seconds', 'Time to store one fetch', ['topic']);
+  }
+
+  /** By topic. */
+  get subscriptions(): ReadonlyMap<string, Subscription> {
+    return this.byTopic;
+  }
+
+  /** Has a topic read for a handler, at boot. Throws if it cannot share the topic with the others. */
+  subscribe(subscription: Subscription, handler: Subscriber['handler']): void {
+    const { name } = subscription;
+    this.subscribers.push({ subscription, handler });
+    this.byTopic.set(
+      name,
+      sharedBy(this.subscribers.filter((it) => it.subscription.name === name)),
+    );
   }
 
   /** Returns the number of new jobs. `again` goes past deduplication, for a deliberate reconsume. */

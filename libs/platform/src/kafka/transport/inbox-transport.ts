@@ -82,6 +82,6 @@ export class InboxTransport extends Server implements CustomTransportStrategy {
       ? { handler: binding.toHandler(invoke), subscription: subscribed }
       : stockHandler(pattern, invoke, inbox);
     this.handlers.add(handler);
-    if (subscription) this.inbox.subscriptions.set(subscription.name, subscription);
+    if (subscription) this.inbox.subscribe(subscription, handler);
   }
 }
