@@ -1,7 +1,12 @@
 import { availableParallelism } from 'node:os';
+import { resolve } from 'node:path';
 import swc from 'unplugin-swc';
 import { defineConfig } from 'vitest/config';
 import { BaseSequencer, type TestSpecification } from 'vitest/node';
+import { buildPackages } from './tools/build/packages.mjs';
+
+// Some tests run the `waybill` command, or an app as it is built.
+await buildPackages(resolve());
 
 // Most tests wait on a server, so even a small machine has room for several files at a time.
 const workers = Math.min(Math.max(availableParallelism() - 1, 3), 6);
@@ -27,7 +32,11 @@ export default defineConfig({
   resolve: {
     tsconfigPaths: true,
     // Otherwise graphql loads twice, as ESM and as CommonJS, and rejects its own types.
-    alias: [{ find: /^graphql$/, replacement: 'graphql/index.js' }],
+    alias: [
+      { find: /^graphql$/, replacement: 'graphql/index.js' },
+      // Tests reach into the library's files, so what they import by name must be those files too.
+      { find: /^@app\/platform\/(.*)/, replacement: resolve('libs/platform/src/$1/index.ts') },
+    ],
   },
   test: {
     maxWorkers: workers,
@@ -45,7 +54,7 @@ export default defineConfig({
         extends: true,
         test: {
           name: 'unit',
-          include: ['{apps,libs,tools}/**/*.spec.ts'],
+          include: ['{apps,libs}/**/*.spec.ts'],
           exclude: ['**/*.db.spec.ts', '**/node_modules/**'],
           isolate: false,
         },
@@ -54,7 +63,7 @@ export default defineConfig({
         extends: true,
         test: {
           name: 'integration',
-          include: ['{apps,libs,tools}/**/*.db.spec.ts', 'test/**/*.spec.ts'],
+          include: ['{apps,libs}/**/*.db.spec.ts', 'test/**/*.spec.ts'],
           exclude: ['test/{e2e,guarantees,package,upgrade}/**', '**/node_modules/**'],
           globalSetup: ['test/support/global-setup.ts'],
           sequence: { groupOrder: 1 },

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import pg from 'pg';
-import { databaseUrl } from '../../tools/stack/databases.js';
+import { databaseUrl } from '../../libs/cli/src/stack/databases.js';
 import { SERVICE_CONNECTIONS, type System } from './system.js';
 
 const TOO_MANY_CONNECTIONS = '53300';

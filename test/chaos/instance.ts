@@ -1,6 +1,6 @@
 import { join } from 'node:path';
-import { Child } from '../../tools/stack/child.js';
-import { isListening } from '../../tools/stack/ports.js';
+import { Child } from '../../libs/cli/src/stack/child.js';
+import { isListening } from '../../libs/cli/src/stack/ports.js';
 
 export interface InstanceOptions {
   service: string;

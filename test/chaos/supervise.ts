@@ -1,8 +1,8 @@
 import { mkdtemp, rm, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { killChildren } from '../../tools/stack/child.js';
-import { stopRequested } from '../../tools/stack/stop-request.js';
+import { killChildren } from '../../libs/cli/src/stack/child.js';
+import { stopRequested } from '../../libs/cli/src/stack/stop-request.js';
 
 /** Gives a run a folder, ends all that it started, and exits with 1 if it reports a problem. */
 export async function supervise(

@@ -1,9 +1,9 @@
 import { join } from 'node:path';
 import pg from 'pg';
-import { createDatabases, databaseUrl } from '../../tools/stack/databases.js';
-import { freeKafkaNodes, KafkaCluster } from '../../tools/stack/kafka-cluster.js';
-import { freePort } from '../../tools/stack/ports.js';
-import { PostgresServer } from '../../tools/stack/postgres-server.js';
+import { createDatabases, databaseUrl } from '../../libs/cli/src/stack/databases.js';
+import { freeKafkaNodes, KafkaCluster } from '../../libs/cli/src/stack/kafka-cluster.js';
+import { freePort } from '../../libs/cli/src/stack/ports.js';
+import { PostgresServer } from '../../libs/cli/src/stack/postgres-server.js';
 import { bundle } from '../support/bundle.js';
 import { TcpProxy } from '../support/tcp-proxy.js';
 import { until } from '../support/until.js';

@@ -69,7 +69,15 @@ beforeAll(async () => {
     '../dropped/package.json': '{ "name": "dropped", "version": "1.0.0" }',
     '../dropped/index.js': '',
     'package.json': JSON.stringify({ name: 'shop', type: 'module', dependencies }),
-    'tsconfig.json': await readFile('tsconfig.json', 'utf8'),
+    'tsconfig.json': JSON.stringify({
+      extends: '@app/cli/config/tsconfig.json',
+      compilerOptions: {
+        paths: {
+          '@app/contracts': ['./libs/contracts/src/index.ts'],
+          '@app/platform/*': ['./libs/platform/src/*/index.ts'],
+        },
+      },
+    }),
     'services.json': '{ "shop": { "port": 4001 } }',
     'libs/platform/src/topic/index.ts': 'throw new Error("An older library");',
     [CONTRACTS]: contracts('cents: z.int()'),
@@ -79,9 +87,8 @@ beforeAll(async () => {
   await git('commit', '--message', 'Release');
   await git('tag', 'release');
 
-  for (const path of ['libs/platform', 'tools', 'package.json']) {
-    await cp(path, join(root, path), { recursive: true });
-  }
+  await rm(join(root, 'libs/platform'), { recursive: true });
+  await cp('package.json', join(root, 'package.json'));
   await symlink(resolve('node_modules'), join(root, 'node_modules'));
   await write({ [CONTRACTS]: contracts('cents: z.string()'), [SERVICE]: service('to: z.int()') });
   await git('commit', '--all', '--message', 'Change types');

@@ -2,8 +2,8 @@ import { generateKeyPairSync, randomUUID } from 'node:crypto';
 import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { execa } from 'execa';
-import { Child } from '../../tools/stack/child.js';
-import { freePort, isListening } from '../../tools/stack/ports.js';
+import { Child } from '../../libs/cli/src/stack/child.js';
+import { freePort, isListening } from '../../libs/cli/src/stack/ports.js';
 import { program } from '../support/programs.js';
 
 /** Kubernetes' API server with its etcd. There are no nodes and no controllers, so no pod runs. */

@@ -4,7 +4,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { parse } from 'yaml';
-import { readServices } from '../../tools/workspace/services.js';
+import { readServices } from '../../libs/cli/src/workspace/services.js';
 import { startApiServer } from './api-server.js';
 
 const services = readServices().map(({ name }) => name);

@@ -7,7 +7,7 @@ const isWithin = (inner: string, outer: string) => `${inner}/`.startsWith(`${out
 
 test('imports run one way between folders', () => {
   const uses = new Map<string, Set<string>>();
-  const files = ['apps', 'libs', 'tools']
+  const files = ['apps', 'libs']
     .flatMap((root) => readdirSync(root, { recursive: true }).map((it) => join(root, String(it))))
     .filter((path) => /(?<!\.spec)\.tsx?$/.test(path));
   for (const file of files) {
@@ -25,6 +25,6 @@ test('imports run one way between folders', () => {
     for (const next of reached) uses.get(next)?.forEach((it) => reached.add(it));
     return reached.has(folder);
   });
-  expect(uses.get('tools/stack')).toContain('tools/workspace');
+  expect(uses.get('libs/cli/src/stack')).toContain('libs/cli/src/workspace');
   expect(inCircles).toEqual([]);
 });

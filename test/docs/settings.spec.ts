@@ -6,7 +6,7 @@ import { expect, test } from 'vitest';
 import { z } from 'zod';
 
 test('docs/settings.md lists every setting of the library and the gateway', () => {
-  const names = ['libs/platform/src', 'apps/gateway/src']
+  const names = ['libs/platform/src', 'libs/gateway/src']
     .flatMap((root) => readdirSync(root, { recursive: true }).map((it) => join(root, String(it))))
     .filter((path) => /(?<!define-)settings\.ts$/.test(path))
     .flatMap((path) => readFileSync(path, 'utf8').match(/(?<=[{,]\s+)[A-Z][A-Z_]+(?=: )/g) ?? []);

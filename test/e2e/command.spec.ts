@@ -1,23 +1,19 @@
 import { execaNode } from 'execa';
 import pg from 'pg';
 import { beforeAll, expect, onTestFinished, test } from 'vitest';
-import { freePort } from '../../tools/stack/ports.js';
-import { readServices } from '../../tools/workspace/services.js';
+import { freePort } from '../../libs/cli/src/stack/ports.js';
+import { readServices } from '../../libs/cli/src/workspace/services.js';
 import { sharedStack, type TestStack } from '../support/stack.js';
 
 let stack: TestStack;
 beforeAll(async () => void (stack = await sharedStack()));
 
 async function doctor(env = {}) {
-  const { exitCode, stdout } = await execaNode(
-    'tools/bin/run.mjs',
-    ['tools/cli.ts', 'doctor', '--json'],
-    {
-      env: { ...stack.env, API_TOKEN: '', GATEWAY_URL: '', ...env },
-      nodeOptions: [],
-      reject: false,
-    },
-  );
+  const { exitCode, stdout } = await execaNode('libs/cli/bin/waybill.js', ['doctor', '--json'], {
+    env: { ...stack.env, API_TOKEN: '', GATEWAY_URL: '', ...env },
+    nodeOptions: [],
+    reject: false,
+  });
   const findings: { check: string; status: string; detail: string }[] = JSON.parse(stdout);
   return { exitCode, findings, failed: findings.filter(({ status }) => status === 'failed') };
 }

@@ -9,7 +9,7 @@ test('what `simulate --faults` breaks shows in the console, while the rest flows
   const { page, problems, close } = await openBrowser();
   onTestFinished(close);
   const options = ['--url', stack.graphqlUrl, '--faults', '--transports', '9', '--seconds', '600'];
-  const simulation = execaNode('tools/bin/run.mjs', ['tools/simulator/main.ts', ...options], {
+  const simulation = execaNode('tools/bin/run.mjs', ['apps/simulator/src/main.ts', ...options], {
     env: { ...stack.env, API_TOKEN: '' },
     nodeOptions: [],
     reject: false,

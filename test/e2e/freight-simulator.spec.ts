@@ -7,11 +7,15 @@ let stack: TestStack;
 beforeAll(async () => void (stack = await sharedStack()));
 
 const simulate = (...args: string[]) =>
-  execaNode('tools/bin/run.mjs', ['tools/simulator/main.ts', '--url', stack.graphqlUrl, ...args], {
-    env: { ...stack.env, API_TOKEN: '' },
-    nodeOptions: [],
-    reject: false,
-  });
+  execaNode(
+    'tools/bin/run.mjs',
+    ['apps/simulator/src/main.ts', '--url', stack.graphqlUrl, ...args],
+    {
+      env: { ...stack.env, API_TOKEN: '' },
+      nodeOptions: [],
+      reject: false,
+    },
+  );
 
 it('drives a fleet and finds the outcome right', async () => {
   expect(await simulate('--transports', '20', '--seconds', '2')).toMatchObject({

@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { readFileSync } from 'node:fs';
 import { afterAll, beforeAll, expect, test } from 'vitest';
-import { readServices } from '../../tools/workspace/services.js';
+import { readServices } from '../../libs/cli/src/workspace/services.js';
 import { resultOf, runExample } from '../graphql/fixtures/playground.js';
 import { graphqlAt, planTransport } from '../sample/freight.js';
 import { openBrowser } from '../support/browser.js';

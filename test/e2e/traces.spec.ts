@@ -1,6 +1,6 @@
 import { randomBytes, randomUUID } from 'node:crypto';
 import { beforeAll, expect, test } from 'vitest';
-import { FAULTS } from '../../tools/simulator/routing-server.js';
+import { FAULTS } from '../../apps/simulator/src/routing-server.js';
 import { PLAN, planFor, pointAt, REPORT } from '../sample/freight.js';
 import { sharedStack, type TestStack } from '../support/stack.js';
 import { spansOf } from '../support/trace-receiver.js';

@@ -2,8 +2,8 @@ import { execa } from 'execa';
 import getPort from 'get-port';
 import { rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { fillOnce, userCache } from '../../tools/stack/cache.js';
-import { Child } from '../../tools/stack/child.js';
+import { fillOnce, userCache } from '../../libs/cli/src/stack/cache.js';
+import { Child } from '../../libs/cli/src/stack/child.js';
 
 const VERSION = '2.3.1.Final';
 const APP = `apicurio-registry-app-${VERSION}`;

@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { currentContext } from '@app/platform/app';
 import { getIntrospectionQuery } from 'graphql';
 import { beforeAll, describe, expect, test, vi } from 'vitest';
-import { freePort } from '../../tools/stack/ports.js';
+import { freePort } from '../../libs/cli/src/stack/ports.js';
 import { type App, type Library, lockTables, startGateway, startLibrary } from './fixtures/apps.js';
 import { bookById } from './fixtures/books.js';
 import { connect, post } from './fixtures/client.js';

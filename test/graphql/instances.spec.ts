@@ -7,8 +7,8 @@ import {
   SimpleSpanProcessor,
 } from '@opentelemetry/sdk-trace-node';
 import { expect, onTestFinished, test } from 'vitest';
-import { Instances } from '../../apps/gateway/src/services/instances.js';
-import { freePort } from '../../tools/stack/ports.js';
+import { Instances } from '../../libs/gateway/src/services/instances.js';
+import { freePort } from '../../libs/cli/src/stack/ports.js';
 import { startBalancer } from '../support/balancer.js';
 import { useResolver } from '../support/resolver.js';
 import { startGateway } from './fixtures/apps.js';

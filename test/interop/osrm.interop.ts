@@ -10,9 +10,9 @@ import { execa } from 'execa';
 import { afterAll, beforeAll, expect, test, vi } from 'vitest';
 import { AppModule } from '../../apps/eta/src/app.module.js';
 import { fetchLegs } from '../../apps/eta/src/osrm.js';
-import { fillOnce, userCache } from '../../tools/stack/cache.js';
-import { Child } from '../../tools/stack/child.js';
-import { freePort } from '../../tools/stack/ports.js';
+import { fillOnce, userCache } from '../../libs/cli/src/stack/cache.js';
+import { Child } from '../../libs/cli/src/stack/child.js';
+import { freePort } from '../../libs/cli/src/stack/ports.js';
 
 // The OSRM project's own package, which holds its programs.
 const VERSION = '26.10.0';

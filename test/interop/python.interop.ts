@@ -8,7 +8,7 @@ import { execa } from 'execa';
 import { join } from 'node:path';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { z } from 'zod';
-import { fillOnce, userCache } from '../../tools/stack/cache.js';
+import { fillOnce, userCache } from '../../libs/cli/src/stack/cache.js';
 import { startRegistry, type Registry } from '../formats/registry.js';
 import { outsider, recorder, startReady, testService } from '../guarantees/kafka/support.js';
 import { unique } from '../support/service.js';

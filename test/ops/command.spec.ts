@@ -12,7 +12,7 @@ let gateway: { url: string };
 let token: string;
 
 const waybill = (line: string, env = {}) =>
-  execaNode('tools/bin/run.mjs', ['tools/cli.ts', ...line.split(' ')], {
+  execaNode('libs/cli/bin/waybill.js', line.split(' '), {
     env: { GATEWAY_URL: gateway.url, API_TOKEN: token, NO_COLOR: '1', ...env },
     nodeOptions: [],
     reject: false,

@@ -10,7 +10,7 @@ import { join } from 'node:path';
 import { afterAll, expect, vi } from 'vitest';
 import { z } from 'zod';
 import { sendRaw } from '../../libs/platform/src/kafka/client/send-raw.js';
-import { freePort } from '../../tools/stack/ports.js';
+import { freePort } from '../../libs/cli/src/stack/ports.js';
 import { createService, unique } from '../support/service.js';
 import { buildOutsideWorkspace } from '../support/stack.js';
 import { LoanSteps, Work, WorkHandler, world } from './fixtures.js';

@@ -4,7 +4,7 @@ import { appendFile, mkdtemp, readFile, rm, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { afterAll, beforeAll, expect, it } from 'vitest';
-import { readServices } from '../../tools/workspace/services.js';
+import { readServices } from '../../libs/cli/src/workspace/services.js';
 import { gitUrlOfTemplate, shell } from '../scaffold/workspace.js';
 
 const parent = await mkdtemp(join(tmpdir(), 'waybill-test-'));

@@ -5,7 +5,7 @@ import { createServer, type IncomingMessage, request, type RequestListener } fro
 import { gzipSync } from 'node:zlib';
 import getPort from 'get-port';
 import { afterAll, beforeAll, beforeEach, expect, test } from 'vitest';
-import { Prefixes } from '../../apps/gateway/src/rest/prefixes.js';
+import { Prefixes } from '../../libs/gateway/src/rest/prefixes.js';
 import { type App, startGateway } from '../graphql/fixtures/apps.js';
 
 let gateway: App;

@@ -11,9 +11,9 @@ import { createClient } from 'graphql-ws';
 import { DataSource } from 'typeorm';
 import { afterAll, beforeAll, describe, expect, it, onTestFinished, vi } from 'vitest';
 import WebSocket from 'ws';
-import { AppModule as GatewayModule } from '../../apps/gateway/src/app.module.js';
+import { AppModule as GatewayModule } from '../../libs/gateway/src/app.module.js';
 import { createApp } from '../../libs/platform/src/app/create-app.js';
-import { undescribed } from '../../tools/schema/descriptions.js';
+import { undescribed } from '../../libs/cli/src/schema/descriptions.js';
 import { connect } from '../graphql/fixtures/client.js';
 import {
   graphqlAt,

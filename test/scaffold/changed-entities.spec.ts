@@ -12,7 +12,7 @@ import {
   type ColumnOptions,
 } from 'typeorm';
 import { describe, expect, it } from 'vitest';
-import { holdOf } from '../../tools/migration/statements.js';
+import { holdOf } from '../../libs/cli/src/migration/statements.js';
 import { emptyDatabase, run, table } from './entities.js';
 
 /** All that Postgres knows of the tables, but for the order of their columns. */

@@ -9,8 +9,8 @@ import {
 import { onTestFinished } from 'vitest';
 import { schemaDifference } from '../../libs/platform/src/testing/schema-difference.js';
 import { createTestDatabase } from '../../libs/platform/src/testing/test-database.js';
-import { difference } from '../../tools/migration/difference.js';
-import { asCode, type Statement } from '../../tools/migration/statements.js';
+import { difference } from '../../libs/cli/src/migration/difference.js';
+import { asCode, type Statement } from '../../libs/cli/src/migration/statements.js';
 
 export function table(columns: Record<string, ColumnOptions>, ...decorators: Function[]) {
   @Entity('thing')

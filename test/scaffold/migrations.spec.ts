@@ -28,7 +28,7 @@ import {
   type Relation,
 } from 'typeorm';
 import { expect, it } from 'vitest';
-import type { Difference } from '../../tools/migration/difference.js';
+import type { Difference } from '../../libs/cli/src/migration/difference.js';
 import { emptyDatabase, run, table } from './entities.js';
 
 class Address {

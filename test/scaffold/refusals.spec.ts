@@ -2,8 +2,8 @@ import { mkdir, mkdtemp, readdir, rm, symlink, writeFile } from 'node:fs/promise
 import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { describe, expect, it, onTestFinished } from 'vitest';
-import { plan } from '../../tools/generate/generators.js';
-import { asCode, holdOf, warnings } from '../../tools/migration/statements.js';
+import { plan } from '../../libs/cli/src/generate/generators.js';
+import { asCode, holdOf, warnings } from '../../libs/cli/src/migration/statements.js';
 import { shell } from './workspace.js';
 
 // A plan writes nothing, so these run against the checkout.

@@ -3,11 +3,11 @@ import { mkdir, mkdtemp, rm, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { expect, it, onTestFinished, vi } from 'vitest';
-import { compose } from '../../apps/gateway/src/graphql/compose.js';
-import { plan } from '../../tools/generate/generators.js';
+import { compose } from '../../libs/gateway/src/graphql/compose.js';
+import { plan } from '../../libs/cli/src/generate/generators.js';
 import { readFiles } from '../../tools/new/template.mjs';
 import { workspaceFiles } from '../../tools/new/workspace.mjs';
-import { readServices, schemaPath } from '../../tools/workspace/services.js';
+import { readServices, schemaPath } from '../../libs/cli/src/workspace/services.js';
 import { brokenLinks } from './workspace.js';
 
 it("has the sample, and neither the template's benchmarks nor its fault runs", async () => {

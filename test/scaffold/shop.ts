@@ -2,8 +2,8 @@
 import { readFile, rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { afterAll, beforeAll, expect, it } from 'vitest';
-import { appInstances } from '../../tools/stack/layout.js';
-import { freePort } from '../../tools/stack/ports.js';
+import { appInstances } from '../../libs/cli/src/stack/layout.js';
+import { freePort } from '../../libs/cli/src/stack/ports.js';
 import { isolatedVariables } from '../support/servers.js';
 import { brokenLinks, contentsOf, filesOf, shell, tarballOfTemplate } from './workspace.js';
 

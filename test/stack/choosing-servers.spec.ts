@@ -1,8 +1,8 @@
 import { mkdir, readFile, rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { afterAll, afterEach, beforeEach, expect, it, vi } from 'vitest';
-import { assertBrokerAnswers, chooseServers } from '../../tools/stack/servers.js';
-import { readStackSettings } from '../../tools/stack/settings.js';
+import { assertBrokerAnswers, chooseServers } from '../../libs/cli/src/stack/servers.js';
+import { readStackSettings } from '../../libs/cli/src/stack/settings.js';
 import { isolatedVariables } from '../support/servers.js';
 
 const env = await isolatedVariables();

@@ -2,10 +2,10 @@
 import { mkdir, rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { afterAll, beforeAll, expect, it, vi } from 'vitest';
-import { createDatabases, databaseUrl, withClient } from '../../tools/stack/databases.js';
-import { isListening } from '../../tools/stack/ports.js';
-import { withServiceDatabase } from '../../tools/stack/service-database.js';
-import { readStackSettings } from '../../tools/stack/settings.js';
+import { createDatabases, databaseUrl, withClient } from '../../libs/cli/src/stack/databases.js';
+import { isListening } from '../../libs/cli/src/stack/ports.js';
+import { withServiceDatabase } from '../../libs/cli/src/stack/service-database.js';
+import { readStackSettings } from '../../libs/cli/src/stack/settings.js';
 import { isolatedVariables } from '../support/servers.js';
 
 const env = await isolatedVariables();

@@ -3,10 +3,10 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import pg from 'pg';
 import { afterAll, beforeAll, expect, it } from 'vitest';
-import { createDatabases, databaseUrl } from '../../tools/stack/databases.js';
-import { freePort } from '../../tools/stack/ports.js';
-import { embeddedBinaries } from '../../tools/stack/postgres-binaries.js';
-import { PostgresServer } from '../../tools/stack/postgres-server.js';
+import { createDatabases, databaseUrl } from '../../libs/cli/src/stack/databases.js';
+import { freePort } from '../../libs/cli/src/stack/ports.js';
+import { embeddedBinaries } from '../../libs/cli/src/stack/postgres-binaries.js';
+import { PostgresServer } from '../../libs/cli/src/stack/postgres-server.js';
 
 // Only its owner may enter this folder, which matters when root runs Postgres as another user.
 const directory = await mkdtemp(join(tmpdir(), 'waybill test '));

@@ -3,9 +3,9 @@ import { readFile, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { Kafka, logLevel } from 'kafkajs';
 import { afterAll, beforeAll, expect, it } from 'vitest';
-import { appInstances } from '../../tools/stack/layout.js';
-import { chooseServers } from '../../tools/stack/servers.js';
-import { readStackSettings } from '../../tools/stack/settings.js';
+import { appInstances } from '../../libs/cli/src/stack/layout.js';
+import { chooseServers } from '../../libs/cli/src/stack/servers.js';
+import { readStackSettings } from '../../libs/cli/src/stack/settings.js';
 import { discardServers, isolatedVariables } from '../support/servers.js';
 import {
   copyWorkspace,

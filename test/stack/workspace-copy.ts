@@ -6,9 +6,10 @@ import { program } from '../support/programs.js';
 export const NOTES = { name: 'notes', port: 4001 };
 export const LEDGER = { name: 'ledger', port: 4002 };
 
-const COPIED = ['apps/gateway/src', 'libs', 'tools', 'package.json', 'tsconfig.json'];
+const COPIED = ['apps/gateway/src', 'libs/contracts', 'package.json'];
 
 const FILES = {
+  'tsconfig.json': '{ "extends": "@app/cli/config/tsconfig.json" }',
   'services.json': JSON.stringify({ notes: { port: NOTES.port }, ledger: { port: LEDGER.port } }),
   'nest-cli.json':
     '{ "projects": { "notes": { "compilerOptions": { "assets": ["templates"] } } } }',
@@ -31,11 +32,10 @@ const FILES = {
     });`,
 };
 
-/** This workspace's tools and gateway with two tiny services, in a path with a space. */
+/** A workspace on this one's packages, with two tiny services, in a path with a space. */
 export async function copyWorkspace(parent: string) {
   const root = join(parent, 'my workspace');
-  const filter = (path: string) => !path.includes('simulator');
-  for (const path of COPIED) await cp(path, join(root, path), { recursive: true, filter });
+  for (const path of COPIED) await cp(path, join(root, path), { recursive: true });
   await symlink(resolve('node_modules'), join(root, 'node_modules'));
   for (const [path, text] of Object.entries(FILES)) {
     await mkdir(dirname(join(root, path)), { recursive: true });
@@ -49,7 +49,7 @@ export async function copyWorkspace(parent: string) {
 /** Runs `waybill`, with none of the variables that point the tests at their servers. */
 export function runWaybill(root: string, env: Record<string, string>, ...args: string[]) {
   const { KAFKA_BROKERS: _, POSTGRES_URL: __, ...inherited } = process.env;
-  const child = execa(process.execPath, ['tools/bin/waybill.mjs', ...args], {
+  const child = execa(process.execPath, [resolve('libs/cli/bin/waybill.js'), ...args], {
     cwd: root,
     env: { ...inherited, NO_COLOR: '1', ...env },
     extendEnv: false,

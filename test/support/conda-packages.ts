@@ -1,7 +1,7 @@
 // Installs packages of conda-forge into the cache, for programs that Debian does not have.
 import { join } from 'node:path';
 import { execa } from 'execa';
-import { fillOnce, programCache } from '../../tools/stack/cache.js';
+import { fillOnce, programCache } from '../../libs/cli/src/stack/cache.js';
 
 const folderOf = (packages: string[]) => join(programCache(), `conda-${packages.join('-')}`);
 

@@ -3,7 +3,7 @@
 import { mkdir, readdir, rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { execa } from 'execa';
-import { fillOnce, programCache } from '../../tools/stack/cache.js';
+import { fillOnce, programCache } from '../../libs/cli/src/stack/cache.js';
 
 // A browser that finds no font lays out no text, and the machine may have none of its own.
 const FONTS = `<fontconfig>

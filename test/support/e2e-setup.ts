@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import { createServer, type IncomingMessage } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { json } from 'node:stream/consumers';
-import { readServices } from '../../tools/workspace/services.js';
+import { readServices } from '../../libs/cli/src/workspace/services.js';
 import { startStack, type StackControls } from './stack.js';
 import { startTraceReceiver } from './trace-receiver.js';
 

@@ -1,5 +1,5 @@
-import { chooseServers, type Servers } from '../../tools/stack/servers.js';
-import { readStackSettings } from '../../tools/stack/settings.js';
+import { chooseServers, type Servers } from '../../libs/cli/src/stack/servers.js';
+import { readStackSettings } from '../../libs/cli/src/stack/settings.js';
 import { providePrograms } from './programs.js';
 import { discardServers, isolatedVariables } from './servers.js';
 

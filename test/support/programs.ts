@@ -2,7 +2,7 @@
 // packages or conda-forge's, unpacked into the cache.
 import { existsSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
-import { installedBinaries } from '../../tools/stack/postgres-binaries.js';
+import { installedBinaries } from '../../libs/cli/src/stack/postgres-binaries.js';
 import { condaProgram, installFromConda } from './conda-packages.js';
 import { unpackedProgram, unpackPackage } from './debian-packages.js';
 

@@ -1,10 +1,10 @@
 import { mkdtemp, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { stackListeners, type Instance } from '../../tools/stack/layout.js';
-import { isListening } from '../../tools/stack/ports.js';
-import type { Servers } from '../../tools/stack/servers.js';
-import { readStackSettings } from '../../tools/stack/settings.js';
+import { stackListeners, type Instance } from '../../libs/cli/src/stack/layout.js';
+import { isListening } from '../../libs/cli/src/stack/ports.js';
+import type { Servers } from '../../libs/cli/src/stack/servers.js';
+import { readStackSettings } from '../../libs/cli/src/stack/settings.js';
 
 /**
  * Settings for a stack that touches nothing of a developer's own: a temporary data folder, and an

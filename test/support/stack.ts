@@ -1,15 +1,15 @@
 import { execa } from 'execa';
 import { symlink, writeFile } from 'node:fs/promises';
 import { join, resolve } from 'node:path';
-import { buildApps } from '../../tools/build/build.js';
-import { KafkaCluster } from '../../tools/stack/kafka-cluster.js';
-import { appInstances, type InstanceCounts } from '../../tools/stack/layout.js';
-import { PostgresServer } from '../../tools/stack/postgres-server.js';
-import { startSampleRouting } from '../../tools/stack/sample.js';
-import { chooseServers } from '../../tools/stack/servers.js';
-import { readStackSettings, serviceVariables } from '../../tools/stack/settings.js';
-import { Stack } from '../../tools/stack/stack.js';
-import { readServices } from '../../tools/workspace/services.js';
+import { buildApps } from '../../libs/cli/src/build/build.js';
+import { KafkaCluster } from '../../libs/cli/src/stack/kafka-cluster.js';
+import { appInstances, type InstanceCounts } from '../../libs/cli/src/stack/layout.js';
+import { PostgresServer } from '../../libs/cli/src/stack/postgres-server.js';
+import { startSampleRouting } from '../../libs/cli/src/stack/sample.js';
+import { chooseServers } from '../../libs/cli/src/stack/servers.js';
+import { readStackSettings, serviceVariables } from '../../libs/cli/src/stack/settings.js';
+import { Stack } from '../../libs/cli/src/stack/stack.js';
+import { readServices } from '../../libs/cli/src/workspace/services.js';
 import { program } from './programs.js';
 import { discardServers, isolatedVariables } from './servers.js';
 

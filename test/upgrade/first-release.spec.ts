@@ -3,8 +3,8 @@ import { existsSync } from 'node:fs';
 import { mkdir, readFile, rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { afterAll, describe, expect, it } from 'vitest';
-import { appInstances } from '../../tools/stack/layout.js';
-import { readServices } from '../../tools/workspace/services.js';
+import { appInstances } from '../../libs/cli/src/stack/layout.js';
+import { readServices } from '../../libs/cli/src/workspace/services.js';
 import { FIRST_RELEASE, firstRelease, releaseAt } from '../../tools/upgrade/base.mjs';
 import {
   commitAll,

@@ -1,27 +1,21 @@
 #!/usr/bin/env node
-// The `waybill` command. Plain JavaScript with no imports of packages: it runs before any install.
+// The `waybill` command of this repository, and of the package that `npx` installs from it. Plain
+// JavaScript with no imports of packages: it runs before any install.
 import { existsSync } from 'node:fs';
-import { join } from 'node:path';
-import { pathToFileURL } from 'node:url';
-import { CLI, findWorkspace } from './find-workspace.mjs';
 
-// These two act with the files of the template that they are in, and a workspace lacks them.
-const own = new URL(`../${process.argv[2]}/main.mjs`, import.meta.url);
+const command = process.argv[2];
 
-if (['new', 'upgrade'].includes(process.argv[2]) && existsSync(own)) {
-  await import(own.href);
+if (['new', 'init', 'upgrade'].includes(command)) {
+  await import(`../${command}/main.mjs`);
+} else if (existsSync(new URL('../../libs/cli', import.meta.url))) {
+  await import('./ready.mjs');
+  await import('../../libs/cli/bin/waybill.js');
 } else {
-  // An installed `waybill` runs the tools of the workspace that it is called in, not its own.
-  const root = findWorkspace(process.cwd());
-  if (root === undefined) {
-    console.error(
-      'This folder is not in a workspace. Create one: waybill new <dir> [--bare]\n' +
-        'In a workspace, waybill --help lists the other commands.',
-    );
-    process.exit(process.argv.includes('--help') ? 0 : 1);
-  }
-  process.chdir(root);
-  process.argv.splice(2, 0, CLI);
-  await import(pathToFileURL(join(root, 'tools', 'bin', 'install.mjs')).href);
-  await import(pathToFileURL(join(root, 'tools', 'bin', 'run.mjs')).href);
+  console.error(
+    'Usage: waybill new <dir> [--bare]   create a workspace\n' +
+      '       waybill init                 add the library to the Nest project that you are in\n' +
+      '       waybill upgrade              bring either to this release\n\n' +
+      'In a workspace or such a project, npm run waybill -- --help lists the other commands.',
+  );
+  process.exit(process.argv.includes('--help') ? 0 : 1);
 }

@@ -1,5 +1,3 @@
-import { startApp } from '@app/platform/app';
-import { AppModule } from './app.module.js';
+import { startGateway } from '@app/gateway';
 
-// Each route parses its own body, within its own limit, or passes it on unread.
-await startApp(AppModule, { bodyParser: false });
+await startGateway();

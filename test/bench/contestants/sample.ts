@@ -22,7 +22,7 @@ if (without.includes('loaders')) {
 
 // One at a time, because their GraphQL types have the same names.
 const modules = {
-  gateway: () => import('../../../apps/gateway/src/app.module.js'),
+  gateway: () => import('../../../libs/gateway/src/app.module.js'),
   transports: () => import('../../../apps/transports/src/app.module.js'),
   telemetry: () => import('../../../apps/telemetry/src/app.module.js'),
   eta: () => import('../../../apps/eta/src/app.module.js'),

@@ -1,7 +1,7 @@
 import { randomBytes } from 'node:crypto';
 import { join } from 'node:path';
 import pg from 'pg';
-import { NODE_FLAGS } from '../../../tools/build/node-flags.js';
+import { NODE_FLAGS } from '../../../libs/cli/src/build/node-flags.js';
 import { until } from '../../support/until.js';
 import { Contestant } from './contestant.js';
 import { Topics } from './topics.js';

@@ -2,7 +2,7 @@ import Table from 'cli-table3';
 import { execa } from 'execa';
 import { readFileSync } from 'node:fs';
 import { arch, availableParallelism, cpus, loadavg, totalmem, type } from 'node:os';
-import { KAFKA_VERSION } from '../../../tools/stack/kafka-jars.js';
+import { KAFKA_VERSION } from '../../../libs/cli/src/stack/kafka-jars.js';
 import { NODE } from './contestant.js';
 import type { Lab } from './lab.js';
 import { format, spread, type Result } from './race.js';

@@ -2,10 +2,10 @@ import { execa } from 'execa';
 import { existsSync } from 'node:fs';
 import { mkdir, readdir, readFile, symlink } from 'node:fs/promises';
 import { join, resolve } from 'node:path';
-import { freeKafkaNodes, KafkaCluster } from '../../../tools/stack/kafka-cluster.js';
-import { freePort } from '../../../tools/stack/ports.js';
-import { PostgresServer } from '../../../tools/stack/postgres-server.js';
-import { readStackSettings } from '../../../tools/stack/settings.js';
+import { freeKafkaNodes, KafkaCluster } from '../../../libs/cli/src/stack/kafka-cluster.js';
+import { freePort } from '../../../libs/cli/src/stack/ports.js';
+import { PostgresServer } from '../../../libs/cli/src/stack/postgres-server.js';
+import { readStackSettings } from '../../../libs/cli/src/stack/settings.js';
 import { bundle } from '../../support/bundle.js';
 import { NODE } from './contestant.js';
 

@@ -1,4 +1,4 @@
-import { freePort } from '../../../tools/stack/ports.js';
+import { freePort } from '../../../libs/cli/src/stack/ports.js';
 import { type Lab, unique, waitFor } from '../harness/lab.js';
 
 export interface SampleOptions {

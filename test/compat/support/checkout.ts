@@ -2,7 +2,7 @@ import { execa } from 'execa';
 import { existsSync } from 'node:fs';
 import { cp, mkdir, rm } from 'node:fs/promises';
 import { join } from 'node:path';
-import { userCache } from '../../../tools/stack/cache.js';
+import { userCache } from '../../../libs/cli/src/stack/cache.js';
 import { PROGRAM } from './system.js';
 
 export async function commitOf(ref: string) {

@@ -2,8 +2,8 @@ import { execa } from 'execa';
 import { Kafka, logLevel, Partitioners } from 'kafkajs';
 import { randomBytes } from 'node:crypto';
 import pg from 'pg';
-import { chooseServers } from '../../../tools/stack/servers.js';
-import { readStackSettings } from '../../../tools/stack/settings.js';
+import { chooseServers } from '../../../libs/cli/src/stack/servers.js';
+import { readStackSettings } from '../../../libs/cli/src/stack/settings.js';
 import { discardServers, isolatedVariables } from '../../support/servers.js';
 import { until } from '../../support/until.js';
 

@@ -5,8 +5,8 @@ import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { Notifications } from '../../../libs/platform/src/database/notifications.js';
 import { groupRef } from '../../../libs/platform/src/jobs/job.js';
-import { freePort } from '../../../tools/stack/ports.js';
-import { PostgresServer } from '../../../tools/stack/postgres-server.js';
+import { freePort } from '../../../libs/cli/src/stack/ports.js';
+import { PostgresServer } from '../../../libs/cli/src/stack/postgres-server.js';
 import { ALL, on, range, startService, stepJob, steps, testDatabase } from './support.js';
 
 test('after a crash under load every job finishes unaided, and notifications resume', async () => {

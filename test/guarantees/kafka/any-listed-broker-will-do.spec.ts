@@ -1,6 +1,6 @@
 // A service finds the cluster through any broker in KAFKA_BROKERS, whatever ails the others.
 import { expect, onTestFinished, test } from 'vitest';
-import { freePort } from '../../../tools/stack/ports.js';
+import { freePort } from '../../../libs/cli/src/stack/ports.js';
 import { TcpProxy } from '../../support/tcp-proxy.js';
 import { recorder, startReady, stepTopic, testService } from './support.js';
 

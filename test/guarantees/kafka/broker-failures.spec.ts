@@ -8,7 +8,7 @@ import { describeCluster } from '../../../libs/platform/src/kafka/admin/describe
 import { Lag } from '../../../libs/platform/src/kafka/admin/lag.js';
 import { sendRaw } from '../../../libs/platform/src/kafka/client/send-raw.js';
 import { partitionOf } from '../../../libs/platform/src/util/partition.js';
-import { freeKafkaNodes, KafkaCluster } from '../../../tools/stack/kafka-cluster.js';
+import { freeKafkaNodes, KafkaCluster } from '../../../libs/cli/src/stack/kafka-cluster.js';
 import {
   countRows,
   firstOccurrences,

@@ -8,9 +8,9 @@ import { mkdtemp, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
-import { createDatabases, databaseUrl } from '../../../tools/stack/databases.js';
-import { freePort } from '../../../tools/stack/ports.js';
-import { PostgresServer } from '../../../tools/stack/postgres-server.js';
+import { createDatabases, databaseUrl } from '../../../libs/cli/src/stack/databases.js';
+import { freePort } from '../../../libs/cli/src/stack/ports.js';
+import { PostgresServer } from '../../../libs/cli/src/stack/postgres-server.js';
 import { program } from '../../support/programs.js';
 import {
   countRows,

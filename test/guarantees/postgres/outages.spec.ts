@@ -5,8 +5,8 @@ import { join } from 'node:path';
 import pg from 'pg';
 import { afterAll, beforeAll, expect, onTestFinished, test, vi } from 'vitest';
 import { Reporter } from '../../../libs/platform/src/jobs/executor/reporter.js';
-import { freePort } from '../../../tools/stack/ports.js';
-import { PostgresServer } from '../../../tools/stack/postgres-server.js';
+import { freePort } from '../../../libs/cli/src/stack/ports.js';
+import { PostgresServer } from '../../../libs/cli/src/stack/postgres-server.js';
 import {
   apply,
   databaseOf,

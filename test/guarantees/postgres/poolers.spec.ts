@@ -9,8 +9,8 @@ import { faultOf } from '../../../libs/platform/src/database/faults.js';
 import { LibraryPool } from '../../../libs/platform/src/database/library-pool.js';
 import { migrate } from '../../../libs/platform/src/database/migrate.js';
 import { Notifications } from '../../../libs/platform/src/database/notifications.js';
-import { freePort, isListening } from '../../../tools/stack/ports.js';
-import { postgresAccount } from '../../../tools/stack/postgres-server.js';
+import { freePort, isListening } from '../../../libs/cli/src/stack/ports.js';
+import { postgresAccount } from '../../../libs/cli/src/stack/postgres-server.js';
 import { program } from '../../support/programs.js';
 import { expectJobsToRun, LONG_WAIT, on, range, sql, stepJob, testDatabase } from './support.js';
 

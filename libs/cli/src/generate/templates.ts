@@ -1,0 +1,29 @@
+import { readdirSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { packageFile } from '../workspace/package-file.js';
+import type { Changes } from './changes.js';
+
+const TEMPLATES = packageFile('templates');
+const SUFFIX = '.template';
+
+/** Creates each file of a template folder under `target`, filling `{{key}}` in paths and text. */
+export function addTemplates(
+  changes: Changes,
+  template: string,
+  target: string,
+  values: Record<string, string>,
+): void {
+  const folder = join(TEMPLATES, template);
+  for (const file of readdirSync(folder, { recursive: true, encoding: 'utf8' })) {
+    if (!file.endsWith(SUFFIX)) continue;
+    const source = join(folder, file);
+    const fill = (text: string): string =>
+      text.replaceAll(/\{\{(\w+)\}\}/g, (placeholder, key: string) => {
+        const value = values[key];
+        if (value === undefined) throw new Error(`${source} uses ${placeholder}, which is unknown`);
+        return value;
+      });
+    const path = `${target}/${fill(file.slice(0, -SUFFIX.length))}`;
+    changes.create(path, fill(readFileSync(source, 'utf8')));
+  }
+}

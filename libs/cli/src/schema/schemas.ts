@@ -1,0 +1,85 @@
+import { mkdtemp, rm, writeFile } from 'node:fs/promises';
+import { availableParallelism, tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { compose } from '@app/gateway/compose';
+import pLimit from 'p-limit';
+import { CommandError } from '../workspace/command-error.js';
+import { readIfPresent } from '../workspace/files.js';
+import { runOnServices } from '../workspace/run-on-services.js';
+import { readServices, schemaPath } from '../workspace/services.js';
+import { differOnlyInPaging, undescribed } from './descriptions.js';
+
+/** Rewrites the schema files that differ from the code, and returns their services' names. */
+export async function writeSchemas(names = serviceNames()): Promise<string[]> {
+  const stale = await findStale(names);
+  for (const { name, schema } of stale) {
+    await (schema === undefined ? rm(schemaPath(name)) : writeFile(schemaPath(name), schema));
+  }
+  checkComposition();
+  return stale.map(({ name }) => name);
+}
+
+/** Throws unless the schema files match the code and compose. */
+export async function checkSchemas(): Promise<void> {
+  const stale = (await findStale(serviceNames())).filter(
+    ({ name, schema }) => !differOnlyInPaging(schema, readSchema(schemaPath(name))),
+  );
+  if (stale.length > 0) {
+    const paths = stale.map(({ name }) => schemaPath(name)).join(', ');
+    throw new CommandError(`Out of date: ${paths}. Run "npm run waybill -- schema".`);
+  }
+  checkComposition();
+}
+
+/** Lists what the API's documentation would show with no description. It fails nothing. */
+export function warnOfMissingDescriptions(): void {
+  const names = undescribed(readSubgraphs().map(({ schema }) => schema));
+  if (names.length === 0) return;
+  console.warn('Warning: these have no description. Give each a "description" in its decorator.');
+  for (const name of names) console.warn(`  ${name}`);
+}
+
+async function findStale(names: string[]): Promise<{ name: string; schema?: string }[]> {
+  const stale = await pLimit(availableParallelism()).map(names, async (name) => {
+    const schema = await schemaFromCode(name);
+    return schema === readSchema(schemaPath(name)) ? [] : [{ name, schema }];
+  });
+  return stale.flat();
+}
+
+async function schemaFromCode(name: string): Promise<string | undefined> {
+  const folder = await mkdtemp(join(tmpdir(), 'waybill-schema-'));
+  const output = join(folder, 'schema.graphql');
+  try {
+    const module = `apps/${name}/src/app.module.ts`;
+    await runOnServices(['schema/print-schema', module, output], `the schema of ${name}`);
+    return readSchema(output);
+  } finally {
+    await rm(folder, { recursive: true });
+  }
+}
+
+function readSubgraphs(): { name: string; schema: string }[] {
+  return serviceNames().flatMap((name) => {
+    const schema = readSchema(schemaPath(name));
+    return schema ? { name, schema } : [];
+  });
+}
+
+function checkComposition(): void {
+  const subgraphs = readSubgraphs();
+  try {
+    if (subgraphs.length > 0) compose(subgraphs);
+  } catch (error) {
+    throw new CommandError((error as Error).message);
+  }
+}
+
+function serviceNames(): string[] {
+  return readServices().map(({ name }) => name);
+}
+
+/** Git may have checked the file out with Windows line ends. */
+function readSchema(path: string): string | undefined {
+  return readIfPresent(path)?.replaceAll('\r\n', '\n');
+}

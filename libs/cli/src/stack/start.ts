@@ -1,0 +1,116 @@
+import colors from 'picocolors';
+import { buildApps, watchApps } from '../build/build.js';
+import { GATEWAY, readServices } from '../workspace/services.js';
+import { killChildren, type Child } from './child.js';
+import type { Selection } from './layout.js';
+import { startDemo, startSampleRouting } from './sample.js';
+import { chooseServers, type Servers } from './servers.js';
+import { readStackSettings, type StackSettings } from './settings.js';
+import { Stack } from './stack.js';
+import { stopRequested } from './stop-request.js';
+import { Supervisor } from './supervisor.js';
+import { printAddresses, Terminal } from './terminal.js';
+
+export interface StartOptions extends Selection {
+  replicas: number;
+  demo: boolean;
+  watch: boolean;
+}
+
+const OUT_DIRECTORY = 'dist';
+
+/** `npm start` and `npm run dev`. Ends the process once everything it started has stopped. */
+export async function start(options: StartOptions): Promise<never> {
+  const settings = readStackSettings(process.env);
+  const services = readServices();
+  const servers = await chooseServers(settings);
+  const routing = await startSampleRouting(process.env);
+  const terminal = new Terminal();
+
+  const stack: Stack = new Stack({
+    services,
+    settings,
+    servers,
+    instances: options.replicas,
+    only: options.only,
+    debug: options.debug,
+    env: { ...appDefaults(), ...process.env, ...(routing && { ROUTING_URL: routing.url }) },
+    outDirectory: OUT_DIRECTORY,
+    build: async (apps) => {
+      await (options.watch ? watch(apps) : buildApps(apps, OUT_DIRECTORY));
+      // After the build, which says better what is wrong with code that does not load.
+      await supervisor.writeSchemas(stack.services);
+    },
+    reporter: terminal,
+    onCrash: (app, ending) => void supervisor.recover(app, ending),
+  });
+  const supervisor: Supervisor = new Supervisor(stack.apps, terminal);
+  const watch = (apps: string[]): Promise<void> =>
+    watchApps(apps, OUT_DIRECTORY, {
+      onError: (message) => terminal.problem(message),
+      onChange: (changed) => void supervisor.reload(changed),
+    });
+
+  terminal.expect(stack.apps.map((app) => app.label));
+  terminal.notice('Starting Kafka, Postgres and the apps');
+  const stopped = stopRequested();
+  let demo: Child | undefined;
+  try {
+    if (await Promise.race([stack.start().then(() => true), stopped])) {
+      printReady(stack, settings);
+      reportLostServers(servers, terminal, stopped);
+      // The demo needs every service.
+      if (options.demo && stack.services.length === services.length) {
+        demo = startDemo(stack.graphqlUrl, (line) => terminal.line('demo', line));
+      }
+      await stopped;
+    }
+    terminal.notice('Stopping');
+  } finally {
+    supervisor.stop();
+    await demo?.stop();
+    await stack.stop();
+    await killChildren();
+  }
+  process.exit(0);
+}
+
+/** The apps write to a pipe, so they cannot tell who reads, or whether it shows colours. */
+function appDefaults(): NodeJS.ProcessEnv {
+  return {
+    AUTH_MODE: 'open',
+    LOG_FORMAT: 'pretty',
+    [colors.isColorSupported ? 'FORCE_COLOR' : 'NO_COLOR']: '1',
+  };
+}
+
+function printReady(stack: Stack, { kafkaBrokers, postgresUrl }: StackSettings): void {
+  const postgres = new URL(postgresUrl);
+  postgres.password = '';
+  const rows: [string, string][] = [
+    ['Playground', stack.graphqlUrl],
+    ['Console', new URL('/console', stack.graphqlUrl).href],
+  ];
+  for (const { app, label, url } of stack.apps) if (app !== GATEWAY.name) rows.push([label, url]);
+  for (const { inspector } of stack.apps) if (inspector) rows.push(['Inspector', inspector]);
+  rows.push(['Kafka', kafkaBrokers], ['Postgres', postgres.href]);
+  printAddresses(`Ready in ${process.uptime().toFixed(1)} s. Ctrl-C stops everything.`, rows);
+}
+
+/** The apps are built to outlast a server, so the stack stays up and only says what happened. */
+function reportLostServers(
+  { kafka, postgres }: Servers,
+  terminal: Terminal,
+  stopped: Promise<void>,
+): void {
+  for (const [name, server] of [
+    ['Kafka', kafka],
+    ['Postgres', postgres],
+  ] as const) {
+    if (!server?.exited) continue;
+    void Promise.race([stopped, server.exited]).then((ending) => {
+      if (ending)
+        terminal.problem(`${name} ended (${ending}). Start the stack again to get it back.`);
+    });
+  }
+}
