@@ -1,7 +1,11 @@
 import kafkajs, { type Admin, type Kafka, type Message, type Producer } from 'kafkajs';
-import { patchKafkajs } from '../../../libs/platform/src/kafka/client/patch-kafkajs.js';
+import RequestQueue from 'kafkajs/src/network/requestQueue/index.js';
+import { mendQueue } from '../../../libs/platform/src/kafka/client/mend-queue.js';
 import { ORIGINS_TOPIC } from '../../../libs/platform/src/kafka/origins-topic.js';
 import { until } from '../../support/until.js';
+
+// Or its idle connections would take CPU time from the contestants.
+mendQueue(RequestQueue.prototype);
 
 const TIMEOUT_MS = 120_000;
 
@@ -17,8 +21,6 @@ export class Topics {
     brokers: string,
     private readonly defer: (cleanup: () => unknown) => void,
   ) {
-    // Unpatched, its idle connections would take CPU time from the contestants.
-    patchKafkajs();
     this.kafka = new kafkajs.Kafka({
       brokers: brokers.split(','),
       connectionTimeout: 10_000,

@@ -1,8 +1,9 @@
 import { Injectable } from '@nestjs/common';
+import type { SpanStart } from '../observability/tracing.js';
 import type { JobDefinition, Tick } from './define-job.js';
 import { RetryLater } from './errors.js';
 import type { JobScope } from './job-context.js';
-import type { Job } from './job.js';
+import type { Job, JobMeta } from './job.js';
 import { resolvePolicy, type ResolvedPolicy } from './policy.js';
 
 /** What the executor knows of a job type. */
@@ -31,6 +32,8 @@ export class Handlers {
 
   /** Set by the layer that stores messages, without which no job is refused. */
   readmit!: Readmit;
+  /** Set by the same layer: what differs in the span of a job that carries a message. */
+  messageSpan?: (job: Job, meta: JobMeta) => SpanStart | undefined;
   private readonly byType = new Map<string, Handler>();
 
   add(handler: Handler): void {

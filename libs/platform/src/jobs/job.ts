@@ -56,10 +56,10 @@ export interface MessageSource {
   topic: string;
   partition: number;
   offset: string;
-  /** Milliseconds since 1970, as Kafka recorded them. */
+  /** Milliseconds since 1970, as the broker recorded them. */
   timestamp: string;
   key: StoredBytes | null;
-  /** The key as it was in Kafka, where `key` was decoded by a registry's schema. */
+  /** The key as it was sent, where `key` was decoded by a registry's schema. */
   encodedKey?: StoredBytes;
   headers: Record<string, StoredBytes | StoredBytes[] | null>;
 }

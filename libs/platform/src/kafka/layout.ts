@@ -1,6 +1,6 @@
 import { DEFAULT_PARTITIONS, type Topic } from '../topic/define-topic.js';
 import { toMillis } from '../util/duration.js';
-import type { Access } from './client/permissions.js';
+import type { Access } from './client/index.js';
 import { kafkaNameOf, type Naming } from './names.js';
 
 /** What a service needs of a topic. One that has no contract has little more than a name. */

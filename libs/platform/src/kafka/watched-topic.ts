@@ -1,7 +1,5 @@
 import { describeError } from '../util/errors.js';
-import type { TopicState } from './client/metadata.js';
-import { lacks, onTopic, type Access } from './client/permissions.js';
-import type { BrokerError } from './client/requests.js';
+import { lacks, onTopic, type Access, type BrokerError, type TopicState } from './client/index.js';
 import { configDifferences, type Layout } from './layout.js';
 
 /** How long a change stays among a topic's problems, for someone to see it. */

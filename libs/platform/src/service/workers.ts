@@ -12,7 +12,7 @@ import type { Topic } from '../topic/define-topic.js';
 import { Loop } from '../util/loop.js';
 import { Formats } from '../kafka/formats/formats.js';
 import { GroupMember } from '../kafka/groups/group-member.js';
-import type { TopicState } from '../kafka/client/metadata.js';
+import type { TopicState } from '../kafka/client/index.js';
 import type { Lifecycle } from '../kafka/transport/inbox-transport.js';
 import { forgetIds } from '../kafka/inbox/forget-ids.js';
 import { Inbox } from '../kafka/inbox/inbox.js';

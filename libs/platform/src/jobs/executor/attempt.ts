@@ -3,7 +3,7 @@ import { execution } from '../../execution/execution.js';
 import { inSpans, isTracing } from '../../observability/tracing.js';
 import { formatMillis } from '../../util/duration.js';
 import { JobTimeoutError } from '../errors.js';
-import type { Handler } from '../handlers.js';
+import type { Handler, Handlers } from '../handlers.js';
 import type { JobScope, TransactionArgs } from '../job-context.js';
 import { contextOf, type Job } from '../job.js';
 import { spanStartOf } from '../span-start.js';
@@ -33,6 +33,7 @@ export class Attempt implements JobScope {
 
   constructor(
     private readonly handler: Handler,
+    private readonly handlers: Handlers,
     private readonly connections: Connections,
     private readonly mayShare: boolean,
   ) {}
@@ -111,7 +112,7 @@ export class Attempt implements JobScope {
   }
 
   private traced(): Promise<void> {
-    const starts = this.jobs.map(spanStartOf);
+    const starts = this.jobs.map((job) => spanStartOf(job, this.handlers));
     return inSpans(this.handler.type, starts, () => this.handler.run(this.jobs, this));
   }
 }

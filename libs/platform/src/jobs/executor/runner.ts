@@ -48,7 +48,8 @@ export class Runner {
     const { jobs, unshared } = batch[0] as Slice;
     // A job that has failed is likely to fail again, and would cost its neighbours a second run.
     const mayShare = handler.policy.commit === 'shared' && !unshared && jobs[0]?.attempts === 0;
-    return { handler, batch, attempt: new Attempt(handler, this.connections, mayShare) };
+    const attempt = new Attempt(handler, this.handlers, this.connections, mayShare);
+    return { handler, batch, attempt };
   }
 
   /** Each group is in one of the outcomes. Rejects if the library itself fails. */

@@ -6,7 +6,7 @@ const LONGEST_PAUSE_MS = 1500;
 
 /**
  * Finds the instances whose leases have run out, at the moment that they do. Postgres tells that
- * sooner than Kafka, whose brokers refuse a session of under 6 seconds by default.
+ * sooner than whoever assigns the origins, which waits for a session of 6 seconds or more to end.
  */
 export class LapseWatch {
   readonly loop = new Loop(LapseWatch.name, () => this.step());

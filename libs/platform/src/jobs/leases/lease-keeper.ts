@@ -17,7 +17,7 @@ export interface Lease {
 }
 
 export interface LeaseHolder {
-  /** The origins that Kafka assigns to this instance now. */
+  /** The origins that are assigned to this instance now. */
   assigned(): ReadonlySet<number>;
   onAcquired(): void;
   /** Resolves once nothing runs under the leases, aborting what is left after `graceMs`. */

@@ -11,9 +11,9 @@ export interface LeasePlan {
 }
 
 /**
- * Kafka says who should own an origin, and the lease says who does. This is one instance's step
- * from the second towards the first. An instance that is out of its consumer group is assigned
- * nothing: it keeps what nobody else wants, and so jobs go on while Kafka is down.
+ * The assignment says who should own an origin, and the lease says who does. This is one instance's
+ * step from the second towards the first. An instance that is assigned nothing keeps what nobody
+ * else wants, and so jobs go on while whoever assigns the origins is down.
  *
  * `inTouchMs` is the time since its own leases last ran out. After an outage of Postgres everyone's
  * have, and the first instance to come back must give the others time to renew theirs.

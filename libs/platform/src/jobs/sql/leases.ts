@@ -8,7 +8,7 @@ export interface LeaseRow {
   freeForMs: number | null;
   /** Whether it has no owner because that one let it go, and not because it died. */
   released: boolean;
-  /** Whether Kafka has assigned it to another living instance. */
+  /** Whether it is assigned to another living instance. */
   wanted: boolean;
   probation: boolean;
 }

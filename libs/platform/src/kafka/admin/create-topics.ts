@@ -1,5 +1,5 @@
 import { describeError } from '../../util/errors.js';
-import type { Admin, NewTopic } from '../client/admin.js';
+import type { Admin, NewTopic } from '../client/index.js';
 import type { KafkaSettings } from '../kafka-settings.js';
 import type { Layout } from '../layout.js';
 

@@ -1,6 +1,5 @@
 import { Environment, type Variables } from '../../settings/environment.js';
-import { withAdmin } from '../client/admin.js';
-import { topicIn } from '../client/metadata.js';
+import { topicIn, withAdmin } from '../client/index.js';
 import { KafkaSettings } from '../kafka-settings.js';
 
 const SETTINGS = ['min.insync.replicas', 'retention.ms', 'cleanup.policy'];

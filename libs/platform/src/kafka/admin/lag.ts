@@ -2,7 +2,7 @@ import { Injectable, type OnModuleDestroy } from '@nestjs/common';
 import { AppIdentity } from '../../app/app-identity.js';
 import { Metrics } from '../../observability/metrics.js';
 import { settlesWithin } from '../../util/promises.js';
-import { withAdmin } from '../client/admin.js';
+import { withAdmin } from '../client/index.js';
 import { Inbox } from '../inbox/inbox.js';
 import { KafkaSettings } from '../kafka-settings.js';
 import { consumerGroupOf, kafkaNameOf } from '../names.js';

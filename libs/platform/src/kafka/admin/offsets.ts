@@ -1,13 +1,5 @@
-import type { Admin } from '../client/admin.js';
-import type { TopicState } from '../client/metadata.js';
+import type { Admin, OffsetRange, TopicState } from '../client/index.js';
 import { committedBy, type Offsets } from '../start/find-offsets.js';
-
-/** The offsets of a partition from `start` up to, and without, `end`. */
-export interface OffsetRange {
-  partition: number;
-  start: number;
-  end: number;
-}
 
 export function countOffsets(ranges: OffsetRange[]): number {
   return ranges.reduce((sum, { start, end }) => sum + end - start, 0);

@@ -2,17 +2,20 @@ import { Injectable } from '@nestjs/common';
 import { setTimeout } from 'node:timers/promises';
 import { AppIdentity } from '../../app/app-identity.js';
 import { Backlog } from '../../jobs/upkeep/backlog.js';
-import { withAdmin } from '../client/admin.js';
-import type { TopicState } from '../client/metadata.js';
-import type { Message } from '../client/record-batches.js';
+import {
+  readAgain,
+  withAdmin,
+  type Message,
+  type OffsetRange,
+  type TopicState,
+} from '../client/index.js';
 import { Backpressure } from '../inbox/backpressure.js';
 import { Inbox } from '../inbox/inbox.js';
 import type { Subscription } from '../inbox/subscription.js';
 import { KafkaSettings } from '../kafka-settings.js';
 import { consumerGroupOf, kafkaNameOf } from '../names.js';
 import { Starts } from '../inbox/starts.js';
-import { readRanges, type OffsetRange } from './offsets.js';
-import { readAgain } from './read-again.js';
+import { readRanges } from './offsets.js';
 
 const LIMIT_CHECK_MS = 500;
 

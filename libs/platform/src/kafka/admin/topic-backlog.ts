@@ -4,7 +4,7 @@ import { AppIdentity } from '../../app/app-identity.js';
 import { LibraryPool } from '../../database/library-pool.js';
 import { groupRef } from '../../jobs/job.js';
 import type { Topic } from '../../topic/define-topic.js';
-import { withAdmin, type Admin } from '../client/admin.js';
+import { withAdmin, type Admin } from '../client/index.js';
 import { Inbox } from '../inbox/inbox.js';
 import { Starts } from '../inbox/starts.js';
 import type { Subscription } from '../inbox/subscription.js';

@@ -1,9 +1,10 @@
 import kafkajs from 'kafkajs';
 import type { KafkaSettings } from '../kafka-settings.js';
 import { Brokers } from './brokers.js';
-import { metadataRequest, topicIn, type ClusterState, type TopicState } from './metadata.js';
+import { topicIn, type BrokerError, type ClusterState, type TopicState } from './cluster-state.js';
+import { metadataRequest } from './metadata.js';
 import { onGroup, onTopic } from './permissions.js';
-import { errorOf, request, throwIfFailed, type BrokerError } from './requests.js';
+import { errorOf, request, throwIfFailed } from './requests.js';
 
 const TIMESTAMPS = { oldest: -2, end: -1 };
 const READ_COMMITTED = 1;

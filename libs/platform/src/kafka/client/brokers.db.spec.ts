@@ -1,3 +1,4 @@
+import RequestQueue from 'kafkajs/src/network/requestQueue/index.js';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { Environment } from '../../settings/environment.js';
 import { KafkaSettings } from '../kafka-settings.js';
@@ -33,6 +34,19 @@ test('the wait that a quota imposes is kept, and does not count as a silent brok
   expect(settled).not.toHaveBeenCalled();
   await vi.advanceTimersByTimeAsync(1);
   expect(await reply).toHaveProperty('brokers');
+});
+
+test("an idle connection runs no timer, and the app's own kafkajs is left as it is", async () => {
+  const methods = () => Object.getOwnPropertyDescriptors(RequestQueue.prototype);
+  const stock = methods();
+  const brokers = brokersWithFakeTime();
+
+  const [{ requestQueue }] = await brokers.askAny(async (it) => it.connectionPool.pool);
+
+  expect(requestQueue.throttleCheckTimeoutId).toBeNull();
+  expect(requestQueue.requestTimeoutIntervalId).toBeUndefined();
+  expect(methods()).toEqual(stock);
+  expect(String(RequestQueue.prototype.scheduleRequestTimeoutCheck)).toContain('setInterval');
 });
 
 test('no broker is believed for ever, since one that is cut off keeps its old view', async () => {

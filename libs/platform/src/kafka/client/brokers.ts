@@ -1,8 +1,9 @@
 import type Broker from 'kafkajs/src/broker/index.js';
 import { settlesWithin } from '../../util/promises.js';
 import type { KafkaSettings } from '../kafka-settings.js';
+import type { ClusterState } from './cluster-state.js';
 import { KafkaConnection, startingAnywhere } from './kafka-connection.js';
-import { metadataRequest, type ClusterState } from './metadata.js';
+import { metadataRequest } from './metadata.js';
 import type { Permission } from './permissions.js';
 import { request, throwIfFailed, type Request } from './requests.js';
 

@@ -22,14 +22,21 @@ export interface Chunk {
   next: Map<number, number>;
 }
 
+/** What a reader of chunks is told and asked between them. */
+export interface Flow {
+  /** The offset `wanted` is not in the log, so reading goes on from the oldest one. */
+  onGap(partition: number, wanted: number, oldest: number): void;
+  /** While this is true nothing is fetched, and the rest of a fetch is left in Kafka. */
+  isPaused?(): boolean;
+}
+
+type Limits = Pick<KafkaSettings, 'KAFKA_MAX_POLL_RECORDS' | 'INBOX_BATCH_LIMIT'>;
+
 /**
  * The committed messages of a fetch. A batch is unpacked only when its turn comes, so memory holds
  * one chunk and one batch however well the fetch was compressed.
  */
-export async function* chunksOf(
-  fetched: PartitionBytes[],
-  limits: Pick<KafkaSettings, 'KAFKA_MAX_POLL_RECORDS' | 'INBOX_BATCH_LIMIT'>,
-): AsyncGenerator<Chunk> {
+export async function* chunksOf(fetched: PartitionBytes[], limits: Limits): AsyncGenerator<Chunk> {
   let chunk: Chunk = { messages: [], next: new Map() };
   let chunkBytes = 0;
   for (const part of fetched) {
@@ -55,6 +62,14 @@ export async function* chunksOf(
     }
   }
   if (chunk.next.size > 0) yield chunk;
+}
+
+/** The same for a batch that was `unreadable` from `start` on, and was kept whole. */
+export function chunksOfKept(
+  batch: Pick<PartitionBytes, 'partition' | 'start' | 'bytes'>,
+  limits: Limits,
+): AsyncGenerator<Chunk> {
+  return chunksOf([{ ...batch, end: Infinity, aborted: [] }], limits);
 }
 
 /** Tells of each batch, asked in order, whether a `read_committed` consumer gets its records. */

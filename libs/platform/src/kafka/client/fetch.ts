@@ -2,15 +2,9 @@ import Encoder from 'kafkajs/src/protocol/encoder.js';
 import protocol from 'kafkajs/src/protocol/requests/index.js';
 import { ByteReader } from './byte-reader.js';
 import type { PartitionBytes } from './chunks.js';
+import type { BrokerError } from './cluster-state.js';
 import { onTopic } from './permissions.js';
-import {
-  API_KEYS,
-  errorOf,
-  exchange,
-  throwIfFailed,
-  type BrokerError,
-  type Request,
-} from './requests.js';
+import { API_KEYS, errorOf, exchange, throwIfFailed, type Request } from './requests.js';
 
 const READ_COMMITTED = 1;
 const NONE = -1;

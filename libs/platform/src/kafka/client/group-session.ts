@@ -3,13 +3,14 @@ import { once } from 'node:events';
 import { setTimeout } from 'node:timers/promises';
 import type { KafkaSettings } from '../kafka-settings.js';
 import { Brokers } from './brokers.js';
+import type { Flow } from './chunks.js';
+import { topicIn, type TopicState } from './cluster-state.js';
 import { Coordinator, type Member, type Membership } from './coordinator.js';
 import { describeMembers, removeMembers } from './group-members.js';
-import { topicIn, type TopicState } from './metadata.js';
 import { isOfFormerTopic, noteFor, serviceIn } from './offset-notes.js';
 import type { Message } from './record-batches.js';
 import { typeOf } from './requests.js';
-import { TopicChangedError, TopicReader, type Position, type Reading } from './topic-reader.js';
+import { TopicChangedError, TopicReader, type Position } from './topic-reader.js';
 
 const VERSION = 0;
 const { MemberMetadata, MemberAssignment } = kafkajs.AssignerProtocol;
@@ -27,7 +28,7 @@ export interface Assigner {
 }
 
 /** What a member does with its partitions. */
-export interface Consumption extends Pick<Reading, 'onGap' | 'isPaused'> {
+export interface Consumption extends Flow {
   /** Their offsets are committed once it resolves. Calls do not overlap. */
   onMessages(messages: Message[], topic: TopicState): Promise<void>;
   /** Where partitions start in which the group has no offset. Others start at their oldest message. */

@@ -5,7 +5,7 @@ import { readFileSync } from 'node:fs';
 import net from 'node:net';
 import tls from 'node:tls';
 import type { KafkaSettings } from '../kafka-settings.js';
-import { patchKafkajs } from './patch-kafkajs.js';
+import { mendQueue } from './mend-queue.js';
 import { RENEW_SESSION_MS, saslOf } from './sasl.js';
 
 /**
@@ -21,7 +21,6 @@ export class KafkaConnection {
   private destroyed = false;
 
   constructor(settings: KafkaSettings, clientId: string) {
-    patchKafkajs();
     this.config = {
       clientId,
       brokers: startingAnywhere(settings.KAFKA_BROKERS),
@@ -53,6 +52,7 @@ export class KafkaConnection {
     const target = { host: address.slice(0, colon), port: Number(address.slice(colon + 1)) };
     const logger = this.kafka.logger();
     const connectionPool = new ConnectionPool({ ...this.config, ...target, logger });
+    for (const { requestQueue } of connectionPool.pool) mendQueue(requestQueue);
     const broker = new Broker({ connectionPool, logger });
     await broker.connect();
     return broker;

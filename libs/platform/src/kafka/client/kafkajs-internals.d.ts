@@ -1,6 +1,8 @@
 // The parts of kafkajs 2.2.4 with which `requests.ts` sends requests of its own choosing.
 
 declare module 'kafkajs/src/network/connectionPool.js' {
+  import type RequestQueue from 'kafkajs/src/network/requestQueue/index.js';
+
   export interface Exchange {
     request: object;
     response: { decode: (bytes: Buffer) => unknown; parse?: (decoded: unknown) => unknown };
@@ -8,7 +10,7 @@ declare module 'kafkajs/src/network/connectionPool.js' {
 
   export default class ConnectionPool {
     constructor(options: object);
-    pool: { requestQueue: { throttledUntil: number } }[];
+    pool: { requestQueue: RequestQueue }[];
     isConnected(): boolean;
     send(exchange: Exchange): Promise<unknown>;
   }

@@ -1,48 +1,12 @@
 import Encoder from 'kafkajs/src/protocol/encoder.js';
 import { ByteReader } from './byte-reader.js';
-import { deniedBy, onTopic, type Access } from './permissions.js';
-import {
-  API_KEYS,
-  errorOf,
-  exchange,
-  request,
-  type BrokerError,
-  type Request,
-} from './requests.js';
+import type { BrokerError, ClusterState, TopicState } from './cluster-state.js';
+import { deniedBy, onTopic } from './permissions.js';
+import { API_KEYS, errorOf, exchange, request, type Request } from './requests.js';
 
 /** The first version that tells a topic's id. Kafka has it since 2.8, and kafkajs stops at 6. */
 const WITH_IDS = 10;
 const NO_ID = Buffer.alloc(16);
-
-export interface PartitionState {
-  partition: number;
-  /** The leader's `host:port`, if there is a leader. */
-  leader: string | undefined;
-  replicas: number;
-  inSync: number;
-}
-
-export interface TopicState {
-  name: string;
-  /** Differs for a topic that was deleted and made again. Brokers before Kafka 2.8 tell none. */
-  id: string | undefined;
-  clusterId: string | null;
-  /** Each at the index of its number. */
-  partitions: PartitionState[];
-  /** What this client may not do with it. Brokers before Kafka 2.8 do not say. */
-  denied: Access[];
-}
-
-export interface ClusterState {
-  /** The `host:port` of each broker that is up. */
-  brokers: string[];
-  /** The broker that takes changes, such as a new topic. */
-  controller: string | undefined;
-  /** Those of the topics asked for that exist. */
-  topics: Map<string, TopicState>;
-  /** Those that Kafka would not describe, with its reason, such as a lack of permission. */
-  withheld: Map<string, BrokerError>;
-}
 
 /** In the shape that kafkajs gives the older versions. */
 interface Reply {
@@ -71,18 +35,6 @@ export function metadataRequest(topics: string[]): Request<ClusterState> {
     const sent = { request: { ...header, encode: () => encode(topics) }, response: { decode } };
     return toState(await exchange<Reply>(broker, sent));
   };
-}
-
-/** One topic of a cluster's state, or `undefined` if there is no such topic. */
-export function topicIn(cluster: ClusterState, name: string): TopicState | undefined {
-  const reason = cluster.withheld.get(name);
-  if (reason) throw new Error(`Kafka does not describe topic "${name}"`, { cause: reason });
-  return cluster.topics.get(name);
-}
-
-/** Whether two ids are of different topics. During an upgrade only some brokers tell them. */
-export function idsDiffer(one: string | null | undefined, other: string | undefined): boolean {
-  return Boolean(one && other) && one !== other;
 }
 
 function toState({ brokers, clusterId, controllerId, topicMetadata }: Reply): ClusterState {

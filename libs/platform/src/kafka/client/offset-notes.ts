@@ -1,4 +1,4 @@
-import { idsDiffer, type TopicState } from './metadata.js';
+import { idsDiffer, type TopicState } from './cluster-state.js';
 
 /** The note that Kafka keeps with a committed offset: who committed it, and in which topic. */
 export function noteFor(service: string, topic: TopicState): string {

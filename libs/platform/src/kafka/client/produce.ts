@@ -2,6 +2,7 @@
 import Encoder from 'kafkajs/src/protocol/encoder.js';
 import crc32C from 'kafkajs/src/protocol/recordBatch/crc32C/crc32C.js';
 import protocol from 'kafkajs/src/protocol/requests/index.js';
+import type { OutgoingMessage } from './producer.js';
 import { API_KEYS, exchange, type Request } from './requests.js';
 
 const ALL_IN_SYNC = -1;
@@ -11,14 +12,7 @@ const PREFIX_BYTES = 12;
 const CHECKSUM_AT = 17;
 const HEADER_BYTES = 61;
 
-type Bytes = string | Buffer | null;
-
-export interface OutgoingMessage {
-  partition: number;
-  key: Bytes;
-  value: Bytes;
-  headers?: Record<string, string | Buffer>;
-}
+type Bytes = OutgoingMessage['value'];
 
 export interface PartitionBatch {
   partition: number;

@@ -1,8 +1,8 @@
 import type { KafkaSettings } from '../kafka-settings.js';
 import { ANSWER_MS, Brokers } from './brokers.js';
-import { topicIn, type TopicState } from './metadata.js';
+import { topicIn, type TopicState } from './cluster-state.js';
 import { onTopic } from './permissions.js';
-import { produceRequest, type OutgoingMessage, type PartitionBatch } from './produce.js';
+import { produceRequest, type PartitionBatch } from './produce.js';
 import { errorOf, typeOf } from './requests.js';
 
 /** How long leaders and partition counts are trusted. Only a topic in use is asked about. */
@@ -16,7 +16,12 @@ const REFUSALS = new Set([
   'CORRUPT_MESSAGE',
 ]);
 
-export type { OutgoingMessage };
+export interface OutgoingMessage {
+  partition: number;
+  key: string | Buffer | null;
+  value: string | Buffer | null;
+  headers?: Record<string, string | Buffer>;
+}
 
 /** Whether sending the same message again cannot help. */
 export function isRefusal(error: unknown): boolean {

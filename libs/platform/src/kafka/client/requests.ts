@@ -2,6 +2,7 @@ import type Broker from 'kafkajs/src/broker/index.js';
 import type { Exchange } from 'kafkajs/src/network/connectionPool.js';
 import errors from 'kafkajs/src/protocol/error.js';
 import protocol from 'kafkajs/src/protocol/requests/index.js';
+import type { BrokerError } from './cluster-state.js';
 import { lacks, type Permission } from './permissions.js';
 
 /** The numbers that Kafka's protocol gives the requests, by kafkajs's names for them. */
@@ -16,9 +17,6 @@ export const API_KEYS = {
   CreateTopics: 19,
   DescribeConfigs: 32,
 };
-
-/** What a broker objects to. `type` is the protocol's name for it, such as `MESSAGE_TOO_LARGE`. */
-export type BrokerError = Error & { type: string };
 
 /** Sends something to a broker, and resolves with its reply. */
 export type Request<Reply> = (broker: Broker) => Promise<Reply>;

@@ -6,9 +6,10 @@ import { Loop } from '../../util/loop.js';
 import type { KafkaSettings } from '../kafka-settings.js';
 import { withAdmin } from './admin.js';
 import type { Brokers } from './brokers.js';
-import { chunksOf, type Chunk } from './chunks.js';
+import { chunksOf, type Chunk, type Flow } from './chunks.js';
+import { idsDiffer, type ClusterState, type TopicState } from './cluster-state.js';
 import { fetchRequest, type Fetched } from './fetch.js';
-import { idsDiffer, metadataRequest, type ClusterState, type TopicState } from './metadata.js';
+import { metadataRequest } from './metadata.js';
 
 /** After a rebalance, the first fetch may queue for this long behind the last one before it. */
 const FETCH_WAIT_MS = 1000;
@@ -30,16 +31,12 @@ export interface Position {
   end: number;
 }
 
-export interface Reading {
+export interface Reading extends Flow {
   topic: TopicState;
   /** By partition. The reader moves them on, and removes those that reach their end. */
   positions: Map<number, Position>;
   /** Gets each message once, in its partition's order. Calls do not overlap. */
   onChunk(chunk: Chunk): Promise<void>;
-  /** The offset `wanted` is not in the log, so reading goes on from the oldest one. */
-  onGap(partition: number, wanted: number, oldest: number): void;
-  /** While this is true nothing is fetched, and the rest of a fetch is left in Kafka. */
-  isPaused?(): boolean;
 }
 
 /**

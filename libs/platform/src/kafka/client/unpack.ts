@@ -1,7 +1,7 @@
 import lz4 from 'lz4js';
 import { gunzipSync } from 'node:zlib';
 import snappy from 'snappyjs';
-import { ZSTDDecoder } from 'zstddec';
+import type { ZSTDDecoder } from 'zstddec';
 import { ByteReader } from './byte-reader.js';
 
 /** Gives up as soon as its output would pass `limit` bytes, and then returns nothing. */
@@ -18,7 +18,7 @@ const LZ4 = {
   distanceBytes: 2,
   shortestRepeat: 4,
 };
-const zstd = new ZSTDDecoder();
+let zstd: ZSTDDecoder | undefined;
 
 /** Decompresses the records of a batch, using no more than about `limit` bytes to do so. */
 export async function unpack(codec: number, packed: Buffer, limit: number): Promise<Buffer> {
@@ -107,6 +107,8 @@ function lz4BlockSize(block: Buffer): number {
 }
 
 async function unzstd(packed: Buffer, limit: number): Promise<Buffer | undefined> {
+  // Not sooner, since it is an ES module only, and Jest could not load the library with it.
+  zstd ??= new (await import('zstddec')).ZSTDDecoder();
   await zstd.init();
   // It only reserves `limit` bytes, and answers with none at all when they are too few.
   const { buffer, length } = zstd.decode(packed, limit);

@@ -13,6 +13,7 @@ declare module 'kafkajs/src/network/requestQueue/index.js' {
   export default class RequestQueue {
     pending: SocketRequest[];
     inflight: Map<number, SocketRequest>;
+    throttledUntil: number;
     requestTimeout: number;
     enforceRequestTimeout: boolean;
     sendSocketRequest: (this: RequestQueue, request: SocketRequest) => void;

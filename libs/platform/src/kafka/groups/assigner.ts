@@ -1,4 +1,4 @@
-import type { Assigner } from '../client/group-session.js';
+import type { Assigner } from '../client/index.js';
 import { assignPartitions } from './assign-partitions.js';
 
 export interface Identity {

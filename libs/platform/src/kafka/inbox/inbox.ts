@@ -7,11 +7,11 @@ import { InvalidMessageError, RetryLater, UndeliverableError } from '../../jobs/
 import { Handlers, noHandler } from '../../jobs/handlers.js';
 import { groupRef, metaOf, type Job, type MessageSource } from '../../jobs/job.js';
 import { Metrics } from '../../observability/metrics.js';
-import { chunksOf } from '../client/chunks.js';
-import type { Message } from '../client/record-batches.js';
+import { chunksOfKept, type Message } from '../client/index.js';
 import { Formats } from '../formats/formats.js';
 import { RegistryError } from '../formats/registry.js';
 import { KafkaSettings } from '../kafka-settings.js';
+import { messageSpan } from '../message-span.js';
 import { StoreTimes } from './store-times.js';
 import { admit, type Admission } from './admit.js';
 import { readMessage, type InboxEntry, type KeptBatchMeta } from './read-message.js';
@@ -45,6 +45,7 @@ export class Inbox {
     handlers: Handlers,
   ) {
     handlers.readmit = (job, value) => this.readmitInPlace(job, value);
+    handlers.messageSpan = messageSpan;
     this.topicIds = new TopicIds(pool, metrics);
     this.received = metrics.counter('messages_received_total', 'Messages read', [
       'topic',
@@ -166,8 +167,8 @@ export class Inbox {
   ): Promise<string | undefined> {
     const { source, batch } = JSON.parse(meta) as KeptBatchMeta;
     const { partition, offset } = source as MessageSource;
-    const kept = { partition, start: Number(offset), end: Infinity, bytes, aborted: [] };
-    for await (const { messages } of chunksOf([kept], this.settings)) {
+    const kept = { partition, start: Number(offset), bytes };
+    for await (const { messages } of chunksOfKept(kept, this.settings)) {
       const readable = messages.filter(({ unreadable }) => !unreadable);
       if (readable.length > 0) await this.store(subscription, readable, batch);
       if (readable.length < messages.length) return messages.at(-1)?.unreadable;

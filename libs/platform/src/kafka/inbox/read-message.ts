@@ -9,7 +9,7 @@ import {
   type Refusal,
   type StoredBytes,
 } from '../../jobs/job.js';
-import type { Message } from '../client/record-batches.js';
+import type { Message } from '../client/index.js';
 import type { Reader } from '../formats/reader.js';
 import { admit, type Admission } from './admit.js';
 import { ANY_GROUP, type Subscription } from './subscription.js';

@@ -1,8 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import { AppIdentity } from '../../app/app-identity.js';
 import { LibraryPool } from '../../database/library-pool.js';
-import type { Admin } from '../client/admin.js';
-import { idsDiffer, type TopicState } from '../client/metadata.js';
+import { idsDiffer, type Admin, type TopicState } from '../client/index.js';
 import type { Subscription } from './subscription.js';
 import { KafkaSettings } from '../kafka-settings.js';
 import { consumerGroupOf, kafkaNameOf } from '../names.js';

@@ -1,5 +1,4 @@
-import type { Admin } from '../client/admin.js';
-import type { TopicState } from '../client/metadata.js';
+import type { Admin, TopicState } from '../client/index.js';
 import type { Start, StartAfterGroup, StartInTopic } from './start.js';
 
 /** By partition, the first offset to read. One that is left out is read from its oldest message. */

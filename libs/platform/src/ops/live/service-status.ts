@@ -3,7 +3,7 @@ import { LibraryPool } from '../../database/library-pool.js';
 import { Handlers } from '../../jobs/handlers.js';
 import { Backlog } from '../../jobs/upkeep/backlog.js';
 import { Lag } from '../../kafka/admin/lag.js';
-import { Admin } from '../../kafka/client/admin.js';
+import { Admin } from '../../kafka/client/index.js';
 import { KafkaSettings } from '../../kafka/kafka-settings.js';
 import { Health, type HealthReport } from '../../observability/health.js';
 import type { Ownership, Status } from '../api/index.js';

@@ -1,15 +1,15 @@
 import RequestQueue from 'kafkajs/src/network/requestQueue/index.js';
 import { expect, onTestFinished, test, vi } from 'vitest';
-import { patchKafkajs } from './patch-kafkajs.js';
+import { mendQueue } from './mend-queue.js';
 
 test('a connection sets a timer only while requests are pending', () => {
   vi.useFakeTimers();
   onTestFinished(() => void vi.useRealTimers());
-  patchKafkajs();
   const queue = Object.assign(Object.create(RequestQueue.prototype), {
     pending: [],
     throttledUntil: -1,
   });
+  mendQueue(queue);
 
   queue.scheduleCheckPendingRequests();
   expect(vi.getTimerCount()).toBe(0);
@@ -22,8 +22,8 @@ test('a connection sets a timer only while requests are pending', () => {
 test('a request times out on time, and a connection with none sets no timer for that', () => {
   vi.useFakeTimers();
   onTestFinished(() => void vi.useRealTimers());
-  patchKafkajs();
   const queue = new RequestQueue({ requestTimeout: 1000, enforceRequestTimeout: true });
+  mendQueue(queue);
   const timedOut = [];
   const send = (correlationId: number, requestTimeout?: number) => {
     const entry = { correlationId, resolve() {}, reject: () => timedOut.push(correlationId) };

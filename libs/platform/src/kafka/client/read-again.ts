@@ -1,11 +1,17 @@
-import { Brokers } from '../client/brokers.js';
-import { topicIn, type TopicState } from '../client/metadata.js';
-import type { Message } from '../client/record-batches.js';
-import { TopicReader } from '../client/topic-reader.js';
 import type { KafkaSettings } from '../kafka-settings.js';
-import type { OffsetRange } from './offsets.js';
+import { Brokers } from './brokers.js';
+import { topicIn, type TopicState } from './cluster-state.js';
+import type { Message } from './record-batches.js';
+import { TopicReader } from './topic-reader.js';
 
 const PROBLEM_CHECK_MS = 1000;
+
+/** The offsets of a partition from `start` up to, and without, `end`. */
+export interface OffsetRange {
+  partition: number;
+  start: number;
+  end: number;
+}
 
 export interface Rereading {
   service: string;

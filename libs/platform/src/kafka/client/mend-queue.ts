@@ -1,24 +1,23 @@
-import RequestQueue from 'kafkajs/src/network/requestQueue/index.js';
+import type RequestQueue from 'kafkajs/src/network/requestQueue/index.js';
 
-let patched = false;
 /** The queues whose requests have a timer. */
 const timed = new WeakSet<RequestQueue>();
 
-/** Mends kafkajs 2.2.4, which is why that version is pinned. */
-export function patchKafkajs(): void {
-  if (patched) return;
-  patched = true;
+/**
+ * Mends the request queue of one connection of kafkajs 2.2.4, which is why that version is pinned.
+ * The class is left alone, since the app may use kafkajs too.
+ */
+export function mendQueue(queue: RequestQueue): void {
+  const { scheduleCheckPendingRequests: schedule, sendSocketRequest: send } = queue;
 
   // Left alone, every connection re-arms a 1 ms timer for ever, with nothing to check.
-  const schedule = RequestQueue.prototype.scheduleCheckPendingRequests;
-  RequestQueue.prototype.scheduleCheckPendingRequests = function (): void {
+  queue.scheduleCheckPendingRequests = function (): void {
     if (this.pending.length > 0) schedule.call(this);
   };
 
   // And it wakes ten times a second to look for requests that have timed out.
-  RequestQueue.prototype.scheduleRequestTimeoutCheck = (): void => undefined;
-  const send = RequestQueue.prototype.sendSocketRequest;
-  RequestQueue.prototype.sendSocketRequest = function (request): void {
+  queue.scheduleRequestTimeoutCheck = (): void => undefined;
+  queue.sendSocketRequest = function (request): void {
     send.call(this, request);
     if (!this.enforceRequestTimeout || timed.has(this)) return;
     timed.add(this);
