@@ -1,5 +1,6 @@
 // What metrics and the console cost Postgres stops growing with the backlog. Cost is counted in pages.
 import { expect, onTestFinished, test } from 'vitest';
+import { Database } from '../../../libs/platform/src/database/database.js';
 import { DatabaseSettings } from '../../../libs/platform/src/database/database-settings.js';
 import { migrate } from '../../../libs/platform/src/database/migrate.js';
 import { StatementPool } from '../../../libs/platform/src/database/statement-pool.js';
@@ -18,7 +19,7 @@ const COST = `
     sum(pg_stat_get_xact_tuples_returned(oid))::int AS rows
   FROM pg_class WHERE relnamespace = 'waybill'::regnamespace`;
 
-async function setUp(openPool = (settings) => new StatementPool(settings, COUNTING)) {
+async function setUp(openPool = (database) => new StatementPool(database, COUNTING)) {
   const db = await testDatabase();
   await migrate(db.url, []);
   // Sparse pages make a large table of few rows.
@@ -26,7 +27,7 @@ async function setUp(openPool = (settings) => new StatementPool(settings, COUNTI
   await db.sql(TABLES.map((it) => `ALTER TABLE waybill.${it} SET (${options});`).join(''));
   const env = { DATABASE_URL: db.url, DATABASE_IDLE_TRANSACTION_TIMEOUT: '1m' };
   const settings = new DatabaseSettings(new Environment(env));
-  const pool = openPool(settings);
+  const pool = openPool(Database.of(settings));
   onTestFinished(() => pool.close());
   const metrics = { gauge: () => ({ reset() {}, set() {} }) };
   const backlog = new Backlog(pool, { all: () => [] } as any, metrics as any);

@@ -5,9 +5,9 @@ import { Ctx, Payload } from '@nestjs/microservices';
 import { defineJob, Jobs, OnJob, OnJobBatch, type Policy } from '@app/platform/jobs';
 import { ServiceModule } from '@app/platform/service';
 import assert from 'node:assert';
-import { DataSource } from 'typeorm';
 import { z } from 'zod';
 import { createApp } from '../../../libs/platform/src/app/create-app.js';
+import { ServiceDataSource } from '../../../libs/platform/src/database/database.js';
 import { Executor } from '../../../libs/platform/src/jobs/executor/executor.js';
 import { ORIGINS } from '../../../libs/platform/src/jobs/job.js';
 import { Upkeep } from '../../../libs/platform/src/jobs/upkeep/upkeep.js';
@@ -70,11 +70,12 @@ export async function startInstance(databaseUrl: string, options) {
     origins = ALL,
     env = {},
     sweep = false,
-    ...service
+    service,
+    ...rest
   } = options;
 
   @Module({
-    imports: [ServiceModule.forRoot({ name: 'jobs', ...service }), ...imports],
+    imports: [service ?? ServiceModule.forRoot({ name: 'jobs', ...rest }), ...imports],
     controllers,
     providers,
   })
@@ -91,7 +92,7 @@ export async function startInstance(databaseUrl: string, options) {
     ...env,
   });
   const [executor, upkeep, jobs] = [app.get(Executor), app.get(Upkeep), app.get(Jobs)];
-  const dataSource = app.get(DataSource);
+  const dataSource = app.get(ServiceDataSource);
   let assigned = new Set<number>(origins);
   const workers = {
     start() {

@@ -1,6 +1,7 @@
 // A job's cost does not grow with the backlog: each hot statement is a few index probes, whatever
 // the table's statistics said when it was planned. Cost is counted in pages, not in time.
 import { expect, onTestFinished, test } from 'vitest';
+import { Database } from '../../../libs/platform/src/database/database.js';
 import { DatabaseSettings } from '../../../libs/platform/src/database/database-settings.js';
 import { StatementPool } from '../../../libs/platform/src/database/statement-pool.js';
 import { migrate } from '../../../libs/platform/src/database/migrate.js';
@@ -106,7 +107,11 @@ test.for([
   const settings = new DatabaseSettings(
     new Environment({ DATABASE_URL: db.url, DATABASE_IDLE_TRANSACTION_TIMEOUT: '1m' }),
   );
-  const pool = new StatementPool(settings, { purpose: 'plans', size: 1, timeoutMs: 60_000 });
+  const pool = new StatementPool(Database.of(settings), {
+    purpose: 'plans',
+    size: 1,
+    timeoutMs: 60_000,
+  });
   onTestFinished(() => pool.close());
 
   await db.sql(beforePlanning);

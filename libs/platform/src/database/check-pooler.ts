@@ -10,8 +10,8 @@ const ROUNDS = 10;
  * reuses its latest connection gives both the same, however idle it is. One that takes its
  * connections in turn, or is busy, gives one client several.
  */
-export async function checkPooler(url: string): Promise<void> {
-  const [first, second] = [plainClient(url), plainClient(url)];
+export async function checkPooler(server: pg.ClientConfig): Promise<void> {
+  const [first, second] = [plainClient(server), plainClient(server)];
   try {
     await first.connect();
     const firstPid = await backendPid(first);
@@ -26,7 +26,7 @@ export async function checkPooler(url: string): Promise<void> {
     }
     if (kept) return;
     throw new Error(
-      'DATABASE_URL leads to a pooler in transaction or statement mode. The library needs a ' +
+      'The database is reached through a pooler in transaction or statement mode. The library needs a ' +
         'session for LISTEN, prepared statements, its settings and the lock on migrations. ' +
         "Use the server's direct URL, or a pooler in session mode.",
     );
@@ -36,8 +36,8 @@ export async function checkPooler(url: string): Promise<void> {
 }
 
 /** With no session settings, which would stay on a connection that other programs share. */
-function plainClient(connectionString: string): pg.Client {
-  const config = { connectionString, connectionTimeoutMillis: 10_000, query_timeout: 30_000 };
+function plainClient(server: pg.ClientConfig): pg.Client {
+  const config = { ...server, connectionTimeoutMillis: 10_000, query_timeout: 30_000 };
   // A lost connection also fails the query, which is where it is reported.
   return new pg.Client(config).on('error', () => undefined);
 }

@@ -8,48 +8,62 @@ export const POOL_TIMEOUT = 'timeout exceeded when trying to connect';
 
 type Lend = Parameters<pg.Pool['connect']>[0];
 
-/** A pg pool that knows who has each connection, and replaces those that have turned read-only. */
-export class ConnectionPool extends pg.Pool {
-  private lent = 0;
+const watched = new WeakSet<pg.Pool>();
 
+/** A pool of the library's own making. */
+export class ConnectionPool extends pg.Pool {
   constructor(config: ConnectionConfig) {
     super({ ...config, Client: Connection });
-    this.on('acquire', () => this.lent++);
-    this.on('release', (_error, client) => {
-      this.lent--;
-      const connection = client as pg.Client as Connection;
-      connection.borrower = undefined;
-      connection.dropDeferred();
-    });
+    watchPool(this);
   }
+}
 
-  override connect(): Promise<pg.PoolClient>;
-  override connect(lend: Lend): void;
-  override connect(lend?: Lend): Promise<pg.PoolClient> | void {
-    if (lend) return this.lendTo(execution.getStore()?.call?.borrower, lend);
-    return new Promise((resolve, reject) => {
-      this.connect((error, client) => (client ? resolve(client) : reject(error)));
-    });
-  }
+/**
+ * Makes a pg pool know who has each connection, and replace those that have turned read-only. Where
+ * the pool would wait for ever, a handler waits `handlersWaitMs`.
+ */
+export function watchPool(pool: pg.Pool, handlersWaitMs?: number): void {
+  if (watched.has(pool)) return;
+  watched.add(pool);
+  const { options } = pool;
+  const connect = pool.connect.bind(pool) as (lend: Lend) => void;
+  const lent = new Set<pg.PoolClient>();
+  pool.on('acquire', (client) => lent.add(client));
+  pool.on('release', (_error, client) => {
+    lent.delete(client);
+    if (!(client instanceof Connection)) return;
+    client.borrower = undefined;
+    client.dropDeferred();
+  });
 
-  private lendTo(borrower: Borrower | undefined, lend: Lend): void {
-    super.connect((error, client, release) => {
-      const connection = client as pg.Client as Connection | undefined;
-      if (connection?.isStale) {
+  /** The wait also times out when the pool is full of connections that the server never answers. */
+  const isExhausted = ({ message }: Error): boolean =>
+    message === POOL_TIMEOUT && lent.size >= options.max;
+
+  function lendTo(borrower: Borrower | undefined, lend: Lend): void {
+    const { connectionTimeoutMillis } = options;
+    // pg reads it before `connect` returns.
+    if (borrower) options.connectionTimeoutMillis ||= handlersWaitMs;
+    connect((error, client, release) => {
+      if (client instanceof Connection && !client.isStale) {
+        client.borrower = borrower;
+      } else if (client) {
         release(true);
-        return this.lendTo(borrower, lend);
+        return lendTo(borrower, lend);
       }
-      if (connection) connection.borrower = borrower;
-      if (error && !this.isExhausted(error)) {
+      if (error && !isExhausted(error)) {
         markFault(error, 'outage');
         borrower?.meet(error);
       }
       lend(error, client, release);
     });
+    options.connectionTimeoutMillis = connectionTimeoutMillis;
   }
 
-  /** The wait also times out when the pool is full of connections that the server never answers. */
-  private isExhausted({ message }: Error): boolean {
-    return message === POOL_TIMEOUT && this.lent >= this.options.max;
-  }
+  pool.connect = ((lend?: Lend) => {
+    if (lend) return lendTo(execution.getStore()?.call?.borrower, lend);
+    return new Promise((resolve, reject) => {
+      pool.connect((error, client) => (client ? resolve(client) : reject(error)));
+    });
+  }) as pg.Pool['connect'];
 }

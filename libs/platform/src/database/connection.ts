@@ -35,6 +35,8 @@ export type SessionSettings = Record<string, string | number>;
 export interface ConnectionConfig extends pg.PoolConfig {
   /** Set after connecting: PgBouncer refuses them at start-up, and `?options=` would replace them. */
   session?: SessionSettings;
+  /** For the app's own pool, whose sessions keep their settings and read times as pg does. */
+  guest?: { idleTransactionMs: number };
 }
 
 type Connected = (error: Error | null, client?: pg.Client) => void;
@@ -46,6 +48,8 @@ export class Connection extends PipeliningClient {
   backendPid = 0;
 
   private readonly session: SessionSettings;
+  private readonly guest: ConnectionConfig['guest'];
+  private isLimited = false;
   private readOnly = false;
   private staleAt = Infinity;
   private lost = false;
@@ -54,7 +58,12 @@ export class Connection extends PipeliningClient {
     super(config);
     // pg's parsers read these forms only, and would give null or a rounded number for others.
     const intervals = appParser(INTERVAL) ? undefined : { IntervalStyle: 'postgres' };
-    this.session = { DateStyle: 'ISO', extra_float_digits: 1, ...intervals, ...config.session };
+    const session = { DateStyle: 'ISO', extra_float_digits: 1, ...intervals, ...config.session };
+    this.guest = config.guest;
+    this.session = this.guest ? {} : session;
+    this.connection.on('readyForQuery', ({ status }: { status: string }) => {
+      if (status === 'I') this.isLimited = false;
+    });
     this.on('error', (error) => this.noteLoss(error));
     this.connection.on('errorMessage', (error: pg.DatabaseError) => this.noteError(error));
     this.connection.on('parameterStatus', (status: Record<string, string>) => {
@@ -67,6 +76,22 @@ export class Connection extends PipeliningClient {
   /** Whether the server has ended it, or is no longer the primary. */
   get isStale(): boolean {
     return this.lost || (this.readOnly && performance.now() >= this.staleAt);
+  }
+
+  /**
+   * Keeps the transaction that is open, or whose start is deferred, from sitting idle for long. The
+   * library's own sessions all have that limit. In the app's pool, only its transactions do.
+   */
+  limitIdleTime(): void {
+    if (!this.guest || this.isLimited) return;
+    this.isLimited = true;
+    const millis = Math.ceil(this.guest.idleTransactionMs);
+    this.defer({ text: `SET LOCAL idle_in_transaction_session_timeout = ${millis}` });
+  }
+
+  override dropDeferred(): void {
+    super.dropDeferred();
+    this.isLimited = false;
   }
 
   override connect(): Promise<pg.Client>;
@@ -86,10 +111,10 @@ export class Connection extends PipeliningClient {
     try {
       await super.connect();
       const results = await this.query({ text: settings.join('') + DESCRIBE, types: STOCK_TYPES });
-      const session = (results as unknown as pg.QueryResult<Session>[]).at(-1)?.rows[0] as Session;
+      const session = ([results].flat() as pg.QueryResult<Session>[]).at(-1)?.rows[0] as Session;
       this.backendPid = session.pid;
       if (session.readOnly) this.noteReadOnly();
-      const zone = SessionZone.of(session.zone, session.offset);
+      const zone = !this.guest && SessionZone.of(session.zone, session.offset);
       if (zone) this.useZone(zone);
       return this;
     } catch (error) {
@@ -144,7 +169,15 @@ export class Connection extends PipeliningClient {
   }
 }
 
-/** The connection that a query runner has, or takes now. */
-export function connectionOf(runner: QueryRunner): Promise<Connection> {
-  return runner.connect() as Promise<Connection>;
+/** The connection that a query runner has, or takes now, for statements of the library's. */
+export async function connectionOf(runner: QueryRunner): Promise<Connection> {
+  const connection: unknown = await runner.connect();
+  if (!(connection instanceof Connection)) {
+    throw new Error(
+      'The library cannot use this connection. It was taken before ServiceModule was ready, or ' +
+        'the data source has been initialized again since.',
+    );
+  }
+  if (runner.isTransactionActive) connection.limitIdleTime();
+  return connection;
 }

@@ -76,7 +76,7 @@ export const DATABASE_OPTIONS = Symbol('DATABASE_OPTIONS');
 
 /** The options of a service's data source. It throws if one of the service's own is refused. */
 export function dataSourceOptions(
-  url: string,
+  url: string | undefined,
   { entities = [], typeorm = {} }: DatabaseOptions,
   connection: ConnectionConfig = {},
 ): PostgresOptions {

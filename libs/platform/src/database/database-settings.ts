@@ -1,10 +1,18 @@
 import { Injectable } from '@nestjs/common';
 import { z } from 'zod';
 import { count, defineSettings, duration } from '../settings/define-settings.js';
-import type { ConnectionConfig, SessionSettings } from './connection.js';
 
 const ESCAPES = 'In a password, escape % as %25, # as %23, / as %2F and ? as %3F';
 export const BARE_PERCENT = `it has a % that starts no valid escape. ${ESCAPES}`;
+
+const TIMEOUTS = {
+  DATABASE_CONNECT_TIMEOUT: duration('10s'),
+  DATABASE_IDLE_TRANSACTION_TIMEOUT: duration('10s'),
+};
+
+/** All that is read where the app has a data source of its own. */
+@Injectable()
+export class DatabaseTimeouts extends defineSettings(TIMEOUTS) {}
 
 @Injectable()
 export class DatabaseSettings extends defineSettings({
@@ -15,29 +23,8 @@ export class DatabaseSettings extends defineSettings({
     })
     .refine((url) => !hasBarePercent(url), BARE_PERCENT),
   DATABASE_POOL_SIZE: count(20),
-  DATABASE_CONNECT_TIMEOUT: duration('10s'),
-  DATABASE_IDLE_TRANSACTION_TIMEOUT: duration('10s'),
+  ...TIMEOUTS,
 }) {}
-
-/** What all of an instance's connections have in common. */
-export function connectionConfig(
-  settings: DatabaseSettings,
-  purpose: string,
-  session: SessionSettings = {},
-): ConnectionConfig {
-  return {
-    connectionString: settings.DATABASE_URL,
-    application_name: `waybill ${purpose}`,
-    connectionTimeoutMillis: settings.DATABASE_CONNECT_TIMEOUT,
-    keepAlive: true,
-    keepAliveInitialDelayMillis: 10_000,
-    session: {
-      // Without it, a frozen process keeps its row locks, and with them its leases.
-      idle_in_transaction_session_timeout: settings.DATABASE_IDLE_TRANSACTION_TIMEOUT,
-      ...session,
-    },
-  };
-}
 
 /** In the user or the password, where TypeORM would fail with only "URI malformed". */
 export function hasBarePercent(url: string): boolean {

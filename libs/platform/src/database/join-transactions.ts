@@ -18,10 +18,14 @@ const CONNECTING = ['save', 'remove', 'softRemove', 'recover', 'clear'] as const
  * a query builder, holds on to its transaction. `createQueryRunner()` still takes a connection.
  */
 export function joinTransactions(dataSource: DataSource): void {
+  // An app may start again on a data source that it keeps.
+  if (dataSource.manager instanceof JoiningManager) return;
   // TypeORM's own code asks for a runner as an app does, so it is given a data source of its own.
   const joining = Object.create(dataSource) as DataSource;
   joining.createQueryRunner = (mode) =>
-    Joinable.of(dataSource)?.lend() ?? dataSource.createQueryRunner(mode);
+    Joinable.of(dataSource)?.lend() ??
+    // A replica may lack what the last job of the group wrote.
+    dataSource.createQueryRunner(execution.getStore()?.call ? 'master' : mode);
   dataSource.query = dataSource.query.bind(joining);
   dataSource.createQueryBuilder = dataSource.createQueryBuilder.bind(joining);
   dataSource.createEntityManager = (runner) => new JoiningManager(dataSource, runner);

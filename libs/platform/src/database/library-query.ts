@@ -1,5 +1,5 @@
-import type pg from 'pg';
-import type { EntityManager } from 'typeorm';
+import type { EntityManager, QueryRunner } from 'typeorm';
+import { connectionOf } from './connection.js';
 import type { Statement } from './statement-pool.js';
 import { STOCK_TYPES } from './stock-types.js';
 
@@ -9,7 +9,7 @@ export async function libraryQuery<Row extends object>(
   statement: string | Statement,
   values: unknown[] = [],
 ): Promise<Row[]> {
-  const client = (await tx.queryRunner?.connect()) as pg.Client;
+  const client = await connectionOf(tx.queryRunner as QueryRunner);
   const query = typeof statement === 'string' ? { text: statement } : statement;
   return (await client.query<Row>({ ...query, values, types: STOCK_TYPES })).rows;
 }

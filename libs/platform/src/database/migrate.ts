@@ -3,6 +3,7 @@ import { setTimeout } from 'node:timers/promises';
 import pg from 'pg';
 import { DataSource, MigrationExecutor, type QueryRunner } from 'typeorm';
 import { checkPooler } from './check-pooler.js';
+import { checkTypeOrm } from './check-typeorm.js';
 import { dataSourceOptions, type DatabaseOptions, type Migrations } from './database-options.js';
 import { BARE_PERCENT, hasBarePercent } from './database-settings.js';
 import { LIBRARY_MIGRATIONS } from './migrations/index.js';
@@ -10,6 +11,9 @@ import { checkOwner, claimDatabase } from './owner.js';
 import { checkPrivileges, needingPrivileges } from './privileges.js';
 
 export type { Migrations };
+
+/** A URL, or pg's options. */
+type Server = string | pg.ClientConfig;
 
 const TRY_LOCK = "SELECT WHERE pg_try_advisory_lock(hashtext('waybill migrations'))";
 // The session that holds the lock idles while the library's data source connects.
@@ -24,18 +28,23 @@ const logger = new Logger('Migrations');
  * pending it creates nothing, so a role that may only read and write gets through.
  */
 export function migrate(
-  url: string,
+  server: Server,
   migrations: Migrations,
   options: DatabaseOptions = {},
 ): Promise<string[]> {
   const work = async (service: MigrationExecutor, runner: QueryRunner): Promise<string[]> => {
     // Without it, a table that the role may not see would look like a pending migration.
-    await checkPrivileges(runner.manager);
+    await checkPrivileges(runner.manager, {
+      migrationsTableName: 'migrations',
+      ...options.typeorm,
+    });
     await ensureSchema(runner, 'waybill');
     // TypeORM keeps its record of migrations there, so no migration could create it.
     if (options.typeorm?.schema) await ensureSchema(runner, options.typeorm.schema);
-    const library = await open(url, LIBRARY_MIGRATIONS, LIBRARY);
+    const library = await open(server, LIBRARY_MIGRATIONS, LIBRARY);
     try {
+      // On this data source, since it has none of the app's subscribers and loggers.
+      await checkTypeOrm(library);
       const ran = await runPending(executorOn(library, runner), runner);
       if (options.name) await claimDatabase(runner.manager, options.name);
       return [...ran, ...(await runPending(service, runner))];
@@ -43,7 +52,12 @@ export function migrate(
       await library.destroy();
     }
   };
-  return withMigrationLock(url, migrations, work, options);
+  return withMigrationLock(server, migrations, work, options);
+}
+
+/** Runs the library's pending migrations alone, for an app that runs its own. */
+export function migrateLibrary(server: Server, name?: string): Promise<string[]> {
+  return migrate(server, [], { ...LIBRARY, name });
 }
 
 /**
@@ -51,15 +65,17 @@ export function migrate(
  * connection that holds the lock, so they cannot outlive it. It refuses another service's database.
  */
 export async function withMigrationLock<T>(
-  url: string,
+  server: Server,
   migrations: Migrations,
   work: (executor: MigrationExecutor, runner: QueryRunner) => Promise<T>,
   options: DatabaseOptions = {},
 ): Promise<T> {
   // The commands come here without the service's settings.
-  if (hasBarePercent(url)) throw new Error(`DATABASE_URL: ${BARE_PERCENT}`);
-  await checkPooler(url);
-  const dataSource = await open(url, migrations, options);
+  if (typeof server === 'string' && hasBarePercent(server)) {
+    throw new Error(`DATABASE_URL: ${BARE_PERCENT}`);
+  }
+  await checkPooler(configOf(server));
+  const dataSource = await open(server, migrations, options);
   try {
     const runner = dataSource.createQueryRunner();
     await runner.query(STAY_CONNECTED);
@@ -94,9 +110,21 @@ async function findsRow(runner: QueryRunner, query: string, values?: string[]): 
   return (await runner.manager.query<unknown[]>(query, values)).length > 0;
 }
 
-function open(url: string, migrations: Migrations, options: DatabaseOptions): Promise<DataSource> {
-  const connection = { application_name: 'waybill migrations', connectionTimeoutMillis: 10_000 };
-  const source = { ...dataSourceOptions(url, options, connection), migrations };
+function configOf(server: Server): pg.ClientConfig {
+  return typeof server === 'string' ? { connectionString: server } : server;
+}
+
+function open(
+  server: Server,
+  migrations: Migrations,
+  options: DatabaseOptions,
+): Promise<DataSource> {
+  const connection = {
+    ...configOf(server),
+    application_name: 'waybill migrations',
+    connectionTimeoutMillis: 10_000,
+  };
+  const source = { ...dataSourceOptions(undefined, options, connection), migrations };
   return new DataSource(source).initialize();
 }
 

@@ -6,7 +6,7 @@ import { Loop } from '../util/loop.js';
 import { settlesWithin } from '../util/promises.js';
 import { textArray } from './arrays.js';
 import { Connection } from './connection.js';
-import { connectionConfig, DatabaseSettings } from './database-settings.js';
+import { Database } from './database.js';
 import { LibraryPool } from './library-pool.js';
 
 const PING_MS = 5000;
@@ -29,7 +29,7 @@ export class Notifications implements OnApplicationShutdown {
   private client: Connection | undefined;
 
   constructor(
-    private readonly settings: DatabaseSettings,
+    private readonly database: Database,
     private readonly pool: LibraryPool,
   ) {}
 
@@ -79,7 +79,7 @@ export class Notifications implements OnApplicationShutdown {
   }
 
   private async connect(): Promise<Connection> {
-    const config = connectionConfig(this.settings, 'notifications');
+    const config = this.database.connectionConfig('notifications');
     this.client = new Connection({ ...config, query_timeout: PING_MS });
     this.client.on('error', () => this.loop.wake());
     this.client.on('notification', ({ channel, payload }) => this.deliver(channel, payload ?? ''));

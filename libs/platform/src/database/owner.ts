@@ -19,7 +19,7 @@ export async function checkOwner(manager: EntityManager, service: string): Promi
   if (!owner || owner.service === service) return owner !== undefined;
   throw new Error(
     `The database "${owner.database}" belongs to the service "${owner.service}", so "${service}" ` +
-      'cannot use it. Give each service a DATABASE_URL of its own. If this is the same service ' +
+      'cannot use it. Give each service a database of its own. If this is the same service ' +
       "under a new name, stop its old instances and run this as the tables' owner: " +
       `UPDATE waybill.owner SET service = '${service}';`,
   );

@@ -26,14 +26,16 @@ const MISSING = `
   UNION ALL
   SELECT format('SELECT ON %I.%I', nspname, relname)
   FROM pg_class JOIN pg_namespace ON pg_namespace.oid = relnamespace
-  WHERE (nspname, relname) = (coalesce($1, current_schema()), $2)
+  WHERE (nspname, relname) = (coalesce($1, current_schema()), $2) AND nspname <> 'waybill'
     AND NOT has_table_privilege(pg_class.oid, 'SELECT')
   ORDER BY 1`;
 
-/** Names all that the role lacks to use the library's schema and read the record of migrations. */
-export async function checkPrivileges(manager: EntityManager): Promise<void> {
-  const options = manager.dataSource.options as { schema?: string; migrationsTableName?: string };
-  const record = [options.schema, options.migrationsTableName ?? 'migrations'];
+/** Names all that the role lacks to use the library's schema, and to read a record of migrations. */
+export async function checkPrivileges(
+  manager: EntityManager,
+  { schema, migrationsTableName }: { schema?: string; migrationsTableName?: string } = {},
+): Promise<void> {
+  const record = [schema, migrationsTableName];
   const rows = await libraryQuery<{ missing: string }>(manager, MISSING, record);
   if (rows.length === 0) return;
   const role = await currentRole(manager);

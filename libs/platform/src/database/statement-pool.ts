@@ -2,7 +2,7 @@ import type { OnApplicationShutdown } from '@nestjs/common';
 import type pg from 'pg';
 import { ConnectionPool, POOL_TIMEOUT } from './connection-pool.js';
 import type { SessionSettings } from './connection.js';
-import { connectionConfig, type DatabaseSettings } from './database-settings.js';
+import type { Database } from './database.js';
 import { markFault } from './faults.js';
 import type { Statement } from './pipelined-query.js';
 import { STOCK_TYPES } from './stock-types.js';
@@ -38,17 +38,17 @@ interface PoolOptions {
 export class StatementPool implements OnApplicationShutdown {
   readonly pool: pg.Pool;
 
-  constructor(settings: DatabaseSettings, options: PoolOptions) {
+  constructor(database: Database, options: PoolOptions) {
     const { purpose, size, timeoutMs, planner = INDEX_PROBES_ONLY } = options;
     this.pool = new ConnectionPool({
-      ...connectionConfig(settings, purpose, {
+      ...database.connectionConfig(purpose, {
         ...planner,
         statement_timeout: timeoutMs,
         default_transaction_isolation: 'read committed',
       }),
       max: size,
       types: STOCK_TYPES,
-      connectionTimeoutMillis: Math.min(timeoutMs, settings.DATABASE_CONNECT_TIMEOUT),
+      connectionTimeoutMillis: Math.min(timeoutMs, database.timeouts.DATABASE_CONNECT_TIMEOUT),
       // The server's timeout cannot help when it is the reply that is lost.
       query_timeout: timeoutMs + 1000,
     });

@@ -1,5 +1,6 @@
 import { Injectable } from '@nestjs/common';
-import { DataSource, type EntitySubscriberInterface, type QueryRunner } from 'typeorm';
+import type { EntitySubscriberInterface, QueryRunner } from 'typeorm';
+import { ServiceDataSource } from './database.js';
 import { Level } from '../execution/level.js';
 
 interface TransactionEvent {
@@ -16,7 +17,7 @@ interface TransactionEvent {
 export class TransactionGuard implements EntitySubscriberInterface {
   private readonly rollingBack = new WeakSet<QueryRunner>();
 
-  constructor(dataSource: DataSource) {
+  constructor(dataSource: ServiceDataSource) {
     dataSource.subscribers.push(this);
   }
 

@@ -1,5 +1,6 @@
 import { Module, type DynamicModule } from '@nestjs/common';
 import type { Topic } from '../topic/define-topic.js';
+import { partOf, type Provided } from '../util/provided.js';
 import { TopicBacklog } from './admin/topic-backlog.js';
 import { Formats } from './formats/formats.js';
 import { RegistrySettings } from './formats/registry-settings.js';
@@ -12,10 +13,17 @@ import type { KafkaTokenProvider } from './sign-in/tokens.js';
 import { Starts } from './inbox/starts.js';
 import { Topics } from './topics.js';
 
+interface KafkaOptions {
+  publishes?: Topic[];
+  kafkaToken?: KafkaTokenProvider;
+}
+
+const OPTIONS = Symbol('Kafka options');
+
 @Module({})
 export class KafkaModule {
-  static forRoot(publishes: Topic[], kafkaToken?: KafkaTokenProvider): DynamicModule {
-    const published = { provide: PUBLISHED_TOPICS, useValue: publishes };
+  static forRoot(options: Provided<KafkaOptions>): DynamicModule {
+    const published = { provide: PUBLISHED_TOPICS, ...partOf(options, (it) => it.publishes ?? []) };
     const providers = [
       published,
       KafkaSettings,
@@ -31,13 +39,14 @@ export class KafkaModule {
     ];
     const tokens = {
       provide: Symbol('tokens'),
-      inject: [KafkaSettings],
-      useFactory: (settings: KafkaSettings) => settings.tokens(kafkaToken) ?? null,
+      inject: [KafkaSettings, OPTIONS],
+      useFactory: (settings: KafkaSettings, { kafkaToken }: KafkaOptions) =>
+        settings.tokens(kafkaToken) ?? null,
     };
     return {
       module: KafkaModule,
       global: true,
-      providers: [...providers, tokens],
+      providers: [...providers, tokens, { provide: OPTIONS, ...options }],
       exports: providers,
     };
   }

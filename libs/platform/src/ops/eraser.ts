@@ -1,6 +1,7 @@
 import { Injectable, Logger } from '@nestjs/common';
 import { hash } from 'node:crypto';
-import { DataSource, type EntityManager } from 'typeorm';
+import type { EntityManager } from 'typeorm';
+import { ServiceDataSource } from '../database/database.js';
 import { faultOf } from '../database/faults.js';
 import { Hints } from '../jobs/enqueue/hints.js';
 import { DEFAULT_QUEUE, groupRef } from '../jobs/job.js';
@@ -21,7 +22,7 @@ export class Eraser {
   private readonly logger = new Logger('Operator');
 
   constructor(
-    private readonly dataSource: DataSource,
+    private readonly dataSource: ServiceDataSource,
     private readonly hints: Hints,
   ) {}
 

@@ -1,5 +1,6 @@
 import { Injectable, Logger } from '@nestjs/common';
-import { DataSource, type EntityManager } from 'typeorm';
+import type { EntityManager } from 'typeorm';
+import { ServiceDataSource } from '../database/database.js';
 import { Hints } from '../jobs/enqueue/hints.js';
 import { groupRef, metaOf, type GroupRef, type Hint, type MessageSource } from '../jobs/job.js';
 import { Backlog } from '../jobs/upkeep/backlog.js';
@@ -32,7 +33,7 @@ export class Operator {
   private readonly logger = new Logger(Operator.name);
 
   constructor(
-    private readonly dataSource: DataSource,
+    private readonly dataSource: ServiceDataSource,
     private readonly hints: Hints,
     private readonly dueJobs: DueJobs,
     private readonly inbox: Inbox,

@@ -1,5 +1,6 @@
 import { Injectable } from '@nestjs/common';
-import { DataSource, type EntityManager } from 'typeorm';
+import type { EntityManager } from 'typeorm';
+import { ServiceDataSource } from '../database/database.js';
 import { runnerOf } from '../database/join-transactions.js';
 import { Jobs } from '../jobs/enqueue/jobs.js';
 import { checkId, decodeState, type ProcessDefinition, type StateOf } from './define-process.js';
@@ -25,7 +26,7 @@ export interface ProcessSnapshot<State> {
 @Injectable()
 export class Processes {
   constructor(
-    private readonly dataSource: DataSource,
+    private readonly dataSource: ServiceDataSource,
     private readonly jobs: Jobs,
   ) {}
 

@@ -1,6 +1,6 @@
 import type { INestApplication } from '@nestjs/common';
 import { setTimeout } from 'node:timers/promises';
-import { DataSource } from 'typeorm';
+import { ServiceDataSource } from '../database/database.js';
 import { Executor } from '../jobs/executor/executor.js';
 import { ORIGINS } from '../jobs/job.js';
 import type { TestClock } from './test-clock.js';
@@ -36,13 +36,13 @@ interface Failure {
 /** Runs the real executor on demand, by the test's clock. */
 export class Drainer {
   private readonly reported = new Set<string>();
-  private readonly dataSource: DataSource;
+  private readonly dataSource: ServiceDataSource;
 
   constructor(
     private readonly app: INestApplication,
     private readonly clock: TestClock,
   ) {
-    this.dataSource = app.get(DataSource);
+    this.dataSource = app.get(ServiceDataSource);
   }
 
   async drain({ skipWaits = false }: DrainOptions): Promise<void> {

@@ -1,7 +1,7 @@
 import type { Abstract, INestApplication, Type } from '@nestjs/common';
 import type { NestExpressApplication } from '@nestjs/platform-express';
 import type { TestingModuleBuilder } from '@nestjs/testing';
-import { DataSource } from 'typeorm';
+import { ServiceDataSource } from '../database/database.js';
 import { createApp, type AppFactory, type AppModule } from '../app/create-app.js';
 import type { JobDefinition } from '../jobs/define-job.js';
 import { Jobs, type EnqueueOptions } from '../jobs/enqueue/jobs.js';
@@ -180,7 +180,7 @@ export class TestApp extends TestClient {
     options?: EnqueueOptions,
   ): Promise<void> {
     await this.app
-      .get(DataSource)
+      .get(ServiceDataSource)
       .transaction((tx) => this.app.get(Jobs).enqueue(tx, job, payload, options));
   }
 

@@ -1,5 +1,5 @@
 import type { INestApplication } from '@nestjs/common';
-import { DataSource } from 'typeorm';
+import { ServiceDataSource } from '../database/database.js';
 import { LibraryPool } from '../database/library-pool.js';
 import type { JobDefinition, Tick } from '../jobs/define-job.js';
 import { Hints } from '../jobs/enqueue/hints.js';
@@ -111,7 +111,7 @@ export class TestClock {
     while (await this.app.get(ProcessUpkeep).forget(new Date(time)));
     for (const { job, tick } of ticks) {
       await this.app
-        .get(DataSource)
+        .get(ServiceDataSource)
         .transaction((tx) => this.app.get(Jobs).enqueue(tx, job, { tick }));
     }
   }

@@ -7,7 +7,7 @@ import {
 } from '@nestjs/common';
 import { ApplicationConfig, HttpAdapterHost, ModulesContainer } from '@nestjs/core';
 import { GraphQLModule } from '@nestjs/graphql';
-import { DataSource } from 'typeorm';
+import { ServiceDataSource } from '../../database/database.js';
 import { Bodies } from '../../app/bodies.js';
 import { promoteRoute } from '../../app/library-routes.js';
 import { Requests } from '../../app/requests.js';
@@ -36,7 +36,7 @@ export class SubgraphModule implements NestModule, OnApplicationBootstrap {
       imports: [
         GraphQLModule.forRootAsync<ApolloFederationDriverConfig>({
           driver: ApolloFederationDriver,
-          inject: [DataSource, Authenticator, ModulesContainer, Requests],
+          inject: [ServiceDataSource, Authenticator, ModulesContainer, Requests],
           useFactory: subgraphOptions,
         }),
       ],

@@ -1,6 +1,7 @@
 import { createHash } from 'node:crypto';
 import { Injectable, type Type } from '@nestjs/common';
-import { DataSource, type EntityManager, type ObjectLiteral } from 'typeorm';
+import type { EntityManager, ObjectLiteral } from 'typeorm';
+import { ServiceDataSource } from '../../database/database.js';
 import { Notifications } from '../../database/notifications.js';
 import { ApiError } from '../api-error.js';
 import { type Column, comparesLoosely, storedKey } from '../loaders/column.js';
@@ -17,7 +18,7 @@ export class Changes {
   private readonly loaders = new Map<Type, Loader<unknown>>();
 
   constructor(
-    private readonly dataSource: DataSource,
+    private readonly dataSource: ServiceDataSource,
     private readonly notifications: Notifications,
   ) {
     notifications.listen(CHANNEL, {

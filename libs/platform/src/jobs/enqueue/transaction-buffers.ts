@@ -1,10 +1,6 @@
 import { Injectable } from '@nestjs/common';
-import {
-  DataSource,
-  type EntityManager,
-  type EntitySubscriberInterface,
-  type QueryRunner,
-} from 'typeorm';
+import type { EntityManager, EntitySubscriberInterface, QueryRunner } from 'typeorm';
+import { ServiceDataSource } from '../../database/database.js';
 import { connectionOf } from '../../database/connection.js';
 import { runnerOf } from '../../database/join-transactions.js';
 import { Level } from '../../execution/level.js';
@@ -45,7 +41,7 @@ export class TransactionBuffers implements EntitySubscriberInterface {
   private readonly open = new WeakMap<QueryRunner, Buffered>();
 
   constructor(
-    dataSource: DataSource,
+    dataSource: ServiceDataSource,
     private readonly hints: Hints,
   ) {
     dataSource.subscribers.push(this);

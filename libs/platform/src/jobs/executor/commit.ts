@@ -62,6 +62,7 @@ export class Commit {
     } else {
       const level = isolation ? ` ISOLATION LEVEL ${isolation}` : '';
       this.connection.defer({ text: `START TRANSACTION${level}` });
+      this.connection.limitIdleTime();
     }
   }
 

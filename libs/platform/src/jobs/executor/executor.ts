@@ -1,7 +1,6 @@
 import { Injectable } from '@nestjs/common';
-import { DataSource } from 'typeorm';
 import { AppIdentity } from '../../app/app-identity.js';
-import { DatabaseSettings } from '../../database/database-settings.js';
+import { Database, ServiceDataSource } from '../../database/database.js';
 import { LibraryPool } from '../../database/library-pool.js';
 import { StatementPool } from '../../database/statement-pool.js';
 import { Health } from '../../observability/health.js';
@@ -26,8 +25,8 @@ export class Executor {
   constructor(
     private readonly identity: AppIdentity,
     private readonly settings: JobSettings,
-    private readonly database: DatabaseSettings,
-    private readonly dataSource: DataSource,
+    private readonly database: Database,
+    private readonly dataSource: ServiceDataSource,
     private readonly pool: LibraryPool,
     private readonly handlers: Handlers,
     private readonly hints: Hints,
@@ -61,12 +60,7 @@ export class Executor {
     });
     const scheduler = new Scheduler({
       pool,
-      connections: new Connections(
-        this.dataSource,
-        pool,
-        this.buffers,
-        database.DATABASE_POOL_SIZE,
-      ),
+      connections: new Connections(this.dataSource, pool, this.buffers, database.poolSize),
       handlers: this.handlers,
       leases,
       reporter: new Reporter(this.metrics, () => leases.origins().length > 0),

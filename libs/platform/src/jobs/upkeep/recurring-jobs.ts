@@ -1,6 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import type { Cron } from 'croner';
-import { DataSource } from 'typeorm';
+import { ServiceDataSource } from '../../database/database.js';
 import { LibraryPool } from '../../database/library-pool.js';
 import { libraryQuery } from '../../database/library-query.js';
 import { Loop } from '../../util/loop.js';
@@ -54,7 +54,7 @@ export class RecurringJobs {
   private unscheduledAt = -Infinity;
 
   constructor(
-    private readonly dataSource: DataSource,
+    private readonly dataSource: ServiceDataSource,
     private readonly pool: LibraryPool,
     private readonly handlers: Handlers,
     private readonly jobs: Jobs,

@@ -1,6 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import type { Pool } from 'pg';
-import { DataSource } from 'typeorm';
+import { poolOf } from '../../database/adopt-pool.js';
+import { ServiceDataSource } from '../../database/database.js';
 import { LibraryPool } from '../../database/library-pool.js';
 import { Metrics } from '../../observability/metrics.js';
 
@@ -12,8 +13,8 @@ const GAUGES: [name: string, help: string, read: (pool: Pool) => number][] = [
 
 @Injectable()
 export class PoolMetrics {
-  constructor(metrics: Metrics, dataSource: DataSource, library: LibraryPool) {
-    const { master: service } = dataSource.driver as unknown as { master: Pool };
+  constructor(metrics: Metrics, dataSource: ServiceDataSource, library: LibraryPool) {
+    const service = poolOf(dataSource);
     for (const [name, help, read] of GAUGES) {
       metrics.collected(name, help, ['pool'], (gauge) => {
         gauge.set({ pool: 'service' }, read(service));
