@@ -16,7 +16,7 @@ import { freePort } from '../../libs/cli/src/stack/ports.js';
 import { graphqlAt, planTransport, pointAt, REPORT } from '../sample/freight.js';
 import { program } from '../support/programs.js';
 import { createService, unique } from '../support/service.js';
-import { startStack } from '../support/stack.js';
+import { startStack } from '../../libs/cli/src/testing/test-stack.js';
 
 const ALERTS = 'docker/prometheus/alerts.yaml';
 const ALERT_TESTS = 'docker/prometheus/alerts.test.yaml';

@@ -3,7 +3,7 @@ import pg from 'pg';
 import { beforeAll, expect, onTestFinished, test } from 'vitest';
 import { freePort } from '../../libs/cli/src/stack/ports.js';
 import { readServices } from '../../libs/cli/src/workspace/services.js';
-import { sharedStack, type TestStack } from '../support/stack.js';
+import { sharedStack, type TestStack } from '@app/cli/testing';
 
 let stack: TestStack;
 beforeAll(async () => void (stack = await sharedStack()));

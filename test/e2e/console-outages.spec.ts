@@ -2,7 +2,7 @@ import type { Page } from 'playwright-core';
 import { afterAll, beforeAll, expect, test, vi } from 'vitest';
 import { sendRaw } from '../../libs/platform/src/kafka/client/send-raw.js';
 import { openBrowser } from '../support/browser.js';
-import { sharedStack, type TestStack } from '../support/stack.js';
+import { sharedStack, type TestStack } from '@app/cli/testing';
 
 const KEY = 'a-truck-with-a-dead-letter';
 const AGE = String.raw`\d+ (s|min) old`;

@@ -2,7 +2,7 @@ import { execaNode } from 'execa';
 import { expect, onTestFinished, test } from 'vitest';
 import { graphqlAt } from '../sample/freight.js';
 import { openBrowser } from '../support/browser.js';
-import { sharedStack } from '../support/stack.js';
+import { sharedStack } from '@app/cli/testing';
 
 test('what `simulate --faults` breaks shows in the console, while the rest flows', async () => {
   const stack = await sharedStack();

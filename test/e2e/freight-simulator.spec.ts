@@ -1,7 +1,7 @@
 import { execaNode } from 'execa';
 import { beforeAll, expect, it, onTestFinished } from 'vitest';
 import { graphqlAt } from '../sample/freight.js';
-import { sharedStack, type TestStack } from '../support/stack.js';
+import { sharedStack, type TestStack } from '@app/cli/testing';
 
 let stack: TestStack;
 beforeAll(async () => void (stack = await sharedStack()));

@@ -12,7 +12,7 @@ import {
   REPORT,
   TRANSPORT,
 } from '../sample/freight.js';
-import { sharedStack, type TestStack } from '../support/stack.js';
+import { sharedStack, type TestStack } from '@app/cli/testing';
 
 let stack: TestStack;
 let graphql: ReturnType<typeof graphqlAt>;

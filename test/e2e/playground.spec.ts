@@ -5,7 +5,7 @@ import { readServices } from '../../libs/cli/src/workspace/services.js';
 import { resultOf, runExample } from '../graphql/fixtures/playground.js';
 import { graphqlAt, planTransport } from '../sample/freight.js';
 import { openBrowser } from '../support/browser.js';
-import { sharedStack, type TestStack } from '../support/stack.js';
+import { sharedStack, type TestStack } from '@app/cli/testing';
 
 let stack: TestStack;
 let browser: Awaited<ReturnType<typeof openBrowser>>;

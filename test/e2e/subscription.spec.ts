@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { beforeAll, expect, onTestFinished, test } from 'vitest';
 import { connect } from '../graphql/fixtures/client.js';
 import { graphqlAt, hour, planTransport, pointAt, REPORT } from '../sample/freight.js';
-import { sharedStack, type TestStack } from '../support/stack.js';
+import { sharedStack, type TestStack } from '@app/cli/testing';
 
 const WATCH = `subscription ($id: ID!) { transportUpdated(id: $id) { status eta positionCount stops { arrivedAt } } }`;
 

@@ -2,7 +2,7 @@ import { randomBytes, randomUUID } from 'node:crypto';
 import { beforeAll, expect, test } from 'vitest';
 import { FAULTS } from '../../apps/simulator/src/routing-server.js';
 import { PLAN, planFor, pointAt, REPORT } from '../sample/freight.js';
-import { sharedStack, type TestStack } from '../support/stack.js';
+import { sharedStack, type TestStack } from '@app/cli/testing';
 import { spansOf } from '../support/trace-receiver.js';
 
 let stack: TestStack;

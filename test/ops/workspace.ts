@@ -12,7 +12,7 @@ import { z } from 'zod';
 import { sendRaw } from '../../libs/platform/src/kafka/client/send-raw.js';
 import { freePort } from '../../libs/cli/src/stack/ports.js';
 import { createService, unique } from '../support/service.js';
-import { buildOutsideWorkspace } from '../support/stack.js';
+import { buildOutsideWorkspace } from '../../libs/cli/src/testing/test-stack.js';
 import { LoanSteps, Work, WorkHandler, world } from './fixtures.js';
 
 const cleanups: (() => unknown)[] = [];

@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { afterAll, beforeAll, expect, it } from 'vitest';
 import { appInstances } from '../../libs/cli/src/stack/layout.js';
 import { freePort } from '../../libs/cli/src/stack/ports.js';
-import { isolatedVariables } from '../support/servers.js';
+import { isolatedVariables } from '../../libs/cli/src/testing/servers.js';
 import { brokenLinks, contentsOf, filesOf, shell, tarballOfTemplate } from './workspace.js';
 
 const SERVICES = [

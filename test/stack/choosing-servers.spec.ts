@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { afterAll, afterEach, beforeEach, expect, it, vi } from 'vitest';
 import { assertBrokerAnswers, chooseServers } from '../../libs/cli/src/stack/servers.js';
 import { readStackSettings } from '../../libs/cli/src/stack/settings.js';
-import { isolatedVariables } from '../support/servers.js';
+import { isolatedVariables } from '../../libs/cli/src/testing/servers.js';
 
 const env = await isolatedVariables();
 const settings = readStackSettings(env);

@@ -6,7 +6,7 @@ import { createDatabases, databaseUrl, withClient } from '../../libs/cli/src/sta
 import { isListening } from '../../libs/cli/src/stack/ports.js';
 import { withServiceDatabase } from '../../libs/cli/src/stack/service-database.js';
 import { readStackSettings } from '../../libs/cli/src/stack/settings.js';
-import { isolatedVariables } from '../support/servers.js';
+import { isolatedVariables } from '../../libs/cli/src/testing/servers.js';
 
 const env = await isolatedVariables();
 const { postgresUrl } = readStackSettings(env);

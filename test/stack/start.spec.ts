@@ -6,7 +6,7 @@ import { afterAll, beforeAll, expect, it } from 'vitest';
 import { appInstances } from '../../libs/cli/src/stack/layout.js';
 import { chooseServers } from '../../libs/cli/src/stack/servers.js';
 import { readStackSettings } from '../../libs/cli/src/stack/settings.js';
-import { discardServers, isolatedVariables } from '../support/servers.js';
+import { discardServers, isolatedVariables } from '../../libs/cli/src/testing/servers.js';
 import {
   copyWorkspace,
   LEDGER,

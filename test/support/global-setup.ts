@@ -1,7 +1,7 @@
 import { chooseServers, type Servers } from '../../libs/cli/src/stack/servers.js';
 import { readStackSettings } from '../../libs/cli/src/stack/settings.js';
 import { providePrograms } from './programs.js';
-import { discardServers, isolatedVariables } from './servers.js';
+import { discardServers, isolatedVariables } from '../../libs/cli/src/testing/servers.js';
 
 export async function setup({ vitest }) {
   // A whole run learns now what it lacks, and not minutes later. Single files ask when they need to.

@@ -13,7 +13,7 @@ import {
   shell,
   tarballOfTemplate,
 } from '../scaffold/workspace.js';
-import { isolatedVariables } from '../support/servers.js';
+import { isolatedVariables } from '../../libs/cli/src/testing/servers.js';
 
 it.each([true, false])('carries the files that the release wrote (bare: %s)', async (bare) => {
   const bytesOf = ({ render }) =>

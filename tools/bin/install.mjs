@@ -3,7 +3,11 @@ import { spawnSync } from 'node:child_process';
 import { existsSync, readFileSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
 
-const root = new URL('../../', import.meta.url);
+// This file is in tools/bin of Waybill's repository, and in vendor of a workspace.
+const root = new URL(
+  import.meta.url.endsWith('/tools/bin/install.mjs') ? '../..' : '..',
+  import.meta.url,
+);
 
 const [major, minor] = process.versions.node.split('.').map(Number);
 if (major < 20 || (major === 20 && minor < 19)) {
@@ -11,7 +15,7 @@ if (major < 20 || (major === 20 && minor < 19)) {
   process.exit(1);
 }
 
-/** @returns {Record<string, { version?: string, optional?: boolean }> | undefined} */
+/** @returns {Record<string, { version?: string, integrity?: string, optional?: boolean }> | undefined} */
 function readPackages(lockFile) {
   const url = new URL(lockFile, root);
   // Trimming drops a byte-order mark.
@@ -24,10 +28,13 @@ const installed = readPackages('node_modules/.package-lock.json');
 const isCurrent =
   installed !== undefined &&
   Object.entries(wanted ?? {}).every(
-    ([path, { version, optional }]) =>
+    ([path, { version, integrity, optional }]) =>
       !path.startsWith('node_modules/') ||
       optional ||
-      (path in installed && installed[path].version === version),
+      // Two builds of Waybill's packages can have one version.
+      (path in installed &&
+        installed[path].version === version &&
+        (!path.startsWith('node_modules/@app/') || installed[path].integrity === integrity)),
   );
 
 // What pnpm, Yarn and Bun leave behind. npm would delete their work, and cannot tell if it is current.
@@ -40,10 +47,14 @@ const isAnothers =
 if (!isCurrent && !isAnothers) {
   console.error('Installing the dependencies...');
   // npm writes to standard error, which keeps the output of a command such as `--json` clean.
-  const npm = spawnSync('npm', [wanted ? 'ci' : 'install', '--include=dev', '--loglevel=error'], {
-    cwd: fileURLToPath(root),
-    stdio: ['ignore', process.stderr, process.stderr],
-  });
+  const npm = spawnSync(
+    'npm',
+    [wanted ? 'ci' : 'install', '--include=dev', '--dry-run=false', '--loglevel=error'],
+    {
+      cwd: fileURLToPath(root),
+      stdio: ['ignore', process.stderr, process.stderr],
+    },
+  );
   if (npm.status !== 0) {
     console.error(`npm could not install the dependencies. ${npm.error?.message ?? ''}`);
     process.exit(npm.status ?? 1);

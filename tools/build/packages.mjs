@@ -1,7 +1,8 @@
 // Builds libs/<package>/dist, when the source differs from what it was built of.
 import { createHash } from 'node:crypto';
-import { existsSync, mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { readFileSync } from 'node:fs';
 import { join, relative } from 'node:path';
+import { fillIfStale } from '../shared/fill.mjs';
 import { compile, sourcesIn } from './compile.mjs';
 import { bundleConsole } from './console.mjs';
 
@@ -23,26 +24,8 @@ export async function buildPackages(root) {
   ]);
 }
 
-async function buildIfStale(root, folder, sources, build) {
-  const target = join(root, folder);
-  const stamp = digest(root, sources);
-  const isCurrent = () =>
-    existsSync(`${target}/.source`) && readFileSync(`${target}/.source`, 'utf8') === stamp;
-  if (isCurrent()) return;
-  // Built beside its place, so that a command which runs at the same time never sees half of it.
-  const [draft, old] = ['draft', 'old'].map((it) => `${target}-${it}-${process.pid}`);
-  try {
-    mkdirSync(draft, { recursive: true });
-    await build(draft);
-    writeFileSync(`${draft}/.source`, stamp);
-    if (isCurrent()) return;
-    if (existsSync(target)) renameSync(target, old);
-    renameSync(draft, target);
-  } catch (error) {
-    if (!isCurrent()) throw error;
-  } finally {
-    for (const path of [draft, old]) rmSync(path, { recursive: true, force: true });
-  }
+function buildIfStale(root, folder, sources, build) {
+  return fillIfStale(join(root, folder), digest(root, sources), build);
 }
 
 function digest(root, folders) {

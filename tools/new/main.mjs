@@ -2,32 +2,35 @@
 import { existsSync, mkdirSync, readdirSync, rmSync, statSync } from 'node:fs';
 import { basename, join, resolve } from 'node:path';
 import { parseArgs } from 'node:util';
-import { install, main, PRETTIER, Refusal, run, userFolder, WAYBILL } from './programs.mjs';
-import { recordFiles, thisRelease } from './record.mjs';
-import { noteUncommitted, readTemplate, writeFiles } from './template.mjs';
+import { readRelease } from '../release/release.mjs';
+import { writeFiles } from '../shared/files.mjs';
+import { install, main, Refusal, run, userFolder, WAYBILL } from '../shared/programs.mjs';
+import { startRepository } from './repository.mjs';
 import { workspaceFiles } from './workspace.mjs';
 
 const USAGE = `Usage: waybill new <dir> [--bare]
 
-Creates a workspace named after <dir>, which must be new or empty, and installs its dependencies.
+Creates a workspace named after <dir>, which must be new or empty. It installs the dependencies, and
+makes the Git repository.
 
   --bare  leave out the sample services`;
 
 // With the longest suffix that is added to it, this still fits a Kubernetes label.
 const MAX_NAME_LENGTH = 50;
 
-await main((args) => {
+await main(async (args) => {
   const { values, positionals } = parseArgs({
     args,
     options: { bare: { type: 'boolean' }, help: { type: 'boolean', short: 'h' } },
     allowPositionals: true,
   });
   if (values.help) console.log(USAGE);
-  else if (positionals.length === 1 && positionals[0]) create(positionals[0], values.bare === true);
+  else if (positionals.length === 1 && positionals[0])
+    await create(positionals[0], values.bare === true);
   else throw new Refusal(USAGE);
 });
 
-function create(directory, bare) {
+async function create(directory, bare) {
   const root = resolve(userFolder(), directory);
   const name = nameOf(root);
   const existed = existsSync(root);
@@ -37,10 +40,9 @@ function create(directory, bare) {
 
   mkdirSync(root, { recursive: true });
   try {
-    const template = readTemplate();
-    noteUncommitted();
-    const files = workspaceFiles(template, { name, bare });
-    fill(root, new Map([...files, ...recordFiles(thisRelease(template), { name, bare }, files)]));
+    writeFiles(root, workspaceFiles(await readRelease(), { name, bare }));
+    install(root);
+    run(root, ...WAYBILL, 'sync');
   } catch (error) {
     // Half a workspace would only stand in the way of the next try.
     const made = existed ? contents(root).map((entry) => join(root, entry)) : [root];
@@ -50,18 +52,12 @@ function create(directory, bare) {
       : error;
   }
 
+  console.log(startRepository(root));
   const quoted = /^[\w./-]+$/.test(directory)
     ? directory
     : `'${directory.replaceAll("'", `'\\''`)}'`;
   const steps = [`cd ${quoted}`, bare && 'npm run waybill -- generate service orders', 'npm start'];
   console.log([`Created ${name}. Next:\n`, ...steps.filter(Boolean)].join('\n  '));
-}
-
-function fill(root, files) {
-  writeFiles(root, files);
-  install(root);
-  run(root, ...WAYBILL, 'sync');
-  run(root, ...PRETTIER, '--write', '**/*.md');
 }
 
 /** The folder's name in the form that npm, Docker and Kubernetes all accept. */

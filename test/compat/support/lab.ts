@@ -4,7 +4,7 @@ import { randomBytes } from 'node:crypto';
 import pg from 'pg';
 import { chooseServers } from '../../../libs/cli/src/stack/servers.js';
 import { readStackSettings } from '../../../libs/cli/src/stack/settings.js';
-import { discardServers, isolatedVariables } from '../../support/servers.js';
+import { discardServers, isolatedVariables } from '../../../libs/cli/src/testing/servers.js';
 import { until } from '../../support/until.js';
 
 const PATIENCE_MS = 150_000;

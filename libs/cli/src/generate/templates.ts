@@ -1,9 +1,10 @@
-import { readdirSync, readFileSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { packageFile } from '../workspace/package-file.js';
 import type { Changes } from './changes.js';
 
-const TEMPLATES = packageFile('templates');
+/** A folder here takes the place of the package's folder of the same name. */
+const OWN_TEMPLATES = 'templates/waybill';
 const SUFFIX = '.template';
 
 /** Creates each file of a template folder under `target`, filling `{{key}}` in paths and text. */
@@ -13,7 +14,8 @@ export function addTemplates(
   target: string,
   values: Record<string, string>,
 ): void {
-  const folder = join(TEMPLATES, template);
+  const own = join(OWN_TEMPLATES, template);
+  const folder = existsSync(own) ? own : packageFile(`templates/${template}`);
   for (const file of readdirSync(folder, { recursive: true, encoding: 'utf8' })) {
     if (!file.endsWith(SUFFIX)) continue;
     const source = join(folder, file);

@@ -4,7 +4,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { check, resolveConfig } from 'prettier';
 import { expect, it, onTestFinished } from 'vitest';
-import { derivedFiles, writeDerivedFiles } from './derived-files.js';
+import { checkDerivedFiles, derivedFiles, writeDerivedFiles } from './derived-files.js';
 import { readWorkspace } from '../workspace/workspace.js';
 
 it.each([...derivedFiles(readWorkspace())])('%s follows from services.json', (path, text) => {
@@ -33,7 +33,9 @@ it('removes the manifest of a service that is gone, but no file that a person wr
   await writeFile(join(root, 'docker/k8s/apps/ingress.yaml'), 'kind: Ingress');
 
   await writeFile(join(root, 'services.json'), '{}');
+  expect(() => checkDerivedFiles(root)).toThrow(/Out of date: .*docker\/compose.yaml/);
   await writeDerivedFiles(root);
+  checkDerivedFiles(root);
 
   expect(await readdir(join(root, 'docker/k8s/apps'))).toEqual(['gateway.yaml', 'ingress.yaml']);
   expect(readFileSync(join(root, 'docker/compose.yaml'), 'utf8')).toContain('name: acme-my-shop');

@@ -1,11 +1,10 @@
-// What `waybill new` and `waybill upgrade` ask of other programs, and of the command line.
+// What `waybill new`, `init` and `upgrade` ask of other programs, and of the command line.
 import { spawnSync } from 'node:child_process';
-import { renameSync } from 'node:fs';
+import { renameSync, rmSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { basename, join } from 'node:path';
 
-export const WAYBILL = [process.execPath, 'tools/bin/waybill.mjs'];
-export const PRETTIER = [process.execPath, 'node_modules/prettier/bin/prettier.cjs'];
+export const WAYBILL = [process.execPath, 'node_modules/@app/cli/bin/waybill.js'];
 
 /** Where the dependencies that npm installed to pack the template wait for `waybill new`. */
 export const SPARE_MODULES = join(
@@ -58,10 +57,14 @@ export function git(cwd, args, env = {}) {
 export function install(root) {
   try {
     renameSync(SPARE_MODULES, join(root, 'node_modules'));
+    // These led to the template's own packages.
+    for (const links of ['@app', '.bin/waybill', '.package-lock.json']) {
+      rmSync(join(root, 'node_modules', links), { recursive: true, force: true });
+    }
   } catch {
     // There are none, unless npm has just fetched this template from Git.
   }
   console.log('Installing the dependencies...');
   // Not `npm ci`: this also fits the lock file to the workspace's name and dependencies.
-  run(root, 'npm', 'install', '--include=dev', '--loglevel=error');
+  run(root, 'npm', 'install', '--include=dev', '--no-audit', '--loglevel=error');
 }

@@ -1,0 +1,1 @@
+export { sharedStack, type TestStack } from './shared-stack.js';
