@@ -3,13 +3,17 @@ import { execFile } from 'node:child_process';
 import { cpSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
+import { Refusal } from '../shared/programs.mjs';
 import { compile } from './compile.mjs';
 import { buildPackages, PACKAGES } from './packages.mjs';
 
 /** Builds the packages under `root` with their declarations, and the library as CommonJS too. */
 export async function buildPublishable(root, tsc) {
   await buildPackages(root);
-  await Promise.all(PACKAGES.map((name) => declare(join(root, 'libs', name), tsc)));
+  const declared = await Promise.allSettled(
+    PACKAGES.map((name) => declare(join(root, 'libs', name), tsc)),
+  );
+  for (const { reason } of declared) if (reason) throw reason;
 
   // Node can require an ES module, but Jest cannot, and one app must not load both builds.
   const [source, esm, cjs] = ['src', 'dist/esm', 'dist/cjs'].map((it) =>
@@ -40,7 +44,7 @@ async function declare(folder, tsc) {
   };
   writeFileSync(join(folder, 'tsconfig.json'), JSON.stringify(config));
   await promisify(execFile)(process.execPath, [tsc, '--project', folder]).catch((error) => {
-    throw new Error(`TypeScript could not write the declarations:\n${error.stdout}`, {
+    throw new Refusal(`TypeScript could not write the declarations:\n${error.stdout}`, {
       cause: error,
     });
   });

@@ -1,2 +1,2 @@
-export { count, defineSettings, duration } from './define-settings.js';
+export { count, defineSettings, duration, type SettingsClass } from './define-settings.js';
 export { Environment } from './environment.js';
