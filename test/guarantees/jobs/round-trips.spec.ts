@@ -1,0 +1,50 @@
+// The library's statements travel with the handler's, so a job's commit costs no request of its own.
+import { expect, test, vi } from 'vitest';
+import { apply, on, startService, stepJob } from './support.js';
+
+const Later = stepJob({}, 'later');
+const step = { key: 'a', n: 0 };
+
+test.for([
+  ['nothing', 1, {}, async () => {}],
+  ['one write', 2, {}, (tx) => apply(tx, step)],
+  ['one write that may share', 2, { commit: 'shared' }, (tx) => apply(tx, step)],
+  ['a query with no values', 3, {}, (tx) => tx.query('SELECT 1')],
+  [
+    'a write and two jobs',
+    2,
+    {},
+    async (tx, jobs) => {
+      await apply(tx, step);
+      await jobs.enqueue(tx, Later, step);
+      await jobs.enqueue(tx, Later, step, { delay: '1h' });
+    },
+  ],
+  ['a timer', 3, {}, (tx, jobs) => jobs.enqueue(tx, Later, step, { delay: '1h', key: 'a' })],
+  ['a nested write', 5, {}, (tx) => tx.transaction((inner) => apply(inner, step))],
+  ['a write that is undone', 2, {}, (tx) => apply(tx, step).then(() => Promise.reject(new Error()))],
+] as const)('a transaction with %s takes %i requests', async ([, requests, policy, work]) => {
+  const Step = stepJob({ attempts: 1, ...policy });
+  const counts = { writes: 0, replies: 0 };
+  let counted;
+  const handler = on(Step, async (_, job) => {
+    await job
+      .transaction(async (tx) => {
+        const { connection } = await tx.queryRunner.connect();
+        const send = connection.stream._writeGeneric.bind(connection.stream);
+        vi.spyOn(connection.stream, '_writeGeneric').mockImplementation((...args) => {
+          counts.writes++;
+          send(...args);
+        });
+        connection.prependListener('readyForQuery', () => counts.replies++);
+        await work(tx, service.jobs);
+      })
+      .finally(() => (counted = { ...counts }));
+  });
+  const service = await startService([handler, on(Later, () => {})]);
+
+  await service.enqueue(Step, step);
+
+  await expect.poll(() => counted).toBeDefined();
+  expect(counted).toEqual({ writes: requests, replies: requests });
+});
