@@ -53,13 +53,12 @@ export async function startRegistryProxy() {
   const url = `http://127.0.0.1:${(server.address() as AddressInfo).port}${upstream.pathname}`;
   // In a user's file, since a variable would overrule the project's .npmrc.
   const userconfig = join(folder, 'npmrc');
-  await writeFile(userconfig, 'audit=true\n');
+  await writeFile(userconfig, 'audit=true\nupdate-notifier=false\n');
 
   return {
     env: {
       npm_config_userconfig: userconfig,
       npm_config_registry: url,
-      npm_config_replace_registry_host: 'always',
       npm_config_cache: cache,
     },
     /** Each as `GET /zod`. */
