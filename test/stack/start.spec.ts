@@ -7,6 +7,7 @@ import { appInstances } from '../../libs/cli/src/stack/layout.js';
 import { chooseServers } from '../../libs/cli/src/stack/servers.js';
 import { readStackSettings } from '../../libs/cli/src/stack/settings.js';
 import { discardServers, isolatedVariables } from '../../libs/cli/src/testing/servers.js';
+import { graphqlAt } from '../scaffold/workspace.js';
 import {
   copyWorkspace,
   LEDGER,
@@ -17,7 +18,7 @@ import {
 } from './workspace-copy.js';
 
 const env = await isolatedVariables([
-  ...appInstances([NOTES, LEDGER], 2, 0),
+  ...appInstances([NOTES, LEDGER, { name: 'orders', port: 4003 }], 2, 0),
   { app: 'notes', label: 'inspector', port: 9229 },
 ]);
 const settings = readStackSettings(env);
@@ -156,6 +157,30 @@ it('restarts an app when one of its assets changes', async () => {
   await writeFile(join(root, 'apps/notes/src/templates/welcome.hbs'), 'Hello');
 
   await expect.poll(notes).toMatchObject({ welcome: 'Hello' });
+});
+
+it('runs a service that is generated meanwhile, and serves its API', async () => {
+  const { pid } = await notes();
+  const graphql = graphqlAt(4000 + settings.portOffset);
+
+  await waybill('generate service orders');
+
+  await expect
+    .poll(() => graphql('{ ordersItems { nodes { id } } }'), { timeout: 120_000, interval: 250 })
+    .toEqual({ ordersItems: { nodes: [] } });
+  expect(await notes()).toMatchObject({ pid });
+});
+
+it('goes on while services.json is broken, and stops a service that is taken off it', async () => {
+  const list = join(root, 'services.json');
+  const { notes: _, ...others } = JSON.parse(await readFile(list, 'utf8'));
+
+  await writeFile(list, '{');
+  await expect.poll(stack.output).toContain('services.json is not valid JSON');
+  expect(await notes()).toMatchObject({ status: 'ok' });
+
+  await writeFile(list, JSON.stringify(others));
+  await expect.poll(() => notes().catch(() => 'stopped')).toBe('stopped');
 });
 
 it('stops everything on Ctrl-C', async () => {

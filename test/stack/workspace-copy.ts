@@ -1,3 +1,4 @@
+import { readFileSync } from 'node:fs';
 import { cp, mkdir, symlink, writeFile } from 'node:fs/promises';
 import { dirname, join, resolve } from 'node:path';
 import { execa } from 'execa';
@@ -9,7 +10,7 @@ export const LEDGER = { name: 'ledger', port: 4002 };
 const COPIED = ['apps/gateway/src', 'libs/contracts', 'package.json'];
 
 const FILES = {
-  'tsconfig.json': '{ "extends": "@app/cli/config/tsconfig.json" }',
+  'tsconfig.json': readFileSync('tools/new/files/tsconfig.json.template', 'utf8'),
   'services.json': JSON.stringify({ notes: { port: NOTES.port }, ledger: { port: LEDGER.port } }),
   'nest-cli.json':
     '{ "projects": { "notes": { "compilerOptions": { "assets": ["templates"] } } } }',

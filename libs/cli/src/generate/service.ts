@@ -55,7 +55,7 @@ export async function generateService(
   for (const [path, text] of derivedFiles({ ...workspace, services })) changes.set(path, text);
 
   return [
-    `Start the stack, or start it again, and ${name} runs on port ${port + portOffset}: npm run dev`,
+    `${name} runs on port ${port + portOffset} under npm run dev, also if that is running already.`,
     `Run its tests: npm test -- apps/${name}`,
   ].join('\n');
 }

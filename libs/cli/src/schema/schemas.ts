@@ -10,8 +10,8 @@ import { readServices, schemaPath } from '../workspace/services.js';
 import { differOnlyInPaging, undescribed } from './descriptions.js';
 
 /** Rewrites the schema files that differ from the code, and returns their services' names. */
-export async function writeSchemas(names = serviceNames()): Promise<string[]> {
-  const stale = await findStale(names);
+export async function writeSchemas(names = serviceNames(), run = runOnServices): Promise<string[]> {
+  const stale = await findStale(names, run);
   for (const { name, schema } of stale) {
     await (schema === undefined ? rm(schemaPath(name)) : writeFile(schemaPath(name), schema));
   }
@@ -39,20 +39,26 @@ export function warnOfMissingDescriptions(): void {
   for (const name of names) console.warn(`  ${name}`);
 }
 
-async function findStale(names: string[]): Promise<{ name: string; schema?: string }[]> {
+async function findStale(
+  names: string[],
+  run = runOnServices,
+): Promise<{ name: string; schema?: string }[]> {
   const stale = await pLimit(availableParallelism()).map(names, async (name) => {
-    const schema = await schemaFromCode(name);
+    const schema = await schemaFromCode(name, run);
     return schema === readSchema(schemaPath(name)) ? [] : [{ name, schema }];
   });
   return stale.flat();
 }
 
-async function schemaFromCode(name: string): Promise<string | undefined> {
+async function schemaFromCode(
+  name: string,
+  run: typeof runOnServices,
+): Promise<string | undefined> {
   const folder = await mkdtemp(join(tmpdir(), 'waybill-schema-'));
   const output = join(folder, 'schema.graphql');
   try {
     const module = `apps/${name}/src/app.module.ts`;
-    await runOnServices(['schema/print-schema', module, output], `the schema of ${name}`);
+    await run(['schema/print-schema', module, output], `the schema of ${name}`);
     return readSchema(output);
   } finally {
     await rm(folder, { recursive: true });

@@ -1,12 +1,16 @@
 import { join } from 'node:path';
 import { NODE_FLAGS } from '../build/node-flags.js';
+import { GATEWAY } from '../workspace/services.js';
 import { Child } from './child.js';
 import type { Instance } from './layout.js';
 import { LOOPBACK } from './ports.js';
+import type { Spares } from './spares.js';
 
 export interface AppProcessOptions {
   outDirectory: string;
-  env: NodeJS.ProcessEnv;
+  /** Asked at each start. */
+  env: () => NodeJS.ProcessEnv;
+  spares?: Spares;
   onLine: (line: string) => void;
   /** The app ended, after it was ready, and nobody had asked it to. */
   onCrash: (ending: string) => void;
@@ -30,7 +34,7 @@ export class AppProcess {
   private stopping = false;
 
   constructor(
-    private readonly instance: Instance,
+    readonly instance: Instance,
     private readonly options: AppProcessOptions,
   ) {
     this.app = instance.app;
@@ -46,14 +50,20 @@ export class AppProcess {
   /** Resolves when the app takes requests. */
   async start(): Promise<void> {
     if (this.child?.running) return;
-    const { outDirectory, env, onLine, onCrash } = this.options;
-    const main = join(outDirectory, 'apps', this.app, 'main.js');
+    const { outDirectory, spares, onLine, onCrash } = this.options;
+    const file = join(outDirectory, 'apps', this.app, 'main.js');
+    const env = { ...this.options.env(), HOST: LOOPBACK, PORT: String(this.instance.port) };
     const inspect = this.inspector ? [`--inspect=${this.inspector}`] : [];
-    const child = new Child(process.execPath, [...NODE_FLAGS, ...inspect, main], {
-      name: this.label,
-      env: { ...env, HOST: LOOPBACK, PORT: String(this.instance.port) },
-      output: onLine,
-    });
+    const kind = this.app === GATEWAY.name ? 'gateway' : 'service';
+    const child =
+      (this.inspector
+        ? undefined
+        : spares?.take(kind, { file, args: [], env }, this.label, onLine)) ??
+      new Child(process.execPath, [...NODE_FLAGS, ...inspect, file], {
+        name: this.label,
+        env,
+        output: onLine,
+      });
     this.child = child;
     this.stopping = false;
 
@@ -85,8 +95,10 @@ export class AppProcess {
 
   private async health(): Promise<HealthReport | undefined> {
     try {
+      // An app that is stopping waits for the connections that it has kept.
+      const headers = { connection: 'close' };
       const signal = AbortSignal.timeout(5_000);
-      const response = await fetch(`${this.url}/health/ready`, { signal });
+      const response = await fetch(`${this.url}/health/ready`, { signal, headers });
       const report = (await response.json()) as HealthReport;
       return response.ok ? report : undefined;
     } catch {

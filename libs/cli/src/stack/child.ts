@@ -13,10 +13,12 @@ export interface ChildOptions extends Pick<SpawnOptions, 'cwd' | 'env' | 'uid' |
   killSignal?: NodeJS.Signals;
   /** Becomes the child's file descriptor 3. */
   descriptor?: number;
+  /** Whether the child waits for `assign`. */
+  input?: boolean;
 }
 
 const START_TIMEOUT_MS = 120_000;
-const POLL_INTERVAL_MS = 200;
+const POLL_INTERVAL_MS = 50;
 const STOP_TIMEOUT_MS = 25_000;
 const LINES_IN_ERRORS = 20;
 
@@ -41,14 +43,19 @@ export class Child {
   constructor(
     command: string,
     args: string[],
-    private readonly options: ChildOptions,
+    private options: ChildOptions,
   ) {
     const { cwd, env, uid, gid, output, descriptor = 'ignore' } = options;
     const sink = typeof output === 'string' ? openSync(output, 'a') : 'pipe';
-    const stdio: SpawnOptions['stdio'] = ['ignore', sink, sink, descriptor];
+    const stdio: SpawnOptions['stdio'] = [
+      options.input ? 'pipe' : 'ignore',
+      sink,
+      sink,
+      descriptor,
+    ];
     this.process = spawn(command, args, { cwd, env, uid, gid, stdio, detached: true });
     if (sink !== 'pipe') closeSync(sink);
-    if (typeof output === 'function') this.forwardLines(output);
+    if (typeof output === 'function') this.forwardLines();
 
     children.add(this);
     const signal = (options.killSignal ?? 'SIGKILL').slice('SIG'.length);
@@ -69,6 +76,13 @@ export class Child {
 
   get running(): boolean {
     return this.ending === undefined;
+  }
+
+  /** Writes all of the child's input, and says what the child is from now on. */
+  assign(options: Pick<ChildOptions, 'name' | 'output'>, input: string): void {
+    this.options = { ...this.options, ...options };
+    // If the child has ended, `exited` says so.
+    this.process.stdin?.on('error', () => undefined).end(input);
   }
 
   /** Waits until `isReady`, and fails with the last output if the process ends first. */
@@ -107,12 +121,12 @@ export class Child {
     return this.stop(this.options.killSignal ?? 'SIGKILL');
   }
 
-  private forwardLines(onLine: (line: string) => void): void {
+  private forwardLines(): void {
     for (const input of [this.process.stdout, this.process.stderr]) {
       if (!input) continue;
       createInterface({ input }).on('line', (line) => {
         if (this.lastLines.push(line) > LINES_IN_ERRORS) this.lastLines.shift();
-        onLine(line);
+        if (typeof this.options.output === 'function') this.options.output(line);
       });
     }
   }

@@ -12,7 +12,7 @@ export function registerStack(program: Command): void {
     .option('--only <services>', 'run just these and the gateway, such as a,b', addNames)
     .option('--debug <service>', "open Node's inspector for it, on 127.0.0.1")
     .option('--no-demo', 'do not drive sample transports')
-    .option('--watch', 'restart an app when its code changes', false)
+    .option('--watch', 'follow changes to the code and to services.json', false)
     .action(async (options: StartOptions) => {
       const { start } = await import('./start.js');
       await start(options);

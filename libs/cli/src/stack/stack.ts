@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from 'node:util';
 import { urlVariable } from '../workspace/names.js';
 import { GATEWAY, type Service } from '../workspace/services.js';
 import { AppProcess } from './app-process.js';
@@ -9,11 +10,13 @@ import {
   stackListeners,
   type Instance,
   type InstanceCounts,
+  type Listener,
   type Selection,
 } from './layout.js';
 import { assertPortsFree, LOOPBACK } from './ports.js';
 import { assertBrokerAnswers, type Servers } from './servers.js';
 import { serviceVariables, type StackSettings } from './settings.js';
+import type { Spares } from './spares.js';
 
 export interface Reporter {
   progress(message: string): void;
@@ -31,30 +34,23 @@ export interface StackOptions extends Selection {
   outDirectory: string;
   build: (apps: string[]) => Promise<void>;
   reporter: Reporter;
+  spares?: Spares;
   onCrash?: (app: AppProcess, ending: string) => void;
 }
 
 /** Kafka, Postgres and every app of the workspace, as processes on this machine. */
 export class Stack {
-  readonly apps: AppProcess[];
-  /** The names of the services that run. */
-  readonly services: string[];
-  private readonly instances: Instance[];
+  apps: AppProcess[];
+  private listed: Service[];
 
   constructor(private readonly options: StackOptions) {
-    const { services, instances, settings, outDirectory, reporter, onCrash } = options;
-    const all = appInstances(services, instances, settings.portOffset);
-    this.instances = selectInstances(all, options, settings.portOffset);
-    this.services = services.map(({ name }) => name).filter((name) => this.urls(name).length > 0);
-    this.apps = this.instances.map((instance) => {
-      const app: AppProcess = new AppProcess(instance, {
-        outDirectory,
-        env: { ...options.env, ...this.variables(instance.app) },
-        onLine: (line) => reporter.line(instance.label, line),
-        onCrash: (ending) => onCrash?.(app, ending),
-      });
-      return app;
-    });
+    this.listed = options.services;
+    this.apps = this.instancesOf(this.listed).map((instance) => this.createApp(instance));
+  }
+
+  /** The names of the services that run. */
+  get services(): string[] {
+    return this.listed.map(({ name }) => name).filter((name) => this.urls(name).length > 0);
   }
 
   get graphqlUrl(): string {
@@ -63,14 +59,17 @@ export class Stack {
 
   /** One for each instance. */
   urls(app: string): string[] {
-    return this.instances
-      .filter((instance) => instance.app === app)
-      .map(({ port }) => `http://${LOOPBACK}:${port}`);
+    return this.apps.filter((it) => it.app === app).map(({ url }) => url);
   }
 
   async start(): Promise<void> {
     const { settings, build } = this.options;
-    await assertPortsFree(stackListeners(settings, this.instances));
+    await assertPortsFree(
+      stackListeners(
+        settings,
+        this.apps.map((app) => app.instance),
+      ),
+    );
     const names = [GATEWAY.name, ...this.services];
     await Promise.all([
       this.step('Kafka is up', this.startKafka()),
@@ -85,11 +84,52 @@ export class Stack {
     await Promise.all(this.apps.map((app) => this.step(`${app.label} is ready`, app.settle())));
   }
 
+  /**
+   * Takes another list of services. It makes the new ones' databases, and leaves it to the caller
+   * to start the apps that it has added and to stop those that it has removed.
+   */
+  async relist(services: Service[]): Promise<{ added: AppProcess[]; removed: AppProcess[] }> {
+    const { settings } = this.options;
+    const instances = this.instancesOf(services);
+    const apps = instances.map(
+      (it) =>
+        this.apps.find(({ instance }) => isDeepStrictEqual(instance, it)) ?? this.createApp(it),
+    );
+    const added = apps.filter((app) => !this.apps.includes(app));
+    const removed = this.apps.filter((app) => !apps.includes(app));
+    const isNew = ({ port }: Listener): boolean =>
+      added.some(({ instance }) => instance.port === port) &&
+      !removed.some(({ instance }) => instance.port === port);
+    await assertPortsFree(stackListeners(settings, instances).filter(isNew));
+    await createDatabases(settings.postgresUrl, [...new Set(added.map(({ app }) => app))]);
+    this.listed = services;
+    this.apps = apps;
+    return { added, removed };
+  }
+
   /** Apps go first: they need the servers to leave their groups and hand over their leases. */
   async stop(): Promise<void> {
     const { kafka, postgres } = this.options.servers;
     await Promise.all(this.apps.map((app) => app.stop()));
     await Promise.all([kafka?.stop(), postgres?.stop()]);
+  }
+
+  private instancesOf(services: Service[]): Instance[] {
+    const { instances, settings } = this.options;
+    const all = appInstances(services, instances, settings.portOffset);
+    return selectInstances(all, this.options, settings.portOffset);
+  }
+
+  private createApp(instance: Instance): AppProcess {
+    const { outDirectory, env, spares, reporter, onCrash } = this.options;
+    const app: AppProcess = new AppProcess(instance, {
+      outDirectory,
+      spares,
+      env: () => ({ ...env, ...this.variables(instance.app) }),
+      onLine: (line) => reporter.line(instance.label, line),
+      onCrash: (ending) => onCrash?.(app, ending),
+    });
+    return app;
   }
 
   private async startKafka(): Promise<void> {
@@ -111,14 +151,14 @@ export class Stack {
   }
 
   private variables(app: string): Record<string, string> {
-    const { services, settings, env } = this.options;
+    const { settings, env } = this.options;
     if (app !== GATEWAY.name) {
       // On the stack's own broker there is nobody else to create them.
       const external = env.KAFKA_CREATE_EXTERNAL_TOPICS || String(settings.runsKafka);
       return { ...serviceVariables(settings, app), KAFKA_CREATE_EXTERNAL_TOPICS: external };
     }
     return Object.fromEntries(
-      services.map(({ name, port }) => {
+      this.listed.map(({ name, port }) => {
         const variable = urlVariable(name);
         // A service that is left out may be running elsewhere, such as under an editor.
         const elsewhere = env[variable] || `http://${LOOPBACK}:${port + settings.portOffset}`;

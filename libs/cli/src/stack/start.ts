@@ -1,11 +1,14 @@
+import { watchFile } from 'node:fs';
 import colors from 'picocolors';
-import { buildApps, watchApps } from '../build/build.js';
+import { buildApps } from '../build/build.js';
+import { Watcher } from '../build/watcher.js';
 import { GATEWAY, readServices } from '../workspace/services.js';
 import { killChildren, type Child } from './child.js';
 import type { Selection } from './layout.js';
 import { startDemo, startSampleRouting } from './sample.js';
 import { chooseServers, type Servers } from './servers.js';
 import { readStackSettings, type StackSettings } from './settings.js';
+import { Spares } from './spares.js';
 import { Stack } from './stack.js';
 import { stopRequested } from './stop-request.js';
 import { Supervisor } from './supervisor.js';
@@ -26,6 +29,8 @@ export async function start(options: StartOptions): Promise<never> {
   const servers = await chooseServers(settings);
   const routing = await startSampleRouting(process.env);
   const terminal = new Terminal();
+  const env = { ...appDefaults(), ...process.env, ...(routing && { ROUTING_URL: routing.url }) };
+  const spares = options.watch ? new Spares(env) : undefined;
 
   const stack: Stack = new Stack({
     services,
@@ -34,7 +39,8 @@ export async function start(options: StartOptions): Promise<never> {
     instances: options.replicas,
     only: options.only,
     debug: options.debug,
-    env: { ...appDefaults(), ...process.env, ...(routing && { ROUTING_URL: routing.url }) },
+    env,
+    spares,
     outDirectory: OUT_DIRECTORY,
     build: async (apps) => {
       await (options.watch ? watch(apps) : buildApps(apps, OUT_DIRECTORY));
@@ -44,20 +50,24 @@ export async function start(options: StartOptions): Promise<never> {
     reporter: terminal,
     onCrash: (app, ending) => void supervisor.recover(app, ending),
   });
-  const supervisor: Supervisor = new Supervisor(stack.apps, terminal);
+  const supervisor: Supervisor = new Supervisor(stack, terminal, spares);
+  const watcher = new Watcher(OUT_DIRECTORY, {
+    onError: (message) => terminal.problem(message),
+    onChange: (changed) => void supervisor.reload(changed),
+  });
   const watch = (apps: string[]): Promise<void> =>
-    watchApps(apps, OUT_DIRECTORY, {
-      onError: (message) => terminal.problem(message),
-      onChange: (changed) => void supervisor.reload(changed),
-    });
+    new Promise((built, failed) => void watcher.watch(apps, built).catch(failed));
 
   terminal.expect(stack.apps.map((app) => app.label));
   terminal.notice('Starting Kafka, Postgres and the apps');
   const stopped = stopRequested();
   let demo: Child | undefined;
   try {
-    if (await Promise.race([stack.start().then(() => true), stopped])) {
+    const started = stack.start();
+    if (options.watch) followConfiguration(started, { stack, supervisor, watcher, terminal });
+    if (await Promise.race([started.then(() => true), stopped])) {
       printReady(stack, settings);
+      spares?.refill();
       reportLostServers(servers, terminal, stopped);
       // The demo needs every service.
       if (options.demo && stack.services.length === services.length) {
@@ -73,6 +83,31 @@ export async function start(options: StartOptions): Promise<never> {
     await killChildren();
   }
   process.exit(0);
+}
+
+/** Takes up what `generate service` and `generate library` add, one change at a time. */
+function followConfiguration(
+  started: Promise<void>,
+  {
+    stack,
+    supervisor,
+    watcher,
+    terminal,
+  }: { stack: Stack; supervisor: Supervisor; watcher: Watcher; terminal: Terminal },
+): void {
+  // A stack that has failed to start follows nothing.
+  let turn = new Promise<void>((resolve) => void started.then(resolve, () => undefined));
+  for (const file of ['services.json', 'nest-cli.json', 'tsconfig.json']) {
+    // By polling, which also sees an editor replace the file.
+    watchFile(file, { interval: 200 }, () => {
+      turn = turn
+        .then(async () => {
+          if (file === 'services.json') await supervisor.relist();
+          await watcher.watch([GATEWAY.name, ...stack.services]);
+        })
+        .catch((error: Error) => terminal.problem(error.message));
+    });
+  }
 }
 
 /** The apps write to a pipe, so they cannot tell who reads, or whether it shows colours. */

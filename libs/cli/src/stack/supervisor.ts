@@ -1,18 +1,23 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { GATEWAY } from '../workspace/services.js';
+import { builtModule } from '../workspace/package-file.js';
+import { runOnServices } from '../workspace/run-on-services.js';
+import { GATEWAY, readServices } from '../workspace/services.js';
 import type { AppProcess } from './app-process.js';
+import type { Spares } from './spares.js';
+import type { Stack } from './stack.js';
 import type { Terminal } from './terminal.js';
 
 const RESTART_DELAY_MS = 2_000;
 
-/** Restarts the apps of a running stack when they crash or change. */
+/** Restarts the apps of a running stack when they crash or change, and follows its list of them. */
 export class Supervisor {
   private readonly restarts = new Map<AppProcess, Promise<void>>();
   private stopped = false;
 
   constructor(
-    private readonly apps: AppProcess[],
+    private readonly stack: Stack,
     private readonly terminal: Terminal,
+    private readonly spares?: Spares,
   ) {}
 
   async recover(app: AppProcess, ending: string): Promise<void> {
@@ -28,13 +33,26 @@ export class Supervisor {
       this.restartAll(names),
       this.refreshSchemas(names.filter((name) => name !== GATEWAY.name)),
     ]);
+    if (!this.stopped) this.spares?.refill();
+  }
+
+  /** Follows a change to services.json. A new service starts with the `reload` after its build. */
+  async relist(): Promise<void> {
+    const before = this.stack.services;
+    const { added, removed } = await this.stack.relist(readServices());
+    this.terminal.expect(added.map(({ label }) => label));
+    for (const { label, url } of added) this.terminal.notice(`${label} will run at ${url}`);
+    for (const { label, url } of removed) this.terminal.notice(`Stopping ${label} at ${url}`);
+    await Promise.all(removed.map((app) => this.restart(app)));
+    const moved = added.map(({ app }) => app).filter((name) => before.includes(name));
+    void this.restartAll([GATEWAY.name, ...moved]);
   }
 
   /** The gateway serves the schema files, so they must follow the code. Returns those that changed. */
   async writeSchemas(services: string[]): Promise<string[]> {
     try {
       const { writeSchemas } = await import('../schema/schemas.js');
-      return await writeSchemas(services);
+      return await writeSchemas(services, this.runOnSpare);
     } catch (error) {
       if (!this.stopped) this.terminal.problem((error as Error).message);
       return [];
@@ -45,6 +63,12 @@ export class Supervisor {
     this.stopped = true;
   }
 
+  private readonly runOnSpare: typeof runOnServices = async ([module, ...args], subject) => {
+    const order = { file: builtModule(module), args, env: process.env };
+    const spare = this.spares?.take('service', order, `Reading ${subject}`, () => undefined);
+    await (spare?.succeeded() ?? runOnServices([module, ...args], subject));
+  };
+
   private async refreshSchemas(services: string[]): Promise<void> {
     const changed = await this.writeSchemas(services);
     if (changed.length === 0) return;
@@ -53,7 +77,7 @@ export class Supervisor {
   }
 
   private async restartAll(names: string[]): Promise<void> {
-    const apps = this.apps.filter(({ app }) => names.includes(app));
+    const apps = this.stack.apps.filter(({ app }) => names.includes(app));
     await Promise.all(apps.map((app) => this.restart(app)));
   }
 
@@ -66,11 +90,12 @@ export class Supervisor {
   }
 
   private async stopAndStart(app: AppProcess): Promise<void> {
+    const ran = app.pid !== undefined;
     await app.stop();
-    if (this.stopped) return;
+    if (this.stopped || !this.stack.apps.includes(app)) return;
     try {
       await app.start();
-      this.terminal.notice(`${app.label} is ready again`);
+      this.terminal.notice(`${app.label} is ready${ran ? ' again' : ''}`);
     } catch {
       if (!this.stopped)
         this.terminal.problem(`${app.label} did not start. Its log above says why.`);

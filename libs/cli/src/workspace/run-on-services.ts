@@ -3,7 +3,11 @@ import { CommandError } from './command-error.js';
 import { builtModule } from './package-file.js';
 
 // Imported before the TypeScript loader starts, their thousand files do not pass through its thread.
-const SERVICE_PACKAGES = ['@app/platform/service', '@app/platform/graphql'];
+export const SERVICE_PACKAGES = [
+  '@app/platform/service',
+  '@app/platform/graphql',
+  '@apollo/subgraph',
+];
 
 /** Runs a module of ours that loads services, in a process of its own. `subject` names it in errors. */
 export async function runOnServices(
