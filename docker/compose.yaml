@@ -228,7 +228,9 @@ services:
     build:
       context: ..
       dockerfile: docker/Dockerfile
-      target: simulator
+      target: build
+    user: '1000:1000'
+    entrypoint: node --import @app/cli/register apps/simulator/src/main.ts
     command: --demo --url http://gateway:4000/graphql
     env_file: *env-files
     environment:

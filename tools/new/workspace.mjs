@@ -8,7 +8,7 @@ const OWN_FILES = /^tools\/new\/files\/(.+)\.template$/;
 
 const AS_IN_THE_REPOSITORY = [
   /^(\.env\.example|\.prettierrc|rspack\.config\.js|apps\/gateway\/src\/main\.ts)$/,
-  /^docker\/(Dockerfile|create-databases\.sql|k8s-backlog\/adapter-values\.yaml)$/,
+  /^docker\/(create-databases\.sql|k8s-backlog\/adapter-values\.yaml)$/,
 ];
 const SAMPLE = /^(apps\/(?!gateway\/)|libs\/contracts\/|services\.json$)/;
 

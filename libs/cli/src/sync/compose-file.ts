@@ -8,7 +8,7 @@ import {
   SCHEMA_REGISTRY_PORT,
 } from '../workspace/ports.js';
 import { GATEWAY, type Service } from '../workspace/services.js';
-import { GENERATED_NOTICE, type Workspace } from '../workspace/workspace.js';
+import { GENERATED_NOTICE, SIMULATOR, type Workspace } from '../workspace/workspace.js';
 
 const POSTGRES_IMAGE = 'postgres:18';
 
@@ -216,6 +216,7 @@ function schemaRegistry(): string {
         condition: service_healthy`;
 }
 
+/** It runs from its source, in the stage of the Dockerfile that has the development dependencies. */
 function simulator(): string {
   return `  simulator:
     <<: *lasting
@@ -224,7 +225,9 @@ function simulator(): string {
     build:
       context: ..
       dockerfile: docker/Dockerfile
-      target: simulator
+      target: build
+    user: '1000:1000'
+    entrypoint: node --import @app/cli/register ${SIMULATOR}
     command: --demo --url http://${GATEWAY.name}:${GATEWAY.port}/graphql
     env_file: *env-files
     environment:
