@@ -1,5 +1,6 @@
 // Guards, pipes and interceptors apply to handlers. A filter sees a failure, and cannot undo it.
-import { Catch, Controller, UseFilters, UseGuards, UseInterceptors } from '@nestjs/common';
+import { Catch, Controller, Inject, Scope, Injectable, UseFilters, UseGuards, UseInterceptors } from '@nestjs/common';
+import { REQUEST } from '@nestjs/core';
 import { Ctx, Payload } from '@nestjs/microservices';
 import { OnJob } from '@app/platform/jobs';
 import { of, tap } from 'rxjs';
@@ -54,4 +55,37 @@ test.for([
   await expect.poll(() => db.applied('sound')).toEqual([4]);
   await expect.poll(() => intercepted).toEqual(intercepts ? ['sound'] : []);
   expect(new Set(caught)).toEqual(new Set(['Forbidden resource', 'the real cause']));
+});
+
+test("a handler's filter is chosen by the error's class, and may be request-scoped", async () => {
+  const caught = [];
+
+  @Catch(RangeError)
+  @Injectable({ scope: Scope.REQUEST })
+  class OfRanges {
+    constructor(@Inject(REQUEST) private readonly request) {}
+
+    catch(error) {
+      caught.push(`${this.request.data.key}: ${error.message}`);
+      throw new Error("the filter's own");
+    }
+  }
+
+  @Controller()
+  class Steps {
+    @UseFilters(OfRanges)
+    @OnJob(Step)
+    handle(@Payload() step) {
+      throw step.key === 'range' ? new RangeError('too far') : new Error('something else');
+    }
+  }
+  const { db, enqueue } = await startService([Steps]);
+
+  await enqueue(Step, ['other', 'range'].map((key) => ({ key, n: 1 })));
+
+  await expect.poll(db.failing).toMatchObject([
+    { key: 'other', error: 'something else' },
+    { key: 'range', error: expect.stringContaining('too far') },
+  ]);
+  expect(new Set(caught)).toEqual(new Set(['range: too far']));
 });

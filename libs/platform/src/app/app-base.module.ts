@@ -3,20 +3,20 @@ import {
   type DynamicModule,
   type FactoryProvider,
   type InjectionToken,
+  type MiddlewareConsumer,
   type NestModule,
 } from '@nestjs/common';
-import { ApplicationConfig, HttpAdapterHost, ModulesContainer } from '@nestjs/core';
+import { ModulesContainer } from '@nestjs/core';
 import { CLOSED, RouteAccessModule } from '../auth/route-access.module.js';
 import { contextName } from '../observability/context.js';
 import { Health } from '../observability/health.js';
 import { Metrics } from '../observability/metrics.js';
 import { Environment } from '../settings/environment.js';
 import { AppIdentity } from './app-identity.js';
-import { AppSettings } from './app-settings.js';
-import { Bodies } from './bodies.js';
-import { Connections } from './connections.js';
+import { MetricsSettings } from './app-settings.js';
 import { CONTEXT_OF, type ContextOf } from './context-of.js';
-import { LogServerErrors } from './log-server-errors.js';
+import { placeModule } from './hook-order.js';
+import { LibraryRoutes } from './library-routes.js';
 import { Probes } from './probes.js';
 import { Propagation } from './propagation.js';
 import { Requests } from './requests.js';
@@ -42,8 +42,9 @@ export interface AppBaseOptions {
    */
   contextOf?: ContextOf;
   /**
-   * Whether every route needs a valid token unless it is `@Public()`. Default true. An app that has
-   * guards of its own sets it to false, and a route with no `@Scopes` is then left to those.
+   * Whether every route needs a valid token unless it is `@Public()`. Default true under
+   * `startService`, and false under `attachService`. If false, a route with no `@Scopes` is left to
+   * the app's own guards.
    */
   closedByDefault?: boolean;
 }
@@ -57,10 +58,12 @@ type OptionsSource =
 @Module({})
 export class AppBaseModule implements NestModule {
   constructor(
-    private readonly config: ApplicationConfig,
-    private readonly host: HttpAdapterHost,
+    modules: ModulesContainer,
+    private readonly routes: LibraryRoutes,
     private readonly requests: Requests,
-  ) {}
+  ) {
+    placeModule(modules, AppBaseModule, 'beyond all others');
+  }
 
   /**
    * For the root module of an app that has no database. `ServiceModule` includes it.
@@ -90,11 +93,10 @@ export class AppBaseModule implements NestModule {
         fromOptions(AppIdentity, ({ name }) => new AppIdentity(name)),
         fromOptions(Propagation, ({ propagate = [] }) => new Propagation(propagate)),
         fromOptions(CONTEXT_OF, ({ contextOf }) => contextOf ?? null),
-        fromOptions(CLOSED, ({ closedByDefault }) => closedByDefault !== false),
+        fromOptions(CLOSED, ({ closedByDefault }) => closedByDefault ?? null),
         environment,
-        AppSettings,
-        Bodies,
-        Connections,
+        MetricsSettings,
+        LibraryRoutes,
         Health,
         Metrics,
         Probes,
@@ -105,8 +107,7 @@ export class AppBaseModule implements NestModule {
         AppIdentity,
         Environment,
         Propagation,
-        AppSettings,
-        Bodies,
+        LibraryRoutes,
         Health,
         Metrics,
         Requests,
@@ -114,10 +115,10 @@ export class AppBaseModule implements NestModule {
     };
   }
 
-  configure(): void {
+  configure(consumer: MiddlewareConsumer): void {
+    this.routes.mountFirst();
+    this.routes.mountLast(consumer);
     this.requests.guardRoutes();
-    // Nest tries filters from the last, so each of the app's own goes before this one.
-    this.config.getGlobalFilters().unshift(new LogServerErrors(this.host.httpAdapter));
   }
 }
 
@@ -128,7 +129,7 @@ function fromOptions(
   return { provide, inject: [APP_OPTIONS], useFactory };
 }
 
-/** The root module provides one, unless Nest's own `Test.createTestingModule` has built the app. */
+/** The root module provides one, unless the app or Nest's testing module has made the app. */
 function findEnvironment(modules: ModulesContainer): Environment {
   const given = [...modules.values()]
     .map((module) => module.getProviderByKey<Environment | null>(Environment)?.instance)

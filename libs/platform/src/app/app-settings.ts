@@ -6,12 +6,20 @@ import { defineSettings, duration } from '../settings/define-settings.js';
 const port = z.coerce.number('expected a port number').int().min(0).max(65_535);
 const httpUrl = z.url({ protocol: /^https?$/ });
 
+const metrics = {
+  HOST: z.string().trim().default('127.0.0.1'),
+  METRICS_PORT: port.min(1).optional(),
+};
+
+@Injectable()
+export class MetricsSettings extends defineSettings(metrics) {}
+
+/** Of a process that the library runs. An app that makes itself is asked for none of them. */
 @Injectable()
 export class AppSettings extends defineSettings(
   {
-    HOST: z.string().trim().default('127.0.0.1'),
+    ...metrics,
     PORT: port,
-    METRICS_PORT: port.min(1).optional(),
     // Common load balancers keep an idle connection for 60 s.
     KEEP_ALIVE_TIMEOUT: duration('65s'),
     LOG_LEVEL: z.enum(LOG_LEVELS).default('info'),

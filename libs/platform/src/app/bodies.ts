@@ -1,19 +1,19 @@
 import { Readable } from 'node:stream';
 import { promisify } from 'node:util';
 import {
+  BadRequestException,
   type ExecutionContext,
   HttpException,
-  Injectable,
   type NestApplicationOptions,
   PayloadTooLargeException,
   type RawBodyRequest,
 } from '@nestjs/common';
 import { ROUTE_ARGS_METADATA } from '@nestjs/common/constants.js';
 import { RouteParamtypes } from '@nestjs/common/enums/route-paramtypes.enum.js';
-import { ApplicationConfig, HttpAdapterHost } from '@nestjs/core';
+import { ApplicationConfig } from '@nestjs/core';
 import type { NestExpressApplication } from '@nestjs/platform-express';
-import express, { type Express, type NextFunction, type Request, type Response } from 'express';
-import { restoreIntegers, restoringIntegers } from './exact-bodies.js';
+import express, { type NextFunction, type Request, type Response } from 'express';
+import { restoreIntegers } from './exact-integers.js';
 
 /** Nest's own default. */
 const MAX_BYTES = 100 * 1024;
@@ -24,75 +24,53 @@ const BODY_PARAMETERS = new Set([RouteParamtypes.BODY, RouteParamtypes.RAW_BODY]
  * route that reads them itself or has a parser of its own. Such a route may well take what this
  * parser cannot, so a body is refused only when it is known that the route wants it parsed.
  */
-@Injectable()
-export class Bodies {
-  private readonly libraryPaths: RegExp[] = [];
-  private readonly refusals = new WeakMap<Request, unknown>();
-
-  constructor(
-    private readonly config: ApplicationConfig,
-    private readonly host: HttpAdapterHost,
-  ) {}
-
-  /** Keeps the app's parsers from a route of the library, which has its own parser and limit. */
-  reserve(route: string): void {
-    this.libraryPaths.push(new RegExp(`^${route.replaceAll(/:\w+/g, '[^/]+')}/?(\\?|$)`, 'i'));
-  }
-
-  /** Makes the parsers that are mounted so far pass the reserved routes by. */
-  confineParsers(): void {
-    for (const layer of this.host.httpAdapter.getInstance<Express>().router.stack) {
-      const { handle } = layer;
-      // Nest too knows Express's parsers by their names.
-      if (!/^(json|urlencoded|raw|text)Parser$/.test(handle.name)) continue;
-      const parse = handle.name === 'jsonParser' ? restoringIntegers(handle) : handle;
-      layer.handle = (request, response, next): unknown =>
-        this.isReserved(request) ? next() : parse(request, response, next);
+export function parseBodies(
+  app: NestExpressApplication,
+  { bodyParser, rawBody }: NestApplicationOptions,
+): void {
+  const refusals = new WeakMap<Request, unknown>();
+  const parsers = {
+    json: promisify(express.json({ limit: MAX_BYTES, verify: keepRawBody })),
+    urlencoded: promisify(
+      express.urlencoded({ limit: MAX_BYTES, verify: keepRawBody, extended: true }),
+    ),
+  };
+  app.use(async (request: RawBodyRequest<Request>, response: Response, next: NextFunction) => {
+    if (!request.readable) return next();
+    const type = request.is(Object.keys(parsers)) as keyof typeof parsers | false | null;
+    if (!type) return next();
+    try {
+      // Middleware that is listening to the stream already would get a copy's bytes twice.
+      const source = request.readableFlowing ? request : await copyOf(request, response);
+      await parsers[type](source, response);
+      const bytes = source.rawBody;
+      request.body = source.body as unknown;
+      request.rawBody = rawBody ? bytes : undefined;
+      if (type === 'json' && bytes) restoreIntegers(request, response, [bytes]);
+    } catch (error) {
+      refusals.set(request, error);
     }
-  }
+    next();
+  });
 
-  /** Mounts the parser, and the guard that refuses what it could not parse. */
-  parseFor(app: NestExpressApplication, { bodyParser, rawBody }: NestApplicationOptions): void {
-    const parsers = {
-      json: promisify(express.json({ limit: MAX_BYTES, verify: keepRawBody })),
-      urlencoded: promisify(
-        express.urlencoded({ limit: MAX_BYTES, verify: keepRawBody, extended: true }),
-      ),
-    };
-    app.use(async (request: RawBodyRequest<Request>, response: Response, next: NextFunction) => {
-      if (!request.readable || this.isReserved(request)) return next();
-      const type = request.is(Object.keys(parsers)) as keyof typeof parsers | false | null;
-      if (!type) return next();
-      try {
-        // Middleware that is listening to the stream already would get a copy's bytes twice.
-        const source = request.readableFlowing ? request : await copyOf(request, response);
-        await parsers[type](source, response);
-        const bytes = source.rawBody;
-        request.body = source.body as unknown;
-        request.rawBody = rawBody ? bytes : undefined;
-        if (type === 'json' && bytes) restoreIntegers(request, response, [bytes]);
-      } catch (error) {
-        this.refusals.set(request, error);
-      }
-      next();
-    });
-
-    const everyRoute = Boolean(bodyParser ?? rawBody);
-    this.config.getGlobalGuards().unshift({
-      canActivate: (context) => context.getType() !== 'http' || this.admit(context, everyRoute),
-    });
-  }
-
-  private isReserved({ originalUrl }: Request): boolean {
-    return this.libraryPaths.some((path) => path.test(originalUrl));
-  }
-
-  private admit(context: ExecutionContext, everyRoute: boolean): true {
+  const everyRoute = Boolean(bodyParser ?? rawBody);
+  const canActivate = (context: ExecutionContext): boolean => {
+    if (context.getType() !== 'http') return true;
     const request = context.switchToHttp().getRequest<Request>();
-    const refusal = request.body === undefined && this.refusals.get(request);
-    if (!refusal || !(everyRoute || takesBody(context))) return true;
-    throw refusal instanceof HttpException ? refusal : this.host.httpAdapter.mapException(refusal);
-  }
+    const refusal = request.body === undefined && refusals.get(request);
+    if (refusal && (everyRoute || takesBody(context))) throw asException(refusal);
+    return true;
+  };
+  app.get(ApplicationConfig).getGlobalGuards().unshift({ canActivate });
+}
+
+/** As Nest maps what a parser passes on. */
+function asException(cause: unknown): unknown {
+  const { status = 500, message } = cause as Error & { status?: number };
+  if (cause instanceof HttpException || status >= 500) return cause;
+  return cause instanceof SyntaxError
+    ? new BadRequestException(message, { cause })
+    : new HttpException(message, status, { cause });
 }
 
 function keepRawBody(request: RawBodyRequest<object>, _: unknown, bytes: Buffer): void {

@@ -1,20 +1,23 @@
 import { Module, type DynamicModule, type NestApplicationOptions, type Type } from '@nestjs/common';
-import { NestFactory } from '@nestjs/core';
-import type { NestExpressApplication } from '@nestjs/platform-express';
+import { ApplicationConfig, NestFactory } from '@nestjs/core';
+import type { ExpressAdapter, NestExpressApplication } from '@nestjs/platform-express';
 import { AppLogger } from '../observability/logger.js';
-import { startTracing, traceRequests } from '../observability/tracing.js';
+import { startTracing } from '../observability/tracing.js';
 import { checkSettings } from '../settings/check-settings.js';
-import { Environment, type Variables } from '../settings/environment.js';
+import { DedicatedEnvironment, Environment, type Variables } from '../settings/environment.js';
 import { AppIdentity } from './app-identity.js';
 import { AppSettings } from './app-settings.js';
 import { Connections } from './connections.js';
-import { Requests } from './requests.js';
+import { ExactAdapter } from './exact-integers.js';
+import { LibraryRoutes } from './library-routes.js';
+import { LogServerErrors } from './log-server-errors.js';
 
 export type AppModule = Type | DynamicModule;
 
 /** Makes the Nest application. The test kit has a second way, which can override providers. */
 export type AppFactory = (
   root: DynamicModule,
+  adapter: ExpressAdapter,
   options: NestApplicationOptions,
 ) => Promise<NestExpressApplication>;
 
@@ -27,7 +30,7 @@ function withEnvironment(module: AppModule, environment: Environment): DynamicMo
     module: RootModule,
     global: true,
     imports: [module],
-    providers: [{ provide: Environment, useValue: environment }],
+    providers: [{ provide: Environment, useValue: environment }, AppSettings, Connections],
     exports: [Environment],
   };
 }
@@ -39,24 +42,26 @@ export async function createApp(
   options: NestApplicationOptions = {},
   factory?: AppFactory,
 ): Promise<NestExpressApplication> {
-  const environment = new Environment(variables);
-  // A settings class that a test overrides needs no variables.
-  if (!factory) await checkSettings(module, environment);
-  const settings = new AppSettings(environment);
+  const environment = new DedicatedEnvironment(variables);
   const root = withEnvironment(module, environment);
+  // A settings class that a test overrides needs no variables.
+  if (!factory) await checkSettings(root, environment);
+  const settings = new AppSettings(environment);
+  const adapter = new ExactAdapter();
   const nestOptions = {
     abortOnError: false,
     ...options,
     logger: options.logger ?? new AppLogger(settings.LOG_LEVEL, settings.LOG_FORMAT),
-    // Nest's parser would use up every request's stream. Bodies takes its place.
+    // Nest's parser would use up every request's stream. `parseBodies` takes its place.
     bodyParser: false,
   };
-  const app = await (factory?.(root, nestOptions) ??
-    NestFactory.create<NestExpressApplication>(root, nestOptions));
+  const app = await (factory?.(root, adapter, nestOptions) ??
+    NestFactory.create<NestExpressApplication>(root, adapter, nestOptions));
   app.disable('x-powered-by');
   app.get(Connections).watch(app.getHttpServer());
-  app.use(app.get(Requests).begin);
-  app.use(traceRequests);
+  app.get(LibraryRoutes).mountFirst();
+  // Nest tries filters from the last, so each of the app's own goes before this one.
+  app.get(ApplicationConfig).getGlobalFilters().unshift(new LogServerErrors(adapter));
   await startTracing(app.get(AppIdentity).name, settings);
   return app;
 }

@@ -7,8 +7,8 @@ import { Health } from '../observability/health.js';
 import { metricsPage } from '../observability/metrics-page.js';
 import { Metrics } from '../observability/metrics.js';
 import { AppIdentity } from './app-identity.js';
-import { AppSettings } from './app-settings.js';
-import { addLibraryRoutes } from './library-routes.js';
+import { MetricsSettings } from './app-settings.js';
+import { LibraryRoutes } from './library-routes.js';
 
 /** Health and metrics routes. They are not a controller, so that no global guard can lock them. */
 @Injectable()
@@ -17,8 +17,9 @@ export class Probes implements OnModuleInit, OnApplicationShutdown {
 
   constructor(
     private readonly host: HttpAdapterHost,
+    private readonly routes: LibraryRoutes,
     private readonly identity: AppIdentity,
-    private readonly settings: AppSettings,
+    private readonly settings: MetricsSettings,
     private readonly health: Health,
     private readonly metrics: Metrics,
   ) {}
@@ -33,11 +34,8 @@ export class Probes implements OnModuleInit, OnApplicationShutdown {
       response.type(registry.contentType).send(await render());
     };
     const { HOST, METRICS_PORT } = this.settings;
-    addLibraryRoutes(this.host, () => {
-      this.addHealthRoutes();
-      if (!METRICS_PORT) this.host.httpAdapter.get('/metrics', sendMetrics);
-    });
-    if (!METRICS_PORT) return;
+    this.addHealthRoutes();
+    if (!METRICS_PORT) return this.routes.add('get', '/metrics', sendMetrics);
     this.metricsServer = express().get('/metrics', sendMetrics).listen(METRICS_PORT, HOST);
     await once(this.metricsServer, 'listening').catch((cause: Error) => {
       throw new Error(`Cannot listen on METRICS_PORT: ${cause.message}`, { cause });
@@ -49,11 +47,10 @@ export class Probes implements OnModuleInit, OnApplicationShutdown {
   }
 
   private addHealthRoutes(): void {
-    const http = this.host.httpAdapter;
-    http.get('/health/live', (_: Request, response: Response) => {
+    this.routes.add('get', '/health/live', (_: Request, response: Response) => {
       response.json({ status: 'ok' });
     });
-    http.get('/health/ready', async (_: Request, response: Response) => {
+    this.routes.add('get', '/health/ready', async (_: Request, response: Response) => {
       const report = await this.health.report();
       response.status(report.status === 'unavailable' ? 503 : 200).json(report);
     });

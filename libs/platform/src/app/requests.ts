@@ -1,7 +1,7 @@
 import type { EventEmitter } from 'node:events';
 import type { IncomingHttpHeaders } from 'node:http';
-import { Inject, Injectable, type OnModuleInit, Optional } from '@nestjs/common';
-import { ApplicationConfig, HttpAdapterHost } from '@nestjs/core';
+import { Inject, Injectable, Optional } from '@nestjs/common';
+import { ApplicationConfig } from '@nestjs/core';
 import type { NextFunction, Request, Response } from 'express';
 import { Authenticator } from '../auth/authenticator.js';
 import { type Caller, NOBODY } from '../auth/caller.js';
@@ -10,22 +10,21 @@ import { execution, type Execution } from '../execution/execution.js';
 import { CORRELATION_ID, withContext } from '../observability/context.js';
 import { clientHeaders, correlationIdOf } from './caller-headers.js';
 import { CONTEXT_OF, type ContextOf, valuesOf } from './context-of.js';
-import { addLibraryRoutes } from './library-routes.js';
 
 interface State {
   /** What the events of the request and its response run in. */
   current: Execution;
+  hasEntered?: boolean;
   /** What `contextOf` threw. It waits until the caller is let in, and the route is the app's own. */
   failure?: { error: unknown };
 }
 
 /** Runs each request in a context of its own: its correlation id, and what `contextOf` adds. */
 @Injectable()
-export class Requests implements OnModuleInit {
+export class Requests {
   private readonly states = new WeakMap<object, State>();
 
   constructor(
-    private readonly host: HttpAdapterHost,
     private readonly config: ApplicationConfig,
     @Inject(CONTEXT_OF) private readonly contextOf: ContextOf | null,
     @Optional() private readonly authenticator?: Authenticator,
@@ -43,10 +42,11 @@ export class Requests implements OnModuleInit {
   };
 
   /** The last middleware, so that the app's own has had its say about the headers. */
-  private readonly enter = (request: Request, response: Response, next: NextFunction): unknown => {
+  readonly enter = (request: Request, response: Response, next: NextFunction): unknown => {
     const state = this.states.get(request);
-    // Nest's own testing module has made the app.
-    if (!state) return this.begin(request, response, () => this.enter(request, response, next));
+    // It is mounted twice, and a request that no controller takes may pass both.
+    if (!state || state.hasEntered) return next();
+    state.hasEntered = true;
     // Middleware that calls `next` from a shared connection, as session stores do, has lost it.
     adopt(state);
     if (!this.contextOf) return execution.run(state.current, next);
@@ -62,12 +62,6 @@ export class Requests implements OnModuleInit {
         return true;
       },
     });
-  }
-
-  onModuleInit(): void {
-    // A script that runs in the service's module has no HTTP server.
-    if (!this.host.httpAdapter) return;
-    addLibraryRoutes(this.host, () => void this.host.httpAdapter.use(this.enter));
   }
 
   /** Throws what `contextOf` threw for this request, if it did. */

@@ -1,6 +1,6 @@
 import type { NestApplicationOptions } from '@nestjs/common';
 import type { NestExpressApplication } from '@nestjs/platform-express';
-import { Bodies } from './bodies.js';
+import { parseBodies } from './bodies.js';
 
 /** What `NestFactory.create` takes, and a place for the rest of a stock `main.ts`. */
 export interface AppOptions extends NestApplicationOptions {
@@ -18,7 +18,10 @@ const REFUSED_CALLS = new Map<unknown, string>([
   ['init', STARTED_LATER],
   ['listen', STARTED_LATER],
   ['startAllMicroservices', STARTED_LATER],
-  ['connectMicroservice', 'a service has a transport already, and both would get every handler'],
+  [
+    'connectMicroservice',
+    'a service has a transport already. An app that needs a second makes itself, and calls attachService',
+  ],
 ]);
 
 /** Applies the options to an app that `createApp` has built. */
@@ -30,17 +33,15 @@ export async function setUp(app: NestExpressApplication, options: AppOptions): P
     app.flushLogs();
     throw error;
   }
-  const bodies = app.get(Bodies);
-  bodies.confineParsers();
   // After `configure`, so that a parser which it mounts comes first, as in stock Nest.
-  if (options.bodyParser !== false) bodies.parseFor(app, options);
+  if (options.bodyParser !== false) parseBodies(app, options);
 }
 
 /** The app as `configure` sees it. Starting and stopping have an order that the library keeps. */
 function withoutStartAndStop(app: NestExpressApplication): NestExpressApplication {
   const view: NestExpressApplication = new Proxy(app, {
     get(target, name): unknown {
-      // The hooks run in any case. Nest's own listener would run them under unfinished jobs.
+      // The hooks run in any case. Nest's own listener would not drain the connections first.
       if (name === 'enableShutdownHooks') return () => view;
       const reason = REFUSED_CALLS.get(name);
       if (reason) {

@@ -1,6 +1,11 @@
-import { Injectable } from '@nestjs/common';
+import { Inject, Injectable } from '@nestjs/common';
 import { z } from 'zod';
-import { defineSettings, duration } from '../settings/index.js';
+import { defineSettings, duration, SettingsError } from '../settings/define-settings.js';
+import { DedicatedEnvironment, Environment, type Variables } from '../settings/environment.js';
+
+export const HOW_TO_SET_UP =
+  'set AUTH_ISSUER, AUTH_AUDIENCE and either AUTH_JWKS_URL or AUTH_SECRET to check tokens, ' +
+  'or AUTH_MODE=open to let everyone in';
 
 const commaSeparated = z
   .string()
@@ -36,11 +41,7 @@ export class AuthSettings extends defineSettings(
             'AUTH_MODE=open checks no token: set AUTH_MODE=jwt, or unset AUTH_JWKS_URL and AUTH_SECRET',
           ];
     }
-    if (keySources === 0) {
-      return [
-        'set AUTH_JWKS_URL or AUTH_SECRET to check tokens, or AUTH_MODE=open to let everyone in',
-      ];
-    }
+    if (keySources === 0) return [];
     return [
       ...(keySources > 1 ? ['set AUTH_JWKS_URL or AUTH_SECRET, not both'] : []),
       ...(['AUTH_ISSUER', 'AUTH_AUDIENCE'] as const)
@@ -48,4 +49,24 @@ export class AuthSettings extends defineSettings(
         .map((name) => `${name} is required to check tokens`),
     ];
   },
-) {}
+) {
+  /** If not, nobody is let in. That is how an app that makes itself begins. */
+  readonly isSetUp: boolean;
+
+  constructor(@Inject(Environment) environment: Environment) {
+    const isWanted = environment instanceof DedicatedEnvironment || asksForAuth(environment.values);
+    super(isWanted ? environment : new Environment({}));
+    this.isSetUp = this.AUTH_MODE === 'open' || Boolean(this.AUTH_JWKS_URL ?? this.AUTH_SECRET);
+    if (!isWanted || this.isSetUp) return;
+    throw new SettingsError([
+      'set AUTH_JWKS_URL or AUTH_SECRET to check tokens, or AUTH_MODE=open to let everyone in',
+    ]);
+  }
+}
+
+/** An app may well have an `AUTH_SECRET` of its own, so that alone says nothing. */
+function asksForAuth(values: Variables): boolean {
+  const { AUTH_MODE, AUTH_ISSUER, AUTH_AUDIENCE, AUTH_JWKS_URL, AUTH_SECRET } = values;
+  if (AUTH_MODE === 'jwt' || AUTH_MODE === 'open') return true;
+  return !AUTH_MODE && Boolean(AUTH_ISSUER && AUTH_AUDIENCE && (AUTH_JWKS_URL ?? AUTH_SECRET));
+}

@@ -1,8 +1,8 @@
 import { createSecretKey } from 'node:crypto';
 import type { IncomingHttpHeaders } from 'node:http';
-import { Injectable, UnauthorizedException } from '@nestjs/common';
+import { ForbiddenException, Injectable, UnauthorizedException } from '@nestjs/common';
 import { errors, jwtVerify, type JWTVerifyGetKey } from 'jose';
-import { AuthSettings } from './auth.settings.js';
+import { AuthSettings, HOW_TO_SET_UP } from './auth.settings.js';
 import { type Caller, callerFromClaims, OPEN_CALLER } from './caller.js';
 import { RemoteKeys } from './remote-keys.js';
 import { refuseOtherSites } from './same-site.js';
@@ -22,8 +22,14 @@ export class Authenticator {
       : () => secret;
   }
 
+  /** Whether the settings say how callers are checked. Until they do, all are refused. */
+  get isSetUp(): boolean {
+    return this.settings.isSetUp;
+  }
+
   /** Throws one of Nest's HTTP exceptions (401, 403 or 503) unless the request may come in. */
   async authenticate(headers: IncomingHttpHeaders): Promise<Caller> {
+    if (!this.isSetUp) throw new ForbiddenException(`No caller can be checked: ${HOW_TO_SET_UP}`);
     this.checkSite(headers);
     if (this.settings.AUTH_MODE === 'open') return OPEN_CALLER;
     const token = /^Bearer +([\w.-]+)$/i.exec(headers.authorization ?? '')?.[1];

@@ -1,13 +1,15 @@
 import type { Type } from '@nestjs/common';
 import { METHOD_METADATA } from '@nestjs/common/constants.js';
 import { MetadataScanner, type ModulesContainer } from '@nestjs/core';
+import { HOW_TO_SET_UP } from './auth.settings.js';
+import type { Authenticator } from './authenticator.js';
 import { hasScopes, isPublic, scopedMembers } from './scopes.js';
 
 /** Marks the options of a GraphQLModule that checks each caller, and each field's scopes, itself. */
 export const CHECKS_CALLERS = Symbol('checks callers');
 
 // By name, because an app need not have these packages of Nest's.
-const GRAPHQL_OPTIONS = 'GqlModuleOptions';
+export const GRAPHQL_OPTIONS = 'GqlModuleOptions';
 const GRAPHQL_TYPE = 'graphql:class_type';
 const RESOLVER = 'graphql:resolver_type';
 const FIELD_RESOLVERS = ['graphql:resolve_property', 'graphql:resolve_reference'];
@@ -25,7 +27,7 @@ interface GraphqlOptions {
 
 interface App {
   closed: boolean;
-  checksTokens: boolean;
+  authenticator: Authenticator | undefined;
   guardsFields: boolean;
 }
 
@@ -64,8 +66,10 @@ function* ofClass(type: Type, app: App): Generator<string> {
         `${owner} needs a token, but Nest runs no guard before it. Serve it with ` +
         'SubgraphModule, or give your GraphQLModule "fieldResolverEnhancers: [\'guards\']".'
       );
-    } else if (app.closed && !app.checksTokens) {
+    } else if (app.closed && !app.authenticator) {
       yield `${owner} needs a token, which this app cannot check. Import AuthModule, or mark it @Public().`;
+    } else if ((scoped || app.closed) && !app.authenticator?.isSetUp) {
+      yield `${owner} needs a token, which this app cannot check until you ${HOW_TO_SET_UP}.`;
     }
   }
   if (hasScopes(type) && methods.length === 0) yield `${type.name} has @Scopes, ${NO_TOKEN}.`;

@@ -1,5 +1,6 @@
 import { Inject, Module, type NestModule, type OnModuleInit, Optional } from '@nestjs/common';
-import { ApplicationConfig, ModulesContainer } from '@nestjs/core';
+import { ApplicationConfig, HttpAdapterHost, ModulesContainer } from '@nestjs/core';
+import { DedicatedEnvironment, Environment } from '../settings/environment.js';
 import { Authenticator } from './authenticator.js';
 import { checkAccess } from './check-access.js';
 import { ScopesGuard } from './scopes.js';
@@ -9,12 +10,21 @@ export const CLOSED = Symbol('closed by default');
 /** Closes what has neither `@Scopes` nor `@Public`, and stops the boot for what it cannot check. */
 @Module({})
 export class RouteAccessModule implements NestModule, OnModuleInit {
+  private isGuest = false;
+
   constructor(
-    @Inject(CLOSED) private readonly closed: boolean,
+    @Inject(CLOSED) private readonly closedByDefault: boolean | null,
+    private readonly environment: Environment,
+    private readonly host: HttpAdapterHost,
     private readonly config: ApplicationConfig,
     private readonly modules: ModulesContainer,
     @Optional() private readonly authenticator?: Authenticator,
   ) {}
+
+  /** Leaves routes to the app's own guards, unless `closedByDefault` says otherwise. */
+  leaveToApp(): void {
+    this.isGuest = true;
+  }
 
   /** Nest calls this just before it registers the routes, so the guard runs before the app's own. */
   configure(): void {
@@ -23,6 +33,15 @@ export class RouteAccessModule implements NestModule, OnModuleInit {
   }
 
   onModuleInit(): void {
-    checkAccess(this.modules, { closed: this.closed, checksTokens: Boolean(this.authenticator) });
+    // A script has no callers.
+    if (!this.host.httpAdapter) return;
+    checkAccess(this.modules, { closed: this.closed, authenticator: this.authenticator });
+  }
+
+  /** Of an app that Nest's testing module has made, only the settings tell which kind it is. */
+  private get closed(): boolean {
+    const isStrict =
+      this.environment instanceof DedicatedEnvironment || this.authenticator?.isSetUp;
+    return this.closedByDefault ?? (!this.isGuest && Boolean(isStrict));
   }
 }

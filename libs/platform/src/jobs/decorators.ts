@@ -46,6 +46,9 @@ export interface BindingOptions {
   formerNames?: readonly string[];
 }
 
+/** Named by every handler, so that Nest gives it to no other transport that the app connects. */
+export const TRANSPORT = Symbol('waybill');
+
 const bound = new WeakMap<object, (string | symbol)[]>();
 
 /** The names of a class's methods that are handlers. */
@@ -126,6 +129,6 @@ export function bind<Payload, Context>(
           : invoke(payloadOf(jobs[0] as Job), new JobContext(jobs[0] as Job, scope)),
     });
     const binding: Binding = { method, toHandler };
-    EventPattern(pattern, { ...extras, binding })(target, key, descriptor);
+    EventPattern(pattern, TRANSPORT, { ...extras, binding })(target, key, descriptor);
   };
 }

@@ -1,3 +1,4 @@
+import { inspect } from 'node:util';
 import { ConsoleLogger, type LogLevel } from '@nestjs/common';
 import { trace } from '@opentelemetry/api';
 import { execution, type Call, type WorkContext } from '../execution/execution.js';
@@ -31,12 +32,14 @@ export function logFieldsOf(context: WorkContext = {}, jobs: Call['jobs'] = []):
 
 /** Nest's own logger, with the trace, the context and the job added to each line. */
 export class AppLogger extends ConsoleLogger {
+  /** Of the line that is being printed. Nest 11 has no way to pass them along. */
+  private fields: LogFields = {};
+
   constructor(level: (typeof LOG_LEVELS)[number], format: 'json' | 'pretty') {
     super({
       logLevels: SHOWN[level],
       json: format === 'json',
       compact: true,
-      flattenParams: true,
       breakLength: Infinity,
     });
   }
@@ -53,13 +56,25 @@ export class AppLogger extends ConsoleLogger {
     const traceId = trace.getActiveSpan()?.spanContext().traceId;
     const current = execution.getStore();
     const ofWork = logFieldsOf(current?.context, current?.call?.jobs);
-    const fields = Object.entries({
-      traceId,
-      ...ofWork,
-      ...params,
-    }).filter(([, value]) => value !== undefined);
-    const shown = fields.length > 0 ? Object.fromEntries(fields) : undefined;
-    super.printMessages(messages, context, level, stream, stack, shown);
+    // Nest 12 has taken a line's own fields from its messages already.
+    const own = messages.slice(1).filter(isFields);
+    const fields = Object.assign({ traceId, ...ofWork }, ...own, params) as LogFields;
+    this.fields = Object.fromEntries(Object.entries(fields).filter(([, it]) => it !== undefined));
+    const texts = messages.filter((it, index) => index === 0 || !isFields(it));
+    super.printMessages(texts, context, level, stream, stack);
+  }
+
+  protected override getJsonLogObject(
+    ...args: Parameters<ConsoleLogger['getJsonLogObject']>
+  ): ReturnType<ConsoleLogger['getJsonLogObject']> {
+    const line = super.getJsonLogObject(...args);
+    return { ...line, ...this.fields, ...line };
+  }
+
+  protected override formatMessage(...args: Parameters<ConsoleLogger['formatMessage']>): string {
+    const line = super.formatMessage(...args);
+    if (Object.keys(this.fields).length === 0) return line;
+    return `${line.slice(0, -1)} ${inspect(this.fields, this.inspectOptions)}\n`;
   }
 
   protected override formatPid(): string {
@@ -69,4 +84,8 @@ export class AppLogger extends ConsoleLogger {
   protected override getTimestamp(): string {
     return new Date().toTimeString().slice(0, 8);
   }
+}
+
+function isFields(value: unknown): value is LogFields {
+  return value instanceof Object && Object.getPrototypeOf(value) === Object.prototype;
 }

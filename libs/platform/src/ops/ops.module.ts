@@ -1,14 +1,11 @@
-import { Global, Module, type OnModuleInit } from '@nestjs/common';
-import { ModuleRef } from '@nestjs/core';
+import { Global, Module } from '@nestjs/common';
 import { Lag } from '../kafka/admin/lag.js';
 import { Reconsumer } from '../kafka/admin/reconsumer.js';
 import { Eraser } from './eraser.js';
-import { EraseController } from './http/erase.controller.js';
-import { JobsController } from './http/jobs.controller.js';
-import { mountControllers } from './http/mount-controllers.js';
-import { ProcessesController } from './http/processes.controller.js';
-import { ProfileController } from './http/profile.controller.js';
-import { ReconsumeController } from './http/reconsume.controller.js';
+import { JobsRoutes } from './http/jobs-routes.js';
+import { OpsRouter } from './http/ops-router.js';
+import { ProfileRoutes } from './http/profile-routes.js';
+import { ReconsumeRoutes } from './http/reconsume-routes.js';
 import { History } from './live/history.js';
 import { PoolMetrics } from './live/pool-metrics.js';
 import { Rates } from './live/rates.js';
@@ -17,19 +14,14 @@ import { ServiceStatus } from './live/service-status.js';
 import { Operator } from './operator.js';
 import { OpsPool } from './ops-pool.js';
 
-const controllers = [
-  JobsController,
-  ReconsumeController,
-  EraseController,
-  ProfileController,
-  ProcessesController,
-];
-
 /** A service's side of the console and of the `waybill` command. */
 @Global()
 @Module({
   providers: [
-    ...controllers,
+    OpsRouter,
+    JobsRoutes,
+    ReconsumeRoutes,
+    ProfileRoutes,
     Operator,
     Eraser,
     OpsPool,
@@ -43,10 +35,4 @@ const controllers = [
   ],
   exports: [Operator, Eraser],
 })
-export class OpsModule implements OnModuleInit {
-  constructor(private readonly moduleRef: ModuleRef) {}
-
-  onModuleInit(): void {
-    mountControllers(this.moduleRef, OpsModule, controllers);
-  }
-}
+export class OpsModule {}

@@ -1,5 +1,10 @@
 import { EventPattern } from '@nestjs/microservices';
-import { claimMethod, type ContextDecorator, type DecoratorOf } from '../jobs/decorators.js';
+import {
+  claimMethod,
+  TRANSPORT,
+  type ContextDecorator,
+  type DecoratorOf,
+} from '../jobs/decorators.js';
 import type { JobDefinition } from '../jobs/define-job.js';
 import { CONSUMER_OPTIONS, type ConsumerOptions } from '../kafka/transport/consumer-options.js';
 import { subscriptionOf } from '../kafka/transport/decorators.js';
@@ -128,6 +133,6 @@ function bindStep<Process extends ProcessDefinition, Payload>(
 ): StepDecorator<Process, Payload> {
   return (target: object, key: string | symbol, descriptor: PropertyDescriptor) => {
     const extras = { ...outline, step, binding: { method: claimMethod(target, key) } };
-    EventPattern(pattern, extras)(target, key, descriptor);
+    EventPattern(pattern, TRANSPORT, extras)(target, key, descriptor);
   };
 }

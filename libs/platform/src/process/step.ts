@@ -2,7 +2,6 @@ import type { EntityManager } from 'typeorm';
 import type { EnqueueOptions } from '../jobs/enqueue/jobs.js';
 import { JobInfo, type JobScope } from '../jobs/job-context.js';
 import type { Job } from '../jobs/job.js';
-import { HandlerContext } from '../kafka/transport/invoke-handler.js';
 import {
   timerOf,
   type ProcessDefinition,
@@ -40,12 +39,11 @@ export interface Draft {
  *   step.complete();
  * }
  */
-export class Step<Process extends ProcessDefinition = ProcessDefinition> extends HandlerContext {
+export class Step<Process extends ProcessDefinition = ProcessDefinition> {
   readonly #turn: Turn;
   readonly #draft: Draft;
 
   constructor(turn: Turn, draft: Draft) {
-    super();
     this.#turn = turn;
     this.#draft = draft;
   }

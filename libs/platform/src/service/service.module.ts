@@ -16,7 +16,7 @@ import { ProcessModule } from '../process/process.module.js';
 import type { Topic } from '../topic/define-topic.js';
 import { checkOptionNames } from '../util/option-names.js';
 import type { Provided } from '../util/provided.js';
-import { Workers } from './workers.js';
+import { WorkersModule } from './workers.module.js';
 
 /** What a service says about itself. Whatever differs between environments is a setting. */
 export interface ServiceOptions extends AppBaseOptions, DatabaseOptions {
@@ -143,7 +143,7 @@ function assemble(options: Provided<ServiceOptions>, database: DynamicModule[]):
       KafkaModule.forRoot(options),
       ProcessModule,
       OpsModule,
+      WorkersModule,
     ],
-    providers: [Workers],
   };
 }

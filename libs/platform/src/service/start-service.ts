@@ -2,21 +2,12 @@ import type { NestExpressApplication } from '@nestjs/platform-express';
 import { closeApp, createApp, type AppModule } from '../app/create-app.js';
 import { setUp, type AppOptions } from '../app/set-up.js';
 import { listen, runProcess, type RunningApp } from '../app/start-app.js';
-import { Handlers } from '../jobs/handlers.js';
-import { InboxTransport, type Lifecycle } from '../kafka/transport/inbox-transport.js';
-import { Inbox } from '../kafka/inbox/inbox.js';
-import { StepRoutes } from '../process/step-routes.js';
 import type { Variables } from '../settings/environment.js';
-import { Workers } from './workers.js';
+import type { Lifecycle } from './workers.js';
+import { type AttachOptions, WorkersModule } from './workers.module.js';
 
 /** How a service starts. Give `createTestApp` the same, and tests run what production runs. */
-export interface StartOptions extends AppOptions {
-  /**
-   * Whether global guards, pipes, interceptors and filters apply to job and message handlers too.
-   * Default false, as in Nest's hybrid apps: most are written for HTTP, and would fail every job.
-   */
-  inheritAppConfig?: boolean;
-}
+export interface StartOptions extends AppOptions, AttachOptions {}
 
 /**
  * The whole `main.ts` of a service.
@@ -35,14 +26,9 @@ export async function launchService(
   options: StartOptions = {},
 ): Promise<RunningApp> {
   const app = await createApp(module, variables, options);
-  const workers = app.get(Workers);
-  const close = async (signal?: string): Promise<void> => {
-    // Nest would destroy the modules first, under the handlers that still run.
-    await workers.stop();
-    await closeApp(app, signal);
-  };
+  const close = (signal?: string): Promise<void> => closeApp(app, signal);
   try {
-    await serve(app, workers, options);
+    await serve(app, undefined, options);
   } catch (error) {
     await close();
     throw error;
@@ -50,22 +36,13 @@ export async function launchService(
   return { app, close };
 }
 
-/** Starts the transport, which finds the handlers and starts `workers`, and then the HTTP server. */
+/** Attaches the service to an app of `createApp`, and listens. A test may bring its own `workers`. */
 export async function serve(
   app: NestExpressApplication,
-  workers: Lifecycle,
+  workers?: Lifecycle,
   options: StartOptions = {},
 ): Promise<void> {
-  const strategy = new InboxTransport(
-    app.get(Handlers),
-    app.get(Inbox),
-    app.get(StepRoutes),
-    workers,
-  );
-  const { inheritAppConfig } = options;
+  app.get(WorkersModule).attach(app, options, workers);
   await setUp(app, options);
-  app.connectMicroservice({ strategy }, { inheritAppConfig, deferInitialization: true });
-  await app.init();
-  await app.startAllMicroservices();
   await listen(app);
 }

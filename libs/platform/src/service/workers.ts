@@ -13,7 +13,6 @@ import { Loop } from '../util/loop.js';
 import { Formats } from '../kafka/formats/formats.js';
 import { GroupMember } from '../kafka/groups/group-member.js';
 import type { TopicState } from '../kafka/client/index.js';
-import type { Lifecycle } from '../kafka/transport/inbox-transport.js';
 import { forgetIds } from '../kafka/inbox/forget-ids.js';
 import { Inbox } from '../kafka/inbox/inbox.js';
 import { TopicConsumer } from '../kafka/inbox/topic-consumer.js';
@@ -23,6 +22,11 @@ import { PUBLISHED_TOPICS } from '../kafka/outbox/outbox.js';
 import { Relay } from '../kafka/outbox/relay.js';
 import { Starts } from '../kafka/inbox/starts.js';
 import { Topics } from '../kafka/topics.js';
+
+export interface Lifecycle {
+  start(): void;
+  stop(): Promise<void>;
+}
 
 /** Everything that works in a service's background, started and stopped in the right order. */
 @Injectable()

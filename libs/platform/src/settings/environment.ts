@@ -11,3 +11,9 @@ export class Environment {
     this.values = Object.fromEntries(entries);
   }
 }
+
+/**
+ * The variables of a process that the library runs. Those of an app that makes itself may have
+ * the library's names for other purposes.
+ */
+export class DedicatedEnvironment extends Environment {}

@@ -78,11 +78,14 @@ export async function createTestApp(
 }
 
 function overriding(override: (module: TestingModuleBuilder) => unknown): AppFactory {
-  return async (root, options) => {
+  return async (root, adapter, options) => {
     const { Test } = await import('@nestjs/testing');
     const builder = Test.createTestingModule({ imports: [root] });
     override(builder);
-    return (await builder.compile()).createNestApplication<NestExpressApplication>(options);
+    return (await builder.compile()).createNestApplication<NestExpressApplication>(
+      adapter,
+      options,
+    );
   };
 }
 

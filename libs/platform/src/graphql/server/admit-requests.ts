@@ -1,6 +1,6 @@
 import { promisify } from 'node:util';
 import { HttpException } from '@nestjs/common';
-import express, { type RequestHandler, type Response } from 'express';
+import express, { type Request, type RequestHandler, type Response } from 'express';
 import type { Authenticator } from '../../auth/authenticator.js';
 import type { Caller } from '../../auth/caller.js';
 import { callers } from '../../auth/callers.js';
@@ -12,32 +12,75 @@ import { formatError } from './format-error.js';
  * guard, so it covers every field, `_entities` included, at the cost of one check.
  */
 export function admitRequests(authenticator: Authenticator, maxBytes: number): RequestHandler {
-  const texts = new WeakMap<object, string>();
-  const readBody = promisify(
-    express.json({
-      limit: maxBytes,
-      verify: (request, _, bytes, charset) =>
-        void texts.set(request, new TextDecoder(charset).decode(bytes)),
-    }),
-  );
-  return async (request, response, next) => {
+  return new Admission(authenticator, maxBytes).admit;
+}
+
+/** The same in two steps, for an app whose own parsers stand between them. */
+export class Admission {
+  private readonly verified = new WeakMap<Request, { caller: Caller; authorization?: string }>();
+  private readonly readings = new WeakMap<Request, Promise<void>>();
+  private readonly texts = new WeakMap<object, string>();
+  private readonly parse: (request: Request, response: Response) => Promise<void>;
+
+  constructor(
+    private readonly authenticator: Authenticator,
+    private readonly maxBytes: number,
+  ) {
+    this.parse = promisify(
+      express.json({
+        limit: maxBytes,
+        verify: (request, _, bytes, charset) =>
+          void this.texts.set(request, new TextDecoder(charset).decode(bytes)),
+      }),
+    );
+  }
+
+  /** Refuses nothing, because the app's middleware has yet to add its headers, such as for CORS. */
+  readonly readAhead: RequestHandler = async (request, response, next) => {
+    await this.verify(request)
+      .then(() => this.readOnce(request, response))
+      .catch(() => undefined);
+    next();
+  };
+
+  readonly admit: RequestHandler = async (request, response, next) => {
     try {
-      callers.set(request, await authenticator.authenticate(request.headers));
+      callers.set(request, await this.verify(request));
     } catch (error) {
       return refuseCaller(response, error);
     }
     try {
-      await readBody(request, response);
-      const { variables } = (request.body ?? {}) as { variables?: unknown };
-      noteLongNumbers(variables, texts.get(request) ?? '', ['variables']);
-      texts.delete(request);
+      await this.readOnce(request, response);
     } catch (error) {
-      return refuseBody(response, error as Error & { status?: number }, maxBytes);
+      return refuseBody(response, error as Error & { status?: number }, this.maxBytes);
     }
     // Apollo refuses even a GET whose body is undefined.
     request.body ??= {};
     next();
   };
+
+  /** Once, unless the app's middleware has changed the token. */
+  private async verify(request: Request): Promise<Caller> {
+    const { authorization } = request.headers;
+    const known = this.verified.get(request);
+    if (known && known.authorization === authorization) return known.caller;
+    const caller = await this.authenticator.authenticate(request.headers);
+    this.verified.set(request, { caller, authorization });
+    return caller;
+  }
+
+  private readOnce(request: Request, response: Response): Promise<void> {
+    const reading = this.readings.get(request) ?? this.read(request, response);
+    this.readings.set(request, reading);
+    return reading;
+  }
+
+  private async read(request: Request, response: Response): Promise<void> {
+    await this.parse(request, response);
+    const { variables } = (request.body ?? {}) as { variables?: unknown };
+    noteLongNumbers(variables, this.texts.get(request) ?? '', ['variables']);
+    this.texts.delete(request);
+  }
 }
 
 /** Who sent a request or opened a socket. It throws if that has not been admitted. */

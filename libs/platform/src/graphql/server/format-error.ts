@@ -3,7 +3,7 @@ import { GraphQLError, type GraphQLFormattedError } from 'graphql';
 import { ApiError } from '../api-error.js';
 import { describeRefusal } from './refusals.js';
 
-export const INTERNAL = 'INTERNAL_SERVER_ERROR';
+const INTERNAL = 'INTERNAL_SERVER_ERROR';
 
 /** Where GraphQL has a usual code. Any other status below 500 goes by its name in `HttpStatus`. */
 const CODES_BY_STATUS: Record<number, string | undefined> = {

@@ -7,29 +7,21 @@ import {
 } from '@apollo/server/plugin/disabled';
 import type { ApolloFederationDriverConfig } from '@nestjs/apollo';
 import type { ModulesContainer } from '@nestjs/core';
-import { execute, specifiedRules, subscribe, validate } from 'graphql';
-import type { ServerOptions } from 'graphql-ws';
 import type { DataSource } from 'typeorm';
 import type { Requests } from '../../app/requests.js';
-import type { Authenticator } from '../../auth/authenticator.js';
+import type { SocketConnection } from '../../auth/callers.js';
 import { CHECKS_CALLERS } from '../../auth/check-access.js';
 import { stringifyExactly } from '../../util/exact-json.js';
 import { parseDatesStrictly } from '../server/date-time.js';
 import { meterLists, withBudget } from './answer-budget.js';
-import { checkingNumbers, checkNumbersPlugin } from './check-numbers.js';
+import { checkNumbersPlugin } from './check-numbers.js';
 import { findDeclarations, findResolvedTypes } from './declarations.js';
 import { RequestContext } from '../request-context.js';
 import { callerOf } from '../server/admit-requests.js';
-import {
-  authenticateSocket,
-  createSocketServer,
-  noteSocketNumbers,
-  socketReplacer,
-} from '../server/admit-sockets.js';
 import { exactLiterals } from '../server/exact-numbers.js';
 import { formatError } from '../server/format-error.js';
 import { noteResumed, resumeWatches } from '../subscriptions/resume.js';
-import { checkContext, inCallersContext } from './callers-context.js';
+import { checkContext } from './callers-context.js';
 import { readRepresentations } from './representations.js';
 import { wrapResolvers } from './wrap-resolvers.js';
 
@@ -51,24 +43,8 @@ const FEDERATION = {
   ],
 };
 
-type Connection = Parameters<typeof authenticateSocket>[1];
-
-/** Nest passes on every option of graphql-ws, although its types name only a few. */
-function socketOptions(
-  requests: Requests,
-): ServerOptions<Connection['connectionParams'], Connection['extra']> {
-  return {
-    onSubscribe: (connection, _id, payload) => noteSocketNumbers(connection, payload),
-    validate: (schema, document) => validate(schema, document, [...specifiedRules, exactLiterals]),
-    execute: inCallersContext(requests, checkingNumbers(execute)),
-    subscribe: inCallersContext(requests, checkingNumbers(subscribe)),
-    jsonMessageReplacer: socketReplacer,
-  };
-}
-
 export function subgraphOptions(
   dataSource: DataSource,
-  authenticator: Authenticator,
   modules: ModulesContainer,
   requests: Requests,
 ): ApolloFederationDriverConfig & { [CHECKS_CALLERS]: true } {
@@ -80,20 +56,12 @@ export function subgraphOptions(
       readRepresentations(parseDatesStrictly(schema, 'date'));
       return resumeWatches(meterLists(wrapResolvers(schema, findDeclarations(modules))));
     },
-    context: (source: { req: IncomingMessage } | Connection) => {
-      const request = 'req' in source ? source.req : source.extra.request;
+    context: (source: { req: IncomingMessage } | SocketConnection) => {
+      const request = 'req' in source ? source.req : (source.extra.request as IncomingMessage);
       checkContext(requests, request);
       const caller = callerOf('req' in source ? request : source);
       const context = new RequestContext(dataSource.manager, caller);
       return noteResumed(withBudget(context, request), request);
-    },
-    subscriptions: {
-      'graphql-ws': {
-        server: createSocketServer(authenticator, MAX_BODY_BYTES),
-        onConnect: async (connection) =>
-          Boolean(await authenticateSocket(authenticator, connection as Connection)),
-        ...(socketOptions(requests) as object),
-      },
     },
     validationRules: [exactLiterals],
     stringifyResult: stringifyExactly,
@@ -111,6 +79,7 @@ export function subgraphOptions(
       ApolloServerPluginInlineTraceDisabled(),
       ApolloServerPluginUsageReportingDisabled(),
       ApolloServerPluginSchemaReportingDisabled(),
-    ],
+      // Nest 11's types are those of Apollo's CommonJS build.
+    ] as ApolloFederationDriverConfig['plugins'],
   };
 }

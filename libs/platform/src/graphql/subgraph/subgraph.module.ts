@@ -1,31 +1,33 @@
-import { ApolloFederationDriver, type ApolloFederationDriverConfig } from '@nestjs/apollo';
-import {
-  type DynamicModule,
-  Module,
-  type NestModule,
-  type OnApplicationBootstrap,
-} from '@nestjs/common';
+import type { ApolloFederationDriverConfig } from '@nestjs/apollo';
+import { type DynamicModule, Module, type NestModule } from '@nestjs/common';
 import { ApplicationConfig, HttpAdapterHost, ModulesContainer } from '@nestjs/core';
 import { GraphQLModule } from '@nestjs/graphql';
 import { ServiceDataSource } from '../../database/database.js';
-import { Bodies } from '../../app/bodies.js';
-import { promoteRoute } from '../../app/library-routes.js';
 import { Requests } from '../../app/requests.js';
 import { AuthModule } from '../../auth/auth.module.js';
+import { HOW_TO_SET_UP } from '../../auth/auth.settings.js';
 import { Authenticator } from '../../auth/authenticator.js';
-import { allowPageArgs, noteRefusedFields } from '../class-validator.js';
+import { adaptValidation } from '../class-validator.js';
 import { Changes } from '../subscriptions/changes.js';
-import { admitRequests } from '../server/admit-requests.js';
+import { Admission } from '../server/admit-requests.js';
+import { SubgraphDriver } from './subgraph-driver.js';
 import { MAX_BODY_BYTES, subgraphOptions } from './subgraph-options.js';
 
+const admission = {
+  provide: Admission,
+  inject: [Authenticator],
+  useFactory: (authenticator: Authenticator) => new Admission(authenticator, MAX_BODY_BYTES),
+};
+
 /** Serves the app's resolvers at `/graphql` as a federation subgraph, over HTTP and WebSocket. */
-@Module({ imports: [AuthModule], providers: [Changes], exports: [Changes] })
-export class SubgraphModule implements NestModule, OnApplicationBootstrap {
+@Module({ imports: [AuthModule], providers: [Changes, admission], exports: [Changes, Admission] })
+export class SubgraphModule implements NestModule {
   constructor(
     private readonly authenticator: Authenticator,
     private readonly host: HttpAdapterHost,
     private readonly config: ApplicationConfig,
-    private readonly bodies: Bodies,
+    private readonly modules: ModulesContainer,
+    private readonly admission: Admission,
   ) {}
 
   /** Import it once, beside `ServiceModule.forRoot()`. It also provides `Changes`. */
@@ -35,24 +37,20 @@ export class SubgraphModule implements NestModule, OnApplicationBootstrap {
       global: true,
       imports: [
         GraphQLModule.forRootAsync<ApolloFederationDriverConfig>({
-          driver: ApolloFederationDriver,
-          inject: [ServiceDataSource, Authenticator, ModulesContainer, Requests],
+          driver: SubgraphDriver,
+          inject: [ServiceDataSource, ModulesContainer, Requests],
           useFactory: subgraphOptions,
         }),
       ],
     };
   }
 
-  configure(): void {
+  configure(): Promise<void> {
+    if (!this.authenticator.isSetUp) {
+      throw new Error(`SubgraphModule checks every caller, so ${HOW_TO_SET_UP}`);
+    }
     // Not through Nest's middleware consumer, which would move it under the app's global prefix.
-    this.host.httpAdapter.use('/graphql', admitRequests(this.authenticator, MAX_BODY_BYTES));
-    this.bodies.reserve('/graphql');
-    allowPageArgs(this.config);
-    noteRefusedFields();
-  }
-
-  onApplicationBootstrap(): void {
-    // A script that runs in the service's module has no HTTP server.
-    if (this.host.httpAdapter) promoteRoute(this.host, '/graphql');
+    this.host.httpAdapter.use('/graphql', this.admission.admit);
+    return adaptValidation(this.config, this.modules);
   }
 }

@@ -29,7 +29,7 @@ const utf8 = new TextDecoder();
 const MAX_BINARY_BYTES = 16 * 2 ** 20;
 
 /** A `KafkaContext` with no client behind it: by the time a handler runs, Kafka's part is done. */
-export class StoredKafkaContext extends KafkaContext {
+class StoredKafkaContext extends KafkaContext {
   override getConsumer(): never {
     throw new Error('There is no consumer here: offsets are committed when a message is stored');
   }

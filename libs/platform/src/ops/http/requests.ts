@@ -18,6 +18,13 @@ export const Requests = {
   actionOptions: z.object({ deadline: z.coerce.number().int().positive().optional() }),
   job: z.object({ id: z.guid(), group: group.optional() }),
   group: z.object({ key: group }),
+  process: z.object({ id: z.string().min(1) }),
+  // Strict, because a misspelt `dryRun` that is dropped would delete.
+  erase: z.strictObject({
+    group,
+    also: z.array(z.guid()).max(1000).optional(),
+    dryRun: z.boolean().optional(),
+  }),
   filter: z.strictObject({
     state: z.enum(['waiting', 'delayed', 'retrying', 'blocked', 'dead']).optional(),
     type: text.optional(),

@@ -1,27 +1,32 @@
-import { Body, ConflictException, Logger, Post, Res, type OnModuleDestroy } from '@nestjs/common';
-import type { Response } from 'express';
+import {
+  ConflictException,
+  Injectable,
+  Logger,
+  type OnModuleDestroy,
+  type OnModuleInit,
+} from '@nestjs/common';
 import { Session } from 'node:inspector/promises';
 import { setTimeout } from 'node:timers/promises';
 import { AppIdentity } from '../../app/app-identity.js';
-import type { Caller } from '../../auth/caller.js';
-import { CurrentCaller } from '../../auth/scopes.js';
-import { OpsRoutes, whileConnected } from './ops-routes.js';
+import { type OpsCall, OpsRouter, whileConnected } from './ops-router.js';
 import { parse, Requests } from './requests.js';
 
 /** A CPU profile of this process. The inspector session is within it, so no debug port opens. */
-@OpsRoutes()
-export class ProfileController implements OnModuleDestroy {
+@Injectable()
+export class ProfileRoutes implements OnModuleInit, OnModuleDestroy {
   private readonly logger = new Logger('Operator');
   private running: AbortController | undefined;
 
-  constructor(private readonly identity: AppIdentity) {}
+  constructor(
+    private readonly router: OpsRouter,
+    private readonly identity: AppIdentity,
+  ) {}
 
-  @Post('profile')
-  async profile(
-    @Body() body: unknown,
-    @CurrentCaller() { subject: caller }: Caller,
-    @Res() response: Response,
-  ): Promise<void> {
+  onModuleInit(): void {
+    this.router.post('profile', (call) => this.profile(call));
+  }
+
+  private async profile({ body, caller, response }: OpsCall): Promise<void> {
     const { seconds } = parse(Requests.profile, body);
     if (this.running) throw new ConflictException('This instance is being profiled already');
     this.running = new AbortController();

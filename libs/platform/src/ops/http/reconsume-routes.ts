@@ -1,15 +1,11 @@
 import {
-  Body,
   ConflictException,
+  Injectable,
   Logger,
   NotFoundException,
-  Post,
-  Res,
   type OnModuleDestroy,
+  type OnModuleInit,
 } from '@nestjs/common';
-import type { Response } from 'express';
-import type { Caller } from '../../auth/caller.js';
-import { CurrentCaller } from '../../auth/scopes.js';
 import { countOffsets } from '../../kafka/admin/offsets.js';
 import { Reconsumer } from '../../kafka/admin/reconsumer.js';
 import { Inbox } from '../../kafka/inbox/inbox.js';
@@ -18,7 +14,7 @@ import { KafkaSettings } from '../../kafka/kafka-settings.js';
 import { kafkaNameOf } from '../../kafka/names.js';
 import { describeError } from '../../util/errors.js';
 import type { ReconsumeProgress, ReconsumeRequest } from '../api/index.js';
-import { OpsRoutes, whileConnected } from './ops-routes.js';
+import { type OpsCall, OpsRouter, whileConnected } from './ops-router.js';
 import { parse, Requests } from './requests.js';
 
 const PROGRESS_MS = 1000;
@@ -26,23 +22,23 @@ const PROGRESS_MS = 1000;
 type Times = Pick<ReconsumeRequest, 'from' | 'to'>;
 
 /** Answers with a line of JSON each second. The reconsume stops when the caller goes away. */
-@OpsRoutes()
-export class ReconsumeController implements OnModuleDestroy {
+@Injectable()
+export class ReconsumeRoutes implements OnModuleInit, OnModuleDestroy {
   private readonly logger = new Logger('Operator');
   private readonly running = new Set<AbortController>();
 
   constructor(
+    private readonly router: OpsRouter,
     private readonly settings: KafkaSettings,
     private readonly inbox: Inbox,
     private readonly reconsumer: Reconsumer,
   ) {}
 
-  @Post('reconsume')
-  async reconsume(
-    @Body() body: unknown,
-    @CurrentCaller() { subject: caller }: Caller,
-    @Res() response: Response,
-  ): Promise<void> {
+  onModuleInit(): void {
+    this.router.post('reconsume', (call) => this.reconsume(call));
+  }
+
+  private async reconsume({ body, caller, response }: OpsCall): Promise<void> {
     const { topic, dryRun, missingOnly, ...times } = parse(Requests.reconsume, body);
     const subscription = this.subscriptionTo(topic);
     const ranges = await this.reconsumer.plan(subscription, times, { missingOnly });

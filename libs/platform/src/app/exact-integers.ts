@@ -1,3 +1,4 @@
+import { ExpressAdapter } from '@nestjs/platform-express';
 import type { Request, RequestHandler, Response } from 'express';
 import { findLargeIntegers, isLarge, someValue, stringifyExactly } from '../util/exact-json.js';
 
@@ -19,8 +20,18 @@ export function restoreIntegers(request: Request, response: Response, bytes: Buf
   };
 }
 
-/** The same for a JSON parser of the app's own, whose text can only be overheard. */
-export function restoringIntegers(parse: RequestHandler): RequestHandler {
+/** Does the same for each JSON parser that the app mounts with `use` or `useBodyParser`. */
+export class ExactAdapter extends ExpressAdapter {
+  override use(...args: unknown[]): unknown {
+    // Nest too knows Express's parsers by their names.
+    const isJsonParser = (it: unknown): it is RequestHandler =>
+      typeof it === 'function' && it.name === 'jsonParser';
+    return super.use(...args.map((it) => (isJsonParser(it) ? restoringIntegers(it) : it)));
+  }
+}
+
+/** The text that another's parser reads can only be overheard. */
+function restoringIntegers(parse: RequestHandler): RequestHandler {
   return (request, response, next) => {
     const bytes: Buffer[] = [];
     const others = request.listenerCount('data');

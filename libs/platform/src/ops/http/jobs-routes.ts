@@ -1,0 +1,59 @@
+import { Injectable, NotFoundException, type OnModuleInit } from '@nestjs/common';
+import type { ActionResult, JobDetail } from '../api/index.js';
+import { Eraser } from '../eraser.js';
+import { ServiceReports } from '../live/service-reports.js';
+import { ServiceStatus } from '../live/service-status.js';
+import { Operator } from '../operator.js';
+import { OpsPool } from '../ops-pool.js';
+import { readFailurePage, readSetIds, readSetJobs } from '../sql/failure-sets.js';
+import { listJobs, readJob } from '../sql/find-jobs.js';
+import { readGroup } from '../sql/read-group.js';
+import { readProcesses } from '../sql/read-processes.js';
+import { type OpsCall, OpsRouter } from './ops-router.js';
+import { parse, Requests } from './requests.js';
+
+/** What the console and the `waybill` command read and change. Any instance answers for all. */
+@Injectable()
+export class JobsRoutes implements OnModuleInit {
+  constructor(
+    private readonly router: OpsRouter,
+    private readonly pool: OpsPool,
+    private readonly reports: ServiceReports,
+    private readonly status: ServiceStatus,
+    private readonly operator: Operator,
+    private readonly eraser: Eraser,
+  ) {}
+
+  onModuleInit(): void {
+    const { router, pool } = this;
+    router.get('overview', () => this.reports.overview());
+    router.get('status', () => this.status.read());
+    router.get('timing', () => this.reports.timing());
+    router.post('sets', ({ body }) => readFailurePage(pool, parse(Requests.failurePage, body)));
+    router.post('sets/jobs', ({ body }) => readSetJobs(pool, parse(Requests.setJobs, body)));
+    router.post('sets/ids', ({ body }) => readSetIds(pool, parse(Requests.setIds, body)));
+    router.get('group', ({ query }) => readGroup(pool, parse(Requests.group, query).key));
+    router.get('processes', ({ query }) => readProcesses(pool, parse(Requests.process, query).id));
+    // A POST, because an error to filter by can be longer than a URL may be.
+    router.post('search', ({ body }) => listJobs(pool, parse(Requests.filter, body)));
+    router.get('job', (call) => this.job(call));
+    router.post('actions/:action', (call) => this.act(call));
+    // The key is in the body, which keeps it out of the logs of proxies.
+    router.post('erase', ({ body, caller }) =>
+      this.eraser.erase(parse(Requests.erase, body), caller),
+    );
+  }
+
+  private async job({ query }: OpsCall): Promise<JobDetail> {
+    const { id, group } = parse(Requests.job, query);
+    const job = await readJob(this.pool, id, group);
+    if (!job) throw new NotFoundException(`There is no job ${id}. One that is done leaves no row.`);
+    return job;
+  }
+
+  private act({ params, body, query, caller }: OpsCall): Promise<ActionResult> {
+    const method = parse(Requests.action, params.action);
+    const options = parse(Requests.actionOptions, query);
+    return this.operator[method](parse(Requests.selection, body), caller, options);
+  }
+}
