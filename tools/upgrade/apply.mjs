@@ -1,36 +1,33 @@
 import { readdirSync, rmdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { git, install, PRETTIER, Refusal, run, SPARE_MODULES, WAYBILL } from '../new/programs.mjs';
-import { writeFiles } from '../new/template.mjs';
-import { LOCK_FILE } from './dependencies.mjs';
-import { foldersAbove } from './workspace.mjs';
+import { writeFiles } from '../shared/files.mjs';
+import { install, Refusal, run, SPARE_MODULES, WAYBILL } from '../shared/programs.mjs';
+import { foldersAbove, LOCK_FILE } from './project.mjs';
 
-/** @returns {string[]} The commands that are left to the user, because they could not run or failed. */
-export function apply(workspace, { steps, isDeleted }, record) {
-  const { root } = workspace;
-  const written = steps.filter(({ content }) => content !== undefined);
-  for (const { remove } of steps) if (remove) removeFile(root, remove);
-  writeFiles(root, [...written.map((step) => [step.path, step]), ...record]);
+const PRETTIER = 'node_modules/prettier/bin/prettier.cjs';
 
-  const unformatted = written
-    .filter(
-      ({ path, action }) => action === 'merge' || (action !== 'conflict' && path.endsWith('.md')),
-    )
-    .map(({ path }) => path);
-  const usesNpm = workspace.has(LOCK_FILE);
+/**
+ * @param {import('./plan.mjs').Plan} plan
+ * @returns {string[]} The commands that are left to the user, because they could not run or failed.
+ */
+export function apply({ project, files, changesCode }) {
+  const { root } = project;
+  const written = new Map([...files].filter(([, file]) => file));
+  writeFiles(root, written);
+  for (const [path, file] of files) if (!file) removeFile(root, path);
+
+  const usesNpm = project.has(LOCK_FILE);
   const commands = new Map([
     [usesNpm ? 'npm install' : 'the install of your package manager', () => install(root)],
-    ['npm run waybill -- sync', () => sync(root, written, isDeleted)],
-    ['npm run format', () => format(root, unformatted)],
-    ['npm run waybill -- schema', () => run(root, ...WAYBILL, 'schema')],
   ]);
-  const isManifestOpen = steps.some((it) => it.path === 'package.json' && it.action === 'conflict');
-  if (!usesNpm || isManifestOpen) return [...commands.keys()];
-  const hasMarkedCode = written.some((it) => it.action === 'conflict' && it.path.endsWith('.ts'));
+  if (project.isWorkspace)
+    commands.set('npm run waybill -- sync', () => run(root, ...WAYBILL, 'sync'));
+  if (changesCode) {
+    commands.set('npm run format', () => format(project, [...written.keys()]));
+    commands.set('npm run waybill -- schema', () => run(root, ...WAYBILL, 'schema'));
+  }
   try {
-    for (const [name, command] of commands) {
-      // Only `schema` loads the services, which cannot be done with markers in their code.
-      if (hasMarkedCode && name.endsWith('schema')) break;
+    for (const [name, command] of usesNpm ? commands : []) {
       command();
       commands.delete(name);
     }
@@ -42,17 +39,9 @@ export function apply(workspace, { steps, isDeleted }, record) {
   return [...commands.keys()];
 }
 
-/** `sync` writes all of its files, also those that the user has deleted. */
-function sync(root, written, isDeleted) {
-  run(root, ...WAYBILL, 'sync');
-  const added = git(root, ['ls-files', '-z', '--others', '--exclude-standard']).stdout.split('\0');
-  const planned = new Set(written.map(({ path }) => path));
-  for (const path of added)
-    if (path && !planned.has(path) && isDeleted(path)) removeFile(root, path);
-}
-
-function format(root, paths) {
-  if (paths.length > 0) run(root, ...PRETTIER, '--write', '--ignore-unknown', ...paths);
+function format(project, paths) {
+  if (!project.has(PRETTIER)) return;
+  run(project.root, process.execPath, PRETTIER, '--write', '--ignore-unknown', ...paths);
 }
 
 function removeFile(root, path) {

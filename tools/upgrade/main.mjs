@@ -1,77 +1,70 @@
 // `waybill upgrade`. Plain JavaScript with no imports of packages: it runs before any install.
 import { parseArgs } from 'node:util';
-import { main, Refusal, userFolder } from '../new/programs.mjs';
-import { recordFiles, thisRelease } from '../new/record.mjs';
-import { noteUncommitted, readTemplate, textOf } from '../new/template.mjs';
-import { workspaceFiles } from '../new/workspace.mjs';
+import { readRelease } from '../release/release.mjs';
+import { RECORD } from '../release/vendor.mjs';
+import { textOf } from '../shared/files.mjs';
+import { main, Refusal, userFolder } from '../shared/programs.mjs';
 import { apply } from './apply.mjs';
-import { findBase, withoutOwnServices } from './base.mjs';
-import { markHandEdits } from './derived.mjs';
-import { planUpgrade } from './plan.mjs';
-import { isOlder, nameOf } from './releases.mjs';
+import { planConversion } from './convert/conversion.mjs';
+import { Plan } from './plan.mjs';
+import { Project } from './project.mjs';
+import { isOlder, nameOf, releaseOf } from './releases.mjs';
 import { describePlan, describeWhatIsLeft, UNDO } from './report.mjs';
-import { Workspace } from './workspace.mjs';
+import { planSwap } from './swap.mjs';
 
-const USAGE = `Usage: waybill upgrade [--base <ref>] [--dry-run]
+const USAGE = `Usage: waybill upgrade [--dry-run]
 
-Brings the workspace that you are in to this template's release, and keeps your changes.
+Brings the workspace or the Nest project that you are in to this release.
 
-  --base <ref>  the template's commit that made the workspace, if it has no record of that
-  --dry-run     show the plan, and change nothing`;
+  --dry-run  show the plan, and change nothing`;
 
-/** Files have changed, but a conflict or a step that failed waits for the user. */
+/** Files have changed, but an edit to carry over or a step that failed waits for the user. */
 const UNFINISHED = 2;
 
 await main(async (args) => {
   const { values } = parseArgs({
     args,
-    options: {
-      base: { type: 'string' },
-      'dry-run': { type: 'boolean' },
-      help: { type: 'boolean', short: 'h' },
-    },
+    options: { 'dry-run': { type: 'boolean' }, help: { type: 'boolean', short: 'h' } },
   });
   if (values.help) console.log(USAGE);
-  else await upgrade(values.base, values['dry-run']);
+  else await upgrade(values['dry-run'] === true);
 });
 
-async function upgrade(ref, dryRun) {
-  const workspace = new Workspace(userFolder());
-  const base = await findBase(workspace, ref);
-  const template = readTemplate();
-  const release = thisRelease(template);
-  if (isOlder(release, base.release)) {
+async function upgrade(dryRun) {
+  const project = new Project(userFolder());
+  const from = releaseOf(project);
+  project.checkClean();
+  const release = await readRelease();
+  if (isOlder(release.record, from)) {
     throw new Refusal(
-      `The workspace is at ${nameOf(base.release)}, and this template is older: ${nameOf(release)}. ` +
-        'A downgrade is not possible. Run the command from a newer template.',
+      `The project is at ${nameOf(from)}, and this release is older: ${nameOf(release.record)}. ` +
+        'A downgrade is not possible. Run the command of a newer release.',
     );
   }
 
-  noteUncommitted();
-  const target = workspaceFiles(template, base.options);
-  const plan = planUpgrade(workspace, withoutOwnServices(base.files, target), target);
-  if (plan.steps.length === 0 && base.isRecorded && release.version === base.release.version) {
-    console.log(`The workspace is up to date with ${nameOf(release)}.`);
+  const plan = new Plan(project);
+  if (project.has(RECORD)) planSwap(plan, release);
+  else planConversion(plan, release, { ...from, dryRun });
+  if ([...plan.files.keys()].every((path) => path === RECORD)) {
+    console.log(`The project is up to date with ${nameOf(release.record)}.`);
     return;
   }
-  const steps = markHandEdits(workspace, plan.steps).sort((a, b) => (a.path < b.path ? -1 : 1));
-  workspace.checkThatGitCanUndo(steps);
+  plan.admitVendor();
+  project.checkThatGitCanUndo([...plan.files.keys(), ...plan.overwritten]);
 
   console.log(
-    `From ${nameOf(base.release)} to ${nameOf(release)}:\n\n${describePlan(steps, dryRun)}\n`,
+    `From ${nameOf(from)} to ${nameOf(release.record)}:\n\n${describePlan(plan, dryRun)}\n`,
   );
   let commands = [];
   try {
-    const record = recordFiles(release, base.options, target);
-    if (!dryRun) commands = apply(workspace, { ...plan, steps }, record);
+    if (!dryRun) commands = apply(plan);
   } catch (error) {
     console.error(error.code ? error.message : error);
     console.error(`The upgrade stopped halfway. Undo it before you try again: ${UNDO}`);
     process.exitCode = UNFINISHED;
     return;
   }
-  const conflicts = steps.filter(({ action }) => action === 'conflict');
-  const changelog = textOf(template, 'CHANGELOG.md');
-  console.log(describeWhatIsLeft({ dryRun, conflicts, commands, changelog, from: base.release }));
-  if (!dryRun && conflicts.length + commands.length > 0) process.exitCode = UNFINISHED;
+  const changelog = textOf(release.template, 'CHANGELOG.md');
+  console.log(describeWhatIsLeft({ dryRun, tasks: plan.tasks, commands, changelog, from }));
+  if (!dryRun && plan.tasks.length + commands.length > 0) process.exitCode = UNFINISHED;
 }
