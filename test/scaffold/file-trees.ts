@@ -2,7 +2,7 @@ import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { afterAll } from 'vitest';
-import { writeFiles } from '../../tools/new/template.mjs';
+import { writeFiles } from '../../tools/shared/files.mjs';
 import { commitAll } from './workspace.js';
 
 /** Holds the folders of one test file. */

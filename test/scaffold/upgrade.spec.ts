@@ -1,263 +1,173 @@
-// `waybill upgrade` on file trees alone. test/upgrade installs and runs the result.
-import { execFileSync } from 'node:child_process';
-import { appendFileSync, existsSync, mkdirSync, readFileSync, rmSync, symlinkSync } from 'node:fs';
-import { delimiter, join, resolve } from 'node:path';
-import { expect, it } from 'vitest';
-import { recordFiles, thisRelease } from '../../tools/new/record.mjs';
-import { pack, readFiles, unpack, writeFiles } from '../../tools/new/template.mjs';
-import { workspaceFiles } from '../../tools/new/workspace.mjs';
-import { firstRelease } from '../../tools/upgrade/base.mjs';
-import { asFiles, committed, folderOf, json, parent } from './file-trees.js';
-import { commitAll, shell } from './workspace.js';
+// `waybill upgrade` in a project that has the packages. test/upgrade installs and runs the result.
+import { appendFileSync, readdirSync, rmSync, symlinkSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, it, onTestFinished, vi } from 'vitest';
+import { writeFiles } from '../../tools/shared/files.mjs';
+import { isOlder } from '../../tools/upgrade/releases.mjs';
+import { asFiles, committed, folderOf, json } from './file-trees.js';
+import { commandOf, git, packageOf, reader, tarballOf, windows } from './upgrade-command.js';
+import { commitAll } from './workspace.js';
 
-const git = (cwd: string, ...args: string[]) =>
-  execFileSync('git', args, { cwd, encoding: 'utf8' });
+const CHANGELOG = ['0.5.0', '0.4.0', '0.3.0']
+  .map((it) => `## ${it}\n\n### Gains\n\n- More\n\n### To upgrade\n\n- Do [this](a.md) for ${it}\n`)
+  .join('\n');
+const { upgrade, expectRefusal } = commandOf(packageOf('0.5.0', { 'CHANGELOG.md': CHANGELOG }));
 
-// With no npm to find, the install is left to the user.
-const programs = join(parent, 'bin');
-mkdirSync(programs);
-symlinkSync(
-  execFileSync('sh', ['-c', 'command -v git'], { encoding: 'utf8' }).trim(),
-  join(programs, 'git'),
+const vendored = (name: string, version = '0.3.0') => `vendor/${tarballOf(name, version)}`;
+const manifest = (names: string[], version?: string) =>
+  `${JSON.stringify({ dependencies: Object.fromEntries(names.map((it) => [`@app/${it}`, `file:${vendored(it, version)}`])) }, null, '\t')}\n`;
+const project = (more = {}, names = ['platform', 'cli']) =>
+  asFiles({
+    '.gitignore': 'node_modules/\n',
+    'package.json': manifest(names),
+    'package-lock.json': '{}\n',
+    'vendor/waybill.json': json({ version: '0.3.0' }),
+    ...Object.fromEntries(names.map((it) => [vendored(it), 'old'])),
+    ...more,
+  });
+const WORKSPACE = project(
+  { 'services.json': '{}\n', 'apps/gateway/src/main.ts': '', 'vendor/waybill-install.mjs': 'old' },
+  ['platform', 'gateway', 'cli'],
 );
 
-const template = readFiles('.');
-/** As a tarball has it, with no history. */
-const copy = folderOf(template);
-const upgrade = (cwd: string, args: string[] = [], from = copy) =>
-  shell(cwd, { PATH: programs, XDG_CACHE_HOME: parent, GIT_CEILING_DIRECTORIES: parent })({
-    reject: false,
-  })`${process.execPath} ${resolve(from, 'tools/bin/waybill.mjs')} upgrade ${args}`;
+/** Stand-ins for npm and for the command that it installs, which write down their arguments. */
+const LOGS = {
+  'node_modules/@app/cli/bin/waybill.js': `require('fs').appendFileSync('node_modules/ran', process.argv[2])`,
+};
+const npm = folderOf([
+  ['npm', { content: '#!/bin/sh\necho "$1" >> node_modules/ran\n', mode: 0o755 }],
+]);
 
-async function expectRefusal(root: string, reason: string, args: string[] = []) {
-  const before = git(root, 'status', '--porcelain');
-  expect(await upgrade(root, args)).toMatchObject({
-    exitCode: 1,
-    stderr: expect.stringContaining(reason),
-  });
-  expect(git(root, 'status', '--porcelain')).toBe(before);
-}
+it("swaps a workspace's packages, installs, syncs and prints the steps that it has not had", async () => {
+  const root = committed([...WORKSPACE, ...asFiles(LOGS)]);
+  const read = reader(root);
 
-it.each([true, false])('brings 0.1.0 to what this template writes (bare: %s)', async (bare) => {
-  const options = { name: 'shop', bare };
-  const root = committed(firstRelease().render(options), (it) =>
-    rmSync(join(it, '.github'), { recursive: true }),
-  );
+  const dry = await upgrade(join(root, 'apps'), ['--dry-run'], npm);
+  expect(dry.stdout).toContain(`    ${vendored('gateway', '0.5.0')}\n`);
+  expect([dry.exitCode, git(root, 'status', '--porcelain')]).toEqual([0, '']);
 
-  const dry = await upgrade(join(root, 'apps'), ['--dry-run']);
-  expect(dry).toMatchObject({
-    exitCode: 0,
-    stdout: expect.stringContaining('    docs/upgrading.md\n'),
-  });
-  expect(git(root, 'status', '--porcelain')).toBe('');
-
-  const { exitCode, stdout } = await upgrade(root);
-  expect(stdout).toMatch(/could not:\s+npm install\s+npm run waybill -- sync/);
-  expect(stdout).toMatch(/steps that 0\.2\.0 needs.*pooler.*steps that 0\.3\.0 needs/s);
-  expect(stdout).not.toContain('conflict');
-  expect(exitCode).toBe(2);
-  const read = (path: string) => existsSync(join(root, path)) && readFileSync(join(root, path));
-  const target = workspaceFiles(template, options);
-  const differing = [...target]
-    .filter(
-      ([path]) =>
-        !/^(\.github|docker\/(k8s|compose|kafka))|(\.md|\.graphql|lock\.json|nest-cli\.json|app\.json)$/.test(
-          path,
-        ),
-    )
-    .filter(([path, { content }]) => String(read(path)) !== String(content));
-  expect(differing.map(([path]) => path)).toEqual([]);
-  const code = git(root, 'ls-files', 'libs', 'tools', '.github').trim().split('\n');
-  expect(code.filter((path) => read(path) && !target.has(path))).toEqual([]);
-  expect(read('.github')).toBe(false);
-  expect(JSON.parse(String(read('waybill.json')))).toMatchObject({
-    version: thisRelease(template).version,
-    ...options,
-  });
+  const { exitCode, stdout } = await upgrade(root, [], npm);
+  expect(exitCode).toBe(0);
+  expect(read('node_modules/ran')).toBe('install\nsync');
+  expect(stdout).toMatch(/0\.4\.0 needs.*\n +- Do this for 0\.4\.0\n.*0\.5\.0 needs/);
+  expect(stdout).not.toMatch(/0\.3\.0 needs|Gains|\]\(/);
+  expect(read('package.json')).toBe(manifest(['platform', 'gateway', 'cli'], '0.5.0'));
+  expect(read('vendor/waybill-install.mjs')).toBe(reader('.')('tools/bin/install.mjs'));
+  expect(read('vendor/waybill.json')).toBe(json({ version: '0.5.0' }));
 
   commitAll(root);
   expect(await upgrade(root)).toMatchObject({
     exitCode: 0,
-    stdout: expect.stringContaining('up to date'),
+    stdout: 'The project is up to date with 0.5.0.',
   });
 });
 
-const SMALL = asFiles({
-  'services.json': '{}\n',
-  'tools/cli.ts': '',
-  'package.json': json({ name: 'shop' }),
-});
-const recorded = (version: string, files = SMALL) =>
-  new Map([...files, ...recordFiles({ version }, { name: 'shop', bare: true }, files)]);
+it('gives a Nest project only the packages that it has, and keeps its own files in vendor', async () => {
+  const own = { 'vendor/app-cli-ours.tgz': 'mine', 'vendor/other-1.0.0.tgz': 'mine' };
+  const saved = { 'package.json': windows(manifest(['platform', 'cli'])) };
+  const root = committed(project({ ...LOGS, ...own, ...saved }));
 
-it('merges with the base that the workspace recorded, and lists the conflicts', async () => {
-  const root = committed(recorded('0.1.5'), (it) =>
-    appendFileSync(join(it, 'tools/cli.ts'), 'mine\n'),
-  );
+  expect((await upgrade(root, [], npm)).exitCode).toBe(0);
 
-  const { exitCode, stdout } = await upgrade(root);
-
-  expect(stdout).toMatch(/Settle the conflicts:\s+tools\/cli.ts: both changed/);
-  expect(exitCode).toBe(2);
-  expect(readFileSync(join(root, 'tools/cli.ts'), 'utf8')).toMatch(/^<<<<<<< workspace\nmine\n/);
-});
-
-it('prints the steps of the releases that the workspace has not had', async () => {
-  const { stdout } = await upgrade(committed(recorded('0.2.0')), ['--dry-run']);
-
-  expect(stdout).toMatch(/0\.3\.0 needs \(CHANGELOG-waybill\.md.*\n +- Stop every instance/);
-  expect(stdout).toContain('    CHANGELOG-waybill.md\n');
-  expect(stdout).not.toMatch(/0\.2\.0 needs|Gains|\]\(/);
-});
-
-/** What `generate service billing` and `generate topic invoices` leave behind. */
-const GENERATED = asFiles({
-  'apps/billing/src/main.ts': '// Mine\n',
-  'libs/contracts/src/invoices.ts': '// Mine\n',
-  'libs/contracts/src/index.ts': "export * from './invoices.js';\n",
-  'services.json': json({ billing: { port: 4004 } }),
-});
-
-it('takes only what is committed from a clone, and from a package that was packed there', async () => {
-  const clone = committed(template);
-  writeFiles(clone, GENERATED);
-  appendFileSync(join(clone, 'tools/cli.ts'), '// Mine\n');
-  rmSync(join(clone, 'docs/jobs.md'));
-  const manifest = JSON.parse(readFileSync('package.json', 'utf8'));
-  writeFiles(clone, asFiles({ 'package.json': json({ ...manifest, version: '99.0.0' }) }));
-  const $ = shell(folderOf([]));
-  await $`tar -xzf ${(await $`npm pack --silent ${clone}`).stdout}`;
-  const unpacked = join((await $`pwd`).stdout, 'package');
-
-  // These stand in for the install, and for the programs that it would bring.
-  const stubs = folderOf([
+  expect(reader(root)('node_modules/ran')).toBe('install\n');
+  expect(reader(root)('package.json')).toBe(windows(manifest(['platform', 'cli'], '0.5.0')));
+  expect(readdirSync(join(root, 'vendor')).map((it) => `vendor/${it}`)).toEqual(
     [
-      'npm',
-      {
-        content:
-          '#!/bin/sh\n: > "$PWD/tools/bin/waybill.mjs"; mkdir -p node_modules/prettier/bin; : > node_modules/prettier/bin/prettier.cjs\n',
-        mode: 0o755,
-      },
-    ],
-  ]);
-  const options = { name: 'shop', bare: false };
-  const clean = workspaceFiles(template, options);
-  const upToDate = committed([
-    ...clean,
-    ...recordFiles({ version: manifest.version }, options, clean),
-  ]);
-  for (const from of [clone, unpacked]) {
-    const root = join(folderOf([]), 'shop');
-    const { stdout } = await shell(parent, {
-      PATH: stubs + delimiter + process.env.PATH,
-      XDG_CACHE_HOME: parent,
-    })`${process.execPath} ${from}/tools/bin/waybill.mjs new ${root}`;
+      ...Object.keys(own),
+      vendored('cli', '0.5.0'),
+      vendored('platform', '0.5.0'),
+      'vendor/waybill.json',
+    ].sort(),
+  );
+});
 
-    expect(stdout.includes('not committed are left out')).toBe(from === clone);
-    expect(existsSync(join(root, 'apps/billing'))).toBe(false);
-    expect(pack(unpack(join(root, 'waybill.base'))).equals(pack(clean))).toBe(true);
-    expect((await upgrade(upToDate, [], from)).stdout).toContain('up to date');
+it.each(['*.tgz', 'vendor/'])(
+  'lets Git see the new tarballs, though it ignores %s',
+  async (rule) => {
+    const root = committed(project({ '.gitignore': rule }));
+    git(root, 'add', '--force', 'vendor');
+    commitAll(root);
+
+    await upgrade(root);
+
+    expect(git(root, 'status', '--porcelain')).toContain(`?? ${vendored('cli', '0.5.0')}`);
+  },
+);
+
+it('leaves to the user an install that fails, or that is for another package manager', async () => {
+  expect(await upgrade(committed(WORKSPACE))).toMatchObject({
+    exitCode: 2,
+    stdout: expect.stringMatching(/could not:\s+npm install\s+npm run waybill -- sync/),
+  });
+
+  const root = committed(project(LOGS), (it) => rmSync(join(it, 'package-lock.json')));
+  expect(await upgrade(root, [], npm)).toMatchObject({
+    exitCode: 2,
+    stdout: expect.stringMatching(/could not:\s+the install of your package manager\n +2/),
+  });
+  expect(reader(root)('node_modules/ran')).toBeUndefined();
+});
+
+it("leaves alone the packages that come from a team's own registry", async () => {
+  const dependencies = { '@app/platform': '0.3.0', '@app/cli': '^0.3.0' };
+  const files = { 'package.json': json({ dependencies }) };
+  for (const root of [project(files), asFiles(files)].map((it) => committed(it))) {
+    await expectRefusal(root, 'Publish the new release to your registry');
   }
-});
-
-it("keeps a service that an earlier release recorded as the template's", async () => {
-  const options = { name: 'shop', bare: false };
-  const files = new Map([...workspaceFiles(template, options), ...GENERATED]);
-  const root = committed([...files, ...recordFiles({ version: '0.1.5' }, options, files)]);
-
-  await upgrade(root);
-
-  expect(git(root, 'status', '--porcelain')).toBe(' M waybill.base\n M waybill.json\n');
-});
-
-it('takes the base from the history of a clone', async () => {
-  const clone = committed(
-    [...template].filter(([path]) => !/^(apps|libs|test\/(?!support))/.test(path)),
-  );
-  const before = workspaceFiles(
-    new Map([...template].filter(([path]) => existsSync(join(clone, path)))),
-    { name: 'shop', bare: true },
-  );
-  const root = committed(before);
-  appendFileSync(join(clone, 'tools/cli.ts'), '// Newer\n');
-  commitAll(clone);
-
-  expect((await upgrade(root, ['--base', 'HEAD~', '--dry-run'], clone)).stdout).toMatch(
-    /:\n\n +Files replaced: 1\n +tools\/cli.ts\n\n/,
-  );
-  expect((await upgrade(root, ['--base', 'v9'], clone)).stderr).toContain('has no commit "v9"');
 });
 
 it('refuses what Git could not undo', async () => {
-  const root = committed(recorded('0.1.5'), (it) =>
-    writeFiles(it, asFiles({ '.gitignore': '.npmrc\n', '.npmrc': 'mine\n' })),
-  );
-  await expectRefusal(
-    root,
-    'files that Git ignores, and so could not restore. Commit them first:\n  .npmrc',
-  );
+  const root = committed(WORKSPACE);
+  git(root, 'update-index', '--skip-worktree', 'package.json');
+  appendFileSync(join(root, 'package.json'), '\n');
+  await expectRefusal(root, 'could not restore. Commit them first:\n  package.json');
   writeFiles(root, asFiles({ 'notes.txt': '' }));
   await expectRefusal(root, '?? notes.txt');
-  expect((await upgrade(folderOf(SMALL))).stderr).toContain('git init');
+  expect((await upgrade(folderOf(WORKSPACE))).stderr).toContain('git init');
 });
 
-it('refuses to change a file whose edit Git was told to overlook', async () => {
-  const root = committed(recorded('0.1.5'));
-  git(root, 'update-index', '--skip-worktree', 'tools/cli.ts');
-  appendFileSync(join(root, 'tools/cli.ts'), 'mine\n');
-
-  await expectRefusal(root, 'Commit them first:\n  tools/cli.ts');
-});
-
-it('lists what was written by hand into a file that sync writes', async () => {
-  const root = committed(firstRelease().render({ name: 'waybill', bare: false }), (it) => {
-    symlinkSync(resolve('node_modules'), join(it, 'node_modules'));
-    appendFileSync(join(it, 'docker/k8s/apps/eta.yaml'), '# Mine\n');
-    writeFiles(it, asFiles({ 'docker/kafka.env': 'MINE=1\n' }));
-  });
-
-  expect((await upgrade(root, ['--dry-run'])).stdout).toMatch(
-    /in conflict: 2\s+docker\/k8s\/apps\/eta.yaml\s+docker\/kafka.env\n/,
+it('writes through no link', async () => {
+  const root = committed(project(), (it) =>
+    symlinkSync('../package.json', join(it, vendored('cli', '0.5.0'))),
   );
-  git(root, 'rm', '--cached', 'docker/kafka.env');
-  appendFileSync(join(root, '.gitignore'), '*.env\n');
-  commitAll(root);
-  await expectRefusal(root, 'Commit them first:\n  docker/kafka.env');
+  await expectRefusal(root, `Move it first:\n  ${vendored('cli', '0.5.0')}`);
 });
 
 it('says how to undo an upgrade that could not write a file', async () => {
-  const root = committed([...SMALL, ...asFiles({ 'waybill.base/in-the-way': '' })]);
+  const full = folderOf(
+    asFiles({
+      'full.cjs': `require('fs').writeFileSync = () => { throw Object.assign(new Error('ENOSPC'), { code: 'ENOSPC' }); };`,
+    }),
+  );
+  vi.stubEnv('NODE_OPTIONS', `--require ${full}/full.cjs`);
+  onTestFinished(() => void vi.unstubAllEnvs());
 
-  expect(await upgrade(root, ['--base', '0.1.0'])).toMatchObject({
+  expect(await upgrade(committed(project()))).toMatchObject({
     exitCode: 2,
-    stderr: expect.stringMatching(/EISDIR.*git restore/s),
+    stderr: expect.stringMatching(/ENOSPC.*git restore/s),
   });
 });
 
-it('believes a record rather than --base', async () => {
-  const base = ['--base', '0.1.0'];
-  expect((await upgrade(committed(recorded('0.1.5')), [...base, '--dry-run'])).stdout).toContain(
-    'From 0.1.5',
-  );
-  const newer = [...recorded('99.0.0')];
-  for (const files of [newer, newer.filter(([path]) => path !== 'waybill.base')]) {
-    await expectRefusal(committed(files), 'A downgrade is not possible', base);
-  }
-});
-
-it('refuses a downgrade, and a folder that is no workspace', async () => {
-  await expectRefusal(committed(recorded('99.0.0')), 'A downgrade is not possible');
+it('refuses a downgrade, a spoiled record, and a folder that is no project', async () => {
+  const recording = (text: string) => committed(project({ 'vendor/waybill.json': text }));
+  await expectRefusal(recording(windows(json({ version: '9.0.0' }))), 'downgrade is not possible');
+  await expectRefusal(recording('{}'), 'does not say which release');
+  await expectRefusal(recording('<<<'), 'vendor/waybill.json is not valid JSON');
   await expectRefusal(committed(asFiles({ 'package.json': '{}' })), 'is not in a workspace');
-  expect((await upgrade(copy)).stderr).toContain('is the template itself');
+  expect((await upgrade('libs/cli', ['--dry-run'])).stderr).toContain('is the template itself');
 });
 
-it('says what it needs when it cannot tell the base', async () => {
-  const root = committed(SMALL);
-  await expectRefusal(root, 'add --base 0.1.0');
-  await expectRefusal(root, 'has no Git history in which to find "main"', ['--base', 'main']);
-  expect((await upgrade(root, ['--base', 'aa59faf', '--dry-run'])).stdout).toContain('From 0.1.0');
-  await expectRefusal(
-    committed([...recorded('0.1.5'), ['waybill.base', { content: 'x' }]]),
-    'cannot be read',
+it('sends a workspace of 0.1.0 through 0.2.0', async () => {
+  const files = asFiles({ 'services.json': '{}', 'tools/cli.ts': '', 'package.json': '{}' });
+  const [, commit] = /\$TEMPLATE(#b77b114\w+)"/.exec(reader('.')('docs/upgrading.md')!)!;
+  await expectRefusal(committed(files), `${commit}" waybill upgrade`);
+});
+
+it('orders releases by version, and commits of one version by date', () => {
+  expect(isOlder({ version: '0.9.0' }, { version: '0.10.0' })).toBe(true);
+  expect(isOlder({ version: '1.0.0-rc.1' }, { version: '1.0.0' })).toBe(true);
+  const [early, late] = ['2026-01-01', '2026-01-02'].map((date) => ({ version: '1.0.0', date }));
+  expect([isOlder(early, late), isOlder(late, early), isOlder({ version: '1.0.0' }, late)]).toEqual(
+    [true, false, false],
   );
 });

@@ -1,4 +1,5 @@
 // The configuration of TypeScript, the linter and Nest: what the user changed, over the shared files.
+import { Refusal } from '../../shared/programs.mjs';
 import { parseJson, printJson, STRING_OR_COMMENT } from '../text.mjs';
 import { mergeKeys } from './merge-keys.mjs';
 
@@ -17,6 +18,11 @@ export function convertConfiguration({ plan, project, base, target }) {
 
   for (const path of ['tsconfig.json', 'tsconfig.source.json']) {
     convert(path, (before, { compilerOptions: options = {} }, theirs) => {
+      if (options.paths?.['@app/cli']) {
+        throw new Refusal(
+          `${path} gives a library of yours the name of Waybill's package @app/cli. Rename it first.`,
+        );
+      }
       if (hasTools) theirs.include.push('tools');
       delete options.paths?.['@app/platform/*'];
       delete before.compilerOptions?.paths;

@@ -6,8 +6,8 @@ import { relativeImports } from './references.mjs';
 const FOLDERS = ['libs/platform', 'apps/gateway/src', 'apps/gateway/console'];
 const COPIED = /^(tools|test\/support)\//;
 const MANUAL = /^(docs\/|LICENSE-waybill$|CHANGELOG-waybill\.md$)/;
-/** A new workspace has the first, and the sample the second. */
-const STAYS = /^(apps\/gateway\/src\/main\.ts$|tools\/simulator\/)/;
+/** A new workspace has the first, and the sample the second. The third hides files that stay. */
+const STAYS = /^(apps\/gateway\/src\/main\.ts$|tools\/simulator\/)|\/\.gitignore$/;
 
 /** @param {import('./conversion.mjs').Conversion} conversion */
 export function removeCopiedCode({ plan, project, base, edits }) {
@@ -31,7 +31,14 @@ export function removeCopiedCode({ plan, project, base, edits }) {
   );
 
   // In the patch, an ignored file would be committed, and it may hold a secret.
-  const ignored = project.list('--others', '--directory', '--', ...folders, 'tools/simulator');
+  const ignored = project.list(
+    '--others',
+    '--directory',
+    '--no-empty-directory',
+    '--',
+    ...folders,
+    'tools/simulator',
+  );
   const links = tracked.filter((path) => goes(path) && !project.read(path));
   plan.note('These are links or are ignored by Git, so they stay where they are:', [
     ...ignored,
@@ -57,6 +64,9 @@ function toolsThatGo(project, base, tracked) {
 
 /** Prettier padded the tables after the base was recorded. */
 export function isSamePage(path, ...contents) {
-  const unpadded = (it) => plain(it).replaceAll(/ +/g, ' ').replaceAll(/-{2,}/g, '-').trimEnd();
+  const unpadded = (it) =>
+    plain(it)
+      .replaceAll(/^\|.*/gm, (row) => row.replaceAll(/([ -])\1+/g, '$1'))
+      .trimEnd();
   return isSame(...(path.endsWith('.md') ? contents.map(unpadded) : contents));
 }

@@ -4,6 +4,7 @@ import { isSame, isText } from '../text.mjs';
 
 export const CODE = /\.[cm]?[jt]sx?$/;
 
+const WRITTEN_BY_SYNC = '# Written from services.json';
 const SPECIFIER = /(?<=\b(?:from|import|require)\s*\(?\s*['"])[^'"\n]+(?=['"])/g;
 const MENTION = /\w[\w.-]*(\/[\w.-]*\w)+/g;
 const STACK_IMPORT =
@@ -40,6 +41,7 @@ export function followReferences({ plan, project, base, target }) {
     const content = plan.read(path);
     if (!content || !isText(content) || isSame(content, target.get(path)?.content)) continue;
     let text = String(content);
+    if (text.includes(WRITTEN_BY_SYNC)) continue;
     if (CODE.test(path)) {
       text = text
         .replaceAll(STACK_IMPORT, '@app/cli/testing')

@@ -59,7 +59,7 @@ function mergeIndex(base, ours, theirs) {
     text = text.replace(old ?? last, () => (old ? '' : last) + statement);
     if (!statement.startsWith('import')) continue;
     // Migrations run by their timestamps, wherever they stand in the list.
-    const list = /^(export const migrations\b[^=]*= \[[^\]/]*?),?\s*\]/m;
+    const list = /^(export const migrations\b[^=]*= \[[^\]/]*\w),?\s*\]/m;
     if (!list.test(text)) return undefined;
     text = text.replace(list, `$1, ${/\{ (\w+) \}/.exec(statement)[1]}]`);
   }
