@@ -70,6 +70,30 @@ test('a handler that hides the failure of its transaction has not done its job',
   expect(await db.count('applied')).toBe(0);
 });
 
+test.for([
+  ['COMMIT', (tx) => tx.query('COMMIT')],
+  ['rollback', (tx) => tx.query(' rollback')],
+  ['commitTransaction()', (tx) => tx.queryRunner.commitTransaction()],
+  ['rollbackTransaction()', (tx) => tx.queryRunner.rollbackTransaction()],
+] as const)('a handler cannot end its transaction by itself, with %s', async ([, end]) => {
+  const handler = on(Patient, (_, job) =>
+    job.transaction(async (tx) => {
+      await tx.query('SAVEPOINT own');
+      await tx.query('ROLLBACK TO SAVEPOINT own');
+      await apply(tx, step);
+      reached = true;
+      await end(tx).catch(() => {});
+    }),
+  );
+  let reached = false;
+  const { db, enqueue } = await startService([handler]);
+
+  await enqueue(Patient, step);
+
+  await expect.poll(db.failing).toMatchObject([{ error: expect.stringContaining('cannot end') }]);
+  expect([reached, await db.count('applied')]).toEqual([true, 0]);
+});
+
 test('a job ends at its commit: a second transaction is refused, and it does not run again', async () => {
   const errors = [];
   const { db, enqueue } = await startService([

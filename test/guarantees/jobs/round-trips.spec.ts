@@ -1,6 +1,6 @@
 // The library's statements travel with the handler's, so a job's commit costs no request of its own.
 import { expect, test, vi } from 'vitest';
-import { apply, on, startService, stepJob } from './support.js';
+import { apply, on, stepJob, testDatabase } from './support.js';
 
 const Later = stepJob({}, 'later');
 const step = { key: 'a', n: 0 };
@@ -22,7 +22,12 @@ test.for([
   ],
   ['a timer', 3, {}, (tx, jobs) => jobs.enqueue(tx, Later, step, { delay: '1h', key: 'a' })],
   ['a nested write', 5, {}, (tx) => tx.transaction((inner) => apply(inner, step))],
-  ['a write that is undone', 2, {}, (tx) => apply(tx, step).then(() => Promise.reject(new Error()))],
+  [
+    'a write that is undone',
+    2,
+    {},
+    (tx) => apply(tx, step).then(() => Promise.reject(new Error())),
+  ],
 ] as const)('a transaction with %s takes %i requests', async ([, requests, policy, work]) => {
   const Step = stepJob({ attempts: 1, ...policy });
   const counts = { writes: 0, replies: 0 };
@@ -41,7 +46,12 @@ test.for([
       })
       .finally(() => (counted = { ...counts }));
   });
-  const service = await startService([handler, on(Later, () => {})]);
+  const db = await testDatabase();
+  // In another zone than the process's, a query's values are rewritten on their way.
+  await db.sql(
+    `ALTER DATABASE "${new URL(db.url).pathname.slice(1)}" SET timezone = 'Asia/Kathmandu'`,
+  );
+  const service = await db.start({ controllers: [handler, on(Later, () => {})] });
 
   await service.enqueue(Step, step);
 

@@ -5,7 +5,7 @@ import { settlesWithin } from '../util/promises.js';
 import type { Borrower } from '../execution/borrower.js';
 import { execution } from '../execution/execution.js';
 import { markFault } from './faults.js';
-import { PipeliningClient } from './pipelining-client.js';
+import { COMMITS, PipeliningClient } from './pipelining-client.js';
 import { SessionZone } from './session-zone.js';
 import { appParser, STOCK_TYPES } from './stock-types.js';
 
@@ -127,7 +127,11 @@ export class Connection extends PipeliningClient {
     for (const [oid, read] of zone.parsers) this.setTypeParser(oid, read);
     const query = this.query.bind(this) as (...args: unknown[]) => unknown;
     this.query = ((text: unknown, values: unknown, callback: unknown) =>
-      query(text, zone.write(values), callback)) as pg.Client['query'];
+      query(
+        text,
+        values === COMMITS ? values : zone.write(values),
+        callback,
+      )) as pg.Client['query'];
   }
 
   private noteError(error: pg.DatabaseError): void {

@@ -3,6 +3,9 @@ import { PipelinedQuery, type Passenger } from './pipelined-query.js';
 
 const UNPREPARES = /^(DISCARD|DEALLOCATE) ALL/;
 
+/** As the values of a query, says that it is a COMMIT. */
+export const COMMITS: readonly never[] = Object.freeze([]);
+
 /** A pg client on which the library's statements travel with the next query, at no round trip. */
 export class PipeliningClient extends pg.Client {
   /** pg's own: false while a query is under way, and for a moment after one has failed. */
@@ -20,6 +23,12 @@ export class PipeliningClient extends pg.Client {
     const query = this.query.bind(this) as (...args: unknown[]) => unknown;
     this.query = ((config: string | pg.QueryConfig, values?: unknown, callback?: unknown) => {
       if (this.ahead.length === 0) return query(config, values, callback);
+      if (
+        values === COMMITS ||
+        (typeof values !== 'function' && !callback && isTypeOrmsCommit(config))
+      ) {
+        return this.sendWith(query, config, undefined, this.behind.splice(0));
+      }
       const whole = typeof config === 'string' ? { text: config, values } : config;
       if (this.takesPassengers(whole) && !callback && (!values || whole !== config)) {
         return this.sendWith(query, config, values);
@@ -51,10 +60,9 @@ export class PipeliningClient extends pg.Client {
     query: (query: pg.Submittable) => unknown,
     config: string | pg.QueryConfig,
     values?: unknown,
+    behind: Passenger[] = [],
   ): Promise<pg.QueryResult> {
     const { ahead, prepared } = this;
-    const behind =
-      typeof config === 'string' && config.startsWith('COMMIT') ? this.behind.splice(0) : [];
     this.ahead = [];
     return new Promise((resolve, reject) => {
       const done = (error: Error | null, result: pg.QueryResult, completed: number): void => {
@@ -73,9 +81,12 @@ export class PipeliningClient extends pg.Client {
     // pg would take a passenger's reply for the news that this one is prepared.
     const { parsedStatements } = this.connection as unknown as { parsedStatements: object };
     if (config.name && !(config.name in parsedStatements)) return false;
-    if (typeof config.values === 'function') return false;
-    if (Array.isArray(config.values) && config.values.length > 0) return true;
-    // Other text may hold several statements, which only pg's simple protocol can send.
-    return /^COMMIT[^;]*$/.test(config.text ?? '');
+    // Text with no values may hold several statements, which only pg's simple protocol can send.
+    return Array.isArray(config.values) && config.values.length > 0;
   }
+}
+
+/** TypeORM sends the COMMIT of a transaction that is no job's, so only its text can tell. */
+function isTypeOrmsCommit(config: unknown): boolean {
+  return typeof config === 'string' && /^COMMIT[^;]*$/.test(config);
 }

@@ -1,7 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import type { EntityManager, EntitySubscriberInterface, QueryRunner } from 'typeorm';
 import { ServiceDataSource } from '../../database/database.js';
-import { connectionOf } from '../../database/connection.js';
+import { connectionOf, type Connection } from '../../database/connection.js';
 import { runnerOf } from '../../database/join-transactions.js';
 import { Level } from '../../execution/level.js';
 import type { Hint } from '../job.js';
@@ -15,11 +15,11 @@ interface Buffered {
   timers: TimerChange[];
   /** For each open savepoint, how many of each there were when it began. */
   savepoints: [jobs: number, timers: number][];
-  inserted: boolean;
+  isSealed: boolean;
   /** The groups from which the changes of timers have taken a job. */
   altered: Hint[];
-  /** Takes the jobs in place of the insert. */
-  sink?: (jobs: PendingJob[]) => void;
+  /** A job's transaction takes the steps of its commit itself. */
+  isTakenOver?: boolean;
   /** Whether other instances hear of the jobs with the COMMIT. */
   announced?: boolean;
 }
@@ -55,32 +55,44 @@ export class TransactionBuffers implements EntitySubscriberInterface {
     return this.inTurn(tx, change.names[0], (buffer) => buffer.timers.push(change));
   }
 
-  /** Leaves the insert to `sink`, for a transaction that is a part of a larger one. */
-  divert(queryRunner: QueryRunner, sink: (jobs: PendingJob[]) => void): void {
-    const buffer = this.open.get(queryRunner);
-    if (buffer) buffer.sink = sink;
+  /** Leaves it to the caller to `seal` the runner's transaction, and to insert its jobs. */
+  takeOver(runner: QueryRunner): void {
+    const buffer = this.open.get(runner);
+    if (buffer) buffer.isTakenOver = true;
+  }
+
+  /** Takes no more, and changes the timers, which may wait for locks. Gives the jobs to insert. */
+  async seal(runner: QueryRunner): Promise<PendingJob[]> {
+    const buffer = this.open.get(runner);
+    if (!buffer) return [];
+    buffer.isSealed = true;
+    for (const timers of inStatements(buffer.timers, ({ job }) => job)) {
+      buffer.altered = buffer.altered.concat(await changeTimers(runner.manager, timers));
+    }
+    return buffer.jobs;
+  }
+
+  /** Lets other instances hear of the jobs with the connection's COMMIT, and not only after it. */
+  announceWithCommit(runner: QueryRunner, connection: Connection): void {
+    const buffer = this.open.get(runner);
+    if (buffer) buffer.announced = this.hints.announceWithCommit(connection, runnable(buffer));
   }
 
   afterTransactionStart({ queryRunner }: TransactionEvent): void {
     const buffer = this.open.get(queryRunner);
     if (buffer) return void buffer.savepoints.push([buffer.jobs.length, buffer.timers.length]);
-    const empty = { jobs: [], timers: [], savepoints: [], inserted: false, altered: [] };
+    const empty = { jobs: [], timers: [], savepoints: [], isSealed: false, altered: [] };
     this.open.set(queryRunner, empty);
   }
 
   async beforeTransactionCommit({ queryRunner }: TransactionEvent): Promise<void> {
     const buffer = this.open.get(queryRunner);
-    if (!buffer || buffer.savepoints.length > 0) return;
-    buffer.inserted = true;
-    // First, since they may wait for locks.
-    for (const timers of inStatements(buffer.timers, ({ job }) => job)) {
-      buffer.altered = buffer.altered.concat(await changeTimers(queryRunner.manager, timers));
-    }
-    if (buffer.jobs.length === 0) return;
-    if (buffer.sink) return buffer.sink(buffer.jobs);
+    if (!buffer || buffer.isTakenOver || buffer.savepoints.length > 0) return;
+    const jobs = await this.seal(queryRunner);
+    if (jobs.length === 0) return;
     const connection = await connectionOf(queryRunner);
-    insertJobs(connection, buffer.jobs);
-    buffer.announced = this.hints.announceWithCommit(connection, runnable(buffer));
+    insertJobs(connection, jobs);
+    this.announceWithCommit(queryRunner, connection);
   }
 
   afterTransactionCommit({ queryRunner }: TransactionEvent): void {
@@ -108,7 +120,7 @@ export class TransactionBuffers implements EntitySubscriberInterface {
 
   private bufferOf(runner: QueryRunner | undefined, type: string | undefined): Buffered {
     const buffer = runner && this.open.get(runner);
-    if (buffer && !buffer.inserted && !runner.isReleased) return buffer;
+    if (buffer && !buffer.isSealed && !runner.isReleased) return buffer;
     throw new Error(
       `"${type}" needs an open transaction. Pass the manager that ` +
         'dataSource.transaction() or job.transaction() gives you, and await the call.',
@@ -119,7 +131,7 @@ export class TransactionBuffers implements EntitySubscriberInterface {
     const buffer = this.open.get(queryRunner);
     this.open.delete(queryRunner);
     // Also before a rollback: a COMMIT whose reply was lost may have landed all the same.
-    if (!buffer?.inserted) return;
+    if (!buffer?.isSealed) return;
     if (buffer.altered.length > 0) this.hints.announce(buffer.altered, { changed: true });
     this.hints.announce(runnable(buffer), { onlyHere: buffer.announced });
   }

@@ -1,7 +1,7 @@
 import type { DataSource } from 'typeorm';
 import type { StatementPool } from '../../database/statement-pool.js';
 import type { TransactionBuffers } from '../enqueue/transaction-buffers.js';
-import type { Commit, Line } from './commit.js';
+import type { Line, SharedCommit } from './shared-commit.js';
 
 /** How long a type's jobs commit apart after one has kept its neighbours waiting. */
 const APART_MS = 5000;
@@ -25,11 +25,19 @@ export class Connections {
     if (!line) this.lines.set(type, (line = new ConnectionLine(Math.max(1, this.poolSize >> 1))));
     return line;
   }
+
+  /** Whether the app has subscribers that run inside a transaction, at its start or its end. */
+  hasHooksInside(): boolean {
+    return this.dataSource.subscribers.some(
+      (it) =>
+        it !== this.buffers && ('afterTransactionStart' in it || 'beforeTransactionCommit' in it),
+    );
+  }
 }
 
 interface Waiter {
   transaction: { readonly shares: boolean };
-  admit(commit?: Commit): void;
+  admit(commit?: SharedCommit): void;
 }
 
 /** Where one type's transactions wait for a connection, or for a place in another's commit. */
@@ -40,7 +48,7 @@ export class ConnectionLine implements Line {
   constructor(private free: number) {}
 
   /** Resolves with the commit to join. With none, the caller takes a connection, and must `leave`. */
-  enter(transaction: Waiter['transaction']): Promise<Commit | undefined> | undefined {
+  enter(transaction: Waiter['transaction']): Promise<SharedCommit | undefined> | undefined {
     if (this.free === 0) return new Promise((admit) => this.waiting.push({ transaction, admit }));
     this.free--;
     return undefined;
@@ -52,7 +60,7 @@ export class ConnectionLine implements Line {
     else this.free++;
   }
 
-  offer(commit: Commit): boolean {
+  offer(commit: SharedCommit): boolean {
     if (!this.waiting[0]?.transaction.shares || performance.now() < this.apartUntil) return false;
     this.waiting.shift()?.admit(commit);
     return true;

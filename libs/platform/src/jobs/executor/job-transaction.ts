@@ -1,38 +1,33 @@
-import type { QueryRunner } from 'typeorm';
 import { connectionOf } from '../../database/connection.js';
+import { DrivenRunner, type Stage } from '../../database/driven-runner.js';
+import { COMMITS } from '../../database/pipelining-client.js';
 import { execution } from '../../execution/execution.js';
 import { Joinable } from '../../execution/joinable.js';
 import { JobLostError } from '../errors.js';
 import type { Handler } from '../handlers.js';
 import type { IsolationLevel, Work } from '../job-context.js';
 import type { Job } from '../job.js';
-import { isNotOurs } from '../sql/finish-jobs.js';
-import type { PendingJob } from '../sql/insert-jobs.js';
-import { Commit } from './commit.js';
+import { finishAll, isNotOurs } from '../sql/finish-jobs.js';
+import { insertJobs } from '../sql/insert-jobs.js';
 import type { Connections } from './connections.js';
-import { joinHooks } from './join-hooks.js';
-
-type Query = (sql: string, ...rest: unknown[]) => Promise<unknown>;
+import { endedEarly, endsTransaction, isolationClause } from './misuse.js';
+import { SharedCommit } from './shared-commit.js';
 
 export interface TransactionOptions {
   isolation: IsolationLevel | undefined;
   mayShare: boolean;
 }
 
-/**
- * What `job.transaction` opens. To the handler and to TypeORM's subscribers it is a transaction like
- * any other, with a query runner of its own. Its BEGIN, COMMIT and ROLLBACK go to a `Commit`.
- */
+/** What `job.transaction` opens. `transact` is a job's commit, from its first step to its last. */
 export class JobTransaction {
   /** `committing` after a failure means that the outcome is unknown. */
   state: 'open' | 'committing' | 'committed' = 'open';
 
-  private commit: Commit | undefined;
+  private readonly driven: DrivenRunner;
+  private shared: SharedCommit | undefined;
   private readonly joined: Joinable[] = [];
   private isGuest = false;
-  private isStarted = false;
   private isUndoneByOthers = false;
-  private enqueued: PendingJob[] = [];
   private lastQuery: Promise<unknown> | undefined;
   private reason: Error | undefined;
   private interrupt: ((reason: unknown) => void) | undefined;
@@ -42,7 +37,9 @@ export class JobTransaction {
     private readonly handler: Handler,
     private readonly jobs: Job[],
     private readonly options: TransactionOptions,
-  ) {}
+  ) {
+    this.driven = new DrivenRunner(connections.dataSource);
+  }
 
   get shares(): boolean {
     return this.options.mayShare && !this.options.isolation && !this.reason;
@@ -50,29 +47,32 @@ export class JobTransaction {
 
   /** Whether its failure may be the doing of the jobs that it shared a commit with. */
   get isBlameless(): boolean {
-    return this.isUndoneByOthers || (this.state === 'committing' && this.commit?.isShared === true);
+    return this.isUndoneByOthers || (this.state === 'committing' && !!this.shared?.hasGuests);
   }
 
+  /** Waits for a connection of its own, or for a place in another job's commit. */
   async run<T>(work: Work<T>): Promise<T> {
-    const { dataSource, library } = this.connections;
     const line = this.connections.lineFor(this.handler.type);
-    const joined = await line.enter(this);
-    const runner = dataSource.createQueryRunner();
-    const query = runner.query.bind(runner) as Query;
-    const release = runner.release.bind(runner);
+    const offered = await line.enter(this);
     try {
-      if (joined) return await this.runAsGuest(runner, joined, query, work);
+      if (offered) return await this.runAsGuest(offered, work);
       if (this.reason) throw this.reason;
-      const commit = new Commit(await connectionOf(runner), query, line, library);
-      return await this.runIn(runner, commit, query, work).finally(() => {
-        // Still active means interrupted, or a rollback that failed or undid only a savepoint.
-        if (runner.isTransactionActive) commit.destroy(new Error('Its transaction was given up'));
+      const { runner, query } = this.driven;
+      const own = new SharedCommit(
+        await connectionOf(runner),
+        query,
+        line,
+        this.connections.library,
+      );
+      return await this.runIn(own, work).finally(() => {
+        // Still active means interrupted, or a rollback that failed.
+        if (runner.isTransactionActive) own.destroy(new Error('Its transaction was given up'));
       });
     } finally {
       this.interrupt = undefined;
       this.endJoined(this.state === 'committed');
-      await release();
-      if (!joined) line.leave();
+      await this.driven.release();
+      if (!offered) line.leave();
     }
   }
 
@@ -84,65 +84,156 @@ export class JobTransaction {
     this.interrupt?.(reason);
   }
 
-  private async runAsGuest<T>(
-    runner: QueryRunner,
-    commit: Commit,
-    query: Query,
-    work: Work<T>,
-  ): Promise<T> {
+  private async transact<T>(shared: SharedCommit, work: Work<T>): Promise<T> {
+    const { driven } = this;
+    const { runner } = driven;
+    const { buffers } = this.connections;
+
+    // 1. Begin. The statement waits to travel with the first query.
+    await driven.tellOfStart();
+    this.begin(shared);
+    await this.tellInside('AfterTransactionStart');
+    buffers.takeOver(runner);
+
+    // 2. Run the handler's work, and the last hooks that can add to it.
+    const result = await this.join(() => work(runner.manager));
+    this.checkOpen();
+    await this.tellInside('BeforeTransactionCommit');
+    this.checkOpen();
+
+    // 3. Change its timers. Then it has all of its locks, and its new jobs can get their places.
+    const enqueued = await buffers.seal(runner);
+    if (this.shares) await this.leaveSound(shared);
+    else buffers.announceWithCommit(runner, shared.connection);
+    if (this.reason) throw this.reason;
+
+    // 4. Commit, or let a waiting job in. The last one in commits for all.
+    this.state = 'committing';
+    shared.add(this.jobs, enqueued);
+    if (!this.shares || !shared.takeGuest()) this.commit(shared);
+    await shared.ended;
+
+    // 5. Tell those who wait for it. A hook may itself wait for a late query, so those come first.
+    this.endJoined(true);
+    driven.depth = 0;
+    await driven.tell('AfterTransactionCommit');
+    this.state = 'committed';
+    return result;
+  }
+
+  private begin(shared: SharedCommit): void {
+    const { logger, options } = this.connections.dataSource;
+    const start = `START TRANSACTION${isolationClause(this.options.isolation ?? options.isolationLevel)}`;
+    logger.logQuery(start, undefined, this.driven.runner);
+    shared.connection.defer({ text: this.isGuest ? `SAVEPOINT ${shared.newSavepoint()}` : start });
+    if (!this.isGuest) shared.connection.limitIdleTime();
+    this.driven.depth = 1;
+  }
+
+  /**
+   * Sends the new jobs and the fenced end of the old ones in one request with the COMMIT. That leaves
+   * no moment between them at which a frozen process could hold up its lease's takeover. It also
+   * fails if a handler swallowed an SQL error, where a bare COMMIT would silently roll back.
+   */
+  private commit(shared: SharedCommit): void {
+    if (shared.isOver) return;
+    insertJobs(shared.connection, shared.enqueued);
+    finishAll(shared.connection, shared.jobs);
+    shared.endWith(shared.hostQuery('COMMIT', COMMITS));
+  }
+
+  private async rollBack(shared: SharedCommit): Promise<void> {
+    const { driven } = this;
+    if (driven.depth === 0) return;
+    await driven.tell('BeforeTransactionRollback');
+    if (!this.isGuest) {
+      await driven.query('ROLLBACK');
+    } else if (!shared.isOver && !driven.runner.isReleased) {
+      await shared.connection.query(`ROLLBACK TO SAVEPOINT ${shared.savepoint}`).then(
+        () => this.commit(shared),
+        (error: unknown) => shared.destroy(error),
+      );
+      // Its failure may rest on what the others wrote, so it counts only if that stays.
+      await shared.ended;
+    }
+    driven.depth = 0;
+    await driven.tell('AfterTransactionRollback');
+  }
+
+  private async runAsGuest<T>(shared: SharedCommit, work: Work<T>): Promise<T> {
     this.isGuest = true;
-    commit.connection.borrower = execution.getStore()?.call?.borrower;
-    Object.assign(runner, { databaseConnection: commit.connection });
+    shared.connection.borrower = execution.getStore()?.call?.borrower;
+    this.driven.borrow(shared.connection);
     // From then on the connection is the host's again. A subscriber that queries takes another.
-    const detach = (): void => void Object.assign(runner, { databaseConnection: undefined });
-    commit.ended.then(detach, (error: unknown) => {
+    const detach = (): void => this.driven.borrow(undefined);
+    shared.ended.then(detach, (error: unknown) => {
       detach();
       if (this.state !== 'open' || this.reason) return;
       this.isUndoneByOthers = true;
       this.abort(new Error('The commit that the job shared has failed', { cause: error }));
     });
     try {
-      return await this.runIn(runner, commit, query, work);
+      return await this.runIn(shared, work);
     } finally {
-      if (!commit.isOver) commit.destroy(new Error('A job that shared the commit was given up'));
+      if (!shared.isOver) shared.destroy(new Error('A job that shared the commit was given up'));
     }
   }
 
-  private runIn<T>(runner: QueryRunner, commit: Commit, query: Query, work: Work<T>): Promise<T> {
+  /** Rolls back after a failure, and rejects at once after `abort`. */
+  private runIn<T>(shared: SharedCommit, work: Work<T>): Promise<T> {
     if (this.reason) return Promise.reject(this.reason);
-    this.commit = commit;
-    runner.query = ((sql: string, ...rest: unknown[]) =>
-      this.route(runner, commit, sql, () => query(sql, ...rest))) as QueryRunner['query'];
-    return new Promise<T>((resolve, reject) => {
-      this.interrupt = reject;
-      this.commitOrRollBack(runner, work).then(resolve, reject);
-    });
-  }
-
-  private async commitOrRollBack<T>(runner: QueryRunner, work: Work<T>): Promise<T> {
-    joinHooks(runner, (hooks) => this.join(runner, hooks));
-    try {
-      await runner.startTransaction(this.options.isolation);
-      this.isStarted = true;
-      if (this.shares) this.connections.buffers.divert(runner, (jobs) => (this.enqueued = jobs));
-      const result = await this.join(runner, () => work(runner.manager));
-      if (this.reason) throw this.reason;
-      if (runner.isReleased || !runner.isTransactionActive) throw endedEarly();
-      await runner.commitTransaction();
-      if (runner.isTransactionActive) throw new Error('A nested transaction was left open');
-      this.state = 'committed';
-      return result;
-    } catch (error) {
-      await runner.rollbackTransaction().catch(() => undefined);
+    this.shared = shared;
+    this.driven.watch(
+      (sql, send) => this.admit(shared, sql, send),
+      () => shared.countSavepoint(),
+    );
+    const fail = async (error: unknown): Promise<never> => {
+      await this.rollBack(shared).catch(() => undefined);
       if (!isNotOurs(error) || this.isBlameless) throw error;
       // Postgres refused before it came to the COMMIT, so the outcome is known.
       this.state = 'open';
       throw new JobLostError('The job has passed to another instance, or an operator ended it');
-    }
+    };
+    return new Promise<T>((resolve, reject) => {
+      this.interrupt = reject;
+      this.transact(shared, work).catch(fail).then(resolve, reject);
+    });
   }
 
-  private join<T>(runner: QueryRunner, work: () => Promise<T>): Promise<T> {
-    const joinable = new Joinable(runner);
+  /** Every query of the app's on this runner comes through here. */
+  private admit(shared: SharedCommit, sql: string, send: () => Promise<unknown>): Promise<unknown> {
+    const misuse = !this.reason && this.driven.depth > 0 && endsTransaction(sql);
+    if (misuse) this.abort(misuse);
+    if (this.reason) return Promise.reject(this.reason);
+    // It would run in a neighbour's savepoint, or after the commit and outside any transaction.
+    if (this.state === 'committing' && shared.hasGuests && !shared.isOver) {
+      return Promise.reject(new Error('The transaction is committing, and takes no more queries'));
+    }
+    return (this.lastQuery = send());
+  }
+
+  private checkOpen(): void {
+    const { runner, depth } = this.driven;
+    if (this.reason) throw this.reason;
+    if (runner.isReleased || !runner.isTransactionActive) throw endedEarly();
+    if (depth > 1) throw new Error('A nested transaction was left open');
+  }
+
+  /** The next job must find no query of this one's still running, and no error swallowed. */
+  private async leaveSound({ connection }: SharedCommit): Promise<void> {
+    await this.lastQuery?.catch(() => undefined);
+    const isSound = connection.readyForQuery && connection.getTransactionStatus() !== 'E';
+    if (!isSound) await connection.query('SELECT');
+  }
+
+  /** For the hooks that run inside the transaction, so that their repositories join it. */
+  private tellInside(stage: Stage): Promise<void> {
+    const tell = (): Promise<void> => this.driven.tell(stage);
+    return this.connections.hasHooksInside() ? this.join(tell) : tell();
+  }
+
+  private join<T>(work: () => Promise<T>): Promise<T> {
+    const joinable = new Joinable(this.driven.runner);
     this.joined.push(joinable);
     return joinable.run(work);
   }
@@ -150,55 +241,4 @@ export class JobTransaction {
   private endJoined(committed: boolean): void {
     for (const joinable of this.joined) joinable.end(committed);
   }
-
-  /** Every query of the runner comes through here. */
-  private route(
-    runner: QueryRunner,
-    commit: Commit,
-    sql: string,
-    send: () => Promise<unknown>,
-  ): Promise<unknown> {
-    if (!this.isStarted && BEGINS.test(sql)) {
-      const { logger, options } = this.connections.dataSource;
-      logger.logQuery(sql, undefined, runner);
-      if (sql.startsWith('START')) commit.begin(this.options.isolation ?? options.isolationLevel);
-      return Promise.resolve([]);
-    }
-    if (sql === 'ROLLBACK' && this.isGuest) {
-      return commit.isOver || runner.isReleased ? Promise.resolve() : commit.rollBackGuest();
-    }
-    if (sql !== 'ROLLBACK' && this.reason) return Promise.reject(this.reason);
-    if (sql.startsWith('COMMIT')) return this.handIn(commit);
-    // It would run in a neighbour's savepoint, or after the commit and outside any transaction.
-    if (this.state === 'committing' && commit.isShared && !commit.isOver) {
-      return Promise.reject(new Error('The transaction is committing, and takes no more queries'));
-    }
-    if (sql.startsWith('SAVEPOINT')) commit.countSavepoint();
-    return (this.lastQuery = send());
-  }
-
-  private async handIn(commit: Commit): Promise<void> {
-    if (this.shares) {
-      // The next job must find no query of this one's still running, and no error swallowed.
-      await this.lastQuery?.catch(() => undefined);
-      const { connection } = commit;
-      const isSound = connection.readyForQuery && connection.getTransactionStatus() !== 'E';
-      if (!isSound) await connection.query('SELECT');
-      if (this.reason) throw this.reason;
-    }
-    this.state = 'committing';
-    await commit.add(this.jobs, this.enqueued, this);
-    // Already now, since a hook after the commit may wait for a query that waits for this.
-    this.endJoined(true);
-  }
-}
-
-/** What TypeORM sends to open a transaction. */
-const BEGINS = /^(START TRANSACTION$|SET TRANSACTION ISOLATION LEVEL )/;
-
-function endedEarly(): Error {
-  return new Error(
-    'The transaction ended before its handler did. It may have sat idle for longer than ' +
-      'DATABASE_IDLE_TRANSACTION_TIMEOUT: make slow calls before job.transaction(), not in it.',
-  );
 }
