@@ -16,14 +16,17 @@ export interface Change {
 /** Files to write, held in memory so that a refusal, however late, leaves the disk untouched. */
 export class Changes {
   private readonly texts = new Map<string, string>();
+  /** The files whose text needs no formatting, which is most of a generator's time. */
+  private readonly final = new Set<string>();
 
   create(path: string, text: string): void {
     if (existsSync(path)) throw new CommandError(`${path} exists already. Choose another name.`);
     this.set(path, text);
   }
 
-  set(path: string, text: string): void {
+  set(path: string, text: string, { isFinal = false } = {}): void {
     this.texts.set(path, text);
+    this.final[isFinal ? 'add' : 'delete'](path);
   }
 
   /** The file as it will be. */
@@ -39,7 +42,8 @@ export class Changes {
     const changes: Change[] = [];
     for (const [path, text] of this.texts) {
       const before = readIfPresent(path);
-      const after = await formatted(path, text);
+      const after = this.final.has(path) ? text : await formatted(path, text);
+      this.set(path, after, { isFinal: true });
       if (after !== before) changes.push({ path, before, after });
     }
     const isUpdate = ({ before }: Change): number => Number(before !== undefined);

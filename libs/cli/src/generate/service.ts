@@ -1,11 +1,12 @@
 import { existsSync } from 'node:fs';
-import { isTypeDefinitionNode, Kind, parse } from 'graphql';
+import { isTypeDefinitionNode, Kind, parse } from 'graphql/language/index.js';
 import { CommandError } from '../workspace/command-error.js';
 import { readStackSettings } from '../stack/settings.js';
 import { derivedFiles } from '../sync/derived-files.js';
 import { CONTRACTS } from '../workspace/contracts.js';
 import { readIfPresent } from '../workspace/files.js';
 import { databaseName } from '../workspace/names.js';
+import { NEST_CLI } from '../workspace/nest-cli.js';
 import { BLOCKED_PORTS, INSTANCE_PORT_STEP } from '../workspace/ports.js';
 import { GATEWAY, schemaPath, type Service } from '../workspace/services.js';
 import { readWorkspace } from '../workspace/workspace.js';
@@ -52,7 +53,9 @@ export async function generateService(
   );
   changes.set('services.json', `{\n${entries.join(',\n')}}`);
   const services = [...workspace.services, { name, port }];
-  for (const [path, text] of derivedFiles({ ...workspace, services })) changes.set(path, text);
+  for (const [path, text] of derivedFiles({ ...workspace, services })) {
+    changes.set(path, text, { isFinal: path !== NEST_CLI });
+  }
 
   return [
     `${name} runs on port ${port + portOffset} under npm run dev, also if that is running already.`,

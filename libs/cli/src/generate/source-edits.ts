@@ -1,11 +1,7 @@
-// Small additions to files that people also edit. TypeScript finds the place; Prettier tidies up.
-import { createRequire } from 'node:module';
-import type TypeScript from 'typescript';
+// Small additions to files that people also edit. A parser finds the place; Prettier tidies up.
 import { CommandError } from '../workspace/command-error.js';
 import type { Changes } from './changes.js';
-
-// An import would first scan its 9 MB for the names that it exports, which takes seconds.
-const ts = createRequire(import.meta.url)('typescript') as typeof TypeScript;
+import { type Node, nodesOf } from './syntax.js';
 
 export interface Addition {
   path: string;
@@ -22,110 +18,107 @@ export function addToOption(
   option: string,
 ): void {
   addImport(changes, addition);
-  const file = parse(changes, addition.path);
-  const call = descendants(file)
-    .filter(ts.isCallExpression)
-    .find(({ expression }) => expression.getText() === callee);
-  const options = call?.arguments[0];
-  if (!options || !ts.isObjectLiteralExpression(options)) {
-    throw cannotAdd(addition, `${callee}({ ... })`);
-  }
-  const property = options.properties.find(({ name }) => name?.getText() === option);
-  if (!property) return append(changes, file, options.properties, `${option}: [${addition.name}]`);
-  if (!ts.isPropertyAssignment(property) || !ts.isArrayLiteralExpression(property.initializer)) {
-    throw cannotAdd(addition, `${option}: [...]`);
-  }
-  append(changes, file, property.initializer.elements, addition.name);
+  const file = new SourceFile(changes, addition.path);
+  const call = file.all('CallExpression').find((it) => file.textOf(it.callee) === callee);
+  const options = call?.arguments?.[0];
+  if (options?.type !== 'ObjectExpression') throw cannotAdd(addition, `${callee}({ ... })`);
+  const property = options.properties?.find(({ key }) => key?.name === option);
+  if (!property) return file.append(options, options.properties, `${option}: [${addition.name}]`);
+  const list = property.value as Node;
+  if (list.type !== 'ArrayExpression') throw cannotAdd(addition, `${option}: [...]`);
+  file.append(list, list.elements, addition.name);
 }
 
 /** Imports a name and lists it last in `const <constant> = [...]`. */
 export function addToConstant(changes: Changes, addition: Addition, constant: string): void {
   addImport(changes, addition);
-  const file = parse(changes, addition.path);
-  const list = descendants(file)
-    .filter(ts.isVariableDeclaration)
-    .find(({ name }) => name.getText() === constant)?.initializer;
-  if (!list || !ts.isArrayLiteralExpression(list)) throw cannotAdd(addition, `${constant} = [...]`);
-  append(changes, file, list.elements, addition.name);
+  const file = new SourceFile(changes, addition.path);
+  const list = file.all('VariableDeclarator').find(({ id }) => id?.name === constant)?.init;
+  if (list?.type !== 'ArrayExpression') throw cannotAdd(addition, `${constant} = [...]`);
+  file.append(list, list.elements, addition.name);
 }
 
 /** Adds `export { <names> } from '<from>'`, in the order of the paths. */
 export function addExport(changes: Changes, path: string, names: string[], from: string): void {
   // An index with nothing to export yet holds only this.
   changes.set(path, changes.read(path).replace(/^export \{\};\s*$/m, ''));
-  const file = parse(changes, path);
-  const statement = `export { ${names.join(', ')} } from '${from}';`;
-  addStatement(changes, file, file.statements.filter(ts.isExportDeclaration), from, statement);
+  const file = new SourceFile(changes, path);
+  const siblings = file.all('ExportNamedDeclaration', 'ExportAllDeclaration').filter(moduleOf);
+  file.addStatement(siblings, from, `export { ${names.join(', ')} } from '${from}';`);
 }
 
 /** Each name that a file exports from another, types included, and that file. */
 export function reexports(changes: Changes, path: string): Map<string, string> {
-  const specifiers = descendants(parse(changes, path)).filter(ts.isExportSpecifier);
-  return new Map(specifiers.map((it) => [it.name.text, moduleOf(it.parent.parent)]));
+  return new Map(
+    new SourceFile(changes, path)
+      .all('ExportNamedDeclaration')
+      .flatMap((it) =>
+        (it.specifiers ?? []).map(({ exported }) => [exported?.name ?? '', moduleOf(it)]),
+      ),
+  );
 }
 
 function addImport(changes: Changes, { path, name, from }: Addition): void {
-  const file = parse(changes, path);
-  if (descendants(file).some((node) => ts.isIdentifier(node) && node.text === name)) {
+  const file = new SourceFile(changes, path);
+  if (file.all('Identifier').some((node) => node.name === name)) {
     throw new CommandError(`${path} uses the name ${name} already. Choose another name.`);
   }
-  const imports = file.statements.filter(ts.isImportDeclaration);
-  const clause = imports.find((it) => moduleOf(it) === from)?.importClause;
-  if (clause?.namedBindings && ts.isNamedImports(clause.namedBindings) && !clause.phaseModifier) {
-    append(changes, file, clause.namedBindings.elements, name);
+  const imports = file.all('ImportDeclaration');
+  const same = imports.find((it) => moduleOf(it) === from);
+  if (same?.importKind === 'value' && same.specifiers?.at(-1)?.type === 'ImportSpecifier') {
+    file.append(same, same.specifiers, name);
   } else {
-    addStatement(changes, file, imports, from, `import { ${name} } from '${from}';`);
+    file.addStatement(imports, from, `import { ${name} } from '${from}';`);
   }
 }
 
-type ModuleStatement = TypeScript.ImportDeclaration | TypeScript.ExportDeclaration;
+/** A file as it will be. It takes one edit, which moves the nodes after it. */
+class SourceFile {
+  private readonly text: string;
+  private readonly nodes: Node[];
 
-/** Among its siblings by module: Node's own, then packages, then files, each in alphabetical order. */
-function addStatement(
-  changes: Changes,
-  file: TypeScript.SourceFile,
-  siblings: ModuleStatement[],
-  from: string,
-  statement: string,
-): void {
-  const rank = (module: string): string => module.replace(/^node:/, ' ').replace(/^\./, '~');
-  const previous = siblings.findLast((it) => rank(moduleOf(it)) <= rank(from));
-  if (previous) insert(changes, file, file.getLineEndOfPosition(previous.end), `\n${statement}`);
-  else if (siblings[0]) insert(changes, file, siblings[0].getStart(), `${statement}\n`);
-  else insert(changes, file, 0, `${statement}\n\n`);
+  constructor(
+    private readonly changes: Changes,
+    private readonly path: string,
+  ) {
+    this.text = changes.read(path);
+    this.nodes = nodesOf(path, this.text);
+  }
+
+  all(...types: string[]): Node[] {
+    return this.nodes.filter(({ type }) => types.includes(type));
+  }
+
+  textOf(node?: Node): string | undefined {
+    return node && this.text.slice(...node.range);
+  }
+
+  /** `items` are those that stand between the brackets of `list`. */
+  append(list: Node, items: Node[] = [], item: string): void {
+    const last = items.at(-1);
+    this.insert(last?.range[1] ?? list.range[0] + 1, last ? `, ${item}` : item);
+  }
+
+  /** Among its siblings by module: Node's own, then packages, then files, each in alphabetical order. */
+  addStatement(siblings: Node[], from: string, statement: string): void {
+    const rank = (module: string): string => module.replace(/^node:/, ' ').replace(/^\./, '~');
+    const previous = siblings.findLast((it) => rank(moduleOf(it)) <= rank(from));
+    if (previous) this.insert(this.endOfLine(previous.range[1]), `\n${statement}`);
+    else if (siblings[0]) this.insert(siblings[0].range[0], `${statement}\n`);
+    else this.insert(0, `${statement}\n\n`);
+  }
+
+  private endOfLine(position: number): number {
+    return position + this.text.slice(position).search(/\r?\n|$/);
+  }
+
+  private insert(at: number, added: string): void {
+    this.changes.set(this.path, this.text.slice(0, at) + added + this.text.slice(at));
+  }
 }
 
-function append(
-  changes: Changes,
-  file: TypeScript.SourceFile,
-  list: TypeScript.NodeArray<TypeScript.Node>,
-  item: string,
-): void {
-  const last = list.at(-1);
-  insert(changes, file, last?.end ?? list.pos, last ? `, ${item}` : item);
-}
-
-function insert(
-  changes: Changes,
-  { fileName, text }: TypeScript.SourceFile,
-  at: number,
-  added: string,
-): void {
-  changes.set(fileName, text.slice(0, at) + added + text.slice(at));
-}
-
-function parse(changes: Changes, path: string): TypeScript.SourceFile {
-  return ts.createSourceFile(path, changes.read(path), ts.ScriptTarget.Latest, true);
-}
-
-function descendants(node: TypeScript.Node): TypeScript.Node[] {
-  const found: TypeScript.Node[] = [];
-  node.forEachChild((child) => void found.push(child, ...descendants(child)));
-  return found;
-}
-
-function moduleOf({ moduleSpecifier }: ModuleStatement): string {
-  return moduleSpecifier && ts.isStringLiteral(moduleSpecifier) ? moduleSpecifier.text : '';
+function moduleOf({ source }: Node): string {
+  return typeof source?.value === 'string' ? source.value : '';
 }
 
 function cannotAdd({ path, name }: Addition, expected: string): CommandError {

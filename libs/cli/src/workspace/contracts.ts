@@ -10,6 +10,8 @@ export interface Contract extends Topic {
 }
 
 export async function readContracts(): Promise<Contract[]> {
+  // Every contract imports this, which loads faster before the TypeScript loader has started.
+  await import('@app/platform/topic');
   return Object.entries(await importFile(CONTRACTS_INDEX)).flatMap(([constant, value]) =>
     isTopic(value) ? { ...value, constant } : [],
   );
