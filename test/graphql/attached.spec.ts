@@ -1,7 +1,7 @@
 // A subgraph in an app that makes itself, behind Nest's own parser and a catch-all route.
 import { SubgraphModule } from '@app/platform/graphql';
 import { All, Controller, ValidationPipe } from '@nestjs/common';
-import { Args, Field, InputType, Query, Resolver } from '@nestjs/graphql';
+import { Args, Field, InputType, Query, Resolver, Subscription } from '@nestjs/graphql';
 import { MinLength } from 'class-validator';
 import { expect, test } from 'vitest';
 import { rootModule, start } from '../guarantees/attached/support.js';
@@ -21,6 +21,9 @@ class Notes {
   length(@Args('note', new ValidationPipe()) note: Note) {
     return note.text.length;
   }
+
+  @Subscription(() => String, { resolve: () => 'a secret' })
+  secrets() {}
 }
 
 @Controller()
@@ -33,7 +36,12 @@ class Pages {
 
 const LENGTH = 'query ($text: String!) { length(note: { text: $text }) }';
 const moduleWith = (env) =>
-  rootModule({ imports: [SubgraphModule.forRoot()], controllers: [Pages], providers: [Notes], env });
+  rootModule({
+    imports: [SubgraphModule.forRoot()],
+    controllers: [Pages],
+    providers: [Notes],
+    env,
+  });
 
 test("it has its own limit and checks, and follows the app's middleware", async () => {
   const token = await bearer();
@@ -53,6 +61,10 @@ test("it has its own limit and checks, and follows the app's middleware", async 
   expect((await length('a', token)).errors).toMatchObject([
     { message: 'Say more', extensions: { code: 'BAD_USER_INPUT', field: 'note.text' } },
   ]);
+  expect(await post(url, 'subscription { secrets }', {}, token)).toMatchObject({
+    status: 400,
+    errors: [{ message: 'A subscription needs a WebSocket' }],
+  });
   const refused = await ask('/graphql', { json: { query: '{ __typename }' } });
   expect([refused.status, refused.headers.get('access-control-allow-origin')]).toEqual([401, '*']);
   const { events } = connect(url, token).subscribe('{ length(note: { text: "abc" }) }');

@@ -1,5 +1,6 @@
 // An app that makes itself runs jobs once it attaches the service, and cannot forget to. Its jobs
 // end, and its leases are handed over, before anything that they use is destroyed.
+import { AppBaseModule } from '@app/platform/app';
 import { defineJob, Jobs, OnJob } from '@app/platform/jobs';
 import { OnMessage, Outbox } from '@app/platform/kafka';
 import { attachService } from '@app/platform/service';
@@ -26,7 +27,8 @@ import { create, rootModule, start } from './support.js';
 
 const Work = defineJob('work', { schema: z.object({}), group: () => 'work' });
 
-const enqueue = (app) => app.get(DataSource).transaction((tx) => app.get(Jobs).enqueue(tx, Work, {}));
+const enqueue = (app) =>
+  app.get(DataSource).transaction((tx) => app.get(Jobs).enqueue(tx, Work, {}));
 
 function workers(work: (job) => unknown = () => {}) {
   @Controller()
@@ -73,7 +75,9 @@ test('it handles a message, runs a job and publishes, with only KAFKA_BROKERS se
     (nest) => nest.useGlobalGuards({ canActivate: () => false }),
   );
 
-  await app.get(DataSource).transaction((tx) => app.get(Outbox).publish(tx, orders, { key: 'a', n: 1 }));
+  await app
+    .get(DataSource)
+    .transaction((tx) => app.get(Outbox).publish(tx, orders, { key: 'a', n: 1 }));
 
   await expect.poll(() => billed.of('a')).toEqual([2]);
 });
@@ -86,7 +90,7 @@ test.for(['close', 'signal'])('a job outlives no provider, at a %s', async (way)
       onApplicationBootstrap = () => void events.push(`${name} started`);
       async onModuleDestroy() {
         const [{ held }] = await db.query(
-          'SELECT count(*)::int AS held FROM waybill.leases WHERE owner IS NOT NULL',
+          'SELECT count(*)::int AS held FROM waybill.lease WHERE owner IS NOT NULL',
         );
         events.push(`${name} destroyed with ${held} leases`);
       }
@@ -140,7 +144,10 @@ describe('the boot stops', () => {
 
   test('in a microservice that is no HTTP app', async () => {
     const options = { host: '127.0.0.1', port: await getPort({ host: '127.0.0.1' }) };
-    const app = await NestFactory.createMicroservice(await rootModule(), { logger: false, options });
+    const app = await NestFactory.createMicroservice(await rootModule(), {
+      logger: false,
+      options,
+    });
     onTestFinished(() => app.close());
     await expect(attachService(app as any)).rejects.toThrow('NestFactory.create()');
     await expect(app.listen()).rejects.toThrow('NestFactory.create()');
@@ -158,8 +165,9 @@ describe('the boot stops', () => {
       override getType = () => 'fastify';
     }
     const options = { logger: false, abortOnError: false } as const;
-    const module = await rootModule();
-    await expect(NestFactory.create(module, new Other(), options)).rejects.toThrow(
+    @Module({ imports: [AppBaseModule.forRoot({ name: 'fast' })] })
+    class AppModule {}
+    await expect(NestFactory.create(AppModule, new Other(), options)).rejects.toThrow(
       /needs Nest's Express adapter.*"fastify"/,
     );
   });
@@ -172,7 +180,7 @@ test('a script enqueues, and runs nothing', async () => {
   await enqueue(script);
 
   const db = script.get(DataSource);
-  expect(await db.query('SELECT type FROM waybill.jobs')).toEqual([{ type: 'work' }]);
+  expect(await db.query('SELECT type FROM waybill.job')).toEqual([{ type: 'work' }]);
   expect((await health({ app: script })).checks).toEqual({ database: 'ok' });
 });
 

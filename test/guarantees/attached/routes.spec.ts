@@ -71,7 +71,9 @@ test('its guards, filters, prefix, versions and parsers reach its own routes onl
   expect(await text('/health/live')).toBe('{"status":"ok"}');
   expect(await text('/metrics')).toContain('waybill_');
   expect((await ask('/api/health/live')).status).toBe(418);
-  expect(await text('/ops/search', { ...ops, json: { limit: 1, error: 'x'.repeat(99) } })).toBe('[]');
+  expect(await text('/ops/search', { ...ops, json: { limit: 1, error: 'x'.repeat(99) } })).toBe(
+    '[]',
+  );
   expect((await ask('/ops/status')).status).toBe(401);
   expect((await ask('/ops/status', await bearer('other'))).status).toBe(403);
 });
@@ -114,7 +116,11 @@ test.for([
   @Module({ imports: [Middle] })
   class Outer {}
   const contextOf = vi.fn(({ headers }) => ({ 'x-tenant-id': headers.tenant }));
-  const module = await rootModule({ imports: [Outer], controllers: [Notes], service: { contextOf } });
+  const module = await rootModule({
+    imports: [Outer],
+    controllers: [Notes],
+    service: { contextOf },
+  });
   const { ask } = await start(module, main);
 
   const answer = await ask(path, { headers: { 'x-correlation-id': 'c1' } });
@@ -134,7 +140,10 @@ test("it keeps its logger and its configuration, even under the library's names"
     KAFKA_BROKERS: process.env.KAFKA_BROKERS,
   };
   const envFilePath = join(folder, '.env');
-  await writeFile(envFilePath, Object.entries(own).map(([name, it]) => `${name}=${it}\n`));
+  await writeFile(
+    envFilePath,
+    Object.entries(own).map(([name, it]) => `${name}=${it}\n`),
+  );
   for (const name of Object.keys(own)) vi.stubEnv(name, undefined);
   const logger = { log: vi.fn(), warn: vi.fn(), error: vi.fn() };
   onTestFinished(() => Logger.overrideLogger(false));
@@ -151,7 +160,10 @@ test("it keeps its logger and its configuration, even under the library's names"
 describe('until authentication is set up', () => {
   test('/ops is off, and says how to switch it on', async () => {
     const { ask } = await start(await rootModule());
-    for (const answer of [await ask('/ops/status'), await ask('/ops/erase', { json: { group: 'a' } })]) {
+    for (const answer of [
+      await ask('/ops/status'),
+      await ask('/ops/erase', { json: { group: 'a' } }),
+    ]) {
       expect(await answer.json()).toEqual({
         statusCode: 403,
         message: expect.stringMatching(/^\/ops is off .*AUTH_JWKS_URL.*AUTH_MODE=open/),

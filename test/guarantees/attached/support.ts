@@ -19,7 +19,11 @@ export async function rootModule({ imports = [], service = {}, env = {}, ...part
   @Module({
     imports: [
       TypeOrmModule.forRoot({ type: 'postgres', url: database.url }),
-      ServiceModule.forRoot({ name: unique('legacy'), dataSource: getDataSourceToken(), ...service }),
+      ServiceModule.forRoot({
+        name: unique('legacy'),
+        dataSource: getDataSourceToken(),
+        ...service,
+      }),
       ...imports,
     ],
     ...parts,
@@ -42,7 +46,11 @@ export async function create(module, options = {}) {
 }
 
 /** `main` is what the app's own `main.ts` does before it attaches the service. */
-export async function start(module, main: (app: NestExpressApplication) => unknown = () => {}, options = {}) {
+export async function start(
+  module,
+  main: (app: NestExpressApplication) => unknown = () => {},
+  options = {},
+) {
   const { app, stop } = await create(module, options);
   await main(app);
   await attachService(app);

@@ -1,5 +1,14 @@
 // Guards, pipes and interceptors apply to handlers. A filter sees a failure, and cannot undo it.
-import { Catch, Controller, Inject, Scope, Injectable, UseFilters, UseGuards, UseInterceptors } from '@nestjs/common';
+import {
+  Catch,
+  Controller,
+  Inject,
+  Scope,
+  Injectable,
+  UseFilters,
+  UseGuards,
+  UseInterceptors,
+} from '@nestjs/common';
 import { REQUEST } from '@nestjs/core';
 import { Ctx, Payload } from '@nestjs/microservices';
 import { OnJob } from '@app/platform/jobs';
@@ -81,7 +90,10 @@ test("a handler's filter is chosen by the error's class, and may be request-scop
   }
   const { db, enqueue } = await startService([Steps]);
 
-  await enqueue(Step, ['other', 'range'].map((key) => ({ key, n: 1 })));
+  await enqueue(
+    Step,
+    ['other', 'range'].map((key) => ({ key, n: 1 })),
+  );
 
   await expect.poll(db.failing).toMatchObject([
     { key: 'other', error: 'something else' },

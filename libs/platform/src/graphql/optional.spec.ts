@@ -31,7 +31,9 @@ test("only GraphQL's entry points reach its packages", () => {
 });
 
 test('each of them is an optional peer', () => {
-  const { peerDependenciesMeta } = JSON.parse(readFileSync(join(SOURCE, '../package.json'), 'utf8'));
+  const { peerDependenciesMeta } = JSON.parse(
+    readFileSync(join(SOURCE, '../package.json'), 'utf8'),
+  );
   const used = ['graphql/index.ts', 'graphql/server/index.ts'].flatMap(packagesOf);
   expect(used.filter((name) => !peerDependenciesMeta[name]?.optional)).toEqual([]);
 });

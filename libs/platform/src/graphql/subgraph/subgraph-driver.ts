@@ -22,7 +22,12 @@ export class SubgraphDriver extends ApolloFederationDriver implements BeforeAppl
     await super.start(options);
     const server = this.instance as unknown as Parameters<typeof expressMiddleware>[0];
     const { context } = options as Required<ExpressMiddlewareOptions<object>>;
-    this.routes.add('all', '/graphql', expressMiddleware(server, { context }), this.admission.readAhead);
+    this.routes.add(
+      'all',
+      '/graphql',
+      expressMiddleware(server, { context }),
+      this.admission.readAhead,
+    );
     const http = this.httpAdapterHost.httpAdapter.getHttpServer() as Server;
     this.sockets = serveSockets(http, options, this.authenticator, this.requests);
   }

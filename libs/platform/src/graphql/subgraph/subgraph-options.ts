@@ -7,6 +7,7 @@ import {
 } from '@apollo/server/plugin/disabled';
 import type { ApolloFederationDriverConfig } from '@nestjs/apollo';
 import type { ModulesContainer } from '@nestjs/core';
+import { GraphQLError, OperationTypeNode, type ValidationRule } from 'graphql';
 import type { DataSource } from 'typeorm';
 import type { Requests } from '../../app/requests.js';
 import type { SocketConnection } from '../../auth/callers.js';
@@ -43,6 +44,14 @@ const FEDERATION = {
   ],
 };
 
+/** Over HTTP, Nest 11 would run one as a query, past the guards and scopes of its `subscribe`. */
+const noSubscriptions: ValidationRule = (context) => ({
+  OperationDefinition({ operation }) {
+    if (operation !== OperationTypeNode.SUBSCRIPTION) return;
+    context.reportError(new GraphQLError('A subscription needs a WebSocket'));
+  },
+});
+
 export function subgraphOptions(
   dataSource: DataSource,
   modules: ModulesContainer,
@@ -63,7 +72,7 @@ export function subgraphOptions(
       const context = new RequestContext(dataSource.manager, caller);
       return noteResumed(withBudget(context, request), request);
     },
-    validationRules: [exactLiterals],
+    validationRules: [exactLiterals, noSubscriptions],
     stringifyResult: stringifyExactly,
     formatError,
     autoTransformHttpErrors: false,
