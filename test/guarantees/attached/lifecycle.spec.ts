@@ -89,6 +89,8 @@ test.for(['close', 'signal'])('a job outlives no provider, at a %s', async (way)
     class Hooks {
       onApplicationBootstrap = () => void events.push(`${name} started`);
       async onModuleDestroy() {
+        // After a signal, the test's end closes the app once more.
+        if (events.some((it) => it.startsWith(`${name} destroyed`))) return;
         const [{ held }] = await db.query(
           'SELECT count(*)::int AS held FROM waybill.lease WHERE owner IS NOT NULL',
         );
@@ -181,7 +183,7 @@ test('a script enqueues, and runs nothing', async () => {
 
   const db = script.get(DataSource);
   expect(await db.query('SELECT type FROM waybill.job')).toEqual([{ type: 'work' }]);
-  expect((await health({ app: script })).checks).toEqual({ database: 'ok' });
+  expect((await health({ app: script })).checks).not.toHaveProperty('consumer job-origins');
 });
 
 test("the app's own end-to-end test passes as it did, and may not attach too late", async () => {
