@@ -6,7 +6,7 @@ import { randomBytes } from 'node:crypto';
 import { DataSource } from 'typeorm';
 import { Executor } from '../../libs/platform/src/jobs/executor/executor.js';
 import { launchService } from '../../libs/platform/src/service/start-service.js';
-import { createTestDatabase } from '../../libs/platform/src/testing/test-database.js';
+import { createMigratedDatabase } from '../../libs/platform/src/testing/test-database.js';
 
 /** A name for a service or topic that no other test uses. */
 export const unique = (prefix: string) => `${prefix}-${randomBytes(4).toString('hex')}`;
@@ -14,7 +14,7 @@ export const unique = (prefix: string) => `${prefix}-${randomBytes(4).toString('
 /** A service on real Postgres and Kafka, whose instances all run in the test's process. */
 export async function createService(options) {
   const { name = unique('test'), controllers = [], providers = [], env = {}, ...rest } = options;
-  const database = await createTestDatabase();
+  const database = await createMigratedDatabase();
   const running = new Set<() => Promise<void>>();
 
   @Module({ imports: [ServiceModule.forRoot({ name, ...rest })], controllers, providers })

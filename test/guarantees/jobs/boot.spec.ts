@@ -5,7 +5,7 @@ import { OnJob } from '@app/platform/jobs';
 import { expect, test } from 'vitest';
 import { withMigrationLock } from '../../../libs/platform/src/database/migrate.js';
 import { LIBRARY_MIGRATIONS } from '../../../libs/platform/src/database/migrations/index.js';
-import { on, range, stepJob, testDatabase } from './support.js';
+import { on, range, stepJob, emptyDatabase } from './support.js';
 
 const Step = stepJob();
 
@@ -22,7 +22,7 @@ test('five instances start on an empty database, and each migration runs once', 
     }
   }
   const migrations = [CountRuns1800000000000, IndexWithoutLocking1800000000001];
-  const db = await testDatabase();
+  const db = await emptyDatabase();
 
   const starts = await Promise.allSettled(range(5).map(() => db.start({ migrations })));
 
@@ -41,7 +41,7 @@ test('a database belongs to one service, also when two boot at once', async () =
     }
     return { name, migrations: [Note1800000000000] };
   };
-  const db = await testDatabase();
+  const db = await emptyDatabase();
 
   const starts = await Promise.allSettled(['stock', 'mail'].map((it) => db.start(noting(it))));
 
@@ -65,7 +65,7 @@ test('a migration that fails stops the boot, and leaves nothing half done', asyn
       await runner.query('ALTER TABLE missing ADD n int');
     }
   }
-  const db = await testDatabase();
+  const db = await emptyDatabase();
 
   await expect(db.start({ migrations: [Broken1800000000000] })).rejects.toThrow('"missing"');
   expect(await db.applied('migration')).toEqual([]);
@@ -77,7 +77,7 @@ test('a handler that would never be called stops the boot', async () => {
     @MessagePattern('question')
     answer() {}
   }
-  const db = await testDatabase();
+  const db = await emptyDatabase();
 
   await expect(db.start({ controllers: [on(Step), on(Step)] })).rejects.toThrow(
     '"job:step" has two handlers, Steps.handle and Steps.handle',

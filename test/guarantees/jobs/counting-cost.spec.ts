@@ -2,7 +2,6 @@
 import { expect, onTestFinished, test } from 'vitest';
 import { Database } from '../../../libs/platform/src/database/database.js';
 import { DatabaseSettings } from '../../../libs/platform/src/database/database-settings.js';
-import { migrate } from '../../../libs/platform/src/database/migrate.js';
 import { StatementPool } from '../../../libs/platform/src/database/statement-pool.js';
 import { groupRef } from '../../../libs/platform/src/jobs/job.js';
 import { OpsPool } from '../../../libs/platform/src/ops/ops-pool.js';
@@ -21,7 +20,6 @@ const COST = `
 
 async function setUp(openPool = (database) => new StatementPool(database, COUNTING)) {
   const db = await testDatabase();
-  await migrate(db.url, []);
   // Sparse pages make a large table of few rows.
   const options = 'autovacuum_enabled = off, fillfactor = 20';
   await db.sql(TABLES.map((it) => `ALTER TABLE waybill.${it} SET (${options});`).join(''));

@@ -6,7 +6,6 @@ import { join } from 'node:path';
 import { beforeAll, expect, onTestFinished, test } from 'vitest';
 import { bundle } from '../../support/bundle.js';
 import { groupRef } from '../../../libs/platform/src/jobs/job.js';
-import { migrate } from '../../../libs/platform/src/database/migrate.js';
 import { groups, hang, on, record, startService, stepJob, testDatabase } from './support.js';
 
 let directory: string;
@@ -38,7 +37,6 @@ test('a promise left behind that rejects ends the process, and the log names its
 
 test('the fatal job blocks its group after five crashes, and its neighbours finish', async () => {
   const db = await testDatabase();
-  await migrate(db.url, []);
   for (const step of [{ key: 'fatal', n: 0 }, ...groups('neighbour', 5)]) {
     await db.sql(
       `INSERT INTO waybill.job (id, origin, queue, group_key, type, payload)

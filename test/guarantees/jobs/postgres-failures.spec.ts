@@ -7,7 +7,7 @@ import { Notifications } from '../../../libs/platform/src/database/notifications
 import { groupRef } from '../../../libs/platform/src/jobs/job.js';
 import { freePort } from '../../../libs/cli/src/stack/ports.js';
 import { PostgresServer } from '../../../libs/cli/src/stack/postgres-server.js';
-import { ALL, on, range, startService, stepJob, steps, testDatabase } from './support.js';
+import { ALL, on, range, startService, stepJob, steps, emptyDatabase } from './support.js';
 
 test('after a crash under load every job finishes unaided, and notifications resume', async () => {
   const directory = await mkdtemp(join(tmpdir(), 'waybill-postgres-'));
@@ -15,7 +15,7 @@ test('after a crash under load every job finishes unaided, and notifications res
   onTestFinished(() => server.kill().then(() => rm(directory, { recursive: true })), 60_000);
   await server.start();
   const Step = stepJob({ backoff: { initial: '100ms' } });
-  const db = await testDatabase(server.address);
+  const db = await emptyDatabase(server.address);
   const first = await db.start({ controllers: [on(Step)], origins: ALL.slice(0, 50) });
   const second = await db.start({ controllers: [on(Step)], origins: ALL.slice(50) });
   const heard = [];

@@ -4,7 +4,6 @@ import { expect, onTestFinished, test } from 'vitest';
 import { Database } from '../../../libs/platform/src/database/database.js';
 import { DatabaseSettings } from '../../../libs/platform/src/database/database-settings.js';
 import { StatementPool } from '../../../libs/platform/src/database/statement-pool.js';
-import { migrate } from '../../../libs/platform/src/database/migrate.js';
 import { failJobs } from '../../../libs/platform/src/jobs/sql/fail-jobs.js';
 import { finishJobs, jobExists } from '../../../libs/platform/src/jobs/sql/finish-jobs.js';
 import { loadJobs, readGroups } from '../../../libs/platform/src/jobs/sql/read-groups.js';
@@ -98,7 +97,6 @@ test.for([
   ['fresh', 'SELECT', ANALYZE],
 ])('with statistics that are %s', async ([, beforePlanning, afterFilling]) => {
   const db = await testDatabase();
-  await migrate(db.url, []);
   await db.sql(`
     ALTER TABLE waybill.job SET (autovacuum_enabled = off);
     ALTER TABLE waybill.delayed_job SET (autovacuum_enabled = off);

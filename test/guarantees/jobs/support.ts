@@ -2,7 +2,10 @@ import { Logger } from '@nestjs/common';
 import pg from 'pg';
 import { expect, onTestFinished, vi } from 'vitest';
 import { Operator } from '../../../libs/platform/src/ops/operator.js';
-import { createTestDatabase } from '../../../libs/platform/src/testing/test-database.js';
+import {
+  createMigratedDatabase,
+  createTestDatabase,
+} from '../../../libs/platform/src/testing/test-database.js';
 import { TcpProxy } from '../../support/tcp-proxy.js';
 import { range, startInstance } from './instance.js';
 
@@ -37,9 +40,14 @@ export function logged(level: 'warn' | 'error') {
 
 export const operator = ({ app }): Operator => app.get(Operator);
 
-/** An empty database, and a view of it from outside the service. It all ends with the test. */
-export async function testDatabase(server?: string) {
-  const { url, drop } = await createTestDatabase(server);
+/** A database that has the library's tables, and a view of it from outside the service. */
+export const testDatabase = async () => viewOf(await createMigratedDatabase());
+
+/** The same with no table of the library's, for a test of what makes them. */
+export const emptyDatabase = async (server?: string) => viewOf(await createTestDatabase(server));
+
+/** It all ends with the test. */
+async function viewOf({ url, drop }) {
   const pool = new pg.Pool({ connectionString: url, max: 2 }).on('error', () => {});
   const instances = [];
   const proxies: TcpProxy[] = [];

@@ -11,7 +11,6 @@ import { Ctx, Payload } from '@nestjs/microservices';
 import { DataSource } from 'typeorm';
 import { expect, onTestFinished, test } from 'vitest';
 import { z } from 'zod';
-import { migrate } from '../../../libs/platform/src/database/migrate.js';
 import { unique } from '../../support/service.js';
 import { gate, on, testDatabase } from '../jobs/support.js';
 import { outsider, recorder, SHORT_SESSION, startReady, testService } from './support.js';
@@ -60,7 +59,6 @@ test('a stored message that a stricter release refuses waits too, for the next o
     const handler = on(contract('orders', states), ({ n }) => seen.push(n), OnMessage);
     return db.start({ controllers: [handler], origins });
   };
-  await migrate(db.url, []);
   await db.sql(
     `INSERT INTO waybill.job (id, origin, queue, group_key, type, payload)
      SELECT gen_random_uuid(), 0, 'default', 'a', 'message:orders', unnest($1::text[])`,

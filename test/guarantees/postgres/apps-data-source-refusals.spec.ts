@@ -4,7 +4,7 @@ import { ServiceModule } from '@app/platform/service';
 import pg from 'pg';
 import { DataSource } from 'typeorm';
 import { describe, expect, onTestFinished, test } from 'vitest';
-import { testDatabase } from './support.js';
+import { emptyDatabase } from './support.js';
 
 const env = { DATABASE_URL: undefined };
 const dataSource = getDataSourceToken();
@@ -17,7 +17,7 @@ describe('the boot stops', () => {
   });
 
   async function expectRefusal(options, reason: string, given?) {
-    const db = given ?? (await testDatabase());
+    const db = given ?? (await emptyDatabase());
     await expect(db.start({ env, ...options })).rejects.toThrow(reason);
     expect(await db.count("pg_namespace WHERE nspname = 'waybill'")).toBe(0);
   }
@@ -46,7 +46,7 @@ describe('the boot stops', () => {
     ['extra.Client', { extra: { Client: class extends pg.Client {} } }],
     ['"driver" is not pg', { driver: { Pool: pg.Pool } }],
   ] as const)('for %s', async ([reason, options]) => {
-    const db = await testDatabase();
+    const db = await emptyDatabase();
     const source = new DataSource({ type: 'postgres', url: db.url, ...options });
     if (options) await source.initialize();
     if (options) onTestFinished(() => source.destroy());

@@ -16,7 +16,7 @@ import {
   gate,
   on,
   stepJob,
-  testDatabase,
+  emptyDatabase,
 } from './support.js';
 
 @Entity()
@@ -79,14 +79,14 @@ describe('a repository writes once, and only what commits is enqueued', () => {
   }
 
   test('with a URL and a schema', async () => {
-    const db = await testDatabase();
+    const db = await emptyDatabase();
     await db.sql('CREATE SCHEMA shop');
     const imports = [typeOrm({ url: db.url, schema: 'shop', ...SYNCHRONIZED }), notesModule()];
     await expectOnce(db, { dataSource, imports }, 'shop.note');
   });
 
   test('with forRootAsync on both sides, and a data source that opens late', async () => {
-    const db = await testDatabase();
+    const db = await emptyDatabase();
     @Module({ providers: [{ provide: 'NAME', useValue: 'late' }], exports: ['NAME'] })
     class Names {}
     const service = ServiceModule.forRootAsync({
@@ -105,7 +105,7 @@ describe('a repository writes once, and only what commits is enqueued', () => {
   });
 
   test('with a named data source, beside a default one that is left alone', async () => {
-    const [db, other] = [await testDatabase(), await testDatabase()];
+    const [db, other] = [await emptyDatabase(), await emptyDatabase()];
     const imports = [
       typeOrm({ url: other.url }),
       typeOrm({ name: 'orders', url: db.url, ...SYNCHRONIZED }),
@@ -130,7 +130,7 @@ test('a password that is a function reaches all connections', async () => {
 });
 
 test("the app's migrations are neither run nor recorded, and its log gets no line at boot", async () => {
-  const db = await testDatabase();
+  const db = await emptyDatabase();
   class Pending1800000000000 {
     up = (runner) => runner.query('CREATE TABLE pending ()');
   }
@@ -144,7 +144,7 @@ test("the app's migrations are neither run nor recorded, and its log gets no lin
 });
 
 test("the app's sessions, parsers, times and pool stay its own", async () => {
-  const db = await testDatabase();
+  const db = await emptyDatabase();
   const types = { getTypeParser: (oid) => (oid === 20 ? Number : pg.types.getTypeParser(oid)) };
   const options = '-c TimeZone=Asia/Tokyo -c IntervalStyle=iso_8601';
   const own = { url: db.url, applicationName: 'legacy', extra: { types, options } };
@@ -173,7 +173,7 @@ test("the app's sessions, parsers, times and pool stay its own", async () => {
 });
 
 test("a job's transaction may not sit idle, and the app's own may", async () => {
-  const db = await testDatabase();
+  const db = await emptyDatabase();
   const { opened, open } = gate();
   const handler = on(Step, (step, job) =>
     job.transaction(async (tx) => {
@@ -201,7 +201,7 @@ test("a job's transaction may not sit idle, and the app's own may", async () => 
 });
 
 test('a job whose lease has passed on cannot commit', async () => {
-  const db = await testDatabase();
+  const db = await emptyDatabase();
   const [inside, taken] = [gate(), gate()];
   let outcome;
   const handler = on(Step, async (step, job) => {
@@ -225,7 +225,7 @@ test('a job whose lease has passed on cannot commit', async () => {
 });
 
 test('a lost connection uses no attempt', async () => {
-  const db = await testDatabase();
+  const db = await emptyDatabase();
   const attempts = [];
   const handler = on(Step, (step, job) =>
     job.transaction(async (tx) => {
@@ -241,7 +241,7 @@ test('a lost connection uses no attempt', async () => {
 });
 
 test('with replication, handlers read the primary and the rest of the app its replicas', async () => {
-  const [db, replica] = [await testDatabase(), await testDatabase()];
+  const [db, replica] = [await emptyDatabase(), await emptyDatabase()];
   const replication = { master: { url: db.url }, slaves: [{ url: replica.url }] };
   const where = async () => {
     const query = instance.dataSource.createQueryBuilder().select('current_database()', 'name');

@@ -1,28 +1,36 @@
 // What the library assumes of TypeORM, pg and zod beyond their manuals. After an upgrade, a failure
 // here names the assumption that no longer holds.
 import { readFileSync } from 'node:fs';
+import { runInThisContext } from 'node:vm';
 import pg from 'pg';
 import { DataSource, EntitySchema, MigrationExecutor, QueryFailedError } from 'typeorm';
 import { PostgresQueryRunner } from 'typeorm/driver/postgres/PostgresQueryRunner.js';
 import { Broadcaster } from 'typeorm/subscriber/Broadcaster.js';
 import { afterAll, beforeAll, describe, expect, onTestFinished, test, vi } from 'vitest';
 import { z } from 'zod';
-import { checkTypeOrm } from '../../../libs/platform/src/database/check-typeorm.js';
+import { checkPg } from '../../../libs/platform/src/database/internals/check-pg.js';
+import {
+  checkJoining,
+  checkTypeOrm,
+} from '../../../libs/platform/src/database/internals/check-typeorm.js';
 import {
   ConnectionPool,
   POOL_TIMEOUT,
-} from '../../../libs/platform/src/database/connection-pool.js';
-import { Connection } from '../../../libs/platform/src/database/connection.js';
+} from '../../../libs/platform/src/database/internals/connection-pool.js';
+import { Connection } from '../../../libs/platform/src/database/internals/connection.js';
 import { dataSourceOptions } from '../../../libs/platform/src/database/database-options.js';
-import { stockParser } from '../../../libs/platform/src/database/stock-types.js';
+import {
+  appParser,
+  stockParser,
+} from '../../../libs/platform/src/database/internals/stock-types.js';
 import { testDatabase } from './support.js';
 
 const url = process.env.POSTGRES_URL;
 const manifest = (folder: string) => JSON.parse(readFileSync(`${folder}/package.json`, 'utf8'));
 const installed = (name: string) => manifest(`node_modules/${name}`).version;
 
-test.for(['typeorm', 'pg', 'pg-types', 'zod'])('%s is pinned to the installed version', (name) => {
-  expect(manifest('.').dependencies[name]).toBe(installed(name));
+test('pg-types is pinned to the installed version', () => {
+  expect(manifest('libs/platform').dependencies['pg-types']).toBe(installed('pg-types'));
 });
 
 describe('TypeORM', () => {
@@ -73,6 +81,33 @@ describe('TypeORM', () => {
       return commitTransaction.call(this);
     });
     await expect(db.start({})).rejects.toThrow(`TypeORM ${installed('typeorm')} does not`);
+  });
+
+  test('fails the check if a query does not wait for its hook', async () => {
+    const { broadcast } = broadcaster;
+    vi.spyOn(broadcaster, 'broadcast').mockImplementation(async function (event, ...args) {
+      const hooks = broadcast.call(this, event, ...args);
+      if (event !== 'BeforeQuery') await hooks;
+    });
+    await expect(checkTypeOrm(dataSource)).rejects.toThrow('does not run its transaction hooks');
+  });
+
+  test("fails the check if queries take no part in a job's transaction", () =>
+    expect(checkJoining(dataSource)).rejects.toThrow('do not join'));
+
+  test('fails the check of pg if the statements that travel together are parted', async () => {
+    await checkPg(openRunner());
+    const query = pg.Query.prototype as any;
+    const { prepare } = query;
+    vi.spyOn(query, 'prepare').mockImplementation(function (wire: any) {
+      for (const text of ['BEGIN', 'COMMIT']) {
+        wire.parse({ text });
+        wire.bind({});
+        wire.execute({});
+      }
+      prepare.call(this, wire);
+    });
+    await expect(checkPg(openRunner())).rejects.toThrow(`pg ${installed('pg')} does not`);
   });
 
   test('does not commit when the commit hook throws', async () => {
@@ -133,9 +168,13 @@ describe('TypeORM', () => {
   });
 
   test('lists pending migrations on the given runner, creating nothing', async () => {
-    const runner = openRunner();
+    const options = { typeorm: { schema: 'waybill', migrationsTableName: 'migration' } };
+    const source = new DataSource(dataSourceOptions((await testDatabase()).url, options));
+    await source.initialize();
+    onTestFinished(() => source.destroy());
+    const runner = source.createQueryRunner();
     const { mock } = vi.spyOn(runner, 'query');
-    await new MigrationExecutor(dataSource, runner).getPendingMigrations();
+    await new MigrationExecutor(source, runner).getPendingMigrations();
     expect(new Set(mock.calls.map(([text]) => text.split(' ')[0]))).toEqual(new Set(['SELECT']));
   });
 });
@@ -144,7 +183,8 @@ describe('pg', () => {
   async function connect(config = {}) {
     const client = new pg.Client({ connectionString: url, ...config });
     onTestFinished(() => client.end());
-    return client.connect();
+    await client.connect();
+    return client;
   }
 
   test("keeps the server's process in processID, and answers each statement of a query", async () => {
@@ -189,6 +229,13 @@ describe('pg', () => {
     void client.end();
     client.release();
     expect(pool.totalCount).toBe(0);
+  });
+
+  test("has no parser mistaken for an app's own where pg-types is there twice", () => {
+    const stock = stockParser(1114);
+    onTestFinished(() => pg.types.setTypeParser(1114, stock));
+    pg.types.setTypeParser(1114, runInThisContext(`(${String(stock)})`));
+    expect(appParser(1114)).toBeUndefined();
   });
 
   test('starts with the very parsers that pg-types lists', () => {

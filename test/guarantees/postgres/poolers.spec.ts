@@ -4,7 +4,7 @@ import { chmod, mkdtemp, rm, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
-import { ConnectionPool } from '../../../libs/platform/src/database/connection-pool.js';
+import { ConnectionPool } from '../../../libs/platform/src/database/internals/connection-pool.js';
 import { faultOf } from '../../../libs/platform/src/database/faults.js';
 import { LibraryPool } from '../../../libs/platform/src/database/library-pool.js';
 import { migrate } from '../../../libs/platform/src/database/migrate.js';
@@ -12,7 +12,7 @@ import { Notifications } from '../../../libs/platform/src/database/notifications
 import { freePort, isListening } from '../../../libs/cli/src/stack/ports.js';
 import { postgresAccount } from '../../../libs/cli/src/stack/postgres-server.js';
 import { program } from '../../support/programs.js';
-import { expectJobsToRun, LONG_WAIT, on, range, sql, stepJob, testDatabase } from './support.js';
+import { expectJobsToRun, LONG_WAIT, on, range, sql, stepJob, emptyDatabase } from './support.js';
 
 /** Starts PgBouncer before the tests' server. Returns what gives a database's URL through it. */
 async function startPgBouncer(settings: string) {
@@ -45,7 +45,7 @@ async function startPgBouncer(settings: string) {
 
 test('in session mode, jobs, settings, notifications and the cancelling of a query work', async () => {
   const through = await startPgBouncer('pool_mode = session');
-  const db = await testDatabase();
+  const db = await emptyDatabase();
   const Slow = stepJob({ ...LONG_WAIT, timeout: '1s' });
   const slow = on(Slow, (_, job) => job.transaction((tx) => tx.query('SELECT pg_sleep(600)')));
   const sleeping = () =>
@@ -86,7 +86,7 @@ test.for([
   ['statement mode, with five open', 'pool_mode = statement', 5],
 ] as const)('%s is refused, before anything is changed', async ([, settings, open]) => {
   const through = await startPgBouncer(settings);
-  const db = await testDatabase();
+  const db = await emptyDatabase();
   const url = through(db.url);
   await Promise.all(range(open).map(() => sql(url, 'SELECT pg_sleep(0.1)')));
 

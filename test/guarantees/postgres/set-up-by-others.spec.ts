@@ -5,7 +5,7 @@ import { expect, onTestFinished, test } from 'vitest';
 import { DatabaseSettings } from '../../../libs/platform/src/database/database-settings.js';
 import { LibraryPool } from '../../../libs/platform/src/database/library-pool.js';
 import { migrate } from '../../../libs/platform/src/database/migrate.js';
-import { stockParser } from '../../../libs/platform/src/database/stock-types.js';
+import { stockParser } from '../../../libs/platform/src/database/internals/stock-types.js';
 import { Backlog } from '../../../libs/platform/src/jobs/upkeep/backlog.js';
 import { Environment } from '../../../libs/platform/src/settings/environment.js';
 import {
@@ -17,7 +17,7 @@ import {
   operator,
   record,
   stepJob,
-  testDatabase,
+  emptyDatabase,
 } from './support.js';
 
 class CreateNotes1800000000000 {
@@ -88,7 +88,7 @@ test('a role that only reads and writes is told each grant that it lacks, and ne
 });
 
 test('with serializable as the default isolation, unrelated jobs use no attempt', async () => {
-  const db = await testDatabase();
+  const db = await emptyDatabase();
   await configure(db, 'default_transaction_isolation = serializable');
   const Step = stepJob({ attempts: 1 });
   const { enqueue, dataSource } = await expectJobsToRun(db, { controllers: [on(Step)] });
@@ -101,7 +101,7 @@ test('with serializable as the default isolation, unrelated jobs use no attempt'
 });
 
 test('with a publication of all tables, every table can be updated and deleted from', async () => {
-  const db = await testDatabase();
+  const db = await emptyDatabase();
   await db.sql('CREATE PUBLICATION everything FOR ALL TABLES');
 
   await expectJobsToRun(db);
@@ -112,7 +112,7 @@ test('with a publication of all tables, every table can be updated and deleted f
 });
 
 test('with no public schema, migrations go to the search path', async () => {
-  const db = await testDatabase();
+  const db = await emptyDatabase();
   await db.sql('ALTER SCHEMA public RENAME TO shop');
   await expect(migrate(db.url, migrations)).rejects.toThrow('a schema in its search_path');
   await configure(db, 'search_path = shop');
@@ -124,7 +124,7 @@ test('with no public schema, migrations go to the search path', async () => {
 });
 
 test('with idle_session_timeout, jobs run after the connections were closed', async () => {
-  const db = await testDatabase();
+  const db = await emptyDatabase();
   const url = `${db.url}?options=${encodeURIComponent('-c idle_session_timeout=500ms')}`;
   const Step = stepJob({ attempts: 1 });
   const { enqueue } = await db.start({ url, controllers: [on(Step)] });
@@ -137,7 +137,7 @@ test('with idle_session_timeout, jobs run after the connections were closed', as
 });
 
 test("an app's own type parsers serve its queries, and none of the library's", async () => {
-  const db = await testDatabase();
+  const db = await emptyDatabase();
   const oids = [16, 17, 20, 21, 23, 114, 701, 1114, 1184, 2950];
   const before = oids.map((oid) => pg.types.getTypeParser(oid));
   onTestFinished(() => oids.forEach((oid, index) => pg.types.setTypeParser(oid, before[index])));
@@ -154,7 +154,7 @@ test("an app's own type parsers serve its queries, and none of the library's", a
 });
 
 test("?options= in the URL applies, and so do the library's own settings", async () => {
-  const db = await testDatabase();
+  const db = await emptyDatabase();
   const url = `${db.url}?options=${encodeURIComponent('-c work_mem=7MB')}`;
   const { app, dataSource } = await db.start({ url });
   const text = `SELECT current_setting('work_mem') AS memory, current_setting('enable_seqscan') AS scans`;

@@ -1,7 +1,7 @@
 import { randomBytes } from 'node:crypto';
 import pg from 'pg';
 import { expect, onTestFinished } from 'vitest';
-import { apply, on, stepJob, testDatabase } from '../jobs/support.js';
+import { apply, on, stepJob, emptyDatabase } from '../jobs/support.js';
 
 export * from '../jobs/support.js';
 
@@ -19,7 +19,7 @@ export async function databaseWithRole(server = process.env.POSTGRES_URL) {
   await sql(server, `CREATE ROLE ${role} LOGIN PASSWORD 'secret'`);
   // These run last to first, so the database goes before the role.
   onTestFinished(() => sql(server, `DROP ROLE ${role}`).then(() => {}));
-  const db = await testDatabase(server);
+  const db = await emptyDatabase(server);
   await db.sql(`GRANT ALL ON applied, applied_seq_seq TO ${role}`);
   const url = Object.assign(new URL(db.url), { username: role, password: 'secret' }).href;
   return { db, role, url };

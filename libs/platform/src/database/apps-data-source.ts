@@ -1,12 +1,13 @@
 import { Inject, type InjectionToken, type ModuleMetadata } from '@nestjs/common';
 import { ModuleRef, ModulesContainer } from '@nestjs/core';
 import { DataSource, InstanceChecker } from 'typeorm';
+import { checkJoining } from './internals/check-typeorm.js';
 import type { Provided } from '../util/provided.js';
-import { adoptPool, poolOf, serverOf } from './adopt-pool.js';
+import { adoptPool, poolOf, serverOf } from './internals/adopt-pool.js';
 import { DatabaseTimeouts } from './database-settings.js';
 import { Database, ServiceDataSource } from './database.js';
-import { joinTransactions } from './join-transactions.js';
-import { migrateLibrary } from './migrate.js';
+import { joinTransactions } from './internals/join-transactions.js';
+import { logMigrations, migrateLibrary } from './migrate.js';
 import { checkPrivileges } from './privileges.js';
 
 /** A data source of the app's, or the token that provides it. */
@@ -47,11 +48,12 @@ async function moveIn(
 ): Promise<DataSource> {
   const dataSource = usable(typeof ref === 'object' ? ref : await provided(ref, modules));
   adoptPool(dataSource, timeouts);
-  await migrateLibrary(serverOf(dataSource), name);
+  logMigrations(await migrateLibrary(serverOf(dataSource), name));
   // The app's connections may change their role, and they are the ones that enqueue.
   const runner = dataSource.createQueryRunner();
   await checkPrivileges(runner.manager).finally(() => runner.release());
   joinTransactions(dataSource);
+  await checkJoining(dataSource);
   return dataSource;
 }
 

@@ -1,8 +1,8 @@
 import type { Type } from '@nestjs/common';
 import pg from 'pg';
 import type { DataSourceOptions, EntitySchema, MigrationInterface } from 'typeorm';
-import { ConnectionPool } from './connection-pool.js';
-import type { ConnectionConfig } from './connection.js';
+import { ConnectionPool } from './internals/connection-pool.js';
+import type { ConnectionConfig } from './internals/connection.js';
 
 /** The classes of a service's TypeORM migrations. */
 export type Migrations = Type<MigrationInterface>[];

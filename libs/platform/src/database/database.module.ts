@@ -7,7 +7,7 @@ import { Database, ServiceDataSource } from './database.js';
 import { LibraryPool } from './library-pool.js';
 import { Notifications } from './notifications.js';
 import { ownDataSource } from './own-data-source.js';
-import { TransactionGuard } from './transaction-guard.js';
+import { TransactionGuard } from './internals/transaction-guard.js';
 
 export type { DatabaseOptions };
 

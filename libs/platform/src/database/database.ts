@@ -1,6 +1,6 @@
 import type pg from 'pg';
 import { DataSource } from 'typeorm';
-import type { ConnectionConfig, SessionSettings } from './connection.js';
+import type { ConnectionConfig, SessionSettings } from './internals/connection.js';
 import type { DatabaseSettings, DatabaseTimeouts } from './database-settings.js';
 
 /**

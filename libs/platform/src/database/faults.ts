@@ -1,3 +1,5 @@
+import { isError } from '../util/errors.js';
+
 /**
  * An error of the service's own Postgres for which the caller is not to blame. `outage`: the server
  * could not serve it. `conflict`: a serialization failure or a deadlock.
@@ -13,7 +15,7 @@ export function markFault(error: Error, fault: Fault): void {
 
 /** Looks through the errors that wrap one, TypeORM's and those with a `cause`. */
 export function faultOf(error: unknown, depth = 0): Fault | undefined {
-  if (!(error instanceof Error) || depth > 8) return undefined;
+  if (!isError(error) || depth > 8) return undefined;
   const inner = 'driverError' in error ? error.driverError : error.cause;
   return faults.get(error) ?? faultOf(inner, depth + 1);
 }

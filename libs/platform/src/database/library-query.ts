@@ -1,7 +1,7 @@
 import type { EntityManager, QueryRunner } from 'typeorm';
-import { connectionOf } from './connection.js';
+import { connectionOf } from './internals/connection.js';
 import type { Statement } from './statement-pool.js';
-import { STOCK_TYPES } from './stock-types.js';
+import { STOCK_TYPES } from './internals/stock-types.js';
 
 /** The rows of one of the library's statements in a TypeORM transaction, whatever the app's parsers. */
 export async function libraryQuery<Row extends object>(

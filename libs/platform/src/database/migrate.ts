@@ -2,8 +2,10 @@ import { Logger } from '@nestjs/common';
 import { setTimeout } from 'node:timers/promises';
 import pg from 'pg';
 import { DataSource, MigrationExecutor, type QueryRunner } from 'typeorm';
+import { dataSourceOf } from './internals/data-source-of.js';
+import { checkPg } from './internals/check-pg.js';
 import { checkPooler } from './check-pooler.js';
-import { checkTypeOrm } from './check-typeorm.js';
+import { checkTypeOrm } from './internals/check-typeorm.js';
 import { dataSourceOptions, type DatabaseOptions, type Migrations } from './database-options.js';
 import { BARE_PERCENT, hasBarePercent } from './database-settings.js';
 import { LIBRARY_MIGRATIONS } from './migrations/index.js';
@@ -32,7 +34,7 @@ export function migrate(
   migrations: Migrations,
   options: DatabaseOptions = {},
 ): Promise<string[]> {
-  const work = async (service: MigrationExecutor, runner: QueryRunner): Promise<string[]> => {
+  const work = async (_: MigrationExecutor, runner: QueryRunner): Promise<string[]> => {
     // Without it, a table that the role may not see would look like a pending migration.
     await checkPrivileges(runner.manager, {
       migrationsTableName: 'migrations',
@@ -45,9 +47,10 @@ export function migrate(
     try {
       // On this data source, since it has none of the app's subscribers and loggers.
       await checkTypeOrm(library);
-      const ran = await runPending(executorOn(library, runner), runner);
+      await checkPg(library.createQueryRunner());
+      const ran = await runPending(library, runner);
       if (options.name) await claimDatabase(runner.manager, options.name);
-      return [...ran, ...(await runPending(service, runner))];
+      return [...ran, ...(await runPending(dataSourceOf(runner), runner))];
     } finally {
       await library.destroy();
     }
@@ -58,6 +61,10 @@ export function migrate(
 /** Runs the library's pending migrations alone, for an app that runs its own. */
 export function migrateLibrary(server: Server, name?: string): Promise<string[]> {
   return migrate(server, [], { ...LIBRARY, name });
+}
+
+export function logMigrations(names: string[]): void {
+  for (const name of names) logger.log(`Ran ${name}`);
 }
 
 /**
@@ -97,12 +104,15 @@ async function ensureSchema(runner: QueryRunner, name: string): Promise<void> {
   );
 }
 
-async function runPending(executor: MigrationExecutor, runner: QueryRunner): Promise<string[]> {
-  const pending = (await executor.getPendingMigrations()).map(({ name }) => name);
-  if (pending.length === 0) return [];
-  const task = `run ${pending.join(', ')}`;
-  await needingPrivileges(runner.manager, task, () => executor.executePendingMigrations());
-  for (const name of pending) logger.log(`Ran ${name}`);
+async function runPending(source: DataSource, runner: QueryRunner): Promise<string[]> {
+  if (source.migrations.length === 0) return [];
+  const executor = executorOn(source, runner);
+  const running = <T>(names: string[], work: () => Promise<T>): Promise<T> =>
+    needingPrivileges(runner.manager, `run ${names.join(', ')}`, work);
+  const all = source.migrations.map((it) => it.name ?? it.constructor.name);
+  // If none has run yet, TypeORM 0.3 creates its record of migrations even to list them.
+  const pending = (await running(all, () => executor.getPendingMigrations())).map((it) => it.name);
+  if (pending.length > 0) await running(pending, () => executor.executePendingMigrations());
   return pending;
 }
 

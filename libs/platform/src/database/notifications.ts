@@ -5,7 +5,7 @@ import { chunkBy } from '../util/chunk.js';
 import { Loop } from '../util/loop.js';
 import { settlesWithin } from '../util/promises.js';
 import { textArray } from './arrays.js';
-import { Connection } from './connection.js';
+import { Connection } from './internals/connection.js';
 import { Database } from './database.js';
 import { LibraryPool } from './library-pool.js';
 

@@ -2,6 +2,7 @@ import type { ModuleMetadata } from '@nestjs/common';
 import { ModulesContainer } from '@nestjs/core';
 import { TypeOrmModule, type TypeOrmModuleOptions } from '@nestjs/typeorm';
 import { DataSource } from 'typeorm';
+import { checkJoining } from './internals/check-typeorm.js';
 import {
   DATABASE_OPTIONS,
   dataSourceOptions,
@@ -10,8 +11,8 @@ import {
 } from './database-options.js';
 import { DatabaseSettings } from './database-settings.js';
 import { Database, ServiceDataSource } from './database.js';
-import { joinTransactions } from './join-transactions.js';
-import { migrate } from './migrate.js';
+import { joinTransactions } from './internals/join-transactions.js';
+import { logMigrations, migrate } from './migrate.js';
 
 // A server that is restarting or full is worth waiting for. A wrong password or migration is not.
 const PASSING = /^(ECONNREFUSED|ECONNRESET|ENOTFOUND|EAI_AGAIN|57P0[1235]|53300)$/;
@@ -80,8 +81,15 @@ async function openDataSource(
   options: DatabaseOptions,
 ): Promise<DataSource> {
   const entities = loaded.entities as DatabaseOptions['entities'];
-  await migrate(loaded.url as string, options.migrations ?? [], { ...options, entities });
+  const { migrations = [] } = options;
+  logMigrations(await migrate(loaded.url as string, migrations, { ...options, entities }));
   const dataSource = await new DataSource(loaded).initialize();
-  joinTransactions(dataSource);
-  return dataSource;
+  try {
+    joinTransactions(dataSource);
+    await checkJoining(dataSource);
+    return dataSource;
+  } catch (error) {
+    await dataSource.destroy();
+    throw error;
+  }
 }

@@ -1,11 +1,11 @@
 import type { OnApplicationShutdown } from '@nestjs/common';
 import type pg from 'pg';
-import { ConnectionPool, POOL_TIMEOUT } from './connection-pool.js';
-import type { SessionSettings } from './connection.js';
+import { ConnectionPool, POOL_TIMEOUT } from './internals/connection-pool.js';
+import type { SessionSettings } from './internals/connection.js';
 import type { Database } from './database.js';
 import { markFault } from './faults.js';
-import type { Statement } from './pipelined-query.js';
-import { STOCK_TYPES } from './stock-types.js';
+import type { Statement } from './internals/pipelined-query.js';
+import { STOCK_TYPES } from './internals/stock-types.js';
 
 /**
  * The job table goes from empty to a million rows between two runs of ANALYZE, so its statistics

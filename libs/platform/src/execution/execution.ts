@@ -1,6 +1,5 @@
 import { AsyncLocalStorage } from 'node:async_hooks';
 import type { Borrower } from './borrower.js';
-import type { Joinable } from './joinable.js';
 import type { Level } from './level.js';
 
 /** Text values that follow a piece of work from its request to the last service, by header name. */
@@ -21,8 +20,8 @@ export interface Execution {
   /** Tells one request from another, which their correlation ids need not. */
   readonly request?: symbol;
   readonly call?: Call;
-  /** Set inside `job.transaction`. The service's repositories join it. */
-  readonly transaction?: Joinable;
+  /** The `Joinable` of `job.transaction`, inside it. The service's repositories join it. */
+  readonly transaction?: object;
   /** The innermost nested transaction, of a job's transaction or of any other. */
   readonly savepoint?: Level;
   /** The `data` that a joined `save` shows its subscribers, apart from those that run beside it. */

@@ -1,4 +1,5 @@
 import type { EntityManager, EntityMetadata, ObjectLiteral, SelectQueryBuilder } from 'typeorm';
+import { dataSourceOf } from '../database/internals/data-source-of.js';
 import { type Column, sqlOf } from './loaders/column.js';
 
 export type Direction = 'ASC' | 'DESC';
@@ -82,7 +83,7 @@ export class Keyset {
   /** A joined list repeats its row, so a LIMIT on the whole would count wrongly and cut the list. */
   private amongFirst(query: SelectQueryBuilder<ObjectLiteral>, limit: number): string {
     const { name, primaryColumns } = this.metadata;
-    const keys = primaryColumns.map((it) => sqlOf(query.dataSource.manager, name, it));
+    const keys = primaryColumns.map((it) => sqlOf(dataSourceOf(query).manager, name, it));
     const first = query
       .clone()
       .select(keys.map((it) => `(${it})`))

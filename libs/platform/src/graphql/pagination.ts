@@ -7,6 +7,7 @@ import {
   QueryFailedError,
 } from 'typeorm';
 import { z } from 'zod';
+import { dataSourceOf } from '../database/internals/data-source-of.js';
 import { ApiError } from './api-error.js';
 import { type Direction, Keyset, type Position } from './keyset.js';
 import { columnOf, type PropertyPath } from './loaders/column.js';
@@ -88,7 +89,7 @@ export async function paginate<Row extends ObjectLiteral>(
   { where = {}, orderBy, direction = 'ASC' }: Listing<Row>,
 ): Promise<Page<Row>> {
   const size = parseInput(pageSize, first ?? DEFAULT_PAGE, 'first');
-  const metadata = db.dataSource.getMetadata(entity);
+  const metadata = dataSourceOf(db).getMetadata(entity);
   const columns = orderBy.map((path) => columnOf(db, entity, path));
   const keyset = new Keyset(db, metadata, columns, direction);
   const { rows, end, hasMore } = await keyset

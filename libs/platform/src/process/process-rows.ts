@@ -1,7 +1,7 @@
 import type { EntityManager, QueryRunner } from 'typeorm';
-import { connectionOf, type Connection } from '../database/connection.js';
+import { connectionOf, type Connection } from '../database/internals/connection.js';
 import type { Statement } from '../database/statement-pool.js';
-import { STOCK_TYPES } from '../database/stock-types.js';
+import { STOCK_TYPES } from '../database/internals/stock-types.js';
 import { Level } from '../execution/level.js';
 import { groupRef } from '../jobs/job.js';
 import { groupColumns } from '../jobs/sql/columns.js';

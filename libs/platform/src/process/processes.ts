@@ -1,7 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import type { EntityManager } from 'typeorm';
 import { ServiceDataSource } from '../database/database.js';
-import { runnerOf } from '../database/join-transactions.js';
+import { runnerOf } from '../database/internals/join-transactions.js';
 import { Jobs } from '../jobs/enqueue/jobs.js';
 import { checkId, decodeState, type ProcessDefinition, type StateOf } from './define-process.js';
 import { insertRow, readRows, refOf, type ProcessStatus } from './process-rows.js';

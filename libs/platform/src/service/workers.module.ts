@@ -68,7 +68,7 @@ export class WorkersModule
       throw new Error(NEEDS_HTTP_APP);
   }
 
-  onApplicationBootstrap(): void {
+  async onApplicationBootstrap(): Promise<void> {
     // Nest 11 calls the hooks again for a microservice whose initialisation is deferred.
     if (this.hasBooted) return;
     this.hasBooted = true;
@@ -76,7 +76,7 @@ export class WorkersModule
     const { app, options, workers } = this.attached;
     const transport = new InboxTransport(app.get(Handlers), app.get(Inbox), app.get(StepRoutes));
     transport.connect(app, options.inheritAppConfig);
-    workers.start();
+    await workers.start();
   }
 
   async onModuleDestroy(): Promise<void> {

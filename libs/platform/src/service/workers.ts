@@ -24,7 +24,7 @@ import { Starts } from '../kafka/inbox/starts.js';
 import { Topics } from '../kafka/topics.js';
 
 export interface Lifecycle {
-  start(): void;
+  start(): void | Promise<void>;
   stop(): Promise<void>;
 }
 
@@ -58,9 +58,12 @@ export class Workers implements Lifecycle {
     this.loops = [lapses.loop, new Loop('Inbox', () => forgetIds(pool, settings.INBOX_RETENTION))];
   }
 
-  /** Waits for nothing: with Kafka down, the API and the jobs still work. */
-  start(): void {
-    this.formats.start([...this.inbox.subscriptions.values(), ...this.published]);
+  /** Waits for no server: with Kafka down, the API and the jobs still work. */
+  async start(): Promise<void> {
+    const encoded = [...this.inbox.subscriptions.values(), ...this.published];
+    await this.formats.load(encoded);
+    if (this.stopping) return;
+    this.formats.start(encoded);
     const { settings, identity, metrics } = this;
     const shared = { settings, identity, metrics };
     let originPartitions = 1;

@@ -22,7 +22,7 @@ function isSettingsClass(provider: unknown): provider is SettingsClass<unknown> 
   return typeof provider === 'function' && provider.prototype instanceof Settings;
 }
 
-async function providersUnder(root: Import): Promise<Set<unknown>> {
+export async function providersUnder(root: Import): Promise<Set<unknown>> {
   const providers = new Set<unknown>();
   // A set visits what is added to it while it is being read, and visits it once.
   const modules = new Set<Import | undefined>([root]);

@@ -3,6 +3,7 @@ import type { NestExpressApplication } from '@nestjs/platform-express';
 import type { TestingModuleBuilder } from '@nestjs/testing';
 import { ServiceDataSource } from '../database/database.js';
 import { createApp, type AppFactory, type AppModule } from '../app/create-app.js';
+import { RouteAccessModule } from '../auth/route-access.module.js';
 import type { JobDefinition } from '../jobs/define-job.js';
 import { Jobs, type EnqueueOptions } from '../jobs/enqueue/jobs.js';
 import { Handlers } from '../jobs/handlers.js';
@@ -22,7 +23,7 @@ import { Drainer, type DrainOptions } from './drain.js';
 import { revealCauses } from './reveal-causes.js';
 import { clientsOf, TestClient, type TestUser } from './test-client.js';
 import { TestClock } from './test-clock.js';
-import { createTestDatabase } from './test-database.js';
+import { TestDatabases } from './test-databases.js';
 
 // The broker's address is only there to pass validation. Nothing connects to it.
 const DEFAULTS = { PORT: '0', AUTH_MODE: 'open', LOG_LEVEL: 'silent', KAFKA_BROKERS: 'unused:0' };
@@ -42,7 +43,8 @@ export interface TestAppOptions extends StartOptions {
 
 /**
  * Starts a service on a database of its own, with no broker. Jobs run only in `drain()` and
- * `advance()`. Name the test file `*.db.spec.ts`, so that it is given a Postgres.
+ * `advance()`. The database is made on the server at `POSTGRES_URL`, also where the app has a
+ * `TypeOrmModule.forRoot` of its own.
  *
  * @example
  * const app = await createTestApp(AppModule);
@@ -56,20 +58,25 @@ export async function createTestApp(
   module: AppModule,
   { env = {}, override, ...options }: TestAppOptions = {},
 ): Promise<TestApp> {
-  const database = await createTestDatabase();
+  const databases = await TestDatabases.for(module);
   const before = setProcessEnv(env);
   const cleanUp = (): Promise<void> => {
     setProcessEnv(before);
-    return database.drop();
+    return databases.drop();
   };
   let app: NestExpressApplication | undefined;
-  try {
-    const variables = { ...DEFAULTS, DATABASE_URL: database.url, ...env };
+  const boot = async (): Promise<TestApp> => {
+    const variables = { ...DEFAULTS, DATABASE_URL: databases.first.url, ...env };
     app = await createApp(module, variables, options, override && overriding(override));
+    // As `attachService` does, which is how such an app starts.
+    if (databases.isGuest) app.get(RouteAccessModule).leaveToApp();
     revealCauses(app);
     const clock = await TestClock.install(app);
     await serve(app, { start: () => undefined, stop: () => Promise.resolve() }, options);
     return new TestApp(app, cleanUp, await app.getUrl(), clock);
+  };
+  try {
+    return await databases.boot(boot);
   } catch (error) {
     await app?.close();
     await cleanUp();

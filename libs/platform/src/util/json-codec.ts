@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { checkZod } from './check-zod.js';
 import { describeError } from './errors.js';
 import { stringifyByReplacer } from './exact-json.js';
 import { describeIssues } from './issues.js';
@@ -17,6 +18,7 @@ export class JsonCodec<T> {
     private readonly subject: string,
     readonly schema: z.ZodType<T>,
   ) {
+    checkZod();
     z.toJSONSchema(schema, { io: 'input', unrepresentable: 'any', override: this.refuseNonJson });
   }
 

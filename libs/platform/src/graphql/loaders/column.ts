@@ -1,5 +1,6 @@
 import type { Type } from '@nestjs/common';
 import type { EntityManager, EntityMetadata } from 'typeorm';
+import { dataSourceOf } from '../../database/internals/data-source-of.js';
 import type { LoaderKey } from './loader.js';
 
 export type Column = EntityMetadata['columns'][number];
@@ -22,7 +23,7 @@ export function columnOf<Row>(
   entity: Type<Row>,
   path: PropertyPath<Row>,
 ): Column {
-  const column = db.dataSource.getMetadata(entity).findColumnWithPropertyPath(path);
+  const column = dataSourceOf(db).getMetadata(entity).findColumnWithPropertyPath(path);
   if (column) return column;
   throw new Error(
     `${entity.name}.${path} is not a column, nor a relation with one join column in this table. ` +
@@ -32,7 +33,7 @@ export function columnOf<Row>(
 
 /** A column of the table that a query calls `alias`. A virtual column is its own query. */
 export function sqlOf(db: EntityManager, alias: string, column: Column): string {
-  const escape = (name: string): string => db.dataSource.driver.escape(name);
+  const escape = (name: string): string => dataSourceOf(db).driver.escape(name);
   return column.isVirtualProperty && column.query
     ? `(${column.query(escape(alias))})`
     : `${escape(alias)}.${escape(column.databaseName)}`;
@@ -40,7 +41,7 @@ export function sqlOf(db: EntityManager, alias: string, column: Column): string 
 
 /** A query for no rows, whose one column has the type of `column`. */
 export function emptySelect(db: EntityManager, column: Column): string {
-  const escape = (name: string): string => db.dataSource.driver.escape(name);
+  const escape = (name: string): string => dataSourceOf(db).driver.escape(name);
   const table = column.entityMetadata.tablePath.split('.').map(escape).join('.');
   return `SELECT ${sqlOf(db, 'nothing', column)} FROM ${table} "nothing" LIMIT 0`;
 }
@@ -57,7 +58,7 @@ export function storedKey(db: EntityManager, column: Column, key: LoaderKey): st
   const owner = column.transformer ? column : (column.referencedColumn ?? column);
   const stored =
     owner.transformer &&
-    (db.dataSource.driver.preparePersistentValue(key, owner) as LoaderKey | undefined);
+    (dataSourceOf(db).driver.preparePersistentValue(key, owner) as LoaderKey | undefined);
   return canonicalKey(db, column, stored ?? key);
 }
 
@@ -110,7 +111,7 @@ function withHyphens(uuid: string): string {
 }
 
 function typeOf(db: EntityManager, column: Column): string {
-  return learnedTypes.get(column) ?? db.dataSource.driver.normalizeType(column);
+  return learnedTypes.get(column) ?? dataSourceOf(db).driver.normalizeType(column);
 }
 
 function learnType(db: EntityManager, column: Column): Promise<void> {

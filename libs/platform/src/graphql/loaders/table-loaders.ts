@@ -1,6 +1,7 @@
 import type { Type } from '@nestjs/common';
 import type { EntityManager, ObjectLiteral, SelectQueryBuilder } from 'typeorm';
 import { z } from 'zod';
+import { dataSourceOf } from '../../database/internals/data-source-of.js';
 import { parseInput } from '../validate.js';
 import {
   canonicalKey,
@@ -110,7 +111,7 @@ function selectLast<Row extends ObjectLiteral>(
   key: PropertyPath<Row>,
   orderBy: PropertyPath<Row>,
 ): SelectQueryBuilder<Row> {
-  const metadata = db.dataSource.getMetadata(entity);
+  const metadata = dataSourceOf(db).getMetadata(entity);
   const [keyColumn, orderColumn] = [columnOf(db, entity, key), columnOf(db, entity, orderBy)];
   // The builder leaves out soft-deleted rows, and those of other child entities, before the limit.
   const newest = db

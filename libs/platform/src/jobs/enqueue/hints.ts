@@ -1,5 +1,5 @@
 import { Injectable } from '@nestjs/common';
-import type { Connection } from '../../database/connection.js';
+import type { Connection } from '../../database/internals/connection.js';
 import { Notifications } from '../../database/notifications.js';
 import { Batcher } from '../../util/batcher.js';
 import type { Hint } from '../job.js';

@@ -1,8 +1,8 @@
 import { Injectable } from '@nestjs/common';
 import type { EntityManager, EntitySubscriberInterface, QueryRunner } from 'typeorm';
 import { ServiceDataSource } from '../../database/database.js';
-import { connectionOf, type Connection } from '../../database/connection.js';
-import { runnerOf } from '../../database/join-transactions.js';
+import { connectionOf, type Connection } from '../../database/internals/connection.js';
+import { runnerOf } from '../../database/internals/join-transactions.js';
 import { Level } from '../../execution/level.js';
 import type { Hint } from '../job.js';
 import { changeTimers } from '../sql/change-timers.js';

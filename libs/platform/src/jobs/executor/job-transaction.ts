@@ -1,8 +1,8 @@
-import { connectionOf } from '../../database/connection.js';
-import { DrivenRunner, type Stage } from '../../database/driven-runner.js';
-import { COMMITS } from '../../database/pipelining-client.js';
+import { connectionOf } from '../../database/internals/connection.js';
+import { DrivenRunner, type Stage } from '../../database/internals/driven-runner.js';
+import { COMMITS } from '../../database/internals/pipelining-client.js';
 import { execution } from '../../execution/execution.js';
-import { Joinable } from '../../execution/joinable.js';
+import { Joinable } from '../../database/internals/joinable.js';
 import { JobLostError } from '../errors.js';
 import type { Handler } from '../handlers.js';
 import type { IsolationLevel, Work } from '../job-context.js';

@@ -1,4 +1,4 @@
-import { POOL_TIMEOUT } from '../../database/connection-pool.js';
+import { POOL_TIMEOUT } from '../../database/internals/connection-pool.js';
 import { backoffDelay } from '../../util/backoff.js';
 import { describeError } from '../../util/errors.js';
 import { InvalidMessageError, PermanentError, RetryLater, UndeliverableError } from '../errors.js';

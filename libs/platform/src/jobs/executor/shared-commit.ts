@@ -1,4 +1,4 @@
-import type { Connection } from '../../database/connection.js';
+import type { Connection } from '../../database/internals/connection.js';
 import type { StatementPool } from '../../database/statement-pool.js';
 import type { Job } from '../job.js';
 import type { PendingJob } from '../sql/insert-jobs.js';

@@ -1,5 +1,5 @@
 import { plainArray, textArray } from '../../database/arrays.js';
-import type { Connection } from '../../database/connection.js';
+import type { Connection } from '../../database/internals/connection.js';
 import { chunkBy } from '../../util/chunk.js';
 import type { NewJob } from '../job.js';
 import { NEW_JOB_ARRAYS, NEW_JOB_COLUMNS, newJobColumns } from './columns.js';

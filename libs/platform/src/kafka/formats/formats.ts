@@ -7,7 +7,7 @@ import { kafkaNameOf } from '../names.js';
 import { JSON_READER, registryReader, type KeyAndValue, type Reader } from './reader.js';
 import { RegistrySettings } from './registry-settings.js';
 import { Registry } from './registry.js';
-import { Schemas } from './schemas.js';
+import { loadCompiler, Schemas } from './schemas.js';
 import { Writer } from './writer.js';
 
 const BOOT_WAIT_MS = 2000;
@@ -64,6 +64,13 @@ export class Formats {
       Promise.allSettled([...this.writers.values()].map((it) => it.refresh())),
       BOOT_WAIT_MS,
     );
+  }
+
+  /** Throws, with the command that installs it, if one of these topics lacks its format's library. */
+  async load(topics: EncodedTopic[]): Promise<void> {
+    for (const { name, encoding: { format = 'json' } = {} } of topics) {
+      if (format !== 'json') await loadCompiler(format, `Topic "${name}"`);
+    }
   }
 
   /** `topics` are all that the service consumes or publishes. */

@@ -1,10 +1,10 @@
-import pLimit from 'p-limit';
 import type { Encoding } from '../../topic/encoding.js';
 import { describeError } from '../../util/errors.js';
 import { MAX_ENCODED_BYTES } from './codec.js';
 import { readFrame, type Frame } from './frame.js';
 import {
   FORMATS,
+  MissingLibrary,
   SchemaError,
   type CompiledSchema,
   type RegistryFormat,
@@ -46,6 +46,11 @@ export async function registryReader(
     format === 'json-schema' ? null : value,
   ]);
   const found = await fetchAll(schemas, new Set(framed.flatMap((it) => readFrame(it)?.id ?? [])));
+  // Taken as it is, such a key would be another group than once the library is there.
+  for (const { key } of keys === 'plain' ? [] : messages) {
+    const schema = found.get(readFrame(key)?.id ?? NaN);
+    if (schema instanceof MissingLibrary) throw new Error(schema.message, { cause: schema.cause });
+  }
 
   const decode = ({ id, data }: Frame, schemaType?: string): string => {
     const schema = found.get(id) as CompiledSchema | SchemaError;
@@ -89,15 +94,18 @@ async function fetchAll(
   schemas: Schemas,
   ids: Set<number>,
 ): Promise<Map<number, CompiledSchema | SchemaError>> {
-  const limit = pLimit(REQUESTS_AT_ONCE);
-  const fetch = async (id: number): Promise<[number, CompiledSchema | SchemaError]> => {
-    try {
-      return [id, await schemas.byId(id)];
-    } catch (error) {
-      if (error instanceof SchemaError) return [id, error];
-      limit.clearQueue();
-      throw error;
+  const found = new Map<number, CompiledSchema | SchemaError>();
+  const waiting = [...ids].reverse();
+  const fetchInTurn = async (): Promise<void> => {
+    for (let id; (id = waiting.pop()) !== undefined;) {
+      const schema = await schemas.byId(id).catch((error: unknown) => {
+        if (error instanceof SchemaError) return error;
+        waiting.length = 0;
+        throw error;
+      });
+      found.set(id, schema);
     }
   };
-  return new Map(await limit.map(ids, fetch));
+  await Promise.all(Array.from({ length: Math.min(ids.size, REQUESTS_AT_ONCE) }, fetchInTurn));
+  return found;
 }

@@ -13,13 +13,24 @@ export type RegistryFormat = Exclude<Format, 'json'>;
 /** Each library is imported by its `load`, so that only those who use a format pay for it. */
 export const FORMATS: Record<
   RegistryFormat,
-  { schemaType: string; contentType: string; load: () => Promise<Compiler> }
+  { schemaType: string; contentType: string; library: string; load: () => Promise<Compiler> }
 > = {
-  avro: { schemaType: 'AVRO', contentType: 'application/avro', load: avroCompiler },
-  protobuf: { schemaType: 'PROTOBUF', contentType: 'application/protobuf', load: protobufCompiler },
+  avro: {
+    schemaType: 'AVRO',
+    contentType: 'application/avro',
+    library: 'avsc@5',
+    load: avroCompiler,
+  },
+  protobuf: {
+    schemaType: 'PROTOBUF',
+    contentType: 'application/protobuf',
+    library: 'protobufjs@^8.8.1',
+    load: protobufCompiler,
+  },
   'json-schema': {
     schemaType: 'JSON',
     contentType: 'application/octet-stream',
+    library: 'ajv@8',
     load: jsonSchemaCompiler,
   },
 };
@@ -27,6 +38,21 @@ export const FORMATS: Record<
 /** The registry answered, and has no schema that can be used. */
 export class SchemaError extends Error {
   override readonly name = 'SchemaError';
+}
+
+export class MissingLibrary extends SchemaError {}
+
+/** The libraries are optional peers. `subject` says what has the format, for the error. */
+export async function loadCompiler(format: RegistryFormat, subject: string): Promise<Compiler> {
+  const { load, library } = FORMATS[format];
+  try {
+    return await load();
+  } catch (cause) {
+    throw new MissingLibrary(
+      `${subject} has the format ${format}, whose library is missing or too old. Run: npm install ${library}`,
+      { cause },
+    );
+  }
 }
 
 export interface CompiledSchema extends Codec {
@@ -57,10 +83,11 @@ export class Schemas {
   /** `name` is for errors. It asks the registry only for the schema's references. */
   async compile(name: string, source: RegisteredSchema): Promise<CompiledSchema> {
     const { schema, schemaType } = source;
-    const format = Object.values(FORMATS).find((it) => it.schemaType === schemaType);
+    const formats = Object.keys(FORMATS) as RegistryFormat[];
+    const format = formats.find((it) => FORMATS[it].schemaType === schemaType);
     if (!format) throw new SchemaError(`${name} is of the unknown type ${schemaType}`);
     const references = await this.referencesOf(name, source, new Set());
-    const compile = await format.load();
+    const compile = await loadCompiler(format, name);
     try {
       return { ...compile(schema, references), schemaType };
     } catch (error) {

@@ -1,6 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import type { Pool } from 'pg';
-import { poolOf } from '../../database/adopt-pool.js';
+import { poolOf } from '../../database/internals/adopt-pool.js';
 import { ServiceDataSource } from '../../database/database.js';
 import { LibraryPool } from '../../database/library-pool.js';
 import { Metrics } from '../../observability/metrics.js';

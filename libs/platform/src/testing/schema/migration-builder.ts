@@ -5,6 +5,7 @@ import {
   type TableColumn,
   type TableColumnOptions,
 } from 'typeorm';
+import { dataSourceOf } from '../../database/internals/data-source-of.js';
 import { columnId, type Enum, type Rule } from './catalog.js';
 import {
   afterRetyping,
@@ -31,7 +32,7 @@ export class MigrationBuilder extends Recorder {
     const entities = [...this.entityToSyncMetadatas, ...this.viewEntityToSyncMetadatas];
     const paths = entities.map((entity) => this.runner.escapePath(entity));
     const renames = this.runner.getMemorySql().upQueries;
-    const comparison = await compareWithModel(this.dataSource, paths, renames);
+    const comparison = await compareWithModel(dataSourceOf(this), paths, renames);
     const subjects = entities.flatMap((entity) => this.subjectOf(entity, comparison) ?? []);
     const { enums } = comparison;
     const replaced = [...this.wantedEnums()].flatMap(([name, labels]) => {

@@ -1,6 +1,7 @@
 // Decides what differs between the database and the model of the entities, and what else must make
 // way for that to change.
 import type { EntityMetadata, Table, View } from 'typeorm';
+import { dataSourceOf } from '../../database/internals/data-source-of.js';
 import { columnId, type Column, type Relation, type Rule } from './catalog.js';
 import { counts, type ColumnPair } from './column-changes.js';
 
@@ -110,7 +111,7 @@ function isManaged({ entity, loaded, wanted }: Subject, { kind, name }: Rule): b
 /** By its text, since what `SELECT *` means depends on the order in which columns were added. */
 function isOutdated({ entity, loaded, actual, wanted }: Subject): boolean {
   const textOf = (expression: EntityMetadata['expression']): string | undefined =>
-    typeof expression === 'function' ? expression(entity.dataSource).getQuery() : expression;
+    typeof expression === 'function' ? expression(dataSourceOf(entity)).getQuery() : expression;
   const [before, after] = [textOf((loaded as View).expression), textOf(entity.expression)];
   return actual.kind !== wanted.kind || before?.trim() !== after?.trim();
 }
@@ -142,7 +143,7 @@ function hasSameSource({ entity, loaded }: Subject, from: Column, to: Column): b
   if (column?.generationStrategy === 'uuid') return RANDOM_UUID.test(from.default ?? '');
   // Postgres keeps `0` and `'0'` apart as defaults of a bigint, and TypeORM knows that they are one.
   const stored = (loaded as Table).findColumnByName(from.name);
-  const driver = entity.dataSource.driver as unknown as {
+  const driver = dataSourceOf(entity).driver as unknown as {
     defaultEqual(wanted: typeof column, actual: typeof stored): boolean;
   };
   return !stored?.isGenerated && driver.defaultEqual(column, stored);

@@ -2,6 +2,7 @@ import pg from 'pg';
 import { Table, type EntityMetadata, type QueryRunner, type TableColumn, type View } from 'typeorm';
 import { Query } from 'typeorm/driver/Query.js';
 import { RdbmsSchemaBuilder } from 'typeorm/schema-builder/RdbmsSchemaBuilder.js';
+import { dataSourceOf } from '../../database/internals/data-source-of.js';
 import type { Rule } from './catalog.js';
 
 /** Statements, and those that undo them. Each list is in the order in which it runs. */
@@ -58,7 +59,7 @@ export abstract class Recorder extends RdbmsSchemaBuilder {
   protected wantedEnums(): Map<string, string[]> {
     return new Map(
       this.entityToSyncMetadatas.flatMap((entity) => {
-        const table = Table.create(entity, this.dataSource.driver);
+        const table = Table.create(entity, dataSourceOf(this).driver);
         return table.columns
           .filter(({ type, enum: labels }) => type.endsWith('enum') && labels)
           .map((column) => [this.runner.buildEnumName(table, column), column.enum ?? []] as const);

@@ -2,11 +2,11 @@ import pg from 'pg';
 import type { DataSource } from 'typeorm';
 import { watchPool } from './connection-pool.js';
 import { Connection, type ConnectionConfig } from './connection.js';
-import type { DatabaseTimeouts } from './database-settings.js';
-import { KEEP_ALIVE } from './database.js';
+import type { DatabaseTimeouts } from '../database-settings.js';
+import { KEEP_ALIVE } from '../database.js';
 
 /** pg's options that say where to connect, how, and as whom. */
-const REACHING = [
+export const REACHING = [
   'connectionString',
   'host',
   'port',

@@ -1,7 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import type { EntitySubscriberInterface, QueryRunner } from 'typeorm';
-import { ServiceDataSource } from './database.js';
-import { Level } from '../execution/level.js';
+import { ServiceDataSource } from '../database.js';
+import { Level } from '../../execution/level.js';
 
 interface TransactionEvent {
   queryRunner: QueryRunner;

@@ -1,6 +1,9 @@
 import pg from 'pg';
 import { PipelinedQuery, type Passenger } from './pipelined-query.js';
 
+/** Idle, in a transaction, or in one that has failed. */
+type Status = 'I' | 'T' | 'E' | null;
+
 const UNPREPARES = /^(DISCARD|DEALLOCATE) ALL/;
 
 /** As the values of a query, says that it is a COMMIT. */
@@ -14,11 +17,15 @@ export class PipeliningClient extends pg.Client {
   private ahead: Passenger[] = [];
   private behind: Passenger[] = [];
   private readonly prepared = new Set<string>();
+  private status: Status = null;
 
   constructor(config: pg.ClientConfig) {
     super(config);
     this.connection.on('commandComplete', ({ text }: { text: string }) => {
       if (UNPREPARES.test(text)) this.prepared.clear();
+    });
+    this.connection.on('readyForQuery', ({ status }: { status: Status }) => {
+      this.status = status;
     });
     const query = this.query.bind(this) as (...args: unknown[]) => unknown;
     this.query = ((config: string | pg.QueryConfig, values?: unknown, callback?: unknown) => {
@@ -37,6 +44,11 @@ export class PipeliningClient extends pg.Client {
       this.sendWith(query, '').catch(() => undefined);
       return query(config, values, callback);
     }) as pg.Client['query'];
+  }
+
+  /** pg has this only in its latest versions. */
+  override getTransactionStatus(): Status {
+    return this.status;
   }
 
   /**

@@ -1,10 +1,12 @@
 import { EntityManager, type DataSource, type QueryRunner } from 'typeorm';
-import { execution, within } from '../execution/execution.js';
-import { Joinable } from '../execution/joinable.js';
-import { asWhole, Level } from '../execution/level.js';
+import { dataSourceOf, setDataSource } from './data-source-of.js';
+import { execution, within } from '../../execution/execution.js';
+import { Joinable } from './joinable.js';
+import { asWhole, Level } from '../../execution/level.js';
 
 type Work<T> = (tx: EntityManager) => Promise<T>;
 type Isolation = NonNullable<Parameters<QueryRunner['startTransaction']>[0]>;
+type Make = (...args: unknown[]) => object;
 type Method = (this: EntityManager, ...args: unknown[]) => Promise<unknown>;
 
 const WEAKEST_FIRST = ['READ UNCOMMITTED', 'READ COMMITTED', 'REPEATABLE READ', 'SERIALIZABLE'];
@@ -26,8 +28,19 @@ export function joinTransactions(dataSource: DataSource): void {
     Joinable.of(dataSource)?.lend() ??
     // A replica may lack what the last job of the group wrote.
     dataSource.createQueryRunner(execution.getStore()?.call ? 'master' : mode);
-  dataSource.query = dataSource.query.bind(joining);
-  dataSource.createQueryBuilder = dataSource.createQueryBuilder.bind(joining);
+  // Around what is there, which a package such as typeorm-transactional may have replaced.
+  const query = dataSource.query.bind(dataSource);
+  dataSource.query = (sql, parameters, runner) => {
+    const job = runner ? undefined : Joinable.of(dataSource);
+    if (!job) return query(sql, parameters, runner);
+    return borrowing(job, (tx) => query(sql, parameters, tx.queryRunner));
+  };
+  const createBuilder = dataSource.createQueryBuilder.bind(dataSource) as Make;
+  dataSource.createQueryBuilder = ((...args: unknown[]) => {
+    const builder = createBuilder(...args);
+    setDataSource(builder, joining);
+    return builder;
+  }) as DataSource['createQueryBuilder'];
   dataSource.createEntityManager = (runner) => new JoiningManager(dataSource, runner);
   // Repositories may hold it already.
   Object.setPrototypeOf(dataSource.manager, JoiningManager.prototype);
@@ -43,7 +56,7 @@ export function joinTransactions(dataSource: DataSource): void {
 
 /** The runner whose transaction a manager works in: its own, or else the running job's. */
 export function runnerOf(manager: EntityManager): QueryRunner | undefined {
-  return manager.queryRunner ?? Joinable.of(manager.dataSource)?.openRunner;
+  return manager.queryRunner ?? Joinable.of(dataSourceOf(manager))?.openRunner;
 }
 
 class JoiningManager extends EntityManager {
@@ -53,7 +66,7 @@ class JoiningManager extends EntityManager {
     const [isolation, work] = typeof first === 'function' ? [undefined, first] : [first, second];
     if (!work) return super.transaction(first as Work<T>);
     const { queryRunner: runner } = this;
-    const job = runner ? undefined : Joinable.of(this.dataSource);
+    const job = runner ? undefined : Joinable.of(dataSourceOf(this));
     if (job) return borrowing(job, (tx) => tx.transaction(isolation as Isolation, work));
     if (runner?.isTransactionActive && !runner.isReleased) return nested(runner, isolation, work);
     const whole: Work<T> = (tx) => asWhole(tx.queryRunner as QueryRunner, () => work(tx));
@@ -64,7 +77,7 @@ class JoiningManager extends EntityManager {
 for (const name of CONNECTING) {
   const stock = Reflect.get(EntityManager.prototype, name) as Method;
   const joined: Method = function (...args) {
-    const job = this.queryRunner ? undefined : Joinable.of(this.dataSource);
+    const job = this.queryRunner ? undefined : Joinable.of(dataSourceOf(this));
     if (!job) return stock.apply(this, args);
     return borrowing(job, (tx) =>
       withOwnData(tx.queryRunner as QueryRunner, () => stock.apply(tx, args)),

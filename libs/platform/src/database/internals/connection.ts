@@ -1,10 +1,10 @@
 import { once } from 'node:events';
 import pg from 'pg';
 import type { QueryRunner } from 'typeorm';
-import { settlesWithin } from '../util/promises.js';
-import type { Borrower } from '../execution/borrower.js';
-import { execution } from '../execution/execution.js';
-import { markFault } from './faults.js';
+import { settlesWithin } from '../../util/promises.js';
+import type { Borrower } from '../../execution/borrower.js';
+import { execution } from '../../execution/execution.js';
+import { markFault } from '../faults.js';
 import { COMMITS, PipeliningClient } from './pipelining-client.js';
 import { SessionZone } from './session-zone.js';
 import { appParser, STOCK_TYPES } from './stock-types.js';

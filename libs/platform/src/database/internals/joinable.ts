@@ -1,8 +1,9 @@
 import type { DataSource, QueryRunner } from 'typeorm';
+import { dataSourceOf } from './data-source-of.js';
 import { cursorStream } from './cursor-stream.js';
-import { execution, within } from './execution.js';
+import { execution, within } from '../../execution/execution.js';
 import { lateRunner } from './late-runner.js';
-import { asWhole } from './level.js';
+import { asWhole } from '../../execution/level.js';
 
 /**
  * A job's transaction, as the service's repositories see it. Each of their operations borrows its
@@ -31,8 +32,8 @@ export class Joinable {
 
   /** The transaction of the running job, if it is one of this data source. */
   static of(dataSource: DataSource): Joinable | undefined {
-    const transaction = execution.getStore()?.transaction;
-    return transaction?.runner.dataSource === dataSource ? transaction : undefined;
+    const transaction = execution.getStore()?.transaction as Joinable | undefined;
+    return transaction && dataSourceOf(transaction.runner) === dataSource ? transaction : undefined;
   }
 
   /** Undefined once the transaction takes no more work. */
@@ -61,7 +62,7 @@ export class Joinable {
     }
     const savepoint = execution.getStore()?.savepoint;
     const mayWrite = this.committed.then((committed) => committed && !savepoint?.refusal());
-    return lateRunner(this.runner.dataSource, mayWrite);
+    return lateRunner(dataSourceOf(this.runner), mayWrite);
   }
 
   /** Only the first call counts. */

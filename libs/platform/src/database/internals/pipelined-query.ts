@@ -61,8 +61,14 @@ export class PipelinedQuery extends StockQuery {
   }
 
   override prepare(wire: pg.Connection): void {
-    for (const passenger of this.pipeline.ahead) this.write(wire, passenger);
-    super.prepare(wire);
+    // Earlier versions of pg write each message by itself.
+    wire.stream.cork();
+    try {
+      for (const passenger of this.pipeline.ahead) this.write(wire, passenger);
+      super.prepare(wire);
+    } finally {
+      wire.stream.uncork();
+    }
   }
 
   override _getRows(wire: pg.Connection): void {

@@ -16,5 +16,14 @@ export const STOCK_TYPES = { getTypeParser: stockParser } as pg.CustomTypesConfi
 /** The parser that the app has set for a type, if it has. */
 export function appParser(oid: number): Parser | undefined {
   const parser = pg.types.getTypeParser(oid) as Parser;
-  return parser === stockParser(oid) ? undefined : parser;
+  const stock = stockParser(oid);
+  // pg may have a copy of pg-types of its own, whose parsers are equal and not the same.
+  return parser === stock || isCopy(parser, stock) ? undefined : parser;
+}
+
+const copies = new WeakMap<Parser, boolean>();
+
+function isCopy(parser: Parser, stock: Parser): boolean {
+  if (!copies.has(parser)) copies.set(parser, String(parser) === String(stock));
+  return copies.get(parser) as boolean;
 }

@@ -1,8 +1,8 @@
 import pg from 'pg';
-import type { Borrower } from '../execution/borrower.js';
-import { execution } from '../execution/execution.js';
+import type { Borrower } from '../../execution/borrower.js';
+import { execution } from '../../execution/execution.js';
 import { Connection, type ConnectionConfig } from './connection.js';
-import { markFault } from './faults.js';
+import { markFault } from '../faults.js';
 
 export const POOL_TIMEOUT = 'timeout exceeded when trying to connect';
 
