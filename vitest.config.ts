@@ -12,16 +12,23 @@ import { buildPackages } from './tools/build/packages.mjs';
 // Some tests run the `waybill` command, or an app as it is built.
 await buildPackages(resolve());
 
-const SLOW_FILES = [
-  /\/test\/(chaos|compat|contracts|ops|scaffold|stack)\//,
-  /\/(connections|broker-failures|crash-guard)\.spec/,
+/** What `npm run test:system` runs beside test/e2e: real processes, browsers and long outages. */
+const SYSTEM = [
+  'test/{chaos,compat,contracts,sample,stack}/**/*.spec.ts',
+  'test/formats/registry-formats.spec.ts',
+  'test/graphql/playground.spec.ts',
+  'test/guarantees/*/{broker-failures,connections,crash-guard,killed-instance}.spec.ts',
+  'test/ops/{command,console}*.spec.ts',
+  'test/scaffold/{bare-workspace,changed-entities,conver,upgrade}*.spec.ts',
 ];
+
+const SLOW_FILES =
+  /(\/(chaos|compat|stack)\/.*|console|bare-workspace|connections|broker-failures|crash-guard|invalid-messages|isolated|outages|cluster-start)\.spec/;
 
 /** With no earlier run to go by, Vitest would take a small file for a quick one. */
 class SlowFirst extends BaseSequencer {
   override async sort(files: TestSpecification[]): Promise<TestSpecification[]> {
-    const rank = ({ moduleId }: TestSpecification): number =>
-      Number(!SLOW_FILES.some((slow) => slow.test(moduleId)));
+    const rank = ({ moduleId }: TestSpecification): number => Number(!SLOW_FILES.test(moduleId));
     return (await super.sort(files)).sort((a, b) => rank(a) - rank(b));
   }
 }
@@ -34,12 +41,13 @@ export default mergeConfig(
     {
       name: 'integration',
       include: ['{apps,libs}/**/*.db.spec.ts', 'test/**/*.spec.ts'],
-      exclude: ['test/{e2e,guarantees,package,upgrade}/**', '**/node_modules/**'],
+      exclude: ['test/{e2e,guarantees,package,upgrade}/**', '**/node_modules/**', ...SYSTEM],
       globalSetup,
     },
     {
       name: 'library',
       include: ['test/guarantees/**/*.spec.ts'],
+      exclude: SYSTEM,
       globalSetup,
       // Loading Nest takes seconds, so these share processes. Files with resolvers cannot:
       // Nest keeps GraphQL types in globals.
@@ -47,6 +55,7 @@ export default mergeConfig(
       // They spend more of their time waiting than the others do.
       maxWorkers: WORKERS + 1,
     },
+    { name: 'system', include: SYSTEM, globalSetup },
     { ...STACK_TESTS, globalSetup: ['test/support/e2e-setup.ts'] },
   ]),
   {

@@ -6,20 +6,26 @@ import { join } from 'node:path';
 import { afterAll, beforeAll, expect, it } from 'vitest';
 import { readServices } from '../../libs/cli/src/workspace/services.js';
 import { gitUrlOfTemplate, shell } from '../scaffold/workspace.js';
+import { startRegistryProxy } from './registry-proxy.js';
 
 const parent = await mkdtemp(join(tmpdir(), 'waybill-test-'));
 const root = join(parent, 'shop');
 const cache = join(parent, 'cache');
 const $ = shell(root);
+const registry = await startRegistryProxy();
 
 beforeAll(async () => {
-  const outside = shell(parent, { XDG_CACHE_HOME: cache, npm_config_yes: 'true' });
+  const outside = shell(parent, { ...registry.env, XDG_CACHE_HOME: cache, npm_config_yes: 'true' });
   const [line] = /(?<=`)npx .*waybill new shop(?=`)/.exec(await readFile('README.md', 'utf8'))!;
   const url = await gitUrlOfTemplate(parent);
   await outside`sh -c ${line.replace(/<.*>/, url)}`;
 });
 
 afterAll(() => rm(parent, { recursive: true, force: true, maxRetries: 5 }));
+
+afterAll(() => registry.close());
+
+it('has asked the registry for no name of ours', () => expect(registry.ours).toEqual([]));
 
 it('has taken over the dependencies that npm installed to pack the template', () => {
   expect(existsSync(join(cache, 'waybill'))).toBe(true);
@@ -55,7 +61,6 @@ it('takes code from Nest 11, with the options of docs/rest.md', async () => {
      export class Terms { days: number; folder = (): string => __dirname }`,
   );
 
-  // This checks the library too, which has to pass under either set of options.
   await $`npm run typecheck`;
   await $`npm run build`;
   const { all } = await $({ reject: false })`node_modules/.bin/oxlint apps/order-desk`;

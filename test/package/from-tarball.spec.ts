@@ -1,13 +1,19 @@
 // From the packed template to a running shop, by the steps of docs/first-service.md.
-import { copyFile } from 'node:fs/promises';
-import { join } from 'node:path';
-import { expect, it, onTestFinished } from 'vitest';
+import { copyFile, mkdir, rm, writeFile } from 'node:fs/promises';
+import { dirname, join } from 'node:path';
+import { afterAll, expect, it, onTestFinished } from 'vitest';
 import { $, generateShop, paymentPort, read, root, stack, waybill } from '../scaffold/shop.js';
 import { filesOf, graphqlAt } from '../scaffold/workspace.js';
+import { startRegistryProxy } from './registry-proxy.js';
 
 const TUTORIAL = 'test/scaffold/tutorial';
 
-generateShop();
+const registry = await startRegistryProxy();
+afterAll(() => registry.close());
+
+generateShop(registry.env);
+
+it('has asked the registry for no name of ours', () => expect(registry.ours).toEqual([]));
 
 it('writes a migration from an entity, runs it and reverts it', async () => {
   for (const file of filesOf(TUTORIAL)) {
@@ -45,6 +51,25 @@ it('runs the example and the shop under npm start', async () => {
   await expect
     .poll(() => graphql(statuses), { interval: 250 })
     .toEqual({ a: { status: 'PAID' }, b: { status: 'DECLINED' } });
+});
+
+it('gives a test under test/e2e the whole stack', async () => {
+  const spec = join(root, 'test/e2e/orders.spec.ts');
+  await mkdir(dirname(spec), { recursive: true });
+  onTestFinished(() => rm(spec));
+  await writeFile(
+    spec,
+    `import { sharedStack } from '@app/cli/testing';
+    test('has the console, and two instances', async () => {
+      const { gatewayUrl, serviceUrls } = await sharedStack();
+      expect((await fetch(gatewayUrl + '/console/main.js')).status).toBe(200);
+      expect(serviceUrls.orders).toHaveLength(2);
+    });`,
+  );
+
+  const { exitCode, all } = await $({ reject: false })`npm test -- test/e2e`;
+  expect(exitCode, all).toBe(0);
+  expect(all).toContain('1 passed');
 });
 
 it.concurrent.each(['lint', 'typecheck', 'test'])('passes npm run %s', async (script) => {

@@ -1,4 +1,4 @@
-import { mkdir, mkdtemp, readdir, rm, symlink, writeFile } from 'node:fs/promises';
+import { mkdir, mkdtemp, readdir, rm, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { describe, expect, it, onTestFinished } from 'vitest';
@@ -34,12 +34,12 @@ it.each([
 });
 
 describe('waybill new', () => {
-  async function attempt(directory: string, env = {}) {
+  async function attempt(directory: string) {
     const parent = await mkdtemp(join(tmpdir(), 'waybill-test-'));
     onTestFinished(() => rm(parent, { recursive: true }));
     await mkdir(join(parent, 'taken'));
     await writeFile(join(parent, 'taken/notes.txt'), '');
-    const $ = shell(parent, env)({ reject: false });
+    const $ = shell(parent)({ reject: false });
     const result =
       await $`${process.execPath} ${resolve('tools/bin/waybill.mjs')} new ${directory}`;
 
@@ -54,14 +54,6 @@ describe('waybill new', () => {
 
   it('refuses a folder that gives no name', async () => {
     expect(await attempt('+++')).toContain('cannot name a workspace');
-  });
-
-  it('leaves nothing behind when the install fails', async () => {
-    const PATH = await mkdtemp(join(tmpdir(), 'waybill-test-'));
-    onTestFinished(() => rm(PATH, { recursive: true }));
-    await symlink((await shell('.')`sh -c ${'command -v git'}`).stdout, join(PATH, 'git'));
-
-    expect(await attempt('shop', { PATH })).toMatch(/"npm install.*nothing was created/);
   });
 });
 

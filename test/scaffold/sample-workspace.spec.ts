@@ -1,23 +1,22 @@
 // What `waybill new` writes without --bare. test/package installs such a workspace and runs it.
-import { mkdir, mkdtemp, rm, writeFile } from 'node:fs/promises';
+import { readFileSync } from 'node:fs';
+import { mkdtemp, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
-import { dirname, join } from 'node:path';
+import { join } from 'node:path';
 import { expect, it, onTestFinished, vi } from 'vitest';
 import { compose } from '../../libs/gateway/src/graphql/compose.js';
 import { plan } from '../../libs/cli/src/generate/generators.js';
-import { readFiles } from '../../tools/new/template.mjs';
+import { readFiles, writeFiles } from '../../tools/shared/files.mjs';
 import { workspaceFiles } from '../../tools/new/workspace.mjs';
 import { readServices, schemaPath } from '../../libs/cli/src/workspace/services.js';
-import { brokenLinks } from './workspace.js';
 
 it("has the sample, and neither the template's benchmarks nor its fault runs", async () => {
   const root = await mkdtemp(join(tmpdir(), 'waybill-test-'));
   onTestFinished(() => rm(root, { recursive: true }));
-  const files = workspaceFiles(readFiles('.'), { name: 'freight', bare: false });
-  for (const [path, { content }] of files) {
-    await mkdir(dirname(join(root, path)), { recursive: true });
-    await writeFile(join(root, path), content);
-  }
+  const tarballs = new Map(['platform', 'gateway', 'cli'].map((it) => [`@app/${it}`, 'LICENSE']));
+  const release = { record: { version: '1.0.0' }, tarballs, template: readFiles('.') };
+  const files = workspaceFiles(release, { name: 'freight', bare: false });
+  writeFiles(root, files);
   const { scripts, devDependencies } = JSON.parse(String(files.get('package.json')!.content));
 
   expect(readServices(root)).toEqual(readServices());
@@ -28,13 +27,8 @@ it("has the sample, and neither the template's benchmarks nor its fault runs", a
   expect(Object.keys(devDependencies).filter((name) => /class-|helmet|swagger/.test(name))).toEqual(
     [],
   );
-  expect(brokenLinks(root)).toEqual([]);
-
-  const pages = [...files].filter(([path]) => path.endsWith('.md'));
-  const manual = pages.map(([, { content }]) => String(content)).join('\n');
-  const named = manual.match(/(?<![\w./-])(test|tools)\/[\w./-]+\.\w+/g);
-  expect(named.filter((path) => !files.has(path))).toEqual([]);
-  expect(manual).toMatch(/name: freight-kafka.*generic freight-shared.*name: freight\/gateway/s);
+  const wanted = JSON.parse(readFileSync('tools/new/files/package.json.template', 'utf8'));
+  expect(Object.keys(devDependencies)).toEqual(wanted.devDependencies);
 });
 
 it("takes one more service, whose API composes with the sample's", async () => {

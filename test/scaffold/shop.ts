@@ -1,5 +1,5 @@
 // The first steps of docs/first-service.md, from the packed template to the generated services.
-import { readFile, rm } from 'node:fs/promises';
+import { mkdir, readFile, rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { afterAll, beforeAll, expect, it } from 'vitest';
 import { appInstances } from '../../libs/cli/src/stack/layout.js';
@@ -19,9 +19,16 @@ export const paymentPort = await freePort();
 export const $ = shell(root, { ...stack, PAYMENT_SERVER: `http://127.0.0.1:${paymentPort}` });
 
 export const waybill = async (line: string) =>
-  (await $`node tools/bin/waybill.mjs ${line.split(' ')}`).all;
+  (await $`node_modules/.bin/waybill ${line.split(' ')}`).all;
 const nest = (line: string) => $`node_modules/.bin/nest generate ${line.split(' ')}`;
 export const read = (path: string) => readFile(join(root, path), 'utf8');
+
+const GIT_USER = Object.fromEntries(
+  ['AUTHOR', 'COMMITTER'].flatMap((role) => [
+    [`GIT_${role}_NAME`, 'Test'],
+    [`GIT_${role}_EMAIL`, 'test@example.com'],
+  ]),
+);
 
 /** Declares the steps as tests. `env` is added to the variables of `waybill new`. */
 export function generateShop(env: Record<string, string> = {}) {
@@ -30,7 +37,9 @@ export function generateShop(env: Record<string, string> = {}) {
     const tarball = await tarballOfTemplate(parent);
     // `new` needs none of the package's dependencies, so unpacking it is as good as installing it.
     await outside`tar -xzf ${tarball}`;
-    await outside({ env })`package/tools/bin/waybill.mjs new ${'My Shop'} --bare`;
+    await outside({
+      env: { ...GIT_USER, ...env },
+    })`package/tools/bin/waybill.mjs new ${'My Shop'} --bare`;
   });
 
   afterAll(() => rm(parent, { recursive: true, force: true, maxRetries: 5 }));
@@ -38,12 +47,37 @@ export function generateShop(env: Record<string, string> = {}) {
   it('has its own name, what npm leaves out of a package, and no sample', async () => {
     expect(JSON.parse(await read('package.json')).name).toBe('my-shop');
     expect(await read('docker/compose.yaml')).toContain('name: my-shop');
-    expect(JSON.parse(await read('waybill.json'))).toMatchObject({ name: 'my-shop', bare: true });
+    expect(JSON.parse(await read('vendor/waybill.json'))).toHaveProperty('commit');
     expect(await read('.gitignore')).toContain('.env');
     expect(filesOf(root).filter((path) => /transports|simulator|bench|chaos/.test(path))).toEqual(
       [],
     );
     expect(brokenLinks(root)).toEqual([]);
+  });
+
+  it('is one commit of at most 40 files, with no test and none of our code', async () => {
+    const { stdout: files } = await $({ lines: true })`git ls-tree -r --name-only HEAD`;
+
+    expect((await $`git status --porcelain`).stdout).toBe('');
+    expect(files.length).toBeLessThanOrEqual(40);
+    expect(files.filter((path) => path.endsWith('.tgz'))).toHaveLength(3);
+    expect(files.filter((path) => path.endsWith('.ts'))).toEqual([
+      'apps/gateway/src/main.ts',
+      'libs/contracts/src/index.ts',
+      'vitest.config.ts',
+    ]);
+  });
+
+  it("has the manual, which names no file that only Waybill's repository has", () => {
+    const cli = join(root, 'node_modules/@app/cli');
+    const manual = [...contentsOf(join(cli, 'docs'))].filter(([path]) => path.endsWith('.md'));
+
+    expect(brokenLinks(cli)).toEqual([]);
+    expect(manual.length).toBeGreaterThan(20);
+    const named = manual.flatMap(
+      ([, text]) => text.match(/(?<![\w./-])(test|tools)\/[\w./-]+\.\w+/g) ?? [],
+    );
+    expect(named).toEqual([]);
   });
 
   it('changes no file in a dry run', async () => {
@@ -54,6 +88,17 @@ export function generateShop(env: Record<string, string> = {}) {
     expect(output).toContain('CREATE apps/orders/src/main.ts');
     expect(output).toMatch(/^\+ +"orders": \{ "port": 4001 \}/m);
     expect(contentsOf(root)).toEqual(before);
+  });
+
+  it("prefers the workspace's own template", async () => {
+    const own = join(root, 'templates/waybill/library/src');
+    await mkdir(own, { recursive: true });
+    await writeFile(join(own, '{{name}}.mine.ts.template'), '');
+
+    const output = await waybill('generate library money --dry-run');
+
+    expect(output.match(/(?<=CREATE ).*/g)).toEqual(['libs/money/src/money.mine.ts']);
+    await rm(join(root, 'templates'), { recursive: true });
   });
 
   it('wires in what waybill and nest generate', async () => {

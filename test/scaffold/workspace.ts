@@ -1,5 +1,5 @@
 import { execFileSync } from 'node:child_process';
-import { existsSync, readdirSync, readFileSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync, symlinkSync } from 'node:fs';
 import { delimiter, dirname, join, resolve } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { execa } from 'execa';
@@ -54,6 +54,8 @@ export async function gitUrlOfTemplate(parent: string) {
 export async function tarballOfTemplate(parent: string) {
   const $ = shell(parent);
   await $`git clone ${(await gitUrlOfTemplate(parent)).replace('git+', '')} template`;
+  // Packing would install the dependencies first. The tests that use a Git URL cover that.
+  symlinkSync(resolve('node_modules'), join(parent, 'template/node_modules'));
   return join(parent, (await $`npm pack --silent ./template`).stdout);
 }
 
@@ -76,7 +78,7 @@ export function graphqlAt(port: number) {
 /** The paths of a workspace's own files. */
 export function filesOf(root: string, folder = ''): string[] {
   return readdirSync(join(root, folder), { withFileTypes: true }).flatMap((entry) => {
-    if (entry.name === 'node_modules') return [];
+    if (['node_modules', '.git'].includes(entry.name)) return [];
     const path = join(folder, entry.name);
     return entry.isDirectory() ? filesOf(root, path) : [path];
   });

@@ -3,9 +3,10 @@ import { readStackSettings } from '../../libs/cli/src/stack/settings.js';
 import { providePrograms } from './programs.js';
 import { discardServers, isolatedVariables } from '../../libs/cli/src/testing/servers.js';
 
-export async function setup({ vitest }) {
+export async function setup({ vitest, name }) {
   // A whole run learns now what it lacks, and not minutes later. Single files ask when they need to.
-  if (!vitest.filenamePattern?.length) await providePrograms();
+  if (!vitest.filenamePattern?.length)
+    await providePrograms(name === 'system' ? undefined : ['kcat', 'pgbouncer']);
   return startServers();
 }
 
