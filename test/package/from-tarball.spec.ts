@@ -26,6 +26,11 @@ it('writes a migration from an entity, runs it and reverts it', async () => {
 });
 
 it('runs the example and the shop under npm start', async () => {
+  const main = await read('apps/gateway/src/main.ts');
+  await writeFile(
+    join(root, 'apps/gateway/src/main.ts'),
+    main.replace('()', '({ limits: { aliases: 2 } })'),
+  );
   const payments = $({ reject: false })`node payment-server.mjs ${paymentPort}`;
   const started = $({ reject: false })`npm start`;
   onTestFinished(async () => {
@@ -51,6 +56,9 @@ it('runs the example and the shop under npm start', async () => {
   await expect
     .poll(() => graphql(statuses), { interval: 250 })
     .toEqual({ a: { status: 'PAID' }, b: { status: 'DECLINED' } });
+  await expect(graphql('{ a: __typename b: __typename c: __typename }')).rejects.toThrow(
+    'aliases limit of 2',
+  );
 });
 
 it('gives a test under test/e2e the whole stack', async () => {
