@@ -4,7 +4,7 @@ import { cpSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { Refusal } from '../shared/programs.mjs';
-import { compile } from './compile.mjs';
+import { buildCommonJs } from './commonjs.mjs';
 import { buildPackages, PACKAGES } from './packages.mjs';
 
 /** Builds the packages under `root` with their declarations, and the library as CommonJS too. */
@@ -15,14 +15,12 @@ export async function buildPublishable(root, tsc) {
   );
   for (const { reason } of declared) if (reason) throw reason;
 
-  // Node can require an ES module, but Jest cannot, and one app must not load both builds.
-  const [source, esm, cjs] = ['src', 'dist/esm', 'dist/cjs'].map((it) =>
+  const [library, esm, cjs] = ['.', 'dist/esm', 'dist/cjs'].map((it) =>
     join(root, 'libs/platform', it),
   );
-  await compile(source, cjs, 'cjs');
+  await buildCommonJs(library, cjs);
   const filter = (path) => /\.d\.ts(\.map)?$/.test(path) || statSync(path).isDirectory();
   cpSync(esm, cjs, { recursive: true, filter });
-  writeFileSync(join(cjs, 'package.json'), '{ "type": "commonjs" }\n');
 }
 
 async function declare(folder, tsc) {

@@ -107,7 +107,6 @@ function lz4BlockSize(block: Buffer): number {
 }
 
 async function unzstd(packed: Buffer, limit: number): Promise<Buffer | undefined> {
-  // Not sooner, since it is an ES module only, and Jest could not load the library with it.
   zstd ??= new (await import('zstddec')).ZSTDDecoder();
   await zstd.init();
   // It only reserves `limit` bytes, and answers with none at all when they are too few.
