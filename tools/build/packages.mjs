@@ -1,6 +1,6 @@
 // Builds libs/<package>/dist, when the source differs from what it was built of.
 import { createHash } from 'node:crypto';
-import { readFileSync } from 'node:fs';
+import { cpSync, readFileSync } from 'node:fs';
 import { join, relative } from 'node:path';
 import { fillIfStale } from '../shared/fill.mjs';
 import { compile, sourcesIn } from './compile.mjs';
@@ -22,6 +22,10 @@ export async function buildPackages(root) {
       bundleConsole(root, out),
     ),
   ]);
+  // For `waybill console`, in a project that has no gateway.
+  await buildIfStale(root, 'libs/cli/dist/console', CONSOLE_SOURCES, (out) =>
+    cpSync(join(root, 'libs/gateway/dist/console'), out, { recursive: true }),
+  );
 }
 
 function buildIfStale(root, folder, sources, build) {

@@ -112,7 +112,10 @@ function registerJobs(jobs: Command): void {
 }
 
 function command(parent: Command, name: string, description: string): Command {
-  const url = new Option('--url <url>', "the gateway's address (default: the local stack's)");
+  const url = new Option(
+    '--url <url>',
+    "a gateway's or one service's address (default: the local stack's gateway)",
+  );
   const token = new Option('--token <jwt>', 'a token with the ops scope, if the API needs one');
   return parent
     .command(name)

@@ -34,8 +34,8 @@ const OUT_OF_REACH = [
 export async function erase(options: EraseOptions): Promise<void> {
   const { group, also, dryRun, json } = options;
   if (group === '') throw new CommandError("Give the group's key with --group.");
-  const client = OpsClient.forGateway(options);
-  const names = await client.services();
+  const client = await OpsClient.connect(options);
+  const names = client.services();
   const name = JSON.stringify(group);
   // With --json, the standard output is the result alone.
   const say = json ? console.error : console.log;

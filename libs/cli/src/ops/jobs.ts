@@ -1,7 +1,8 @@
 import type * as api from '@app/platform/ops/api';
 import { CommandError } from '../workspace/command-error.js';
 import { NothingFound, Unreachable } from './exit-codes.js';
-import { OpsClient, Refused, type CommonOptions } from './ops-client.js';
+import { Refused } from './http-api.js';
+import { OpsClient, type CommonOptions } from './ops-client.js';
 import { confirm, oneLine, plural, printable, printJson, printTable } from './output.js';
 
 export interface ShowOptions extends CommonOptions {
@@ -22,10 +23,10 @@ const ACTIONS: Record<api.Action, { states: api.JobState[]; past: string }> = {
 /** Lists what it can, and then fails if a service did not answer. */
 export async function list(options: ListOptions): Promise<void> {
   const { state, group, type, limit } = options;
-  const client = OpsClient.forGateway(options);
+  const client = await OpsClient.connect(options);
   const jobs: Found<api.JobSummary>[] = [];
   const unanswered: string[] = [];
-  for (const service of await client.services(options.service)) {
+  for (const service of client.services(options.service)) {
     try {
       const filter: api.JobFilter = { state, group, type, limit: limit + 1 };
       const found = await client.post<api.JobSummary[]>(`${service}/search`, filter);
@@ -58,7 +59,7 @@ export async function list(options: ListOptions): Promise<void> {
 }
 
 export async function show(id: string, options: ShowOptions): Promise<void> {
-  const job = await find(OpsClient.forGateway(options), id, options.service);
+  const job = await find(await OpsClient.connect(options), id, options.service);
   if (options.json) return printJson(job);
   const { source, payload, encoding, context, ...fields } = job;
   const from = source && `${source.topic}, partition ${source.partition}, offset ${source.offset}`;
@@ -68,7 +69,7 @@ export async function show(id: string, options: ShowOptions): Promise<void> {
 }
 
 export async function act(action: api.Action, id: string, options: ActOptions): Promise<void> {
-  const client = OpsClient.forGateway(options);
+  const client = await OpsClient.connect(options);
   const { service, state, type, error } = await find(client, id, options.service);
   const { states, past } = ACTIONS[action];
   if (!states.includes(state) || error === null) {
@@ -98,7 +99,7 @@ async function find(
   chosen: string | undefined,
 ): Promise<Found<api.JobDetail>> {
   let unreachable: Unreachable | undefined;
-  for (const service of await client.services(chosen)) {
+  for (const service of client.services(chosen)) {
     try {
       return { service, ...(await client.get<api.JobDetail>(`${service}/job?id=${id}`)) };
     } catch (error) {

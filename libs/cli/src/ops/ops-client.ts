@@ -1,10 +1,6 @@
-import { describeError } from '@app/platform/tooling/util';
-import { localGateway, readStackSettings } from '../stack/settings.js';
 import { CommandError } from '../workspace/command-error.js';
-import { Unreachable } from './exit-codes.js';
-import { printable } from './output.js';
-
-const READ_TIMEOUT_MS = 30_000;
+import { findWorkspace } from '../workspace/find-workspace.js';
+import { HttpApi, NoAnswer, Refused, WrongAddress } from './http-api.js';
 
 export interface CommonOptions {
   url?: string;
@@ -12,84 +8,77 @@ export interface CommonOptions {
   json?: boolean;
 }
 
-export class Refused extends CommandError {
-  constructor(
-    readonly status: number,
-    message: string,
-  ) {
-    super(message);
-  }
-}
-
-/** The console's API. Commands use it too, so they need no database password and work anywhere. */
+/**
+ * The console's API, at a gateway or at one service. Commands use it too, so they need no database
+ * password and work anywhere. Its paths begin with a service's name.
+ */
 export class OpsClient {
   private constructor(
-    private readonly base: URL,
-    private readonly token: string | undefined,
+    private readonly api: HttpApi,
+    private readonly names: string[],
+    /** Whether the address is a service's own. */
+    readonly isDirect: boolean,
   ) {}
 
-  /** Its paths begin with a service's name. */
-  static forGateway({ url, token }: CommonOptions): OpsClient {
-    const gateway = url || localGateway(readStackSettings(process.env));
-    return new OpsClient(under(gateway, '/console/api/'), token);
-  }
+  static async connect({ url, token }: CommonOptions): Promise<OpsClient> {
+    const gateway = HttpApi.ofGateway(url || (await localGateway()), token);
+    const viaGateway = async (): Promise<OpsClient> =>
+      new OpsClient(gateway, await gateway.services(), false);
+    if (!url) return viaGateway();
 
-  static forInstance(url: string, token: string | undefined): OpsClient {
-    return new OpsClient(under(url, '/ops/'), token);
+    // The service first: an app's own routes and guards may answer for a gateway's paths.
+    const service = HttpApi.ofService(url, token);
+    try {
+      return new OpsClient(service, await service.services(), true);
+    } catch (error) {
+      if (error instanceof NoAnswer) throw error;
+      // A proxy in front of a gateway may refuse /ops in any way.
+      return viaGateway().catch((second: unknown) => {
+        if (!isAbsent(error)) throw error;
+        if (!isAbsent(second)) throw second;
+        throw new WrongAddress(
+          `${gateway.base.origin} is neither a gateway nor a service. Check the address.`,
+        );
+      });
+    }
   }
 
   /** All services, or the one chosen, after checking that it exists. */
-  async services(chosen?: string): Promise<string[]> {
-    const names = await this.get<string[]>('services');
-    if (chosen === undefined) return names;
-    if (names.includes(chosen)) return [chosen];
-    const known = names.join(', ') || 'none';
+  services(chosen?: string): string[] {
+    if (chosen === undefined) return this.names;
+    if (this.names.includes(chosen)) return [chosen];
+    const known = this.names.join(', ') || 'none';
     throw new CommandError(
       `There is no service ${JSON.stringify(chosen)}. The services: ${known}.`,
     );
   }
 
-  async get<T>(path: string): Promise<T> {
-    return this.json(await this.send(path, undefined, AbortSignal.timeout(READ_TIMEOUT_MS)));
+  get<T>(path: string): Promise<T> {
+    return this.api.get(this.routed(path));
   }
 
-  async post<T>(path: string, body: object): Promise<T> {
-    return this.json(await this.send(path, body));
+  post<T>(path: string, body: object): Promise<T> {
+    return this.api.post(this.routed(path), body);
   }
 
-  async send(path: string, body?: object, signal?: AbortSignal): Promise<Response> {
-    const response = await fetch(new URL(path, this.base), {
-      ...(body && { method: 'POST', body: JSON.stringify(body) }),
-      headers: {
-        'content-type': 'application/json',
-        ...(this.token && { authorization: `Bearer ${this.token}` }),
-      },
-      signal,
-    }).catch((error: unknown) => {
-      const advice = 'Start the stack with `npm start`, or give its address with --url.';
-      throw new Unreachable(
-        `No answer from ${this.base.origin}: ${describeError(error)}. ${advice}`,
-      );
-    });
-    if (response.ok) return response;
-
-    const { status } = response;
-    const { message } = (await response.json().catch(() => ({}))) as { message?: string };
-    const reason = printable(String(message ?? `HTTP ${status} from ${this.base.origin}`));
-    if (status >= 502) throw new Unreachable(reason);
-    const advice = status === 401 ? '. Give a token with --token or API_TOKEN.' : '';
-    throw new Refused(status, reason + advice);
+  send(path: string, body: object): Promise<Response> {
+    return this.api.send(this.routed(path), body);
   }
 
-  private async json<T>(response: Response): Promise<T> {
-    return (await response.json().catch(() => {
-      throw new CommandError(`${this.base.origin} did not answer with JSON. Check the address.`);
-    })) as T;
+  private routed(path: string): string {
+    return this.isDirect ? path.slice(path.indexOf('/') + 1) : path;
   }
 }
 
-function under(url: string, path: string): URL {
-  const parsed = URL.parse(path, url);
-  if (parsed && /^https?:$/.test(parsed.protocol)) return parsed;
-  throw new CommandError(`${JSON.stringify(url)} is not an address such as http://127.0.0.1:4000.`);
+/** Whether the error says that the address has no such API. */
+export function isAbsent(error: unknown): boolean {
+  return error instanceof WrongAddress || (error instanceof Refused && error.status === 404);
+}
+
+async function localGateway(): Promise<string> {
+  if (!findWorkspace(process.cwd())) {
+    throw new CommandError("Give the service's address, as in --url http://127.0.0.1:3000.");
+  }
+  const stack = await import('../stack/settings.js');
+  return stack.localGateway(stack.readStackSettings(process.env));
 }

@@ -2,6 +2,7 @@ import { access, constants, writeFile } from 'node:fs/promises';
 import type { Profiler } from 'node:inspector';
 import { dirname, resolve } from 'node:path';
 import { CommandError } from '../workspace/command-error.js';
+import { HttpApi } from './http-api.js';
 import { OpsClient, type CommonOptions } from './ops-client.js';
 import { printJson, printTable } from './output.js';
 
@@ -58,9 +59,9 @@ export async function profile(service: string, options: ProfileOptions): Promise
 
 async function record(service: string, options: ProfileOptions): Promise<Recording> {
   const { seconds, instance, token } = options;
-  if (instance) return OpsClient.forInstance(instance, token).post('profile', { seconds });
-  const client = OpsClient.forGateway(options);
-  await client.services(service);
+  if (instance) return HttpApi.ofService(instance, token).post('profile', { seconds });
+  const client = await OpsClient.connect(options);
+  client.services(service);
   return client.post(`${service}/profile`, { seconds });
 }
 

@@ -26,8 +26,8 @@ export async function reconsume(
   topic: string,
   options: ReconsumeOptions,
 ): Promise<void> {
-  const client = OpsClient.forGateway(options);
-  await client.services(service);
+  const client = await OpsClient.connect(options);
+  client.services(service);
   const path = `${service}/reconsume`;
   const { from, to, missingOnly } = options;
   const { action, afterFailure } = missingOnly ? WORDING.missingOnly : WORDING.all;

@@ -24,9 +24,9 @@ const SMALL_STORE = 100;
 const HEAD = ['SERVICE', 'TOPIC', 'MEASURED', 'P95', 'CONSUMERS', 'PER GROUP', 'PER CONSUMER'];
 
 export async function tune(chosen: string | undefined, options: TuneOptions): Promise<void> {
-  const client = OpsClient.forGateway(options);
+  const client = await OpsClient.connect(options);
   const advice: Advice[] = [];
-  for (const service of await client.services(chosen)) {
+  for (const service of client.services(chosen)) {
     advice.push(...advise(service, await client.get(`${service}/timing`), options));
   }
   if (advice.length === 0) {

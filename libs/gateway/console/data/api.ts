@@ -1,5 +1,6 @@
 import pLimit from 'p-limit';
 import { ApiError } from '../model/reading.js';
+import { SERVER } from './server.js';
 
 const TOKEN_KEY = 'waybill:token';
 /** Longer than a service lets Postgres take over a search. */
@@ -52,11 +53,11 @@ async function send<T>(path: string, request: Request): Promise<T> {
     // Or the browser would queue a request behind a like one that hangs.
     cache: 'no-store',
     signal,
-  }).catch(() => unanswered('the browser cannot reach the gateway'));
+  }).catch(() => unanswered(`the browser cannot reach the ${SERVER}`));
   // The gateway always sends JSON, so anything else is from a proxy in front of it.
   const answer: unknown = await response
     .json()
-    .catch(() => unanswered(`HTTP ${response.status} came in place of the gateway's answer`));
+    .catch(() => unanswered(`HTTP ${response.status} came in place of the ${SERVER}'s answer`));
   if (response.ok) return answer as T;
   const { message = `HTTP ${response.status}` } = answer as { message?: string };
   throw new ApiError(message, response.status);

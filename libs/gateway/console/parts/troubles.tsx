@@ -1,4 +1,5 @@
 import type { JSX } from 'preact';
+import { SERVER } from '../data/server.js';
 import { useSystem } from '../data/system.js';
 import type { Outage } from '../model/system.js';
 import { ageOf, list, plainCause } from './format.js';
@@ -57,7 +58,7 @@ export function Outages({ of }: { of?: string }): JSX.Element {
 }
 
 function titleOf({ part, services }: Outage, forAll: boolean): string {
-  if (part === 'gateway') return 'The gateway is down.';
+  if (part === 'gateway') return `The ${SERVER} is down.`;
   if (part === 'service') return `The ${list(services)} service is down.`;
   return `${part === 'kafka' ? 'Kafka' : 'Postgres'} is down${forAll ? '' : ` for ${list(services)}`}.`;
 }

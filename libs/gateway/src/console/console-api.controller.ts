@@ -1,4 +1,5 @@
 import { Scopes } from '@app/platform/auth';
+import { OPS_ROUTES } from '@app/platform/tooling/console';
 import {
   BadGatewayException,
   Controller,
@@ -33,7 +34,7 @@ export class ConsoleApiController {
     return this.services.all.map(({ name }) => name);
   }
 
-  @Get(under(['overview', 'status', 'group', 'job', 'processes', 'timing']))
+  @Get(under(OPS_ROUTES.reads))
   async read(
     @Param('service') service: string,
     @Req() request: Request,
@@ -49,7 +50,7 @@ export class ConsoleApiController {
     response.status(status).type('json').set('Cache-Control', 'no-store').send(body);
   }
 
-  @Post(under(['search', 'sets', 'sets/jobs', 'sets/ids']))
+  @Post(under(OPS_ROUTES.searches))
   search(
     @Param('service') service: string,
     @Req() request: Request,
@@ -58,17 +59,7 @@ export class ConsoleApiController {
     return this.read(service, request, response);
   }
 
-  @Post(
-    under([
-      'actions/retry',
-      'actions/skip',
-      'actions/replay',
-      'actions/discard',
-      'reconsume',
-      'erase',
-      'profile',
-    ]),
-  )
+  @Post(under(OPS_ROUTES.actions))
   async act(
     @Param('service') service: string,
     @Req() request: Request,

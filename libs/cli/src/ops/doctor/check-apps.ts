@@ -1,14 +1,9 @@
-import type { Overview } from '@app/platform/ops/api';
+import type { Overview, Status } from '@app/platform/ops/api';
 import type { OpsClient } from '../ops-client.js';
 import { plural } from '../output.js';
 import { failed, ok, warning, type Finding } from './finding.js';
 
 export async function checkApps(client: OpsClient, services: string[]): Promise<Finding[]> {
-  try {
-    await client.services();
-  } catch (error) {
-    return [failed('gateway', (error as Error).message)];
-  }
   const findings = services.map((service) =>
     client.get<Overview>(`${service}/overview`).then(
       (overview) => judgeService(`service ${service}`, overview),
@@ -16,6 +11,24 @@ export async function checkApps(client: OpsClient, services: string[]): Promise<
     ),
   );
   return [ok('gateway', 'answers'), ...(await Promise.all(findings))];
+}
+
+/** The servers as the service itself finds them, since only it knows its settings. */
+export async function checkFromWithin(client: OpsClient, service: string): Promise<Finding[]> {
+  const check = `service ${service}`;
+  try {
+    const status = await client.get<Status>(`${service}/status`);
+    const server = (name: string, problem: string | undefined): Finding =>
+      problem === undefined ? ok(name, `answers ${service}`) : failed(name, problem);
+    return [
+      server('Kafka', status.down.kafka),
+      server('Postgres', status.down.postgres),
+      // Without Postgres, nothing is known of its origins and its jobs.
+      ...(status.down.postgres === undefined ? [judgeService(check, status)] : []),
+    ];
+  } catch (error) {
+    return [failed(check, (error as Error).message)];
+  }
 }
 
 function judgeService(check: string, { problems, instances, owners, types }: Overview): Finding {

@@ -1,27 +1,13 @@
-import { readStackSettings } from '../../stack/settings.js';
 import { CommandError } from '../../workspace/command-error.js';
-import { readServices } from '../../workspace/services.js';
+import { findWorkspace } from '../../workspace/find-workspace.js';
 import { OpsClient, type CommonOptions } from '../ops-client.js';
 import { plural, printJson, printTable } from '../output.js';
-import { checkApps } from './check-apps.js';
-import { checkDatabases } from './check-databases.js';
-import { checkKafka } from './check-kafka.js';
-import { checkPrerequisites } from './check-prerequisites.js';
+import { checkApps, checkFromWithin } from './check-apps.js';
+import type { Finding } from './finding.js';
 
-/** Only reads. One check's failure never hides another's result. */
+/** Only reads. */
 export async function doctor(options: CommonOptions): Promise<void> {
-  const settings = readStackSettings(process.env);
-  const services = readServices().map(({ name }) => name);
-  const client = OpsClient.forGateway(options);
-  const findings = (
-    await Promise.all([
-      checkPrerequisites(settings),
-      checkKafka(settings),
-      checkDatabases(settings, services),
-      checkApps(client, services),
-    ])
-  ).flat();
-
+  const findings = await examine(options);
   if (options.json) printJson(findings);
   else {
     const rows = findings.map(({ status, check, detail }) => [status, check, detail]);
@@ -29,4 +15,15 @@ export async function doctor(options: CommonOptions): Promise<void> {
   }
   const failures = findings.filter(({ status }) => status === 'failed').length;
   if (failures > 0) throw new CommandError(`\n${plural(failures, 'check')} failed.`);
+}
+
+async function examine(options: CommonOptions): Promise<Finding[]> {
+  const client = await OpsClient.connect(options).catch((error: Error) => error);
+  const isDirect = client instanceof OpsClient && client.isDirect;
+  if (!isDirect && findWorkspace(process.cwd())) {
+    return (await import('./check-workspace.js')).checkWorkspace(client);
+  }
+  if (client instanceof Error) throw client;
+  const services = client.services();
+  return isDirect ? checkFromWithin(client, services.join()) : checkApps(client, services);
 }

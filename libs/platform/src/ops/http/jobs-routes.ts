@@ -1,4 +1,5 @@
 import { Injectable, NotFoundException, type OnModuleInit } from '@nestjs/common';
+import { AppIdentity } from '../../app/app-identity.js';
 import type { ActionResult, JobDetail } from '../api/index.js';
 import { Eraser } from '../eraser.js';
 import { ServiceReports } from '../live/service-reports.js';
@@ -17,6 +18,7 @@ import { parse, Requests } from './requests.js';
 export class JobsRoutes implements OnModuleInit {
   constructor(
     private readonly router: OpsRouter,
+    private readonly identity: AppIdentity,
     private readonly pool: OpsPool,
     private readonly reports: ServiceReports,
     private readonly status: ServiceStatus,
@@ -26,6 +28,8 @@ export class JobsRoutes implements OnModuleInit {
 
   onModuleInit(): void {
     const { router, pool } = this;
+    // As a gateway lists its services, for a command that calls this one directly.
+    router.get('services', () => Promise.resolve([this.identity.name]));
     router.get('overview', () => this.reports.overview());
     router.get('status', () => this.status.read());
     router.get('timing', () => this.reports.timing());

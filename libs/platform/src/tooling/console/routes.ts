@@ -1,0 +1,16 @@
+/** What is passed on from `/console/api/<service>/` to a service's `/ops/`. */
+export const OPS_ROUTES = {
+  reads: ['overview', 'status', 'group', 'job', 'processes', 'timing'],
+  /** Reads that are sent as a POST. */
+  searches: ['search', 'sets', 'sets/jobs', 'sets/ids'],
+  /** These may take long, and must not be sent twice. */
+  actions: [
+    'actions/retry',
+    'actions/skip',
+    'actions/replay',
+    'actions/discard',
+    'reconsume',
+    'erase',
+    'profile',
+  ],
+};
