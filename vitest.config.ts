@@ -18,7 +18,7 @@ const SYSTEM = [
   'test/formats/registry-formats.spec.ts',
   'test/graphql/playground.spec.ts',
   'test/guarantees/*/{broker-failures,connections,crash-guard,killed-instance}.spec.ts',
-  'test/ops/{command,console}*.spec.ts',
+  'test/ops/{command,console,one-service}*.spec.ts',
   'test/scaffold/{bare-workspace,changed-entities,conver,upgrade}*.spec.ts',
 ];
 
