@@ -37,7 +37,7 @@ export class Project {
     return existsSync(join(this.root, path));
   }
 
-  /** @returns {Buffer | undefined} Never through a link. */
+  /** @returns {Uint8Array | undefined} Never through a link. */
   read(path) {
     return this.has(path) && !this.#isInTheWay(path)
       ? readFileSync(join(this.root, path))

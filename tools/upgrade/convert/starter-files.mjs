@@ -29,7 +29,7 @@ export function convertStarterFiles({ plan, project, base, target, edits }) {
   plan.note('These stay as you wrote them, though a new workspace has others:', kept);
 
   function newLines(path) {
-    const known = `${base.get(path)?.content}\n${project.text(path)}`.split('\n');
+    const known = [base.get(path)?.content, project.text(path)].join('\n').split('\n');
     return textOf(target, path)
       .split('\n')
       .filter((line) => /^[^#]/.test(line) && !known.includes(line));
