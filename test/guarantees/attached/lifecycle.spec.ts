@@ -4,8 +4,8 @@ import { AppBaseModule } from '@app/platform/app';
 import { defineJob, Jobs, OnJob } from '@app/platform/jobs';
 import { OnMessage, Outbox } from '@app/platform/kafka';
 import { attachService } from '@app/platform/service';
-import { Controller, Get, Global, Injectable, Module } from '@nestjs/common';
-import { NestFactory } from '@nestjs/core';
+import { Controller, Get, Global, Injectable, Logger, Module } from '@nestjs/common';
+import { APP_GUARD, NestFactory } from '@nestjs/core';
 import {
   ClientProxyFactory,
   Ctx,
@@ -67,13 +67,19 @@ test('it handles a message, runs a job and publishes, with only KAFKA_BROKERS se
       return job.transaction((tx) => this.outbox.publish(tx, invoices, { key: 'a', n: 2 }));
     }
   }
-  const { app } = await start(
-    await rootModule({
-      controllers: [Billing, billed.controller],
-      service: { publishes: [orders, invoices] },
-    }),
-    (nest) => nest.useGlobalGuards({ canActivate: () => false }),
-  );
+  const AppModule = await rootModule({
+    controllers: [Billing, billed.controller],
+    providers: [{ provide: APP_GUARD, useValue: { canActivate: () => false } }],
+    service: { publishes: [orders, invoices] },
+  });
+  const [port, host] = [0, '127.0.0.1'];
+  Logger.overrideLogger(false);
+
+  const app = await NestFactory.create(AppModule);
+  await attachService(app);
+  app.enableShutdownHooks();
+  await app.listen(port, host);
+  onTestFinished(() => app.close());
 
   await app
     .get(DataSource)
