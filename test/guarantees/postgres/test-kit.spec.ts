@@ -96,7 +96,17 @@ test.for([
 });
 
 test("its routes are left to the app's own guards, as in production", async () => {
-  const app = await start(appWith([typeOrm({})]));
+  const { url } = await realDatabase();
+  @Module({
+    imports: [
+      TypeOrmModule.forRoot({ type: 'postgres', url, autoLoadEntities: true, migrations }),
+      TypeOrmModule.forFeature([Visit]),
+      ServiceModule.forRoot({ name: 'legacy', dataSource: getDataSourceToken() }),
+    ],
+    controllers: [Visits],
+  })
+  class AppModule {}
+  const app = await start(AppModule);
   expect((await app.as(null).fetch('/visits')).status).toBe(200);
 });
 
