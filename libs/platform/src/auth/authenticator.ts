@@ -1,10 +1,9 @@
 import { createSecretKey } from 'node:crypto';
 import type { IncomingHttpHeaders } from 'node:http';
 import { ForbiddenException, Injectable, UnauthorizedException } from '@nestjs/common';
-import { errors, jwtVerify, type JWTVerifyGetKey } from 'jose';
+import type { JWTVerifyGetKey } from 'jose';
 import { AuthSettings, HOW_TO_SET_UP } from './auth.settings.js';
 import { type Caller, callerFromClaims, OPEN_CALLER } from './caller.js';
-import { RemoteKeys } from './remote-keys.js';
 import { refuseOtherSites } from './same-site.js';
 
 const CLOCK_TOLERANCE_SECONDS = 5;
@@ -13,14 +12,9 @@ const SECRET_ALGORITHMS = ['HS256', 'HS384', 'HS512'];
 /** The one place that decides who a request is from, for HTTP and WebSocket alike. */
 @Injectable()
 export class Authenticator {
-  private readonly getKey: JWTVerifyGetKey;
+  private getKey: Promise<JWTVerifyGetKey> | undefined;
 
-  constructor(private readonly settings: AuthSettings) {
-    const secret = createSecretKey(settings.AUTH_SECRET ?? '', 'utf8');
-    this.getKey = settings.AUTH_JWKS_URL
-      ? new RemoteKeys(settings.AUTH_JWKS_URL, settings.AUTH_JWKS_MAX_AGE).find
-      : () => secret;
-  }
+  constructor(private readonly settings: AuthSettings) {}
 
   /** Whether the settings say how callers are checked. Until they do, all are refused. */
   get isSetUp(): boolean {
@@ -34,8 +28,11 @@ export class Authenticator {
     if (this.settings.AUTH_MODE === 'open') return OPEN_CALLER;
     const token = /^Bearer +([\w.-]+)$/i.exec(headers.authorization ?? '')?.[1];
     if (!token) throw new UnauthorizedException('Send a token as "Authorization: Bearer <token>"');
+    // Not before a token comes, since Jest cannot load a package that is only an ES module.
+    const { errors, jwtVerify } = await import('jose');
+    const getKey = await (this.getKey ??= this.keySource());
     try {
-      const { payload } = await jwtVerify(token, this.getKey, {
+      const { payload } = await jwtVerify(token, getKey, {
         issuer: this.settings.AUTH_ISSUER,
         audience: this.settings.AUTH_AUDIENCE,
         algorithms: this.settings.AUTH_SECRET ? SECRET_ALGORITHMS : undefined,
@@ -54,5 +51,13 @@ export class Authenticator {
   /** The part of `authenticate` that needs no token. Only open mode has to mind other sites. */
   checkSite(headers: IncomingHttpHeaders): void {
     if (this.settings.AUTH_MODE === 'open') refuseOtherSites(headers, this.settings);
+  }
+
+  private async keySource(): Promise<JWTVerifyGetKey> {
+    const { AUTH_SECRET = '', AUTH_JWKS_URL, AUTH_JWKS_MAX_AGE } = this.settings;
+    const secret = createSecretKey(AUTH_SECRET, 'utf8');
+    if (!AUTH_JWKS_URL) return () => secret;
+    const { RemoteKeys } = await import('./remote-keys.js');
+    return new RemoteKeys(AUTH_JWKS_URL, AUTH_JWKS_MAX_AGE).find;
   }
 }
