@@ -12,6 +12,7 @@ import { contextName } from '../observability/context.js';
 import { Health } from '../observability/health.js';
 import { Metrics } from '../observability/metrics.js';
 import { Environment } from '../settings/environment.js';
+import type { Provided } from '../util/provided.js';
 import { AppIdentity } from './app-identity.js';
 import { MetricsSettings } from './app-settings.js';
 import { CONTEXT_OF, type ContextOf } from './context-of.js';
@@ -51,9 +52,6 @@ export interface AppBaseOptions {
 
 export const APP_OPTIONS = Symbol('app options');
 
-type OptionsSource =
-  { useValue: AppBaseOptions } | Pick<FactoryProvider<AppBaseOptions>, 'inject' | 'useFactory'>;
-
 /** What every app has, with or without a database: a name, settings, health and metrics. */
 @Module({})
 export class AppBaseModule implements NestModule {
@@ -75,8 +73,8 @@ export class AppBaseModule implements NestModule {
     return AppBaseModule.forProvider({ useValue: options });
   }
 
-  /** The same, with options that a value or a factory provides. `imports` has what the factory injects. */
-  static forProvider(source: OptionsSource, imports: DynamicModule['imports'] = []): DynamicModule {
+  /** The same, with options that a value or a factory provides. */
+  static forProvider(source: Provided<AppBaseOptions>): DynamicModule {
     // Thrown here, the stack names the line that has the mistake.
     if ('useValue' in source) source.useValue.propagate?.forEach(contextName);
     const environment = {
@@ -87,7 +85,7 @@ export class AppBaseModule implements NestModule {
     return {
       module: AppBaseModule,
       global: true,
-      imports: [...imports, RouteAccessModule],
+      imports: [RouteAccessModule],
       providers: [
         { provide: APP_OPTIONS, ...source },
         fromOptions(AppIdentity, ({ name }) => new AppIdentity(name)),
