@@ -209,6 +209,7 @@ it("keeps the user's options, rules and comments over the shared configuration",
       projects: { platform: {}, money: {} },
     }),
     '.gitignore': `${BARE['.gitignore']}mine\nvendor`,
+    '.dockerignore': lines('* !tools !mine'),
   });
 
   expect(read('tsconfig.json')).toMatch(/\/\/ Stays.*\/\* For "fetch" \*\/\s+"lib"/s);
@@ -233,6 +234,7 @@ it("keeps the user's options, rules and comments over the shared configuration",
     generateOptions: { spec: false },
     projects: { money: {} },
   });
+  expect(read('.dockerignore')).toMatch(/^\*\n!tools\n!mine\n.*!vendor\n/s);
   expect(read('.gitignore')).toMatch(/\nmine\nvendor\n!\/vendor\/\n.*!\/vendor\/app-\*\.tgz\n/s);
 });
 

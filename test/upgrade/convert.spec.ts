@@ -6,7 +6,7 @@ import { mkdir, readFile, rm, writeFile } from 'node:fs/promises';
 import { createServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { join } from 'node:path';
-import { afterAll, describe, expect, it } from 'vitest';
+import { afterAll, beforeAll, describe, expect, it } from 'vitest';
 import { appInstances } from '../../libs/cli/src/stack/layout.js';
 import { isolatedVariables } from '../../libs/cli/src/testing/servers.js';
 import { readServices } from '../../libs/cli/src/workspace/services.js';
@@ -99,6 +99,10 @@ describe.each([
   }
 
   let transport;
+  let TEMPLATE: string;
+  beforeAll(async () => {
+    TEMPLATE = await (bare ? tarballOfTemplate : gitUrlOfTemplate)(parent);
+  });
 
   it('is made by 0.2.0, and changed by its user', async () => {
     const release = join(parent, 'release');
@@ -136,7 +140,6 @@ describe.each([
   });
 
   it('is converted by the command of the manual, and keeps what its user did', async () => {
-    const TEMPLATE = await (bare ? tarballOfTemplate : gitUrlOfTemplate)(parent);
     const [line] = /^npx .* upgrade$/m.exec(await readFile('docs/upgrading.md', 'utf8'))!;
     const npx = { TEMPLATE, XDG_CACHE_HOME: join(parent, 'cache'), npm_config_yes: 'true' };
 

@@ -6,7 +6,7 @@ import { merge } from './patch.mjs';
 import { GATEWAY_MAIN } from './carry.mjs';
 
 const CONVERTED_ELSEWHERE = /^((apps|libs)\/|[^/]+\.json$)/;
-const LINE_LISTS = ['.gitignore', '.dockerignore', '.prettierignore', '.npmrc'];
+const LINE_LISTS = ['.dockerignore', '.prettierignore', '.npmrc'];
 /** The old ones cannot work without the copied code. */
 const REPLACED = [GATEWAY_MAIN, 'docker/Dockerfile', 'rspack.config.js', 'vitest.config.ts'];
 
@@ -17,9 +17,10 @@ export function convertStarterFiles({ plan, project, base, target, edits }) {
     if (CONVERTED_ELSEWHERE.test(path) && path !== GATEWAY_MAIN) continue;
     const [before, ours] = [base.get(path)?.content, project.read(path)];
     if (path.startsWith('vendor/') || (!before && !ours)) plan.write(path, content, mode);
-    else if (!ours) continue;
-    else if (LINE_LISTS.includes(path)) plan.append(path, newLines(path));
+    // What .gitignore hides must stay hidden.
+    else if (!ours || path === '.gitignore') continue;
     else if (isSamePage(path, before ?? '', ours)) plan.write(path, content);
+    else if (LINE_LISTS.includes(path)) plan.append(path, newLines(path));
     else if (REPLACED.includes(path)) {
       const merged = path === GATEWAY_MAIN ? undefined : merge(before, ours, content);
       if (merged === undefined) edits.set(path, before);
