@@ -256,6 +256,18 @@ it('leads imports to the packages, and lists those that lead nowhere', async () 
   );
 });
 
+it('converts again after it was undone, though Git ignores vendor', async () => {
+  const { root } = await convert({ '.gitignore': 'vendor\n' });
+  const converted = git(root, 'status', '--porcelain', '--untracked-files');
+  git(root, 'restore', '.');
+  git(root, 'clean', '-fd');
+  expect(git(root, 'status', '--porcelain')).toBe('');
+
+  await upgrade(root);
+
+  expect(git(root, 'status', '--porcelain', '--untracked-files')).toBe(converted);
+});
+
 it('refuses a workspace that it cannot read, or could not restore', async () => {
   const refusals = [
     [{ 'waybill.base': 'x' }, 'waybill.base cannot be read'],

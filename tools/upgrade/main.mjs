@@ -10,7 +10,7 @@ import { Plan } from './plan.mjs';
 import { Project } from './project.mjs';
 import { isOlder, nameOf, releaseOf } from './releases.mjs';
 import { describePlan, describeWhatIsLeft, UNDO } from './report.mjs';
-import { planSwap } from './swap.mjs';
+import { ourDependencies, planSwap } from './swap.mjs';
 
 const USAGE = `Usage: waybill upgrade [--dry-run]
 
@@ -43,7 +43,7 @@ async function upgrade(dryRun) {
   }
 
   const plan = new Plan(project);
-  if (project.has(RECORD)) planSwap(plan, release);
+  if (ourDependencies(project).length > 0) planSwap(plan, release);
   else planConversion(plan, release, { ...from, dryRun });
   if ([...plan.files.keys()].every((path) => path === RECORD)) {
     console.log(`The project is up to date with ${nameOf(release.record)}.`);

@@ -13,6 +13,8 @@ export class Plan {
   tasks = [];
   /** Whether the code changes, so that it must be formatted and its schemas written again. */
   changesCode = false;
+  /** Also those that are there already: undoing an upgrade leaves what Git ignores. */
+  #vendored = new Set();
 
   /** @param {import('./project.mjs').Project} project */
   constructor(project) {
@@ -25,6 +27,7 @@ export class Plan {
   }
 
   write(path, content, mode) {
+    if (path.startsWith('vendor/')) this.#vendored.add(path);
     const ours = this.project.read(path);
     if (isSame(ours, content)) this.files.delete(path);
     else if (ours && isText(ours) && isText(content))
@@ -52,8 +55,7 @@ export class Plan {
 
   /** No clone installs without vendor/, whichever rule of Git's ignores it. */
   admitVendor() {
-    const written = [...this.files].filter(([path, file]) => file && path.startsWith('vendor/'));
-    const rules = ['vendor/', ...written.map(([path]) => path)]
+    const rules = ['vendor/', ...this.#vendored]
       .filter((path) => git(this.project.root, ['check-ignore', '--no-index', path]).status === 0)
       .map((path) => `!/${path.replace(/app-.*/, 'app-*.tgz')}`);
     this.append('.gitignore', [...new Set(rules)]);

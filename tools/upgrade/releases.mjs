@@ -20,7 +20,7 @@ export function releaseOf(project) {
         'versions yourself: see "Use a registry of your own" in node_modules/@app/cli/docs/upgrading.md.',
     );
   }
-  if (ours.length === 0 && project.has(RECORD)) {
+  if (ours.length === 0 && !project.has('waybill.base') && !project.has('tools/cli.ts')) {
     throw new Refusal(
       "package.json depends on none of Waybill's packages, so there is nothing to upgrade.",
     );
