@@ -60,13 +60,13 @@ test('a query runner has a connection of its own, and so has what comes before',
   const handler = on(Step, async (_, job) => {
     await rows.insert({ key: 'before', n: job.attempt });
     await job.transaction(async () => {
-      const runner = rows.manager.dataSource.createQueryRunner();
+      const runner = dataSource.createQueryRunner();
       await runner.manager.save(Applied, { key: 'runner', n: job.attempt });
       await runner.release();
       if (job.attempt < 2) throw new Error('not yet');
     });
   });
-  const { db, rows, enqueue } = await start([handler]);
+  const { db, dataSource, rows, enqueue } = await start([handler]);
 
   await enqueue(Step, { key: 'a', n: 0 });
 

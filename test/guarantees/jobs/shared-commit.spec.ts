@@ -197,7 +197,7 @@ test('two instances agree with the model, whatever neighbours do', async () => {
       sharers.set(id, (sharers.get(id) ?? 0) + 1);
       await apply(tx, { key, n });
       await instances
-        .find((it) => it.dataSource === tx.dataSource)
+        .find((it) => it.dataSource === tx.connection)
         .jobs.enqueue(tx, Echo, { key, n });
       const isFirst = acted.size < acted.add(job.id).size;
       if (isFirst || DEEDS[note].atFault) await DEEDS[note].act(tx, n + acted.size, db);

@@ -59,7 +59,8 @@ const OUTAGES = {
     const hogs: pg.Client[] = [];
     const fill = async () => {
       const hog = new pg.Client(url);
-      if (!(await hog.connect().catch(() => false))) return;
+      const [{ status }] = await Promise.allSettled([hog.connect()]);
+      if (status === 'rejected') return;
       hogs.push(hog);
       await fill();
     };

@@ -1,5 +1,12 @@
 import pg from 'pg';
-import { Table, type EntityMetadata, type QueryRunner, type TableColumn, type View } from 'typeorm';
+import {
+  Table,
+  type DataSource,
+  type EntityMetadata,
+  type QueryRunner,
+  type TableColumn,
+  type View,
+} from 'typeorm';
 import { Query } from 'typeorm/driver/Query.js';
 import { RdbmsSchemaBuilder } from 'typeorm/schema-builder/RdbmsSchemaBuilder.js';
 import { dataSourceOf } from '../../database/internals/data-source-of.js';
@@ -37,6 +44,21 @@ export function dropRule(table: string, { kind, name, schema }: Rule): string {
 
 /** TypeORM's schema builder, whose `log()` can also record statements of ours. */
 export abstract class Recorder extends RdbmsSchemaBuilder {
+  constructor(dataSource: DataSource) {
+    super(dataSource);
+    if (Object.hasOwn(this, 'tables')) return;
+    // TypeORM 0.3 keeps them on the runner.
+    for (const [name, onRunner] of Object.entries({
+      tables: 'loadedTables',
+      views: 'loadedViews',
+    })) {
+      Object.defineProperty(this, name, {
+        get: (): unknown => Reflect.get(this.runner, onRunner),
+        set: (list: unknown) => Reflect.set(this.runner, onRunner, list),
+      });
+    }
+  }
+
   protected get runner(): QueryRunner & Internals {
     return this.queryRunner as QueryRunner & Internals;
   }
