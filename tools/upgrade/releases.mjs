@@ -30,7 +30,7 @@ export function releaseOf(project) {
     throw new Refusal(
       `The workspace has no ${path}, so release 0.1.0 made it. Bring it to 0.2.0 (commit ` +
         `${LAST_COPY.slice(0, 7)}) first, commit that, and run this command again:\n` +
-        `  npx --allow-git=all --package "<the template's Git URL>#${LAST_COPY}" waybill upgrade`,
+        `  npx --no-audit --allow-git=all --package "<the template's Git URL>#${LAST_COPY}" waybill upgrade`,
     );
   }
   const record = project.has(path) ? project.json(path) : undefined;

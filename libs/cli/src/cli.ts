@@ -44,7 +44,7 @@ program
   .action(() => {
     throw new CommandError(
       'An upgrade comes from the newer template, so run its command in this folder:\n' +
-        '  npx --allow-git=all --package <Git URL or tarball> waybill upgrade\n' +
+        '  npx --no-audit --allow-git=all --package <Git URL or tarball> waybill upgrade\n' +
         '  node <clone>/tools/bin/waybill.mjs upgrade',
     );
   });

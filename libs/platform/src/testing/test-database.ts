@@ -11,7 +11,7 @@ export interface TestDatabase {
 
 const NO_SERVER =
   'POSTGRES_URL is not set, and each test needs a database of its own. Run the tests as ' +
-  '`npx waybill test -- <command>`, which starts a throwaway Postgres, or set it to a server ' +
+  '`npm run waybill -- test -- <command>`, which starts a throwaway Postgres, or set it to a server ' +
   'where they may create databases. In a workspace, name the file *.db.spec.ts and run `npm test`.';
 
 const EXISTS = 'SELECT FROM pg_database WHERE datname = $1';
