@@ -1,3 +1,4 @@
+export type { Counter, Gauge, Histogram } from 'prom-client';
 export { currentContext, withContext, type WorkContext } from '../observability/context.js';
 export { Health } from '../observability/health.js';
 export { Metrics } from '../observability/metrics.js';

@@ -5,3 +5,4 @@ export { Jobs } from './enqueue/jobs.js';
 export { PermanentError, RetryLater } from './errors.js';
 export { BatchContext, JobContext, type JobInfo } from './job-context.js';
 export type { Policy } from './policy.js';
+export type { MessageSource } from './job.js';
