@@ -75,7 +75,7 @@ describe.each([
     try {
       const isSettled = () => output.includes('/console') || started.exitCode !== null;
       await expect.poll(isSettled, { timeout: 600_000 }).toBe(true);
-      expect(output).toContain('/console');
+      expect(output, output).toContain('/console');
       await work();
     } finally {
       started.kill();
@@ -96,6 +96,9 @@ describe.each([
   async function editSample() {
     await edit('apps/transports/src/transports.service.ts', /$/, '// Our own note.\n');
     await $`npm run waybill -- migration generate telemetry --empty`;
+    const folder = 'apps/telemetry/src/migrations';
+    const name = readdirSync(join(root, folder)).find((it) => it.includes('update-tables'));
+    await edit(`${folder}/${name}`, /throw .*/, "await _runner.query('CREATE SCHEMA own');");
   }
 
   let transport;
