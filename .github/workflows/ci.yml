@@ -32,13 +32,11 @@ jobs:
         uses: actions/cache@v4
         with:
           path: ~/.cache/waybill
-          key: waybill-${{ hashFiles('tools/stack/kafka-jars.ts') }}
+          key: waybill-${{ hashFiles('libs/cli/src/stack/kafka-jars.ts') }}
       - run: bash .ci/run
       - name: Make workspaces from a Git URL and a tarball
-        if: hashFiles('test/package/*') != ''
         run: npm run test:package
-      - name: Upgrade workspaces of the first release
-        if: hashFiles('test/upgrade/*') != ''
+      - name: Upgrade workspaces of an earlier release
         run: npm run test:upgrade
 
   contracts:
@@ -62,19 +60,20 @@ jobs:
 
   deployment:
     runs-on: ubuntu-24.04
-    timeout-minutes: 20
+    timeout-minutes: 45
     steps:
       - uses: actions/checkout@v5
       - uses: actions/setup-node@v5
         with:
           node-version: 24
           cache: npm
-      - name: Get micromamba, with which the tests get Kubernetes' API server
-        if: hashFiles('test/deployment/*') != ''
+      - name: Get micromamba, with which the tests get Kubernetes' API server, Compose and Node
         uses: mamba-org/setup-micromamba@v2
-      - name: Test the Kubernetes files, the alerts, the dashboard and a rolling update
-        if: hashFiles('test/deployment/*') != ''
-        run: npm run test:deployment
+      - name: Get the programs that build the images
+        run: sudo apt-get update && sudo apt-get install --yes buildah mmdebstrap
+      - name: Test the images, the Kubernetes files, the alerts, the dashboard and a rolling update
+        # The test of the images mounts file systems and makes a network namespace.
+        run: sudo env "PATH=$PATH" npm run test:deployment
 
   compose:
     runs-on: ubuntu-24.04
@@ -88,10 +87,8 @@ jobs:
       - name: Build the images and start the stack
         run: npm run docker:up
       - name: Run the simulator
-        if: hashFiles('tools/simulator/main.ts') != ''
         run: npm run simulate -- --transports 20 --seconds 20
       - name: Run it again from its own image, with two instances of each service
-        if: hashFiles('tools/simulator/main.ts') != ''
         run: |
           mapfile -t scales < <(jq --raw-output 'keys[] + "=2"' services.json)
           npm run docker:up -- --scale "${scales[@]}"

@@ -5,8 +5,10 @@ import { fillOnce, programCache } from '../../libs/cli/src/stack/cache.js';
 
 const folderOf = (packages: string[]) => join(programCache(), `conda-${packages.join('-')}`);
 
+export const condaPrefix = (packages: string[]) => join(folderOf(packages), 'env');
+
 export const condaProgram = (packages: string[], command: string) =>
-  join(folderOf(packages), 'env', 'bin', command);
+  join(condaPrefix(packages), 'bin', command);
 
 export function installFromConda(packages: string[]) {
   return fillOnce(folderOf(packages), async (draft) => {

@@ -6,7 +6,8 @@ import { installedBinaries } from '../../libs/cli/src/stack/postgres-binaries.js
 import { condaProgram, installFromConda } from './conda-packages.js';
 import { unpackedProgram, unpackPackage } from './debian-packages.js';
 
-type Source = { apt: string; brew: string; inPackage: string } | { conda: string[] };
+/** A package with no `inPackage` works only when it is installed, and one with no `brew` only on Linux. */
+type Source = { apt: string; brew?: string; inPackage?: string } | { conda: string[] };
 
 const POSTGRES = { apt: 'postgresql', brew: 'postgresql', inPackage: 'usr/lib/postgresql' };
 
@@ -35,12 +36,26 @@ const FOR_DEPLOYMENT = {
   promtool: PROMETHEUS,
 };
 
-const PROGRAMS = { ...FOR_TESTS, ...FOR_DEPLOYMENT };
+const UTIL_LINUX = { apt: 'util-linux' };
+
+const FOR_IMAGES = {
+  buildah: { apt: 'buildah' },
+  mmdebstrap: { apt: 'mmdebstrap' },
+  ip: { apt: 'iproute2' },
+  nsenter: UTIL_LINUX,
+  unshare: UTIL_LINUX,
+  'docker-compose': { conda: ['docker-compose'] },
+};
+
+const PROGRAMS = { ...FOR_TESTS, ...FOR_DEPLOYMENT, ...FOR_IMAGES };
 
 type Name = keyof typeof PROGRAMS;
 
 /** What `npm run test:deployment` needs, and `npm test` does not. */
 export const DEPLOYMENT_PROGRAMS = Object.keys(FOR_DEPLOYMENT) as Name[];
+
+/** Asked for apart, so that a machine which cannot build images still runs the other tests. */
+export const IMAGE_PROGRAMS = Object.keys(FOR_IMAGES) as Name[];
 
 const BROWSERS = ['chromium', 'chromium-browser', 'google-chrome', 'google-chrome-stable'];
 const MAC_CHROME = '/Applications/Google Chrome.app/Contents/MacOS/Google Chrome';
@@ -57,19 +72,19 @@ export async function providePrograms(names = Object.keys(FOR_TESTS) as Name[]) 
   for (const name of names) {
     const source = PROGRAMS[name];
     if (failures.has(source) || (await find(name))) continue;
-    console.log(`The tests need ${name}, which is downloaded on first use.`);
-    await download(source).catch((error) => failures.set(source, error.message));
+    await download(name, source).catch((error) => failures.set(source, error.message));
   }
   if (failures.size === 0) return;
   const missing = [...failures.keys()];
   const packages = missing.filter((source) => 'apt' in source);
+  const fromBrew = packages.flatMap(({ brew }) => brew ?? []);
   const fromConda = missing.flatMap((source) => ('conda' in source ? source.conda : []));
   throw new Error(
     [
       'The tests need programs that could not be downloaded. Install them, and run the tests again:',
       packages.length > 0 &&
         `  Debian or Ubuntu: sudo apt install ${packages.map(({ apt }) => apt).join(' ')}`,
-      packages.length > 0 && `  macOS: brew install ${packages.map(({ brew }) => brew).join(' ')}`,
+      fromBrew.length > 0 && `  macOS: brew install ${fromBrew.join(' ')}`,
       fromConda.length > 0 &&
         `  Linux: micromamba on the PATH, or conda-forge's ${fromConda.join(' ')}`,
       ...new Set(failures.values()),
@@ -79,10 +94,12 @@ export async function providePrograms(names = Object.keys(FOR_TESTS) as Name[]) 
   );
 }
 
-function download(source: Source) {
+async function download(name: Name, source: Source) {
+  if ('apt' in source && !source.inPackage) throw new Error(`${name} must be installed.`);
+  console.log(`The tests need ${name}, which is downloaded on first use.`);
   if ('conda' in source) return installFromConda(source.conda);
   const together = Object.keys(PROGRAMS).filter((other) => PROGRAMS[other] === source);
-  return unpackPackage(source.apt, source.inPackage, together);
+  return unpackPackage(source.apt, source.inPackage!, together);
 }
 
 async function find(name: Name) {
