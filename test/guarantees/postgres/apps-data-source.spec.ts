@@ -7,7 +7,7 @@ import { OnJob } from '@app/platform/jobs';
 import { ServiceModule } from '@app/platform/service';
 import pg from 'pg';
 import { Column, DataSource, Entity, PrimaryGeneratedColumn, type Repository } from 'typeorm';
-import { describe, expect, test } from 'vitest';
+import { describe, expect, onTestFinished, test } from 'vitest';
 import {
   apply,
   databaseOf,
@@ -174,27 +174,31 @@ test("the app's sessions, parsers, times and pool stay its own", async () => {
 
 test("a job's transaction may not sit idle, and the app's own may", async () => {
   const db = await emptyDatabase();
-  const { opened, open } = gate();
-  const handler = on(Step, (step, job) =>
+  const Patient = stepJob({ timeout: '1h' });
+  const [inside, ended] = [gate(), gate()];
+  onTestFinished(ended.open);
+  const handler = on(Patient, (step, job) =>
     job.transaction(async (tx) => {
       await apply(tx, { ...step, n: job.attempt });
-      if (job.attempt === 1) await opened;
+      inside.open();
+      if (job.attempt === 1) await ended.opened;
     }),
   );
   const instance = await db.start({
     ...hosted(db),
-    env: { ...env, DATABASE_IDLE_TRANSACTION_TIMEOUT: '1s' },
+    env: { ...env, DATABASE_IDLE_TRANSACTION_TIMEOUT: '2s' },
     controllers: [handler],
   });
-  const idle = `pg_stat_activity WHERE datname = current_database() AND state = 'idle in transaction'`;
+  const writing = `pg_locks WHERE relation = 'applied'::regclass
+    AND database = (SELECT oid FROM pg_database WHERE datname = current_database())`;
 
   await instance.dataSource.transaction(async (tx) => {
     await apply(tx, { key: 'own', n: 0 });
-    await instance.enqueue(Step, { key: 'job', n: 0 });
-    await expect.poll(() => db.count(idle)).toBe(2);
-    await expect.poll(() => db.count(idle)).toBe(1);
+    await instance.enqueue(Patient, { key: 'job', n: 0 });
+    await inside.opened;
+    await expect.poll(() => db.count(writing)).toBe(1);
   });
-  open();
+  ended.open();
 
   await db.drained();
   expect([await db.applied('own'), await db.applied('job')]).toEqual([[0], [2]]);

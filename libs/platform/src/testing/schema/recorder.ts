@@ -54,7 +54,9 @@ export abstract class Recorder extends RdbmsSchemaBuilder {
     })) {
       Object.defineProperty(this, name, {
         get: (): unknown => Reflect.get(this.runner, onRunner),
-        set: (list: unknown) => Reflect.set(this.runner, onRunner, list),
+        set: (list: unknown) => {
+          Reflect.set(this.runner, onRunner, list);
+        },
       });
     }
   }
