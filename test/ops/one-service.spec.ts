@@ -8,6 +8,7 @@ import { join, resolve } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { afterAll, beforeAll, beforeEach, expect, onTestFinished, test } from 'vitest';
 import { freePort, isListening } from '../../libs/cli/src/stack/ports.js';
+import { createTestDatabase } from '../../libs/platform/src/testing/test-database.js';
 import { openBrowser } from '../support/browser.js';
 import { world } from './fixtures.js';
 import { JWT, startDesk, tokenFor, type Desk } from './workspace.js';
@@ -43,8 +44,8 @@ async function serveConsole(url = desk.url) {
   const command = waybill(`console --url ${url}`);
   const stop = () => (command.kill(), command);
   onTestFinished(async () => {
- await stop();
-});
+    await stop();
+  });
   const [line] = await once(command.stdout, 'data');
   return { url: /http:\S+\/console/.exec(String(line))![0], stop };
 }
@@ -142,10 +143,7 @@ test('the console refuses other sites, forms, large bodies, other routes and cal
 test('the console asks for a token, retries a job, and says which part is down', async () => {
   const instance = await desk.start();
   const url = await instance.app.getUrl();
-  const [served, { page, problems, close }] = await Promise.all([
-    serveConsole(url),
-    openBrowser(),
-  ]);
+  const [served, { page, problems, close }] = await Promise.all([serveConsole(url), openBrowser()]);
   onTestFinished(close);
   await desk.enqueue({ group: 'a', n: 1, error: 'boom' });
 
@@ -165,4 +163,16 @@ test('the console asks for a token, retries a job, and says which part is down',
   expect((await served.stop()).exitCode).toBe(0);
   await page.getByText('The console command is down.').waitFor();
   expect(problems).toEqual([]);
+});
+
+test("migration run makes the library's tables, for the service that it names", async () => {
+  const database = await createTestDatabase();
+  onTestFinished(database.drop);
+  const run = (name: string, DATABASE_URL = database.url) =>
+    waybill(`migration run ${name}`, { DATABASE_URL });
+
+  expect(await run('billing', '')).toMatchObject(failure(1, 'Set DATABASE_URL'));
+  expect((await run('billing')).stdout).toMatch(/^Ran CreateJobTables/);
+  expect((await run('billing')).stdout).toContain('Nothing to run');
+  expect(await run('other')).toMatchObject(failure(1, 'billing'));
 });

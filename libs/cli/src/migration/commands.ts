@@ -32,3 +32,17 @@ export function registerMigration(program: Command): void {
       console.log(await revertMigration(service));
     });
 }
+
+/** For an app that `waybill init` has added the library to. It runs its own migrations itself. */
+export function registerLibraryMigration(program: Command): void {
+  program
+    .command('migration')
+    .description("change the library's tables ahead of a deploy")
+    .command('run')
+    .description("run the library's pending migrations on DATABASE_URL")
+    .argument('<service>', 'the name that it gives to ServiceModule')
+    .action(async (service: string) => {
+      const { runLibraryMigrations } = await import('./run-and-revert.js');
+      console.log(await runLibraryMigrations(service));
+    });
+}

@@ -1,22 +1,31 @@
 import { Logger } from '@nestjs/common';
 import type { MigrationExecutor } from 'typeorm';
-import { migrate, withMigrationLock } from '@app/platform/tooling/database';
+import { migrate, migrateLibrary, withMigrationLock } from '@app/platform/tooling/database';
 import { withServiceDatabase } from '../stack/service-database.js';
+import { CommandError } from '../workspace/command-error.js';
 import { explain } from './failure.js';
 import { loadDatabaseOptions, loadMigrations } from './service-files.js';
 
 export async function runMigrations(service: string): Promise<string> {
   const migrations = await loadMigrations(service);
   const options = await loadDatabaseOptions(service);
+  return withServiceDatabase(service, (url) =>
+    report(url, () => migrate(url, migrations, options)),
+  );
+}
+
+export function runLibraryMigrations(service: string): Promise<string> {
+  const url = process.env.DATABASE_URL;
+  if (!url) throw new CommandError("Set DATABASE_URL to the service's database.");
+  return report(url, () => migrateLibrary(url, service));
+}
+
+async function report(url: string, run: () => Promise<string[]>): Promise<string> {
   Logger.overrideLogger(false);
-  return withServiceDatabase(service, async (url) => {
-    const ran = await migrate(url, migrations, options).catch(
-      explain(`Could not migrate ${place(url)}`),
-    );
-    return ran.length > 0
-      ? ran.map((name) => `Ran ${name} on ${place(url)}.`).join('\n')
-      : `Nothing to run: ${place(url)} is up to date.`;
-  });
+  const ran = await run().catch(explain(`Could not migrate ${place(url)}`));
+  return ran.length > 0
+    ? ran.map((name) => `Ran ${name} on ${place(url)}.`).join('\n')
+    : `Nothing to run: ${place(url)} is up to date.`;
 }
 
 /** Only the service's own migrations: the library's tables hold its jobs. */
