@@ -7,7 +7,7 @@ import {
   type NestModule,
 } from '@nestjs/common';
 import { ModulesContainer } from '@nestjs/core';
-import { CLOSED, RouteAccessModule } from '../auth/route-access.module.js';
+import { CLOSED, OWN_DATA_SOURCE, RouteAccessModule } from '../auth/route-access.module.js';
 import { contextName } from '../observability/context.js';
 import { Health } from '../observability/health.js';
 import { Metrics } from '../observability/metrics.js';
@@ -92,6 +92,7 @@ export class AppBaseModule implements NestModule {
         fromOptions(Propagation, ({ propagate = [] }) => new Propagation(propagate)),
         fromOptions(CONTEXT_OF, ({ contextOf }) => contextOf ?? null),
         fromOptions(CLOSED, ({ closedByDefault }) => closedByDefault ?? null),
+        fromOptions(OWN_DATA_SOURCE, (it) => 'dataSource' in it && Boolean(it.dataSource)),
         environment,
         MetricsSettings,
         LibraryRoutes,
@@ -102,6 +103,7 @@ export class AppBaseModule implements NestModule {
       ],
       exports: [
         CLOSED,
+        OWN_DATA_SOURCE,
         AppIdentity,
         Environment,
         Propagation,

@@ -1,6 +1,6 @@
 export type { Counter, Gauge, Histogram } from 'prom-client';
 export { currentContext, withContext, type WorkContext } from '../observability/context.js';
-export { Health } from '../observability/health.js';
+export { Health, type HealthReport } from '../observability/health.js';
 export { Metrics } from '../observability/metrics.js';
 export { AppBaseModule } from './app-base.module.js';
 export { AppIdentity } from './app-identity.js';

@@ -6,6 +6,7 @@ import { checkAccess } from './check-access.js';
 import { ScopesGuard } from './scopes.js';
 
 export const CLOSED = Symbol('closed by default');
+export const OWN_DATA_SOURCE = Symbol('whether the app opens its own data source');
 
 /** Closes what has neither `@Scopes` nor `@Public`, and stops the boot for what it cannot check. */
 @Module({})
@@ -14,6 +15,7 @@ export class RouteAccessModule implements NestModule, OnModuleInit {
 
   constructor(
     @Inject(CLOSED) private readonly closedByDefault: boolean | null,
+    @Inject(OWN_DATA_SOURCE) private readonly hasOwnDataSource: boolean,
     private readonly environment: Environment,
     private readonly host: HttpAdapterHost,
     private readonly config: ApplicationConfig,
@@ -38,10 +40,11 @@ export class RouteAccessModule implements NestModule, OnModuleInit {
     checkAccess(this.modules, { closed: this.closed, authenticator: this.authenticator });
   }
 
-  /** Of an app that Nest's testing module has made, only the settings tell which kind it is. */
+  /** Of an app that Nest's testing module has made, only the options and the settings tell which kind it is. */
   private get closed(): boolean {
     const isStrict =
-      this.environment instanceof DedicatedEnvironment || this.authenticator?.isSetUp;
+      this.environment instanceof DedicatedEnvironment ||
+      (!this.hasOwnDataSource && this.authenticator?.isSetUp);
     return this.closedByDefault ?? (!this.isGuest && Boolean(isStrict));
   }
 }
