@@ -1,5 +1,5 @@
 # Written from services.json by `npm run waybill -- sync`.
-# Put your own changes in an overlay: see docs/deployment.md.
+# Put your own changes in an overlay: see "Deployment" in Waybill's manual.
 # Use this in place of ../k8s to scale each service on its runnable jobs as well as on CPU.
 # The metric comes from prometheus-adapter, with the rule in adapter-values.yaml.
 apiVersion: kustomize.config.k8s.io/v1beta1

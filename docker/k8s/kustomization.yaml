@@ -1,5 +1,5 @@
 # Written from services.json by `npm run waybill -- sync`.
-# Put your own changes in an overlay: see docs/deployment.md.
+# Put your own changes in an overlay: see "Deployment" in Waybill's manual.
 apiVersion: kustomize.config.k8s.io/v1beta1
 kind: Kustomization
 labels:

@@ -1,5 +1,5 @@
 # Written from services.json by `npm run waybill -- sync`.
-# Put your own changes in an overlay: see docs/deployment.md.
+# Put your own changes in an overlay: see "Deployment" in Waybill's manual.
 apiVersion: apps/v1
 kind: Deployment
 metadata:

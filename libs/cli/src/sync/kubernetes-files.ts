@@ -13,7 +13,7 @@ const METRICS_PORT = 9464;
 const NO_IMAGE = `set-in-an-overlay@sha256:${'0'.repeat(64)}`;
 
 export const KUBERNETES_HEADER = `${GENERATED_NOTICE}
-# Put your own changes in an overlay: see docs/deployment.md.`;
+# Put your own changes in an overlay: see "Deployment" in Waybill's manual.`;
 
 /** A kustomize base, with one file for each app. */
 export function kubernetesFiles(workspace: Workspace): [string, string][] {
