@@ -63,13 +63,16 @@ beforeEach(() => desk.reset());
 
 test("the operator's commands work on a service's own address, from a workspace too", async () => {
   await desk.enqueue({ group: 'a', n: 1, error: 'boom' }, { group: 'b', n: 1, error: 'boom' });
-  const [[job], findings] = await Promise.all([json('jobs list --group a'), json('doctor', '.')]);
+  const [job] = await json('jobs list --group a');
   expect(job).toMatchObject({ service: desk.name, state: 'blocked' });
-  expect(findings).toMatchObject([
-    { check: 'Kafka', status: 'ok' },
-    { check: 'Postgres', status: 'ok' },
-    { check: `service ${desk.name}`, status: 'warning' },
-  ]);
+  // The service counts its backlog every few seconds.
+  await expect
+    .poll(() => json('doctor', '.'))
+    .toMatchObject([
+      { check: 'Kafka', status: 'ok' },
+      { check: 'Postgres', status: 'ok' },
+      { check: `service ${desk.name}`, status: 'warning' },
+    ]);
 
   world.broken = false;
   expect(await json(`jobs retry ${job.id}`)).toMatchObject({ changed: 1 });

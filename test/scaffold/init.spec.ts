@@ -98,14 +98,14 @@ test.each([
   ['typeorm', '0.4.0'],
   ['zod', '3.25.0'],
 ])('refuses %s %s', (name, version) => {
-  const project = installed({ '@nestjs/core': '11.1.0', [name]: version });
+  const project = installed({ '@nestjs/core': '11.1.4', [name]: version });
   expect(() => missingPeers(project, real)).toThrow(`${name} is ${version}, and must be ^`);
 });
 
 test('refuses Fastify, and lets an app keep a GraphQL of its own', () => {
   const beside = (versions) =>
-    missingPeers(installed({ '@nestjs/core': '11.1.0', ...versions }), real);
-  expect(() => beside({ '@nestjs/platform-fastify': '11.1.0' })).toThrow('Fastify');
+    missingPeers(installed({ '@nestjs/core': '11.1.4', ...versions }), real);
+  expect(() => beside({ '@nestjs/platform-fastify': '11.1.4' })).toThrow('Fastify');
   expect(() => beside({ '@apollo/server': '4.12.0', '@nestjs/apollo': '13.0.0' })).not.toThrow();
 });
 
@@ -115,12 +115,12 @@ test("adds only the peers that are missing, in versions that fit the project's N
 
   const old = ranges(installed({ '@nestjs/core': '11.1.5', zod: '4.6.0' }));
   expect(old).toMatchObject({
-    '@nestjs/microservices': '^11.1.0 <=11.1.5',
+    '@nestjs/microservices': '^11.1.4 <=11.1.5',
     typeorm: expect.stringMatching(/^\^0\.3/),
   });
   expect(Object.keys(old).join()).not.toMatch(/zod|graphql|avsc/);
   expect(ranges(installed({ '@nestjs/core': '12.0.0' })).typeorm).toMatch(/^\^1\./);
-  expect(ranges(readProject(withNest()))['@nestjs/microservices']).toBe('^11.1.0');
+  expect(ranges(readProject(withNest()))['@nestjs/microservices']).toBe('^11.1.4');
 });
 
 test.each([
@@ -151,7 +151,7 @@ test.each([
 
 const core = {
   dependencies: {
-    '@nestjs/core': `file:${tarballOf({ name: '@nestjs/core', version: '11.1.0' }, 'core.tgz')}`,
+    '@nestjs/core': `file:${tarballOf({ name: '@nestjs/core', version: '11.1.4' }, 'core.tgz')}`,
   },
 };
 

@@ -1,7 +1,7 @@
 // The test kit gives an app that opens its own data source a database of the test's, and never
 // reaches the one that the app is set up for.
 import { Controller, Get, Module } from '@nestjs/common';
-import { Ctx, Payload } from '@nestjs/microservices';
+import { Ctx, MessagePattern, Payload } from '@nestjs/microservices';
 import { getDataSourceToken, InjectRepository, TypeOrmModule } from '@nestjs/typeorm';
 import { OnJob } from '@app/platform/jobs';
 import { ServiceModule } from '@app/platform/service';
@@ -157,6 +157,54 @@ test("beside the library's own data source, a named one goes where it says", asy
   expect(await app.get<DataSource>(getDataSourceToken('reports')).query('TABLE applied')).toEqual(
     [],
   );
+});
+
+test("beside the library's own, so does one that a provider opens", async () => {
+  const { url } = await emptyDatabase();
+  const useFactory = () => new DataSource({ type: 'postgres', url }).initialize();
+  const reports = { module: class {}, providers: [{ provide: 'reports', useFactory }] };
+  const app = await start(
+    appWith([reports], ServiceModule.forRoot({ name: 'own', entities: [Visit] })),
+  );
+  onTestFinished(() => app.get<DataSource>('reports').destroy());
+  expect(await app.get<DataSource>('reports').query('TABLE applied')).toEqual([]);
+});
+
+test('a data source that is opened after the boot does not reach its real database', async () => {
+  const { url } = await realDatabase();
+  const Late = stepJob();
+  @Controller()
+  class Opener {
+    @OnJob(Late)
+    async open() {
+      await new DataSource({ type: 'postgres', url }).initialize();
+    }
+  }
+  const late = typeOrm({ name: 'late', url, manualInitialization: true });
+  @Module({
+    imports: [ServiceModule.forRoot({ name: 'legacy', dataSource }), typeOrm({ url }), late],
+    controllers: [Opener],
+  })
+  class AppModule {}
+  const app = await start(AppModule);
+
+  const opened = await app.get<DataSource>(getDataSourceToken('late')).initialize();
+  expect(await opened.query('TABLE visit')).toEqual([]);
+  await app.enqueue(Late, { key: 'a', n: 1 });
+  await expect(app.drain()).resolves.toBeUndefined();
+});
+
+test('an app whose main.ts connects a transport for its @MessagePattern starts', async () => {
+  @Controller()
+  class Replies {
+    @MessagePattern('double')
+    double() {}
+  }
+  const { url } = await realDatabase();
+  const app = await start(
+    appWith([typeOrm({ url }), { module: class {}, controllers: [Replies] }]),
+  );
+  expect(await visit(app)).toHaveLength(1);
 });
 
 test('a data source that is open already is refused, and its database left as it is', async () => {

@@ -58,7 +58,7 @@ export class LibraryRoutes implements OnModuleInit {
   }
 
   /**
-   * Serves a path, unless a controller names the very same one. `readBody` runs in the first place,
+   * Serves a path, unless a controller names the very same one and its method. `readBody` runs in the first place,
    * and so leaves the app's parsers nothing to read. Call it from `onModuleInit`, by which time Nest
    * has registered the controllers.
    */
@@ -68,17 +68,21 @@ export class LibraryRoutes implements OnModuleInit {
     handler: RequestHandler,
     readBody?: RequestHandler,
   ): void {
-    if (!this.host.httpAdapter || this.hasController(path)) return;
-    this.routes[method](path, handler);
-    if (readBody) this.readers.use(path, readBody);
+    if (!this.host.httpAdapter) return;
+    const taken = this.methodsOfControllers(path);
+    const unlessTaken: RequestHandler = (request, _response, next) =>
+      next(taken.has(request.method === 'HEAD' ? 'GET' : request.method) ? 'router' : undefined);
+    this.routes[method](path, unlessTaken, handler);
+    if (readBody) this.readers.use(path, unlessTaken, readBody);
   }
 
   /** Nest copies a method's metadata to the handler that it gives Express. Middleware has none. */
-  private hasController(path: string): boolean {
-    return this.host.httpAdapter
+  private methodsOfControllers(path: string): Set<string> {
+    const layers = this.host.httpAdapter
       .getInstance<Express>()
       .router.stack.flatMap(({ route }) => (route?.path === path ? route.stack : []))
-      .some(({ handle }) => Reflect.hasMetadata(PATH_METADATA, handle));
+      .filter(({ handle }) => Reflect.hasMetadata(PATH_METADATA, handle));
+    return new Set(layers.map(({ method }) => method.toUpperCase()));
   }
 }
 

@@ -40,6 +40,7 @@ export class WorkersModule
   implements NestModule, OnModuleInit, OnApplicationBootstrap, OnModuleDestroy
 {
   private attached?: { app: INestApplication; options: AttachOptions; workers: Lifecycle };
+  private hasRoutes = false;
   private hasBooted = false;
 
   constructor(
@@ -60,12 +61,17 @@ export class WorkersModule
   /** Nest calls this only in an HTTP app, and before any other hook. */
   configure(): void {
     if (this.isForgotten()) throw new Error(NOT_ATTACHED);
+    this.hasRoutes = true;
   }
 
   /** An application context has no transport either, and is a script. */
   onModuleInit(): void {
     if (this.isForgotten() && transportsOf(this.modules).length > 0)
       throw new Error(NEEDS_HTTP_APP);
+    // On Nest 11, a microservice with `deferInitialization` runs the hooks before the routes exist.
+    if (this.attached && !this.hasRoutes) {
+      throw new Error('Call "await app.init()" before app.startAllMicroservices().');
+    }
   }
 
   async onApplicationBootstrap(): Promise<void> {

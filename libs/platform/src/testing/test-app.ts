@@ -1,4 +1,5 @@
 import type { Abstract, INestApplication, Type } from '@nestjs/common';
+import { ModulesContainer } from '@nestjs/core';
 import type { NestExpressApplication } from '@nestjs/platform-express';
 import type { TestingModuleBuilder } from '@nestjs/testing';
 import { ServiceDataSource } from '../database/database.js';
@@ -21,6 +22,7 @@ import { delayMillis, type Delay } from '../util/duration.js';
 import { partitionOf } from '../util/partition.js';
 import { Drainer, type DrainOptions } from './drain.js';
 import { revealCauses } from './reveal-causes.js';
+import { standInForTransports } from './stand-in-transport.js';
 import { clientsOf, TestClient, type TestUser } from './test-client.js';
 import { TestClock } from './test-clock.js';
 import { TestDatabases } from './test-databases.js';
@@ -69,11 +71,15 @@ export async function createTestApp(
     const variables = { ...DEFAULTS, DATABASE_URL: databases.first.url, ...env };
     app = await createApp(module, variables, options, override && overriding(override));
     // As `attachService` does, which is how such an app starts.
-    if (databases.isGuest) app.get(RouteAccessModule).leaveToApp();
+    if (databases.isGuest) {
+      app.get(RouteAccessModule).leaveToApp();
+      standInForTransports(app);
+    }
+    databases.adopt(app.get(ModulesContainer));
     revealCauses(app);
     const clock = await TestClock.install(app);
     await serve(app, { start: () => undefined, stop: () => Promise.resolve() }, options);
-    return new TestApp(app, cleanUp, await app.getUrl(), clock);
+    return new TestApp(app, databases, cleanUp, await app.getUrl(), clock);
   };
   try {
     return await databases.boot(boot);
@@ -116,6 +122,7 @@ export class TestApp extends TestClient {
 
   constructor(
     private readonly app: INestApplication,
+    private readonly databases: TestDatabases,
     private readonly cleanUp: () => Promise<void>,
     url: string,
     private readonly clock: TestClock,
@@ -203,7 +210,7 @@ export class TestApp extends TestClient {
    * await app.drain({ skipWaits: true });
    */
   drain(options: DrainOptions = {}): Promise<void> {
-    return this.drainer.drain(options);
+    return this.databases.within(() => this.drainer.drain(options));
   }
 
   /**
@@ -215,7 +222,7 @@ export class TestApp extends TestClient {
    * await app.advance('15m');
    */
   async advance(time: Delay): Promise<void> {
-    await this.drainer.advance(delayMillis(time));
+    await this.databases.within(() => this.drainer.advance(delayMillis(time)));
   }
 
   /** The time by the jobs' clock: the real one, and all that `advance` has added. */

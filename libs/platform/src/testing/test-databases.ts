@@ -1,4 +1,5 @@
 import { AsyncLocalStorage } from 'node:async_hooks';
+import type { ModulesContainer } from '@nestjs/core';
 import pg from 'pg';
 import { DataSource } from 'typeorm';
 import type { AppModule } from '../app/create-app.js';
@@ -10,13 +11,15 @@ import { createMigratedDatabase, type TestDatabase } from './test-database.js';
 type Initialize = (this: DataSource) => Promise<DataSource>;
 
 const booting = new AsyncLocalStorage<TestDatabases>();
+/** The data sources that an app provides, and may open at any time. */
+const owners = new WeakMap<DataSource, TestDatabases>();
 let stockInitialize: Initialize | undefined;
 
 /** A data source that is opened again has the options of its last test by then. */
 const originals = new WeakMap<DataSource, PostgresOptions>();
 
 /**
- * The databases of one test app. Each Postgres data source that the app opens as it boots is led to
+ * The databases of one test app. Each Postgres data source that the app opens is led to
  * one of these, so that a test never reaches the database that the app is set up for. It is done
  * in `initialize`, since an app can make a data source in too many ways to override them all.
  */
@@ -46,13 +49,27 @@ export class TestDatabases {
         'initialize',
       ));
       DataSource.prototype.initialize = function () {
-        return booting.getStore()?.intercept(this) ?? stock.call(this);
+        return (booting.getStore() ?? owners.get(this))?.intercept(this) ?? stock.call(this);
       };
     }
     return new Promise<T>((resolve, reject) => {
       this.fail = reject;
       booting.run(this, work).then(resolve, reject);
     }).finally(() => (this.fail = undefined));
+  }
+
+  /** Leads those of the app's providers too that it has not opened yet. */
+  adopt(modules: ModulesContainer): void {
+    for (const { providers } of modules.values()) {
+      for (const { instance } of providers.values()) {
+        if (instance instanceof DataSource) owners.set(instance, this);
+      }
+    }
+  }
+
+  /** For handlers, which may open a data source when they first need it. */
+  within<T>(work: () => T): T {
+    return booting.run(this, work);
   }
 
   async drop(): Promise<void> {
@@ -68,11 +85,10 @@ export class TestDatabases {
 
   /** Undefined for a data source that opens as it is. */
   intercept(dataSource: DataSource): Promise<DataSource> | undefined {
-    const { type, name } = dataSource.options as { type: string; name?: string };
-    if (type !== 'postgres' || dataSource.isInitialized) return undefined;
+    if (dataSource.options.type !== 'postgres' || dataSource.isInitialized) return undefined;
     if (isLibrarys(dataSource)) return this.refuseIfElsewhere(dataSource);
-    // Beside the library's own, a named one is some other system's, which the test's `env` chooses.
-    if (name && name !== 'default' && !this.isGuest) return undefined;
+    // Beside the library's own, it is some other system's, which the test's `env` chooses.
+    if (!this.isGuest) return undefined;
     const opened = this.line.then(() => this.open(dataSource));
     this.line = opened.catch(() => undefined);
     return opened.catch((error: unknown) => {

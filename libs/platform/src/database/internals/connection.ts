@@ -78,6 +78,11 @@ export class Connection extends PipeliningClient {
     return this.lost || (this.readOnly && performance.now() >= this.staleAt);
   }
 
+  /** While a query runs, the status is not known yet. */
+  get restsInTransaction(): boolean {
+    return Reflect.get(this, 'readyForQuery') === true && this.getTransactionStatus() !== 'I';
+  }
+
   /**
    * Keeps the transaction that is open, or whose start is deferred, from sitting idle for long. The
    * library's own sessions all have that limit. In the app's pool, only its transactions do.

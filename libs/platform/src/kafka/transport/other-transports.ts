@@ -1,11 +1,11 @@
 import type { ModulesContainer } from '@nestjs/core';
 import type { MessageHandler, Server } from '@nestjs/microservices';
 
-/** The servers of the microservices that have been made so far. Early releases of Nest 11 list none. */
-export function transportsOf(modules: Partial<ModulesContainer>): Server[] {
+/** The servers of the microservices that have been made so far. */
+export function transportsOf(modules: ModulesContainer): Server[] {
   const servers: Server[] = [];
   modules
-    .getRpcTargetRegistry?.<Server>()
+    .getRpcTargetRegistry<Server>()
     .subscribe((server) => servers.push(server))
     .unsubscribe();
   return servers;
