@@ -5,7 +5,14 @@ import { afterAll, beforeAll, expect, it } from 'vitest';
 import { appInstances } from '../../libs/cli/src/stack/layout.js';
 import { freePort } from '../../libs/cli/src/stack/ports.js';
 import { isolatedVariables } from '../../libs/cli/src/testing/servers.js';
-import { brokenLinks, contentsOf, filesOf, shell, tarballOfTemplate } from './workspace.js';
+import {
+  brokenLinks,
+  contentsOf,
+  filesOf,
+  shell,
+  tarballOfTemplate,
+  UNCOMMITTED,
+} from './workspace.js';
 
 const SERVICES = [
   { name: 'orders', port: 4001 },
@@ -66,6 +73,15 @@ export function generateShop(env: Record<string, string> = {}) {
       'libs/contracts/src/index.ts',
       'vitest.config.ts',
     ]);
+  });
+
+  it('has only what was committed in the clone that was packed', async () => {
+    for (const file of [
+      'apps/gateway/src/main.ts',
+      'node_modules/@app/platform/src/jobs/index.ts',
+    ]) {
+      expect(await read(file)).not.toContain(UNCOMMITTED);
+    }
   });
 
   it("has the manual, which names no file that only Waybill's repository has", () => {

@@ -1,5 +1,5 @@
 import { execFileSync } from 'node:child_process';
-import { existsSync, readdirSync, readFileSync, symlinkSync } from 'node:fs';
+import { appendFileSync, existsSync, readdirSync, readFileSync, symlinkSync } from 'node:fs';
 import { delimiter, dirname, join, resolve } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { execa } from 'execa';
@@ -50,10 +50,16 @@ export async function gitUrlOfTemplate(parent: string) {
   return `git+${pathToFileURL(repository).href}`;
 }
 
+export const UNCOMMITTED = '// Not committed\n';
+
 /** Packs this checkout's files as they are, where `npm pack` would take only what is committed. */
 export async function tarballOfTemplate(parent: string) {
   const $ = shell(parent);
   await $`git clone ${(await gitUrlOfTemplate(parent)).replace('git+', '')} template`;
+  // What is not committed must not be packed.
+  for (const file of ['apps/gateway/src/main.ts', 'libs/platform/src/jobs/index.ts']) {
+    appendFileSync(join(parent, 'template', file), UNCOMMITTED);
+  }
   // Packing would install the dependencies first. The tests that use a Git URL cover that.
   symlinkSync(resolve('node_modules'), join(parent, 'template/node_modules'));
   return join(parent, (await $`npm pack --silent ./template`).stdout);
