@@ -20,7 +20,7 @@ export async function bootService(module: Type) {
   executor.start = (given) => void (assigned = given);
 
   async function join() {
-    workers.start();
+    await workers.start();
     const joined = async () => (await app.get(Health).report()).status === 'ok';
     if (!(await until(joined, 120_000, 50))) throw new Error('Could not join the consumer groups');
   }
