@@ -35,7 +35,7 @@ export function watchPool(pool: pg.Pool, handlersWaitMs?: number): void {
     client.borrower = undefined;
     client.dropDeferred();
     // TypeORM lets one go whose ROLLBACK a subscriber has prevented. The next borrower would commit it.
-    if (client.restsInTransaction) void client.end();
+    if (client.owesRollback) void client.end();
   });
 
   /** The wait also times out when the pool is full of connections that the server never answers. */

@@ -46,6 +46,8 @@ export class Connection extends PipeliningClient {
   borrower: Borrower | undefined;
   /** Asked of the server, because a pooler gives pg a made-up `processID`. */
   backendPid = 0;
+  /** From when TypeORM announces a rollback until it has made it. */
+  owesRollback = false;
 
   private readonly session: SessionSettings;
   private readonly guest: ConnectionConfig['guest'];
@@ -76,11 +78,6 @@ export class Connection extends PipeliningClient {
   /** Whether the server has ended it, or is no longer the primary. */
   get isStale(): boolean {
     return this.lost || (this.readOnly && performance.now() >= this.staleAt);
-  }
-
-  /** While a query runs, the status is not known yet. */
-  get restsInTransaction(): boolean {
-    return Reflect.get(this, 'readyForQuery') === true && this.getTransactionStatus() !== 'I';
   }
 
   /**

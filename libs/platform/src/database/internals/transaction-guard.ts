@@ -2,6 +2,7 @@ import { Injectable } from '@nestjs/common';
 import type { EntitySubscriberInterface, QueryRunner } from 'typeorm';
 import { ServiceDataSource } from '../database.js';
 import { Level } from '../../execution/level.js';
+import { Connection } from './connection.js';
 
 interface TransactionEvent {
   queryRunner: QueryRunner;
@@ -23,10 +24,12 @@ export class TransactionGuard implements EntitySubscriberInterface {
 
   beforeTransactionRollback({ queryRunner }: TransactionEvent): void {
     this.rollingBack.add(queryRunner);
+    noteRollback(queryRunner, true);
   }
 
   afterTransactionRollback({ queryRunner }: TransactionEvent): void {
     this.rollingBack.delete(queryRunner);
+    noteRollback(queryRunner, false);
     if (!queryRunner.isTransactionActive) Level.forget(queryRunner);
   }
 
@@ -45,4 +48,9 @@ export class TransactionGuard implements EntitySubscriberInterface {
     if (!this.rollingBack.has(runner)) return;
     throw new Error('The transaction is rolling back, and takes no more queries');
   }
+}
+
+function noteRollback(runner: QueryRunner, isOwed: boolean): void {
+  const connection: unknown = Reflect.get(runner, 'databaseConnection');
+  if (connection instanceof Connection) connection.owesRollback = isOwed;
 }
