@@ -64,7 +64,7 @@ export class Connection extends PipeliningClient {
     this.guest = config.guest;
     this.session = this.guest ? {} : session;
     this.connection.on('readyForQuery', ({ status }: { status: string }) => {
-      if (status === 'I') this.isLimited = false;
+      if (status === 'I') this.isLimited = this.owesRollback = false;
     });
     this.on('error', (error) => this.noteLoss(error));
     this.connection.on('errorMessage', (error: pg.DatabaseError) => this.noteError(error));
