@@ -4,7 +4,7 @@ import { isoDate } from '../topic/iso-date.js';
 import { describeError } from '../util/errors.js';
 import { JsonCodec } from '../util/json-codec.js';
 import { checkOptionNames } from '../util/option-names.js';
-import { DEFAULT_QUEUE } from './job.js';
+import { DEFAULT_QUEUE, type Tenant } from './job.js';
 import type { Policy } from './policy.js';
 import { scheduleOf } from './schedule.js';
 
@@ -14,6 +14,13 @@ export interface JobOptions<T> {
   schema: z.ZodType<T>;
   /** Gives a payload's group. Jobs of one queue and group run one at a time, in order. */
   group: (payload: T) => string;
+  /**
+   * Gives a payload's tenant. The tenants that have work take turns, however many groups each has.
+   *
+   * @example
+   * fairBy: (mail) => mail.tenant
+   */
+  fairBy?: (payload: T) => Tenant;
   /** The namespace of its groups. Default `default`, which message handlers share. */
   queue?: string;
   /** How often a job is tried, how long it may take, and how many run at once. */
@@ -43,6 +50,8 @@ export interface JobDefinition<T = unknown> {
   readonly schedule?: Cron;
   /** Gives the group of the job that has this payload. */
   group(payload: T): string;
+  /** Gives its tenant. */
+  fairBy?(payload: T): Tenant;
 }
 
 /**
@@ -56,14 +65,16 @@ export interface JobDefinition<T = unknown> {
  * });
  */
 export function defineJob<T>(type: string, options: JobOptions<T>): JobDefinition<T> {
-  checkOptionNames(`Job "${type}"`, options, ['schema', 'group', 'queue', 'policy', 'formerNames']);
-  const { schema, group, queue = DEFAULT_QUEUE, policy = {}, formerNames = [] } = options;
+  const names = ['schema', 'group', 'fairBy', 'queue', 'policy', 'formerNames'] as const;
+  checkOptionNames(`Job "${type}"`, options, names);
+  const { schema, group, fairBy, queue = DEFAULT_QUEUE, policy = {}, formerNames = [] } = options;
   return {
     type: checkName('Job type', type),
     queue: checkName('Queue', queue),
     formerNames: formerNames.map((name) => checkName('Former name', name)),
     policy,
     group,
+    fairBy: checkFairBy(`job "${type}"`, fairBy),
     codec: new JsonCodec(`payload for job "${type}"`, schema),
   };
 }
@@ -127,6 +138,11 @@ function checkZone(type: string, timeZone: string): string {
       cause,
     });
   }
+}
+
+export function checkFairBy<FairBy>(owner: string, fairBy: FairBy): FairBy {
+  if (fairBy === undefined || typeof fairBy === 'function') return fairBy;
+  throw new TypeError(`The "fairBy" of ${owner} must be a function, as in (it) => it.tenant`);
 }
 
 /** Names with a colon are left for the library's own types and queues. */

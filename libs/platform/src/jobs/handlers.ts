@@ -1,4 +1,5 @@
 import { Injectable } from '@nestjs/common';
+import { isDeepStrictEqual } from 'node:util';
 import type { SpanStart } from '../observability/tracing.js';
 import type { JobDefinition, Tick } from './define-job.js';
 import { RetryLater } from './errors.js';
@@ -44,6 +45,7 @@ export class Handlers {
         throw new Error(`The job types "${other}" and "${type}" both claim the name "${name}"`);
       }
     }
+    this.checkLimit(handler);
     for (const name of formerNames) this.renamed.set(name, type);
     this.byType.set(type, handler);
   }
@@ -54,6 +56,15 @@ export class Handlers {
 
   get(type: string): Handler {
     return this.byType.get(type) ?? waitForNewerRelease(type);
+  }
+
+  private checkLimit({ type, policy: { limit } }: Handler): void {
+    if (!limit?.name) return;
+    const other = this.all().find((it) => it.policy.limit?.name === limit.name);
+    if (!other || isDeepStrictEqual(other.policy.limit, limit)) return;
+    throw new Error(
+      `"${other.type}" and "${type}" give the limit "${limit.name}" different rates. Define it once.`,
+    );
   }
 }
 

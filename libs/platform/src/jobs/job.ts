@@ -1,9 +1,12 @@
 import { createHash } from 'node:crypto';
+import { inspect } from 'node:util';
 import type { WorkContext } from '../observability/context.js';
 import { partitionOf } from '../util/partition.js';
 
 export const ORIGINS = 100;
 export const DEFAULT_QUEUE = 'default';
+/** Jobs that have no tenant share the turn of this one. */
+export const NO_TENANT = '';
 
 const MAX_GROUP_BYTES = 200;
 
@@ -17,6 +20,8 @@ export interface GroupRef {
 /** Says that a group may have work, probably of this type. It is safe to lose or to repeat. */
 export interface Hint extends GroupRef {
   type: string;
+  /** What the type's `fairBy` gave, as `tenantOf` stores it. */
+  tenant?: string | null;
 }
 
 /** A job on its way into the table. `payload` and `meta` are JSON. */
@@ -103,6 +108,17 @@ export function contextOf(jobs: { meta: string | null }[]): WorkContext | undefi
 export function groupRef(queue: string, key: string | Buffer): GroupRef {
   const group = typeof key === 'string' && fitsIndex(key) ? key : hashed(key);
   return { origin: partitionOf(group, ORIGINS), queue, group };
+}
+
+/** Whose turn a job takes. Jobs with none share one turn. */
+export type Tenant = string | number | bigint | null | undefined;
+
+/** What to store for the answer of a `fairBy`. */
+export function tenantOf(answer: Tenant): string | undefined {
+  if (answer === undefined || answer === null || answer === NO_TENANT) return undefined;
+  if (typeof answer === 'string') return fitsIndex(answer) ? answer : hashed(answer);
+  if (typeof answer === 'number' || typeof answer === 'bigint') return tenantOf(String(answer));
+  throw new TypeError(`A tenant must be text or a number, not ${inspect(answer, { depth: 0 })}`);
 }
 
 /** Unique for each group, since no queue has a space in its name. */

@@ -10,6 +10,7 @@ test('the defaults', () => {
     timeoutMs: 30_000,
     keep: 'all',
     commit: 'own',
+    priority: 0,
   };
   expect(resolvePolicy('A.b', {}, false)).toEqual({ ...common, concurrency: 100, batch: 1 });
   expect(resolvePolicy('A.b', {}, true)).toEqual({ ...common, concurrency: 4, batch: 500 });

@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import type { Backoff } from '../util/backoff.js';
 import { isDuration, toMillis, type Duration } from '../util/duration.js';
+import type { Limit, Rate } from './limits/define-limit.js';
 
 /**
  * How often a job is tried, how long it may take, and how many run at once. Set it as `policy` in a
@@ -30,8 +31,12 @@ export interface Policy {
   keep?: 'all' | 'latest';
   /** Calls of the handler at once, in one instance. Default 100, or 4 for a batch handler. */
   concurrency?: number;
-  /** The whole service's pace. Each instance takes the share of the origins that it owns. */
-  rateLimit?: { jobs: number; per: Duration };
+  /** A rate that the type shares with all others that name it, from `defineLimit`. */
+  limit?: Limit;
+  /** Among the types that share its `limit`, a higher one goes first. Default 0. */
+  priority?: number;
+  /** A limit that the type has to itself, over all instances. */
+  rateLimit?: Rate;
   /** The largest batch for a batch handler. Default 500. */
   batch?: number;
   /**
@@ -45,6 +50,13 @@ export interface Policy {
   commit?: 'own' | 'shared';
 }
 
+export interface ResolvedLimit {
+  /** None for a type's own `rateLimit`. */
+  name?: string;
+  jobs: number;
+  perMs: number;
+}
+
 export interface ResolvedPolicy {
   attempts: number;
   backoff: Backoff;
@@ -53,7 +65,8 @@ export interface ResolvedPolicy {
   timeoutMs: number;
   keep: 'all' | 'latest';
   concurrency: number;
-  rateLimit: { jobs: number; perMs: number } | undefined;
+  limit: ResolvedLimit | undefined;
+  priority: number;
   batch: number;
   commit: 'own' | 'shared';
 }
@@ -66,6 +79,8 @@ const millis = z
   // setTimeout overflows soon after 24 days.
   .refine((value) => value > 0 && value <= toMillis('24d'), 'expected between 1ms and 24d');
 
+const RateSchema = z.strictObject({ jobs: whole, per: millis });
+
 const PolicySchema = z.strictObject({
   attempts: whole.or(z.literal(Infinity)).default(10),
   backoff: z
@@ -76,10 +91,17 @@ const PolicySchema = z.strictObject({
   timeout: millis.prefault('30s'),
   keep: z.enum(['all', 'latest']).default('all'),
   concurrency: whole.optional(),
-  rateLimit: z.strictObject({ jobs: whole, per: millis }).optional(),
+  limit: RateSchema.extend({ name: z.string('expected a limit from defineLimit') }).optional(),
+  priority: z.int().optional(),
+  rateLimit: RateSchema.optional(),
   batch: whole.optional(),
   commit: z.enum(['own', 'shared']).default('own'),
 });
+
+export function checkRate(limit: string, rate: Rate): void {
+  const { error } = RateSchema.safeParse(rate);
+  if (error) throw new TypeError(`The limit "${limit}" is invalid:\n${z.prettifyError(error)}`);
+}
 
 /** Checks a policy and fills in its defaults. `handler` is named in errors. */
 export function resolvePolicy(handler: string, policy: Policy, batched: boolean): ResolvedPolicy {
@@ -87,7 +109,16 @@ export function resolvePolicy(handler: string, policy: Policy, batched: boolean)
   if (!result.success) {
     throw new TypeError(`The policy of ${handler} is invalid:\n${z.prettifyError(result.error)}`);
   }
-  const { backoff, timeout, concurrency, rateLimit, batch, ...rest } = result.data;
+  const { backoff, timeout, concurrency, limit, priority, rateLimit, batch, ...rest } = result.data;
+  if (limit && rateLimit) {
+    throw new TypeError(`The policy of ${handler} has a "limit" and a "rateLimit". Keep one.`);
+  }
+  if (priority !== undefined && !limit) {
+    throw new TypeError(
+      `The policy of ${handler} has a "priority", which ranks the types that share a limit, but no "limit".`,
+    );
+  }
+  const rate = limit ?? rateLimit;
   if (batch !== undefined && !batched) {
     throw new TypeError(
       `${handler} takes one payload, but its policy sets "batch". Use @OnJobBatch or @OnMessageBatch.`,
@@ -101,7 +132,8 @@ export function resolvePolicy(handler: string, policy: Policy, batched: boolean)
     backoff: { initialMs: backoff.initial, maxMs: Math.max(backoff.initial, backoff.max) },
     timeoutMs: timeout,
     concurrency: concurrency ?? (batched ? 4 : 100),
-    rateLimit: rateLimit && { jobs: rateLimit.jobs, perMs: rateLimit.per },
+    limit: rate && { name: limit?.name, jobs: rate.jobs, perMs: rate.per },
+    priority: priority ?? 0,
     batch: batched ? (batch ?? 500) : 1,
   };
 }

@@ -147,10 +147,10 @@ export class Operator {
       metaOf(letter).source as MessageSource,
     );
     if (!admission) return { settled: true };
-    const { outcome, group } = admission;
-    return typeof group === 'string'
-      ? { ...outcome, to: groupRef(subscription.queue, group) }
-      : outcome;
+    const { outcome, group, tenant } = admission;
+    if ('error' in outcome) return outcome;
+    const to = typeof group === 'string' ? groupRef(subscription.queue, group) : undefined;
+    return { ...outcome, to, tenant };
   }
 
   private announce(groups: Hint[], result: ActionResult): void {
@@ -187,7 +187,8 @@ export class Operator {
  * A dead letter becomes a job, stays dead, or is settled: it was a batch whose messages are now
  * stored, or a message that the filter now drops.
  */
-type Readmission = { payload: string; to?: GroupRef } | { error: string } | { settled: true };
+type Readmission =
+  { payload: string; to?: GroupRef; tenant?: string } | { error: string } | { settled: true };
 
 interface ReplayedPage {
   revived: Hint[];

@@ -28,7 +28,7 @@ type Call = (step: Step) => Promise<void>;
 /** The steps that one message could be for. The process's status decides which. */
 export type Calls = Partial<Record<MessageStep['kind'], Call>>;
 
-type Message = Pick<NewJob, 'id' | 'type' | 'payload' | 'meta' | 'timer'>;
+type Message = Pick<NewJob, 'id' | 'type' | 'tenant' | 'payload' | 'meta' | 'timer'>;
 
 /**
  * Takes a process through one job, in that job's transaction.
@@ -96,6 +96,7 @@ export class StepRunner {
       ...groupRef(process.queue, id),
       id: message.id,
       type: message.type,
+      tenant: message.tenant,
       payload: message.payload,
       meta: message.meta,
       // The process's own timer can still be cancelled after its move. A copy of a source's cannot.

@@ -66,6 +66,8 @@ export class Drainer {
 
   private async withExecutor(work: () => Promise<void>): Promise<void> {
     const executor = this.app.get(Executor);
+    // The test's clock does not move a limit's, so what earlier drains used is forgotten.
+    await this.dataSource.query('DELETE FROM waybill.rate_limit');
     executor.start(() => ALL_ORIGINS);
     try {
       await work();

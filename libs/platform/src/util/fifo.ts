@@ -7,6 +7,15 @@ export class Fifo<Item> {
     return this.items[this.head];
   }
 
+  get size(): number {
+    return this.items.length - this.head;
+  }
+
+  /** Takes the newest item. There must be one. */
+  pop(): Item {
+    return this.items.pop() as Item;
+  }
+
   push(item: Item): void {
     this.items.push(item);
   }

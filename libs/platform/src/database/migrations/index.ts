@@ -1,3 +1,4 @@
+import { AddTenantsAndLimits1798700000000 } from './add-tenants-and-limits.js';
 import { CreateConsumerStart1798413600000 } from './create-consumer-start.js';
 import { CreateFinishOne1798500000000 } from './create-finish-one.js';
 import { CreateInboxGenerations1798460000000 } from './create-inbox-generations.js';
@@ -27,4 +28,5 @@ export const LIBRARY_MIGRATIONS = [
   MoveStateToColumns1798600000000,
   RememberSchedules1798600010000,
   CreateOwner1798600020000,
+  AddTenantsAndLimits1798700000000,
 ];

@@ -10,7 +10,14 @@ const MAX_UNSENT = 50_000;
 const QUIET_MS = 10;
 
 /** `changed` marks a group that an operator has altered. */
-type Entry = [origin: number, queue: string, group: string, type: string, changed?: true];
+type Entry = [
+  origin: number,
+  queue: string,
+  group: string,
+  type: string,
+  tenant?: string | null,
+  changed?: true,
+];
 
 export interface HintReceiver {
   owns(origin: number): boolean;
@@ -68,13 +75,16 @@ export class Hints {
   }
 
   private receive(payload: string): void {
-    for (const [origin, queue, group, type, changed = false] of JSON.parse(payload) as Entry[]) {
-      this.receiver?.hint({ origin, queue, group, type }, changed);
+    for (const entry of JSON.parse(payload) as Entry[]) {
+      const [origin, queue, group, type, tenant, changed = false] = entry;
+      this.receiver?.hint({ origin, queue, group, type, tenant }, changed);
     }
   }
 }
 
-function entryOf({ origin, queue, group, type }: Hint, changed: boolean): string {
+function entryOf({ origin, queue, group, type, tenant }: Hint, changed: boolean): string {
   const entry: Entry = [origin, queue, group, type];
-  return JSON.stringify(changed ? [...entry, true] : entry);
+  if (changed) entry.push(tenant, true);
+  else if (tenant) entry.push(tenant);
+  return JSON.stringify(entry);
 }

@@ -4,9 +4,10 @@ import type { EntityManager } from 'typeorm';
 import { contextToStore } from '../../observability/context.js';
 import { currentTrace } from '../../observability/tracing.js';
 import { delayMillis, type Delay } from '../../util/duration.js';
+import { describeError } from '../../util/errors.js';
 import { checkOptionNames } from '../../util/option-names.js';
 import type { JobDefinition } from '../define-job.js';
-import { groupRef, metaText } from '../job.js';
+import { groupRef, metaText, tenantOf } from '../job.js';
 import { runningTimers, storedKey } from '../timers.js';
 import { TransactionBuffers } from './transaction-buffers.js';
 
@@ -47,7 +48,8 @@ export class Jobs {
     const id = randomUUID();
     const meta = metaText({ ...currentTrace(), context: contextToStore() });
     const delayMs = delayMillis(delay);
-    const job = { ...groupRef(queue, group), id, type, payload: text, meta, delayMs };
+    const tenant = definition.fairBy && tenantFor(definition, payload);
+    const job = { ...groupRef(queue, group), id, type, tenant, payload: text, meta, delayMs };
     if (key === undefined && at === undefined) {
       await this.buffers.add(tx, job);
     } else {
@@ -80,6 +82,15 @@ export class Jobs {
 
 function namesOf({ type, formerNames = [] }: JobDefinition): string[] {
   return [type, ...formerNames];
+}
+
+function tenantFor<T>(definition: JobDefinition<T>, payload: T): string | undefined {
+  try {
+    return tenantOf(definition.fairBy?.(payload));
+  } catch (cause) {
+    const problem = `The "fairBy" of job "${definition.type}" failed: ${describeError(cause)}`;
+    throw new TypeError(problem, { cause });
+  }
 }
 
 function keyOf(type: string, key: unknown): string {

@@ -20,7 +20,10 @@ import { Sweeper } from './sweeper.js';
 /** Runs the jobs of the origins that this instance holds leases for. */
 @Injectable()
 export class Executor {
-  private parts: { leases: LeaseKeeper; sweeper: Sweeper; leasePool: StatementPool } | undefined;
+  private parts:
+    | { leases: LeaseKeeper; scheduler: Scheduler; sweeper: Sweeper; leasePool: StatementPool }
+    | undefined;
+  private paused: ReadonlySet<string> = new Set();
 
   constructor(
     private readonly identity: AppIdentity,
@@ -38,6 +41,7 @@ export class Executor {
     const help = 'Origins whose jobs this instance runs';
     metrics.collected('origins_owned', help, [], (gauge) => gauge.set(this.origins().length));
     health.register('leases', { critical: false, check: () => this.parts?.leases.loop.problem });
+    health.register('jobs', { critical: false, check: () => this.parts?.scheduler.problem() });
   }
 
   origins(): number[] {
@@ -65,17 +69,26 @@ export class Executor {
       leases,
       reporter: new Reporter(this.metrics, () => leases.origins().length > 0),
       onBackoff: (delayMs) => this.dueJobs.loop.wake(delayMs),
-      onRoom: (): void => sweeper.loop.wake(),
+      onRoom: (): void => sweeper.look(),
     });
+    scheduler.pause(this.paused);
     const sweeper = new Sweeper(pool, scheduler, () => leases.origins());
     this.hints.receiver = {
       owns: (origin) => leases.get(origin) !== undefined,
       hint: (hint, changed) => scheduler.groups.hint(hint, { changed }),
       sweep: () => sweeper.sweep(),
     };
-    this.parts = { leases, sweeper, leasePool };
+    this.parts = { leases, scheduler, sweeper, leasePool };
     leases.loop.start();
     sweeper.loop.start();
+  }
+
+  /** From now on no job of these types starts here, and those of all others do. */
+  pause(types: ReadonlySet<string>): void {
+    const resumes = [...this.paused].some((type) => !types.has(type));
+    this.paused = new Set(types);
+    this.parts?.scheduler.pause(types);
+    if (resumes) this.parts?.sweeper.sweep();
   }
 
   /** Acts on a new assignment now, and not at the next renewal. */
@@ -86,9 +99,9 @@ export class Executor {
   /** Finishes or aborts what is running, then releases the leases. */
   async stop(): Promise<void> {
     if (!this.parts) return;
-    const { leases, sweeper, leasePool } = this.parts;
+    const { leases, scheduler, sweeper, leasePool } = this.parts;
     this.parts = undefined;
     await Promise.all([leases.stop(), sweeper.loop.stop()]);
-    await leasePool.close();
+    await Promise.all([scheduler.stop(), leasePool.close()]);
   }
 }

@@ -5,6 +5,8 @@ import type { Lease } from '../leases/lease-keeper.js';
 export interface Group extends Readonly<GroupRef> {
   readonly lease: Lease;
   readonly epoch: string;
+  /** Whose turn it takes: its head's, once that is read. */
+  readonly tenant: string;
   /** Read ahead, from the head on. */
   readonly jobs: readonly Job[];
   /** Whether the table may hold jobs that `jobs` does not. */

@@ -1,12 +1,14 @@
-import { groupId, type Hint, type Job } from '../job.js';
+import { groupId, NO_TENANT, type Hint, type Job } from '../job.js';
 import type { LeaseKeeper } from '../leases/lease-keeper.js';
 import type { Group, Slice } from './group.js';
-import type { Lane, Lanes } from './lane.js';
+import type { Lane } from './lane.js';
+import type { Lanes } from './lanes.js';
 
 interface Held extends Group {
   readonly id: string;
   /** The lane that it counts against. */
   lane: Lane;
+  tenant: string;
   jobs: Job[];
   more: boolean;
   /** Whether `jobs` may hold one that the table does not. */
@@ -47,7 +49,7 @@ export class Groups {
   /** Takes groups that `lane` wants into memory, to be read. */
   admit(lane: Lane, wanted: Map<string, Hint>): Group[] {
     const admitted: Group[] = [];
-    for (const [id, { origin, queue, group: key }] of wanted) {
+    for (const [id, { origin, queue, group: key, tenant }] of wanted) {
       const known = this.held.get(id);
       const lease = this.leases.get(origin);
       if (known) known.more = true;
@@ -60,15 +62,17 @@ export class Groups {
         lease,
         epoch: lease.epoch,
         lane,
+        tenant: tenant ?? NO_TENANT,
         jobs: [],
         more: false,
         stale: false,
         alone: false,
       };
       this.held.set(id, group);
-      lane.enter();
+      lane.enter(group);
       admitted.push(group);
     }
+    for (const group of lane.takeSurplus()) this.drop(group);
     return admitted;
   }
 
@@ -111,15 +115,16 @@ export class Groups {
     const from = group.lane;
     const to = head && head.type !== from.handler.type ? this.lanes.of(head.type) : from;
     const valid = this.mayRun(group);
-    from.leave();
+    from.leave(group);
+    if (head) group.tenant = head.tenant ?? NO_TENANT;
     if (head && valid && (to === from || to.takesGroups)) {
       group.lane = to;
-      to.enter();
+      to.enter(group);
       to.queue(group);
     } else {
       this.held.delete(group.id);
-      const { origin, queue } = group;
-      const hint = { origin, queue, group: group.group, type: to.handler.type };
+      const { origin, queue, tenant } = group;
+      const hint = { origin, queue, group: group.group, type: to.handler.type, tenant };
       if (head || group.more || !valid) this.hint(hint);
     }
     this.onChange();

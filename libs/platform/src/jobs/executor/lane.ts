@@ -1,113 +1,126 @@
 import { backoffDelay } from '../../util/backoff.js';
-import { Fifo } from '../../util/fifo.js';
-import type { Handler, Handlers } from '../handlers.js';
-import type { Hint, Job } from '../job.js';
-import { isSuspect } from './crash-guard.js';
+import { Turns } from '../../util/turns.js';
+import type { Handler } from '../handlers.js';
+import { NO_TENANT, type Hint } from '../job.js';
+import { cutBatch, takeBatch } from './batch.js';
 import type { Batch, Group } from './group.js';
-import { RateLimiter } from './rate-limiter.js';
+import { Seats } from './seats.js';
+import { Wanted } from './wanted.js';
 
-// Together these bound a lane's memory, whatever waits in the table.
-const MAX_WANTED = 20_000;
+// With the bound on what is wanted, these bound a lane's memory, whatever waits in the table.
 const MAX_GROUPS = 2000;
 const READ_AHEAD_JOBS = 20_000;
 const GROUPS_PER_READ = 500;
-const MAX_BATCH_BYTES = 4_000_000;
 
 const AFTER_OUTAGE = { initialMs: 250, maxMs: 2000 };
 
 /**
  * One job type's share of the scheduler: the groups waiting to be read, and those waiting to run.
- * Each type has its own limits, so a type that hangs or floods cannot crowd another out.
+ * Each type has its own limits, so a type that hangs or floods cannot crowd another out. In both
+ * lines the tenants take turns. Without `fairBy`, all of a type's jobs are one tenant's.
  */
 export class Lane {
-  private readonly capacity: number;
-  private readonly runLimiter: RateLimiter | undefined;
-  private readonly readLimiter: RateLimiter | undefined;
-  private readonly wanted = new Map<string, Hint>();
-  private readonly ready = new Fifo<Group>();
+  readonly wanted: Wanted;
+  /** Since when it has had work and started none, by `performance.now()`. */
+  stalledSince: number | undefined;
+
+  private readonly seats: Seats;
+  /** Tenants whose wanted groups are read even though the lane is full. */
+  private readonly owed = new Set<string>();
+  private readonly ready = new Turns<Group>();
   private readonly reruns: Batch[] = [];
-  /** Groups in memory that count against this lane. */
-  private size = 0;
   private running = 0;
-  private turnedAway = false;
+  private gathersUntil = 0;
   /** Rests in a row that outages have caused. */
   private rests = 0;
   private restsUntil = 0;
 
   constructor(
     readonly handler: Handler,
-    share: () => number,
+    onTurnedAway: () => void,
   ) {
-    const { policy, gatherMs } = handler;
-    this.runLimiter = policy.rateLimit && new RateLimiter(policy.rateLimit, share);
-    this.readLimiter = gatherMs
-      ? new RateLimiter({ jobs: 1, perMs: gatherMs }, () => 1)
-      : undefined;
-    this.capacity = Math.max(MAX_GROUPS, 2 * policy.concurrency);
-  }
-
-  get takesHints(): boolean {
-    return this.wanted.size < MAX_WANTED;
+    this.wanted = new Wanted(onTurnedAway);
+    this.seats = new Seats(Math.max(MAX_GROUPS, 2 * handler.policy.concurrency));
   }
 
   /** Groups arrive from other lanes too, as their heads change type. */
   get takesGroups(): boolean {
-    return this.size < 2 * this.capacity;
+    return this.seats.taken < 2 * this.seats.capacity;
   }
 
-  /** Whether a hint was turned away, so that only a sweep can find its group. */
-  get overflowed(): boolean {
-    return this.turnedAway;
+  get hasWork(): boolean {
+    return this.ready.size > 0 || this.reruns.length > 0;
+  }
+
+  get hasSlot(): boolean {
+    return this.running < this.handler.policy.concurrency;
   }
 
   /** How far to read into each group: deep when they are few. */
   get depth(): number {
     if (this.handler.policy.keep === 'latest') return 2;
-    const groups = Math.min(this.capacity, this.size + this.wanted.size);
+    const groups = Math.min(this.seats.capacity, this.seats.taken + this.wanted.size);
     return Math.max(2, Math.min(1000, Math.floor(READ_AHEAD_JOBS / groups)));
   }
 
-  /** Puts a group in line to be read. A sweep, which waits for room first, insists. */
-  want(id: string, { origin, queue, group, type }: Hint, insist: boolean): void {
-    if (this.wanted.has(id)) return;
-    // Copied, because a hint may be a whole job, whose payload must not stay in memory.
-    if (insist || this.takesHints) this.wanted.set(id, { origin, queue, group, type });
-    else this.turnedAway = true;
-  }
-
-  /** A sweep has begun that will find the groups whose hints were turned away so far. */
-  swept(): void {
-    this.turnedAway = false;
+  /** Puts a group in line to be read. */
+  want(id: string, hint: Hint, insist: boolean): void {
+    this.wanted.add(id, hint, insist);
+    this.noteDebt(hint.tenant ?? NO_TENANT);
   }
 
   /** How long until `takeWanted` may be called. `Infinity` if that is not a matter of time. */
   millisUntilRead(): number {
-    const count = Math.min(this.wanted.size, GROUPS_PER_READ);
-    if (count === 0 || this.size + count > this.capacity) return Infinity;
-    return this.millisUntil(count < GROUPS_PER_READ ? this.readLimiter : undefined);
+    const { size } = this.wanted;
+    if (size === 0 || (this.isFull && this.owed.size === 0)) return Infinity;
+    return this.millisUntil(size < GROUPS_PER_READ ? this.gathersUntil : 0);
   }
 
   /** The next groups to read, by id. */
   takeWanted(): Map<string, Hint> {
-    if (this.wanted.size < GROUPS_PER_READ) this.readLimiter?.spend(1);
+    const { wanted, owed, seats, handler } = this;
+    if (handler.gatherMs && wanted.size < GROUPS_PER_READ) {
+      this.gathersUntil = performance.now() + handler.gatherMs;
+    }
     const taken = new Map<string, Hint>();
-    for (const [id, hint] of this.wanted) {
-      this.wanted.delete(id);
-      if (taken.set(id, hint).size === GROUPS_PER_READ) break;
+    if (!this.isFull) {
+      while (taken.size < GROUPS_PER_READ && wanted.moveTo(taken));
+      if (wanted.size === 0) owed.clear();
+      return taken;
+    }
+    const each = Math.ceil(GROUPS_PER_READ / owed.size);
+    for (const tenant of owed) {
+      owed.delete(tenant);
+      let count = Math.min(each, seats.owedTo(tenant));
+      while (count-- > 0 && wanted.moveTo(taken, tenant));
+      if (taken.size >= GROUPS_PER_READ) break;
     }
     return taken;
   }
 
-  enter(): void {
-    this.size++;
+  /** Takes the waiting groups that must leave memory, now that other tenants have their seats. */
+  takeSurplus(): Group[] {
+    const groups: Group[] = [];
+    const over = this.seats.taken - this.seats.capacity;
+    if (over <= 0) return groups;
+    for (const [tenant, surplus] of this.seats.surpluses()) {
+      const count = Math.min(surplus, over - groups.length, this.ready.countOf(tenant));
+      for (let n = 0; n < count; n++) groups.push(this.ready.takeNewestOf(tenant) as Group);
+    }
+    return groups;
   }
 
-  leave(): void {
-    this.size--;
+  enter({ tenant }: Group): void {
+    this.seats.take(tenant);
+  }
+
+  leave({ tenant }: Group): void {
+    this.seats.leave(tenant);
+    this.noteDebt(tenant);
   }
 
   queue(group: Group): void {
-    this.ready.push(group);
+    this.ready.push(group.tenant, group);
   }
 
   /** What is to run again goes first, having had its turn already. */
@@ -117,32 +130,21 @@ export class Lane {
 
   /** How long until `takeBatch` may be called. `Infinity` if that is not a matter of time. */
   millisUntilRun(): number {
-    const hasWork = this.ready.first !== undefined || this.reruns.length > 0;
-    const hasSlot = this.running < this.handler.policy.concurrency;
-    return hasWork && hasSlot ? this.millisUntil(this.runLimiter) : Infinity;
+    return this.hasWork && this.hasSlot ? this.millisUntil(0) : Infinity;
   }
 
-  /** Takes groups in turn, for one call of the handler. */
-  takeBatch(): Batch {
+  /** The work for one call of the handler, with at most `allowed` jobs. */
+  takeBatch(allowed = Infinity): Batch {
+    this.stalledSince = undefined;
     const rerun = this.reruns.shift();
-    if (rerun) return rerun;
-
-    const batch: Batch = [];
-    const allowed = this.runLimiter?.available(performance.now()) ?? Infinity;
-    const room = { jobs: Math.min(allowed, this.handler.policy.batch), bytes: MAX_BATCH_BYTES };
-    for (let group; (group = this.ready.first);) {
-      const alone = group.alone || hasFailed(group.jobs[0] as Job);
-      if (alone && batch.length > 0) break;
-      this.ready.dropFirst();
-      batch.push({ group, jobs: this.takeJobs(group, room) });
-      if (alone || room.jobs <= 0 || room.bytes <= 0) break;
-    }
-    return batch;
+    if (!rerun) return takeBatch(this.ready, this.handler, allowed);
+    const [now, later] = cutBatch(rerun, allowed);
+    if (later.length > 0) this.reruns.unshift(later);
+    return now;
   }
 
-  takeSlot(jobs: number): void {
+  takeSlot(): void {
     this.running++;
-    this.runLimiter?.spend(jobs);
   }
 
   freeSlot(): void {
@@ -160,49 +162,16 @@ export class Lane {
     if (this.rests > 0 && performance.now() >= this.restsUntil) this.rests = 0;
   }
 
-  private millisUntil(limiter: RateLimiter | undefined): number {
-    if (this.rests === 0 && !limiter) return 0;
-    const now = performance.now();
-    if (now < this.restsUntil) return this.restsUntil - now;
-    return limiter && limiter.available(now) < 1 ? limiter.millisUntilNext() : 0;
+  private get isFull(): boolean {
+    return this.seats.taken + Math.min(this.wanted.size, GROUPS_PER_READ) > this.seats.capacity;
   }
 
-  private takeJobs({ jobs }: Group, room: { jobs: number; bytes: number }): Job[] {
-    const taken: Job[] = [];
-    for (const job of jobs) {
-      if (job.type !== this.handler.type || (taken.length > 0 && hasFailed(job))) break;
-      taken.push(job);
-      room.bytes -= job.bytes;
-      if (--room.jobs <= 0 || room.bytes <= 0) break;
-      if (hasFailed(job) || this.handler.policy.keep === 'latest') break;
-    }
-    return taken;
+  private noteDebt(tenant: string): void {
+    if (this.wanted.countOf(tenant) > 0 && this.seats.owedTo(tenant) > 0) this.owed.add(tenant);
   }
-}
 
-/** The lanes, each made when its type is first met. */
-export class Lanes {
-  readonly all: Lane[] = [];
-
-  private readonly byType = new Map<string, Lane>();
-
-  constructor(
-    private readonly handlers: Handlers,
-    /** This instance's share of the origins. */
-    private readonly share: () => number,
-  ) {}
-
-  of(name: string): Lane {
-    const type = this.handlers.renamed.get(name) ?? name;
-    let lane = this.byType.get(type);
-    if (!lane) {
-      this.all.push((lane = new Lane(this.handlers.get(type), this.share)));
-      this.byType.set(type, lane);
-    }
-    return lane;
+  private millisUntil(moment: number): number {
+    if (this.rests === 0 && moment === 0) return 0;
+    return Math.max(0, Math.max(moment, this.restsUntil) - performance.now());
   }
-}
-
-function hasFailed(job: Job): boolean {
-  return job.attempts > 0 || job.refused || isSuspect(job);
 }

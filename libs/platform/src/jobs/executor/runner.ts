@@ -32,6 +32,8 @@ export interface Run {
   readonly handler: Handler;
   readonly batch: Batch;
   readonly attempt: Attempt;
+  /** Tells the type's limit that the jobs begin. */
+  readonly onCall?: () => void;
 }
 
 /** Calls a handler, and says what became of each group in its batch. It changes no group. */
@@ -44,12 +46,12 @@ export class Runner {
     private readonly handlers: Handlers,
   ) {}
 
-  newRun(handler: Handler, batch: Batch): Run {
+  newRun(handler: Handler, batch: Batch, onCall: Run['onCall']): Run {
     const { jobs, unshared } = batch[0] as Slice;
     // A job that has failed is likely to fail again, and would cost its neighbours a second run.
     const mayShare = handler.policy.commit === 'shared' && !unshared && jobs[0]?.attempts === 0;
     const attempt = new Attempt(handler, this.handlers, this.connections, mayShare);
-    return { handler, batch, attempt };
+    return { handler, batch, attempt, onCall };
   }
 
   /** Each group is in one of the outcomes. Rejects if the library itself fails. */
@@ -123,6 +125,7 @@ export class Runner {
 
   private async call(run: Run, jobs: Job[], watched: boolean): Promise<Outcome[]> {
     const { handler, batch, attempt } = run;
+    run.onCall?.();
     const startedAt = performance.now();
     const failure = await attempt.run(jobs);
     this.reporter.called(handler.type, performance.now() - startedAt);

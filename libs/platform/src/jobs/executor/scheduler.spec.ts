@@ -36,7 +36,8 @@ it.each([
   const lease = {};
   const { groups } = new Scheduler({
     handlers,
-    leases: { get: () => lease, origins: () => [0] },
+    onRoom: () => {},
+    leases: { get: () => lease },
     reporter: new Reporter(new Metrics(), () => true),
   });
 

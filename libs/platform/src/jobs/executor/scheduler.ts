@@ -3,18 +3,21 @@ import type { StatementPool } from '../../database/statement-pool.js';
 import { settlesWithin } from '../../util/promises.js';
 import { JobLostError } from '../errors.js';
 import type { Handlers } from '../handlers.js';
-import { ORIGINS, type Job } from '../job.js';
+import type { Job } from '../job.js';
 import type { Lease, LeaseKeeper } from '../leases/lease-keeper.js';
+import { Limits, type Dispatcher } from '../limits/limits.js';
 import { readGroups } from '../sql/read-groups.js';
 import { Applier } from './applier.js';
 import type { Connections } from './connections.js';
 import { CrashGuard, holdsSuspect } from './crash-guard.js';
 import { jobsOf, type Batch, type Group } from './group.js';
 import { Groups } from './groups.js';
-import { Lanes, type Lane } from './lane.js';
+import type { Lane } from './lane.js';
+import { Lanes } from './lanes.js';
 import type { Outcome } from './outcome.js';
 import type { Reporter } from './reporter.js';
 import { Runner, type Run } from './runner.js';
+import { stallOf } from './stalls.js';
 
 /** How long a handover waits for outcomes to be stored. The fence makes it safe to go on. */
 const STORE_OUTCOME_MS = 1000;
@@ -23,11 +26,11 @@ export interface Surroundings {
   pool: StatementPool;
   connections: Connections;
   handlers: Handlers;
-  leases: Pick<LeaseKeeper, 'get' | 'origins'>;
+  leases: Pick<LeaseKeeper, 'get'>;
   reporter: Reporter;
   /** Called when a job has begun to wait for so long. */
   onBackoff: (delayMs: number) => void;
-  /** Called when a lane that has turned hints away has room again. */
+  /** Called when a lane has turned a hint away, or has made room for more. */
   onRoom: () => void;
 }
 
@@ -47,6 +50,7 @@ export class Scheduler {
 
   private readonly runner: Runner;
   private readonly applier: Applier;
+  private readonly limits: Limits<Lane>;
   private readonly reading = new Set<Lane>();
   // Not a Set: one that turns over this fast keeps deleted entries alive into V8's old generation.
   private readonly running: Running[] = [];
@@ -56,12 +60,32 @@ export class Scheduler {
   private alarm: { at: number; timer: NodeJS.Timeout } | undefined;
 
   constructor(private readonly around: Surroundings) {
-    const { pool, connections, handlers, leases, reporter, onBackoff } = around;
+    const { pool, connections, handlers, leases, reporter, onBackoff, onRoom } = around;
     const guard = new CrashGuard(pool);
-    this.lanes = new Lanes(handlers, () => leases.origins().length / ORIGINS);
+    this.lanes = new Lanes(handlers, onRoom);
+    this.limits = new Limits(pool, () => this.wake());
     this.groups = new Groups(this.lanes, leases, () => this.wake());
     this.runner = new Runner(pool, connections, guard, reporter, handlers);
     this.applier = new Applier(pool, this.groups, guard, reporter, onBackoff);
+  }
+
+  /** From now on no job of these types starts. */
+  pause(types: ReadonlySet<string>): void {
+    this.lanes.pause(types);
+    this.wake();
+  }
+
+  /** Says which types have work that does not start, and what it waits for. */
+  problem(): string | undefined {
+    const stalls = this.lanes.all.flatMap(
+      (lane) => stallOf(lane, this.limits.permitsOf(lane)?.problem) ?? [],
+    );
+    return stalls.join('; ') || undefined;
+  }
+
+  /** Call it once nothing runs. */
+  stop(): Promise<void> {
+    return this.limits.stop();
   }
 
   /** Resolves once nothing runs under the leases, aborting what is left after `graceMs`. */
@@ -100,7 +124,12 @@ export class Scheduler {
   private readonly pump = AsyncResource.bind(() => {
     this.pumpQueued = false;
     for (const lane of this.lanes.all) {
-      this.dispatch(lane);
+      if (this.lanes.isPaused(lane)) this.letGo(lane);
+      else if (!this.limits.permitsOf(lane)) while (this.isReady(lane)) this.startNext(lane);
+    }
+    this.limits.dispatch(this.dispatcher);
+    for (const lane of this.lanes.all) {
+      if (lane.hasWork) lane.stalledSince ??= performance.now();
       const wait = this.reading.has(lane) ? Infinity : lane.millisUntilRead();
       if (wait === 0) void this.read(lane);
       else this.wakeIn(wait);
@@ -109,8 +138,8 @@ export class Scheduler {
 
   private async read(lane: Lane): Promise<void> {
     const { pool, handlers, onRoom } = this.around;
-    if (!lane.takesHints || lane.overflowed) onRoom();
     const groups = this.groups.admit(lane, lane.takeWanted());
+    onRoom();
     if (groups.length === 0) return this.wake();
     const { depth } = lane;
     this.reading.add(lane);
@@ -118,7 +147,12 @@ export class Scheduler {
       read.forEach((jobs, at) =>
         this.groups.fill(groups[at] as Group, jobs, jobs.length === depth),
       );
-    const reading = { depth, type: lane.handler.type, renamed: handlers.renamed };
+    const reading = {
+      depth,
+      type: lane.handler.type,
+      renamed: handlers.renamed,
+      paused: this.lanes.paused,
+    };
     await readGroups(pool, groups, reading).then(fill, (error: unknown) =>
       this.applier.giveUp(lane, groups, error),
     );
@@ -126,35 +160,53 @@ export class Scheduler {
     this.wake();
   }
 
-  private dispatch(lane: Lane): void {
-    while (!this.isolating) {
-      const wait = lane.millisUntilRun();
-      if (wait > 0) return this.wakeIn(wait);
-      const batch = lane.takeBatch();
-      if (holdsSuspect(batch)) void this.startAlone(lane, batch);
-      else this.start(lane, batch);
-    }
+  private readonly dispatcher: Dispatcher<Lane> = {
+    isReady: (lane) => this.isReady(lane),
+    start: (lane, allowed) => this.startNext(lane, allowed),
+  };
+
+  /** Only the table holds a paused type's groups, so that a change to one of them is seen. */
+  private letGo(lane: Lane): void {
+    while (lane.hasWork) for (const { group } of lane.takeBatch()) this.groups.drop(group);
+  }
+
+  private isReady(lane: Lane): boolean {
+    if (this.isolating) return false;
+    const wait = lane.millisUntilRun();
+    if (wait > 0) this.wakeIn(wait);
+    return wait === 0;
+  }
+
+  private startNext(lane: Lane, allowed?: number): void {
+    const batch = this.runnable(lane.takeBatch(allowed));
+    if (batch.length === 0) return;
+    const onCall = this.limits.permitsOf(lane)?.spend(jobsOf(batch).length);
+    if (holdsSuspect(batch)) void this.startAlone(lane, batch, onCall);
+    else this.start(lane, batch, onCall);
   }
 
   /** Until a job's end is stored, a crash would count against it as if it were still running. */
-  private async startAlone(lane: Lane, batch: Batch): Promise<void> {
+  private async startAlone(lane: Lane, batch: Batch, onCall: Run['onCall']): Promise<void> {
     this.isolating = true;
     await this.applied(this.running);
-    this.start(lane, batch);
+    if (this.runnable(batch).length > 0) this.start(lane, batch, onCall);
+    else onCall?.();
     await this.applied(this.running);
     this.isolating = false;
     this.wake();
   }
 
-  private start(lane: Lane, candidates: Batch): void {
-    const batch = candidates.filter(({ group }) => {
+  private runnable(candidates: Batch): Batch {
+    return candidates.filter(({ group }) => {
       if (this.groups.mayRun(group)) return true;
       this.groups.drop(group);
       return false;
     });
-    if (batch.length === 0) return;
-    lane.takeSlot(jobsOf(batch).length);
-    const run = this.runner.newRun(lane.handler, batch);
+  }
+
+  private start(lane: Lane, batch: Batch, onCall: Run['onCall']): void {
+    lane.takeSlot();
+    const run = this.runner.newRun(lane.handler, batch, onCall);
     const ended = this.runner.run(run).then(
       (outcomes) => this.end(lane, running, outcomes),
       (error: unknown) => this.end(lane, running, [{ kind: 'broken', batch, error }]),
@@ -169,6 +221,7 @@ export class Scheduler {
     this.running[at] = this.running.at(-1) as Running;
     this.running.pop();
     lane.freeSlot();
+    running.run.onCall?.();
     for (const outcome of outcomes) this.applier.apply(lane, outcome);
     this.wake();
   }

@@ -35,10 +35,18 @@ export function newJobColumns(
   ];
 }
 
+/** For a column that few jobs have. `unnest` fills an empty array up with NULLs. */
+export function sparseColumn<Name extends string>(
+  jobs: { [Key in Name]?: string | null }[],
+  name: Name,
+): string | Buffer {
+  return jobs.some((job) => job[name]) ? textArray(jobs.map((job) => job[name] ?? null)) : '{}';
+}
+
 export const NEW_JOB_COLUMNS = 'origin, queue, group_key, id, type, meta, payload';
 
 /** What a job keeps as it moves from one table to another, besides its payload. */
-export const MOVED_COLUMNS = 'origin, queue, group_key, id, type, meta, timer, waited';
+export const MOVED_COLUMNS = 'origin, queue, group_key, id, type, tenant, meta, timer, waited';
 
 /** A row of `waybill.job` as a dead letter holds it. */
 export const PAYLOAD_BYTES =
@@ -69,7 +77,7 @@ export const IN_ITS_GROUP =
 /** True while the lease of `it` holds, and keeps it so until the statement commits. */
 export const STILL_OWNED = 'it.epoch = ANY ((SELECT waybill.fence($5))::bigint[])';
 
-export const HINT_COLUMNS = 'origin, queue, group_key AS "group", type';
+export const HINT_COLUMNS = 'origin, queue, group_key AS "group", type, tenant';
 
 /** Postgres refuses NUL in text, and an error can be of any length. */
 export function storableError(text: string): string {

@@ -1,8 +1,8 @@
-import { plainArray, textArray } from '../../database/arrays.js';
+import { plainArray } from '../../database/arrays.js';
 import type { Connection } from '../../database/internals/connection.js';
 import { chunkBy } from '../../util/chunk.js';
 import type { NewJob } from '../job.js';
-import { NEW_JOB_ARRAYS, NEW_JOB_COLUMNS, newJobColumns } from './columns.js';
+import { NEW_JOB_ARRAYS, NEW_JOB_COLUMNS, newJobColumns, sparseColumn } from './columns.js';
 
 export interface PendingJob extends NewJob {
   delayMs: number;
@@ -10,8 +10,8 @@ export interface PendingJob extends NewJob {
 
 const STATEMENT_BYTES = 16_000_000;
 
-const COLUMNS = `${NEW_JOB_COLUMNS}, timer, waited`;
-const ARRAYS = `${NEW_JOB_ARRAYS}, $7::text[], $8::text[], $9::text[]`;
+const COLUMNS = `${NEW_JOB_COLUMNS}, timer, waited, tenant`;
+const ARRAYS = `${NEW_JOB_ARRAYS}, $7::text[], $8::text[], $9::text[], $10::text[]`;
 
 const INSERT = {
   name: 'insert jobs',
@@ -25,7 +25,7 @@ const INSERT_DELAYED = {
   text: `
     INSERT INTO waybill.delayed_job (${COLUMNS}, due_at)
     SELECT ${COLUMNS}, statement_timestamp() + delay * interval '1 ms'
-    FROM unnest(${ARRAYS}, $10::float8[]) WITH ORDINALITY AS it (${COLUMNS}, delay, n)
+    FROM unnest(${ARRAYS}, $11::float8[]) WITH ORDINALITY AS it (${COLUMNS}, delay, n)
     ORDER BY n`,
 };
 
@@ -52,8 +52,6 @@ export function inStatements<T>(
 
 function columnsOf(jobs: NewJob[]): (string | Buffer)[] {
   const payloads = jobs.map((job) => job.payload);
-  // Few jobs have these, and `unnest` fills an empty array up with NULLs.
-  const sparse = (column: 'timer' | 'waited'): string | Buffer =>
-    jobs.some((job) => job[column]) ? textArray(jobs.map((job) => job[column] ?? null)) : '{}';
-  return [...newJobColumns(jobs, payloads), sparse('timer'), sparse('waited')];
+  const sparse = (['timer', 'waited', 'tenant'] as const).map((it) => sparseColumn(jobs, it));
+  return [...newJobColumns(jobs, payloads), ...sparse];
 }

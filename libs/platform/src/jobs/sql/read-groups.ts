@@ -14,16 +14,16 @@ const READ = {
     SELECT it.n::int, ahead.seq, id, nullif(type, $5), nullif(attempts, 0), nullif(starts, 0),
       nullif(waiting, false), nullif(refused IS NOT NULL, false), "createdAt", bytes,
       CASE WHEN plain AND bytes <= ${INLINE_BYTES} THEN payload END,
-      CASE WHEN plain AND bytes <= ${INLINE_BYTES} THEN meta END
+      CASE WHEN plain AND bytes <= ${INLINE_BYTES} THEN meta END, tenant
     FROM unnest($1::smallint[], $2::text[], $3::text[]) WITH ORDINALITY AS it (origin, queue, group_key, n),
     LATERAL (
-      SELECT seq, id, type, attempts, starts, payload, meta, refused, run_at IS NOT NULL AS waiting,
+      SELECT seq, id, type, tenant, attempts, starts, payload, meta, refused, run_at IS NOT NULL AS waiting,
         timer IS NULL AND waited IS NULL AS plain,
         date_part('epoch', created_at) * 1000 AS "createdAt",
         octet_length(payload) + coalesce(octet_length(meta), 0) AS bytes
       FROM waybill.job WHERE ${IN_ITS_GROUP} ORDER BY seq LIMIT $4
     ) AS ahead
-    WHERE (SELECT run_at IS NULL FROM waybill.job WHERE ${IN_ITS_GROUP} ORDER BY seq LIMIT 1)
+    WHERE (SELECT run_at IS NULL AND type <> ALL ($6::text[]) FROM waybill.job WHERE ${IN_ITS_GROUP} ORDER BY seq LIMIT 1)
     ORDER BY it.n, ahead.seq`,
 };
 
@@ -47,6 +47,7 @@ type Row = [
   bytes: number,
   payload: string | null,
   meta: string | null,
+  tenant: string | null,
 ];
 
 export interface Reading {
@@ -55,17 +56,20 @@ export interface Reading {
   type: string;
   /** Today's name for a type's former one. */
   renamed?: ReadonlyMap<string, string>;
+  /** Nothing is read of a group whose head has one of these types. */
+  paused?: string[];
 }
 
 /** For each group, up to `depth` jobs from its head on, stopping short of one that must wait. */
 export async function readGroups(
   pool: StatementPool,
   groups: (GroupRef & { epoch: string })[],
-  { depth, type: expected, renamed }: Reading,
+  { depth, type: expected, renamed, paused = [] }: Reading,
 ): Promise<Job[][]> {
   const jobs = groups.map((): Job[] => []);
   let stopped = 0;
-  for (const row of await pool.run<Row>(READ, [...groupColumns(groups), depth, expected])) {
+  const values = [...groupColumns(groups), depth, expected, paused];
+  for (const row of await pool.run<Row>(READ, values)) {
     const [n, seq, id, type, attempts, starts, waiting, refused, createdAt, bytes, payload, meta] =
       row;
     if (waiting) stopped = n;
@@ -79,6 +83,7 @@ export async function readGroups(
       seq,
       id,
       type: type === null ? expected : (renamed?.get(type) ?? type),
+      tenant: row[12],
       attempts: attempts ?? 0,
       starts: starts ?? 0,
       createdAt,

@@ -12,7 +12,7 @@ const RELEASE = {
         ORDER BY run_at LIMIT $1 FOR UPDATE SKIP LOCKED
       ) AS it
       WHERE ${IS_IT}
-      RETURNING job.origin, job.queue, job.group_key, job.type
+      RETURNING job.origin, job.queue, job.group_key, job.type, job.tenant
     ), due AS (
       DELETE FROM waybill.delayed_job WHERE ctid = ANY (ARRAY(
         SELECT ctid FROM waybill.delayed_job WHERE due_at <= coalesce($2, now())
@@ -22,7 +22,7 @@ const RELEASE = {
     ), joined AS (
       INSERT INTO waybill.job (${MOVED_COLUMNS}, payload)
       SELECT ${MOVED_COLUMNS}, payload FROM due ORDER BY due_at, seq
-      RETURNING origin, queue, group_key, type
+      RETURNING origin, queue, group_key, type, tenant
     )
     SELECT ${HINT_COLUMNS} FROM retried UNION ALL SELECT ${HINT_COLUMNS} FROM joined`,
 };

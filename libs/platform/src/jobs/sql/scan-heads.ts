@@ -8,19 +8,20 @@ import type { GroupRef, Hint } from '../job.js';
 const SCAN = {
   name: 'scan heads',
   text: `
-    WITH RECURSIVE walk (nth, queue, group_key, type, runnable, found) AS (
-      SELECT 1, $2::text COLLATE "C", $3::text COLLATE "C", NULL::text COLLATE "C", false, 0
+    WITH RECURSIVE walk (nth, queue, group_key, type, tenant, runnable, found) AS (
+      SELECT 1, $2::text COLLATE "C", $3::text COLLATE "C", NULL::text COLLATE "C", NULL::text COLLATE "C",
+        false, 0
       UNION ALL
       SELECT nth + (head.type IS NULL)::int, coalesce(head.queue, ''), coalesce(head.group_key, ''),
-        head.type, head.run_at IS NULL, found + (head.type IS NOT NULL)::int
+        head.type, head.tenant, head.run_at IS NULL, found + (head.type IS NOT NULL)::int
       FROM walk LEFT JOIN LATERAL (
-        SELECT queue, group_key, type, run_at FROM waybill.job
+        SELECT queue, group_key, type, tenant, run_at FROM waybill.job
         WHERE origin = ($1::smallint[])[nth] AND (queue, group_key) > (walk.queue, walk.group_key)
         ORDER BY queue, group_key, seq LIMIT 1
       ) AS head ON true
       WHERE nth <= cardinality($1::smallint[]) AND found < $4
     )
-    SELECT ($1::smallint[])[nth] AS origin, queue, group_key AS "group", type, runnable
+    SELECT ($1::smallint[])[nth] AS origin, queue, group_key AS "group", type, tenant, runnable
     FROM walk WHERE type IS NOT NULL ORDER BY found`,
 };
 

@@ -1,4 +1,4 @@
-import type { MessageSource } from '../../jobs/job.js';
+import { tenantOf, type MessageSource } from '../../jobs/job.js';
 import { describeError } from '../../util/errors.js';
 import type { Reader } from '../formats/reader.js';
 import { idOf, rawMessage, scalarText, type RawMessage } from './raw-message.js';
@@ -10,6 +10,7 @@ export interface Admission {
   outcome: { payload: string } | { error: string; value: Buffer | null };
   /** Where the handler takes the group from the value. */
   group?: string | typeof ANY_GROUP;
+  tenant?: string;
   /** The parts of its id, where the subscription says where that is. An invalid one has them too. */
   id?: unknown[];
 }
@@ -35,7 +36,10 @@ export function admit(
       value && subscription.admitBytes
         ? subscription.admitBytes(value)
         : subscription.admit(json());
-    return { outcome: { payload }, group: groupOf(subscription, payload), id: findId() };
+    const group = groupOf(subscription, payload);
+    const tenant =
+      subscription.fairBy && tenantFor(subscription, payload, rawMessage(source, json));
+    return { outcome: { payload }, group, tenant, id: findId() };
   } catch (error) {
     const group = guessedGroup(subscription, message || rawMessage(source, json));
     return { outcome: { error: describeError(error), value }, group, id: findId() };
@@ -61,6 +65,18 @@ function guessedGroup(subscription: Subscription, message: RawMessage): string |
     return scalarText(subscription.guessGroup(message.value as never)) || undefined;
   } catch {
     return undefined;
+  }
+}
+
+function tenantFor(
+  { name, fairBy }: Subscription,
+  payload: string,
+  message: RawMessage,
+): string | undefined {
+  try {
+    return payload === 'null' ? undefined : tenantOf(fairBy?.(payload, message));
+  } catch (cause) {
+    throw new Error(`The "fairBy" of "${name}" failed`, { cause });
   }
 }
 

@@ -74,6 +74,7 @@ export function readMessage(
     ...groupRef(queue, keyed?.length ? keyed : `${topic}#${partition}`),
     id: randomUUID(),
     type,
+    tenant: admission.tenant,
     meta: JSON.stringify(meta),
     identity: hash('sha256', JSON.stringify(identity)).slice(0, 32),
     sentAt: id ? undefined : Number(timestamp),

@@ -4,6 +4,7 @@ import {
   NEW_JOB_ARRAYS,
   NEW_JOB_COLUMNS,
   newJobColumns,
+  sparseColumn,
   storableError,
 } from '../../jobs/sql/columns.js';
 import type { InboxEntry } from './read-message.js';
@@ -19,12 +20,12 @@ const STORE = {
     WITH known AS MATERIALIZED (
       SELECT unnest(waybill.inbox_remember($8, $12, $13)) AS key
     ), kept AS MATERIALIZED (
-      SELECT * FROM unnest(${NEW_JOB_ARRAYS}, $7::text[], $8::uuid[], $9::text[], $10::bytea[], $14::text[])
-        WITH ORDINALITY AS it (${NEW_JOB_COLUMNS}, identity, error, value, refused, n)
+      SELECT * FROM unnest(${NEW_JOB_ARRAYS}, $7::text[], $8::uuid[], $9::text[], $10::bytea[], $14::text[], $15::text[])
+        WITH ORDINALITY AS it (${NEW_JOB_COLUMNS}, identity, error, value, refused, tenant, n)
       WHERE CASE WHEN identity IN (SELECT key FROM known) THEN $11 ELSE true END
     ), jobs AS (
-      INSERT INTO waybill.job (${NEW_JOB_COLUMNS}, refused, raw)
-      SELECT origin, queue, group_key, id, type, meta, coalesce(payload, ''), refused, value
+      INSERT INTO waybill.job (${NEW_JOB_COLUMNS}, refused, raw, tenant)
+      SELECT origin, queue, group_key, id, type, meta, coalesce(payload, ''), refused, value, tenant
       FROM kept WHERE error IS NULL ORDER BY n
     ), dead AS (
       INSERT INTO waybill.dead_job (${NEW_JOB_COLUMNS}, refused, error)
@@ -59,7 +60,8 @@ export async function storeEntries(
     again,
     firsts.reduce((earliest, { sentAt = -Infinity }) => Math.min(earliest, sentAt), Infinity),
     firsts.reduce((latest, { sentAt = -Infinity }) => Math.max(latest, sentAt), -Infinity),
-    textArray(firsts.map((entry) => entry.refused ?? null)),
+    sparseColumn(firsts, 'refused'),
+    sparseColumn(firsts, 'tenant'),
   ]);
   return (row?.kept ?? []).map((n) => firsts[n - 1] as InboxEntry);
 }

@@ -1,3 +1,4 @@
+import type { Tenant } from '../../jobs/job.js';
 import type { Encoding } from '../../topic/encoding.js';
 import type { MessageId } from '../../topic/message-id.js';
 import type { TopicSpec } from '../layout.js';
@@ -21,6 +22,8 @@ export interface Subscription extends TopicSpec {
   group?: (payload: string) => unknown;
   /** The same for the value of an invalid message, which is parsed but breaks the contract. */
   guessGroup?: (value: never) => unknown;
+  /** Takes a job's payload and its message, and gives its tenant. */
+  fairBy?: (payload: string, message: RawMessage) => Tenant;
   /** By default an invalid message holds its group. */
   whenInvalid?: 'block' | 'skip';
   /** Turns a message's value, or null for a tombstone, into a job's payload. Throws if invalid. */

@@ -1,8 +1,8 @@
 import { bind, type HandlerDecorator } from '../../jobs/decorators.js';
 import type { BatchContext } from '../../jobs/job-context.js';
-import { checkName } from '../../jobs/define-job.js';
+import { checkFairBy, checkName } from '../../jobs/define-job.js';
 import { InvalidMessageError } from '../../jobs/errors.js';
-import { DEFAULT_QUEUE } from '../../jobs/job.js';
+import { DEFAULT_QUEUE, type Tenant } from '../../jobs/job.js';
 import type { Policy } from '../../jobs/policy.js';
 import type { Topic } from '../../topic/define-topic.js';
 import { checkMessageId, type MessageId } from '../../topic/message-id.js';
@@ -37,6 +37,14 @@ export interface MessageOptions<T = unknown> extends ConsumerOptions {
    * group: (order) => order.customerId
    */
   group?: (message: NonNullable<T>) => string | number | bigint;
+  /**
+   * Gives a message's tenant. The tenants that have work take turns, however many keys each has.
+   *
+   * @example
+   * fairBy: (order) => order.shopId
+   * fairBy: (_, { headers }) => headers['x-tenant-id']
+   */
+  fairBy?: (message: NonNullable<T>, raw: RawMessage) => Tenant;
   /** Where a message's id is, in place of what the contract says. */
   id?: MessageId;
 }
@@ -74,7 +82,15 @@ function bindTopic<T, Payload, Context>(
   options: MessageOptions<T>,
   batched: boolean,
 ): HandlerDecorator<Payload, Context> {
-  const names = ['queue', 'policy', 'filter', 'group', 'id', ...CONSUMER_OPTIONS] as const;
+  const names = [
+    'queue',
+    'policy',
+    'filter',
+    'group',
+    'fairBy',
+    'id',
+    ...CONSUMER_OPTIONS,
+  ] as const;
   checkOptionNames(`The handler of "${topic.name}"`, options, names);
   const subscription = subscriptionOf(topic, options);
   const { type, queue } = subscription;
@@ -86,8 +102,18 @@ function bindTopic<T, Payload, Context>(
 export function subscriptionOf<T>(topic: Topic<T>, options: MessageOptions<T>): Subscription {
   const { name } = topic;
   const { queue = DEFAULT_QUEUE, group } = options;
+  const fairBy = checkFairBy(`"${name}"`, options.fairBy);
+  // A message's admission asks up to three questions about it, one after another.
+  let last: { payload: string; message: NonNullable<T> } | undefined;
+  const decode = (payload: string): NonNullable<T> => {
+    if (last?.payload !== payload) {
+      last = { payload, message: decodeMessage(topic, payload) as NonNullable<T> };
+    }
+    return last.message;
+  };
   const admit = (value: string | null): string => {
-    decodeMessage(topic, value ?? 'null');
+    last = undefined;
+    decode(value ?? 'null');
     return value ?? 'null';
   };
   return {
@@ -98,7 +124,8 @@ export function subscriptionOf<T>(topic: Topic<T>, options: MessageOptions<T>): 
     admit,
     filter: options.filter,
     id: checkMessageId(name, options.id) ?? topic.id,
-    group: group && ((payload) => group(decodeMessage(topic, payload) as NonNullable<T>)),
+    group: group && ((payload) => group(decode(payload))),
+    fairBy: fairBy && ((payload, raw) => fairBy(decode(payload), raw)),
     guessGroup: group,
     whenInvalid: options.policy?.whenInvalid,
   };

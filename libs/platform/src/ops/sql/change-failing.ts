@@ -12,7 +12,7 @@ const RETRY = `
   WITH retried AS (
     UPDATE waybill.job SET attempts = 0, starts = 0, run_at = now(), invalid_for = NULL
     WHERE ${SELECTED}
-    RETURNING origin, queue, group_key, type
+    RETURNING origin, queue, group_key, type, tenant
   )
   SELECT ${HINT_COLUMNS} FROM retried`;
 

@@ -40,10 +40,12 @@ const LOCK_PAGE = `
 const REVIVE = `
   WITH revived AS (
     DELETE FROM waybill.dead_job
-    USING unnest($1::bigint[], $2::text[], $3::smallint[], $4::text[]) AS it (seq, payload, origin, group_key)
+    USING unnest($1::bigint[], $2::text[], $3::smallint[], $4::text[], $5::text[])
+      AS it (seq, payload, origin, group_key, tenant)
     WHERE dead_job.seq = it.seq
     RETURNING it.seq, coalesce(it.origin, dead_job.origin) AS origin, queue,
-      coalesce(it.group_key, dead_job.group_key) AS group_key, id, type, meta, timer, waited, it.payload
+      coalesce(it.group_key, dead_job.group_key) AS group_key, id, type,
+      coalesce(it.tenant, dead_job.tenant) AS tenant, meta, timer, waited, it.payload
   ), joined AS (
     INSERT INTO waybill.job (${MOVED_COLUMNS}, payload)
     SELECT ${MOVED_COLUMNS}, payload FROM revived ORDER BY seq
@@ -92,13 +94,14 @@ export function lockDeadLetters(
 /** Moves dead letters to the tails of their groups, under the ids they had. `to` is another group. */
 export function revive(
   tx: EntityManager,
-  letters: { seq: string; payload: string; to?: GroupRef }[],
+  letters: { seq: string; payload: string; to?: GroupRef; tenant?: string }[],
 ): Promise<Hint[]> {
   return libraryQuery(tx, REVIVE, [
     letters.map((it) => it.seq),
     letters.map((it) => it.payload),
     letters.map((it) => it.to?.origin ?? null),
     letters.map((it) => it.to?.group ?? null),
+    letters.map((it) => it.tenant ?? null),
   ]);
 }
 

@@ -31,10 +31,10 @@ const COUNT = `
   ) AS job`;
 
 const DELETE_JOBS = `
-  WITH own AS (DELETE FROM waybill.job WHERE ${JOB_IN_GROUP} RETURNING origin, queue, group_key, type),
-    named AS (DELETE FROM waybill.job WHERE ${NAMED_ELSEWHERE} RETURNING origin, queue, group_key, type)
+  WITH own AS (DELETE FROM waybill.job WHERE ${JOB_IN_GROUP} RETURNING origin, queue, group_key, type, tenant),
+    named AS (DELETE FROM waybill.job WHERE ${NAMED_ELSEWHERE} RETURNING origin, queue, group_key, type, tenant)
   SELECT ${HINT_COLUMNS}, ${IS_UNSENT} AS "isUnsent", count(*)::int
-  FROM (TABLE own UNION ALL TABLE named) AS deleted GROUP BY 1, 2, 3, 4`;
+  FROM (TABLE own UNION ALL TABLE named) AS deleted GROUP BY 1, 2, 3, 4, 5`;
 
 // A batch that was kept whole is still packed, so there is no telling what it holds.
 const CANDIDATES = `
