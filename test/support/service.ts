@@ -25,8 +25,6 @@ export async function createService(options) {
       PORT: '0',
       AUTH_MODE: 'open',
       LOG_LEVEL: process.env.LOG_LEVEL ?? 'silent',
-      // The instances share one event loop, which the boot of each blocks for all.
-      JOB_LEASE_TIMEOUT: '8s',
       DATABASE_URL: database.url,
       KAFKA_BROKERS: process.env.KAFKA_BROKERS,
       ...env,

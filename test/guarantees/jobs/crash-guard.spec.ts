@@ -67,7 +67,8 @@ test('the fatal job blocks its group after five crashes, and its neighbours fini
   }
 
   expect(crashes).toBe(5);
-  const error = 'The process died 2 times with only this job running';
+  const error =
+    'The process died, or lost its leases to a blocked event loop, 2 times with only this job running';
   expect(await db.failing()).toEqual([{ key: 'fatal', attempts: 1, error, blocked: true }]);
 }, 240_000);
 

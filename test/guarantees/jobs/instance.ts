@@ -15,6 +15,10 @@ import { serve } from '../../../libs/platform/src/service/start-service.js';
 
 export const range = (length: number) => Array.from({ length }, (_, index) => index);
 
+/** Blocks the event loop, and uses no CPU. */
+export const block = (seconds: number) =>
+  Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, seconds * 1000);
+
 export const ALL = range(ORIGINS);
 
 const Step = z.object({ key: z.string(), n: z.number(), note: z.string().optional() });
@@ -85,8 +89,6 @@ export async function startInstance(databaseUrl: string, options) {
     PORT: '0',
     AUTH_MODE: 'open',
     LOG_LEVEL: process.env.LOG_LEVEL ?? 'silent',
-    // The instances share one event loop, which the boot of each blocks for all.
-    JOB_LEASE_TIMEOUT: '8s',
     DATABASE_URL: databaseUrl,
     KAFKA_BROKERS: process.env.KAFKA_BROKERS,
     ...env,

@@ -234,7 +234,6 @@ test('a frozen instance loses its job to another, and commits nothing when it wa
   let signal;
   const frozen = await db.start({
     via,
-    env: { JOB_LEASE_TIMEOUT: '3s' },
     controllers: [
       on(Step, (payload, job) =>
         job.transaction(async (tx) => {

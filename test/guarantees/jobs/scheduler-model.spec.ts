@@ -75,7 +75,7 @@ test('two instances agree with the model', async () => {
       on(TYPES.skipping, handle),
     ],
     // So that no attempt is abandoned, which may overlap its successor.
-    env: { JOB_HANDOVER_TIMEOUT: '1m', JOB_LEASE_TIMEOUT: '1m' },
+    env: { JOB_HANDOVER_TIMEOUT: '1m' },
   };
   const instances = [await db.start(options), await db.start({ ...options, origins: [] })];
   const operated = { retry: 0, discard: 0 };

@@ -9,7 +9,7 @@ import {
 import { TcpProxy } from '../../support/tcp-proxy.js';
 import { range, startInstance } from './instance.js';
 
-export { ALL, apply, on, onBatch, range, record, stepJob } from './instance.js';
+export { ALL, apply, block, on, onBatch, range, record, stepJob } from './instance.js';
 
 // Until an app brings its own logger, as when a test only migrates.
 Logger.overrideLogger(false);
@@ -41,17 +41,18 @@ export function logged(level: 'warn' | 'error') {
 export const operator = ({ app }): Operator => app.get(Operator);
 
 /** A database that has the library's tables, and a view of it from outside the service. */
-export const testDatabase = async () => viewOf(await createMigratedDatabase());
+export const testDatabase = async (atEnd = onTestFinished) =>
+  viewOf(await createMigratedDatabase(), atEnd);
 
 /** The same with no table of the library's, for a test of what makes them. */
 export const emptyDatabase = async (server?: string) => viewOf(await createTestDatabase(server));
 
-/** It all ends with the test. */
-async function viewOf({ url, drop }) {
+/** It all ends with the test. A concurrent test gives its own `onTestFinished`. */
+async function viewOf({ url, drop }, atEnd = onTestFinished) {
   const pool = new pg.Pool({ connectionString: url, max: 2 }).on('error', () => {});
   const instances = [];
   const proxies: TcpProxy[] = [];
-  onTestFinished(async () => {
+  atEnd(async () => {
     for (const proxy of proxies) proxy.restore();
     await Promise.all(instances.map((instance) => instance.stop()));
     await Promise.all([pool.end(), ...proxies.map((proxy) => proxy.close())]);

@@ -108,7 +108,8 @@ test('Postgres over TLS works by DATABASE_URL, on all connections, and is verifi
   const connections = () =>
     instance.dataSource.query(`
       SELECT DISTINCT application_name AS name, ssl FROM pg_stat_activity JOIN pg_stat_ssl USING (pid)
-      WHERE application_name LIKE 'waybill%' ORDER BY 1`);
+      WHERE application_name LIKE 'waybill%' AND application_name <> 'waybill stand-in'
+      ORDER BY 1`);
   const purposes = ['leases', 'library', 'notifications', 'service'];
   await expect
     .poll(connections)

@@ -61,12 +61,7 @@ test('after a restore from a dump, every message is applied once and in order', 
       });
     }
   }
-  // The lease's length only spares the test the wait for the owner that is in the dump.
-  const service = await testService({
-    controllers: [Ledger],
-    publishes: [onward],
-    env: { JOB_LEASE_TIMEOUT: '4s' },
-  });
+  const service = await testService({ controllers: [Ledger], publishes: [onward] });
   const send = (...steps: number[]) =>
     kafka.send(
       topic.name,

@@ -124,7 +124,7 @@ test.for(Object.keys(OUTAGES))('no attempt is used when Postgres %s', async (out
       return writers.midJobTransaction(steps, batch).catch(noting('batch'));
     }),
   ];
-  const env = { DATABASE_IDLE_TRANSACTION_TIMEOUT: '1m', JOB_LEASE_TIMEOUT: '1m' };
+  const env = { DATABASE_IDLE_TRANSACTION_TIMEOUT: '1m' };
   const { dataSource, enqueue, origins } = await db.start({ url, controllers, env });
   await expect.poll(() => origins().length).toBe(100);
   const keys = Object.keys(writers);
@@ -162,8 +162,7 @@ test('a backlog is not run against an outage, and its jobs say why they wait', a
     calledAt.push(performance.now());
     await record(step, job);
   });
-  const env = { JOB_LEASE_TIMEOUT: '1m' };
-  const { enqueue, origins } = await db.start({ url, controllers: [handler], env });
+  const { enqueue, origins } = await db.start({ url, controllers: [handler] });
   await expect.poll(() => origins().length).toBe(100);
   await enqueue(Step, groups('key', 50));
   // An outage that began any sooner could keep the library from reading the jobs at all.

@@ -1,7 +1,7 @@
-import { Module, type DynamicModule, type ModuleMetadata, type OnModuleInit } from '@nestjs/common';
-import { Health } from '../observability/health.js';
+import { Module, type DynamicModule, type ModuleMetadata } from '@nestjs/common';
 import type { Provided } from '../util/provided.js';
 import { appsDataSource, type GuestOptions } from './apps-data-source.js';
+import { DatabaseHealth } from './database-health.js';
 import type { DatabaseOptions } from './database-options.js';
 import { Database, ServiceDataSource } from './database.js';
 import { LibraryPool } from './library-pool.js';
@@ -12,24 +12,13 @@ import { TransactionGuard } from './internals/transaction-guard.js';
 export type { DatabaseOptions };
 
 @Module({})
-export class DatabaseModule implements OnModuleInit {
-  constructor(
-    private readonly health: Health,
-    private readonly pool: LibraryPool,
-  ) {}
-
+export class DatabaseModule {
   static forRoot(options: DatabaseOptions): DynamicModule {
     return around(ownDataSource(options));
   }
 
   static forDataSource(options: Provided<GuestOptions>): DynamicModule {
     return around(appsDataSource(options));
-  }
-
-  onModuleInit(): void {
-    const ping = { name: 'ping', text: 'SELECT 1' };
-    const check = (): Promise<undefined> => this.pool.run(ping).then(() => undefined);
-    this.health.register('database', { critical: true, check });
   }
 }
 
@@ -40,7 +29,7 @@ function around({ imports = [], providers = [], exports = [] }: ModuleMetadata):
     module: DatabaseModule,
     global: true,
     imports,
-    providers: [...providers, ...common],
+    providers: [...providers, ...common, DatabaseHealth],
     exports: [...exports, ...common, Database, ServiceDataSource],
   };
 }

@@ -48,7 +48,6 @@ export class StatementPool implements OnApplicationShutdown {
       }),
       max: size,
       types: STOCK_TYPES,
-      connectionTimeoutMillis: Math.min(timeoutMs, database.timeouts.DATABASE_CONNECT_TIMEOUT),
       // The server's timeout cannot help when it is the reply that is lost.
       query_timeout: timeoutMs + 1000,
     });

@@ -35,3 +35,8 @@ export function delayMillis(delay: Delay): number {
 export function formatMillis(millis: number): string {
   return millis % 1000 === 0 ? `${millis / 1000}s` : `${millis}ms`;
 }
+
+/** A measured time, as a message gives it. */
+export function inSeconds(millis: number): string {
+  return `${Math.round(millis / 1000)} s`;
+}

@@ -11,6 +11,7 @@ import { CreateProcessTables1798450010000 } from './create-process-tables.js';
 import { IndexDeadLettersByGroup1798460010000 } from './index-dead-letters-by-group.js';
 import { IndexTimers1798450000000 } from './index-timers.js';
 import { MoveStateToColumns1798600000000 } from './move-state-to-columns.js';
+import { RememberLeaseLength1798700010000 } from './remember-lease-length.js';
 import { RememberSchedules1798600010000 } from './remember-schedules.js';
 
 /** A released migration is never edited. */
@@ -29,4 +30,5 @@ export const LIBRARY_MIGRATIONS = [
   RememberSchedules1798600010000,
   CreateOwner1798600020000,
   AddTenantsAndLimits1798700000000,
+  RememberLeaseLength1798700010000,
 ];

@@ -9,7 +9,8 @@ import { jobsOf, type Batch } from './group.js';
  * Jobs are not claimed, so nothing would count crashes, and one job that kills its process would
  * kill each instance in turn. So for a while after an owner has died, starts are recorded before
  * they happen. A job that was running in two crashes is a suspect, and runs with nothing beside
- * it. Only crashes in that state count against it, so its neighbours are never blamed.
+ * it. Only crashes in that state count against it, so its neighbours are never blamed. To
+ * block the event loop until the leases are lost counts as a crash.
  */
 const SUSPECT_AFTER = 2;
 export const CRASHES_ALONE = 2;

@@ -9,20 +9,28 @@ import { Hints } from '../enqueue/hints.js';
 import { TransactionBuffers } from '../enqueue/transaction-buffers.js';
 import { Handlers } from '../handlers.js';
 import { JobSettings } from '../job-settings.js';
-import { LeaseKeeper } from '../leases/lease-keeper.js';
+import { LeaseKeeper, type LeaseHolder } from '../leases/lease-keeper.js';
+import { StandIn } from '../leases/stand-in.js';
 import { LeaseTable } from '../sql/leases.js';
 import { DueJobs } from '../upkeep/due-jobs.js';
 import { Connections } from './connections.js';
 import { Reporter } from './reporter.js';
 import { Scheduler } from './scheduler.js';
+import { LoopStalls } from './loop-stalls.js';
 import { Sweeper } from './sweeper.js';
+
+interface Parts {
+  leases: LeaseKeeper;
+  scheduler: Scheduler;
+  sweeper: Sweeper;
+  stalls: LoopStalls;
+  leasePool: StatementPool;
+}
 
 /** Runs the jobs of the origins that this instance holds leases for. */
 @Injectable()
 export class Executor {
-  private parts:
-    | { leases: LeaseKeeper; scheduler: Scheduler; sweeper: Sweeper; leasePool: StatementPool }
-    | undefined;
+  private parts: Parts | undefined;
   private paused: ReadonlySet<string> = new Set();
 
   constructor(
@@ -40,7 +48,9 @@ export class Executor {
   ) {
     const help = 'Origins whose jobs this instance runs';
     metrics.collected('origins_owned', help, [], (gauge) => gauge.set(this.origins().length));
-    health.register('leases', { critical: false, check: () => this.parts?.leases.loop.problem });
+    health.register('leases', { critical: false, check: () => this.parts?.leases.problem() });
+    health.register('event loop', { critical: false, check: () => this.parts?.stalls.problem() });
+    health.register('clock', { critical: false, check: () => this.parts?.leases.clock.problem() });
     health.register('jobs', { critical: false, check: () => this.parts?.scheduler.problem() });
   }
 
@@ -55,18 +65,24 @@ export class Executor {
     const leasePool = new StatementPool(database, {
       purpose: 'leases',
       size: 1,
-      timeoutMs: settings.JOB_LEASE_TIMEOUT >> 2,
+      timeoutMs: settings.JOB_LEASE_TIMEOUT,
     });
-    const leases = new LeaseKeeper(new LeaseTable(leasePool, this.identity.instanceId), settings, {
+    const { instanceId } = this.identity;
+    const stalls = new LoopStalls((): string[] => scheduler.runningTypes());
+    const standIn = new StandIn(database, instanceId, settings.JOB_LEASE_TIMEOUT);
+    const holder: LeaseHolder = {
       assigned,
       onAcquired: () => sweeper.sweep(),
       vacate: (ending, graceMs): Promise<void> => scheduler.vacate(ending, graceMs),
-    });
+    };
+    const table = new LeaseTable(leasePool, instanceId);
+    const leases = new LeaseKeeper(table, settings, holder, standIn, stalls);
     const scheduler = new Scheduler({
       pool,
       connections: new Connections(this.dataSource, pool, this.buffers, database.poolSize),
       handlers: this.handlers,
       leases,
+      stalls,
       reporter: new Reporter(this.metrics, () => leases.origins().length > 0),
       onBackoff: (delayMs) => this.dueJobs.loop.wake(delayMs),
       onRoom: (): void => sweeper.look(),
@@ -78,8 +94,9 @@ export class Executor {
       hint: (hint, changed) => scheduler.groups.hint(hint, { changed }),
       sweep: () => sweeper.sweep(),
     };
-    this.parts = { leases, scheduler, sweeper, leasePool };
-    leases.loop.start();
+    this.parts = { leases, scheduler, sweeper, leasePool, stalls };
+    stalls.start();
+    leases.start();
     sweeper.loop.start();
   }
 
@@ -99,9 +116,10 @@ export class Executor {
   /** Finishes or aborts what is running, then releases the leases. */
   async stop(): Promise<void> {
     if (!this.parts) return;
-    const { leases, scheduler, sweeper, leasePool } = this.parts;
+    const { leases, scheduler, sweeper, leasePool, stalls } = this.parts;
     this.parts = undefined;
     await Promise.all([leases.stop(), sweeper.loop.stop()]);
+    stalls.stop();
     await Promise.all([scheduler.stop(), leasePool.close()]);
   }
 }

@@ -24,7 +24,7 @@ export type Outcome =
   // The library itself failed, by an outage or a bug.
   | { kind: 'broken'; batch: Batch; error: unknown };
 
-export type RerunCause = 'split' | 'conflict' | 'unshared';
+export type RerunCause = 'split' | 'conflict' | 'unshared' | 'stalled';
 
 /** What the policy makes of one job's error. */
 export interface Verdict extends Failure {

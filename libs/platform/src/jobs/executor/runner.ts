@@ -2,6 +2,7 @@ import { setTimeout } from 'node:timers/promises';
 import { faultOf } from '../../database/faults.js';
 import type { StatementPool } from '../../database/statement-pool.js';
 import { backoffDelay } from '../../util/backoff.js';
+import { inSeconds } from '../../util/duration.js';
 import { describeError } from '../../util/errors.js';
 import {
   JobLostError,
@@ -22,10 +23,13 @@ import { CRASHES_ALONE, killsItsProcess, type CrashGuard } from './crash-guard.j
 import { jobsOf, type Batch, type Slice } from './group.js';
 import { judge, split, type Outcome } from './outcome.js';
 import type { Reporter } from './reporter.js';
+import type { LoopStalls } from './loop-stalls.js';
 
 const MAX_RERUNS = 20;
 const AFTER_CONFLICT = { initialMs: 10, maxMs: 500 };
 const AFTER_OUTAGE = '1s';
+/** A failure may be a stall's doing if the event loop stood still for this much of the call. */
+const STALLED_SHARE = 0.25;
 
 /** One call of a handler, and the jobs that it covers. */
 export interface Run {
@@ -44,6 +48,7 @@ export class Runner {
     private readonly guard: CrashGuard,
     private readonly reporter: Reporter,
     private readonly handlers: Handlers,
+    private readonly stalls: LoopStalls,
   ) {}
 
   newRun(handler: Handler, batch: Batch, onCall: Run['onCall']): Run {
@@ -116,7 +121,7 @@ export class Runner {
     const jobs = read.every((job) => job.loaded) ? read : await loadJobs(this.pool, read);
     if (!jobs?.[0]) return [{ kind: 'changed', batch }];
     if (watched && killsItsProcess(jobs[0])) {
-      const error = `The process died ${CRASHES_ALONE} times with only this job running`;
+      const error = `The process died, or lost its leases to a blocked event loop, ${CRASHES_ALONE} times with only this job running`;
       return blame(run, new PermanentError(error));
     }
     if (watched) await this.guard.recordStart(jobs);
@@ -126,9 +131,15 @@ export class Runner {
   private async call(run: Run, jobs: Job[], watched: boolean): Promise<Outcome[]> {
     const { handler, batch, attempt } = run;
     run.onCall?.();
+    const { stalls } = this;
     const startedAt = performance.now();
-    const failure = await attempt.run(jobs);
-    this.reporter.called(handler.type, performance.now() - startedAt);
+    const stalledBefore = stalls.totalMs(startedAt);
+    const called = attempt.run(jobs);
+    stalls.charge(jobs, startedAt);
+    const failure = await called;
+    const endedAt = performance.now();
+    const stalledMs = stalls.totalMs(endedAt) - stalledBefore;
+    this.reporter.called(handler.type, endedAt - startedAt);
 
     const state = attempt.transactionState;
     if (state === 'committed') {
@@ -139,13 +150,26 @@ export class Runner {
     if (state === 'committing' && !(await jobExists(this.pool, jobs[0] as Job))) {
       return [{ kind: 'changed', batch }];
     }
-    if (watched) await this.guard.recordSurvival(jobs);
-    return (await excuse(run, failure)) ?? blame(run, failure.error);
+    const { error } = failure;
+    const isCulprit = stalls.isCausedBy(jobs);
+    const wasStalled = stalledMs >= (endedAt - startedAt) * STALLED_SHARE && stalledMs > 0;
+    const countsAsCrash = error instanceof JobLostError && (isCulprit || wasStalled);
+    if (watched && !countsAsCrash) await this.guard.recordSurvival(jobs);
+    const excused = await excuse(run, failure, wasStalled && !isCulprit);
+    if (excused) return excused;
+    const outcomes = blame(run, error);
+    if (!isCulprit && !wasStalled) return outcomes;
+    const who = isCulprit ? 'The handler blocked the event loop' : 'The event loop was blocked';
+    return outcomes.map((it) => withCause(it, `${who} for ${inSeconds(stalledMs)}`));
   }
 }
 
 /** An outage, a conflict or a neighbour's trouble uses no attempt, and splits no batch. */
-async function excuse(run: Run, failed: Failed): Promise<Outcome[] | undefined> {
+async function excuse(
+  run: Run,
+  failed: Failed,
+  wasHeldUp: boolean,
+): Promise<Outcome[] | undefined> {
   const { batch } = run;
   const { error } = failed;
   if (error instanceof JobLostError) return undefined;
@@ -161,11 +185,14 @@ async function excuse(run: Run, failed: Failed): Promise<Outcome[] | undefined> 
     return [judged(run, new RetryLater(AFTER_OUTAGE, reason), true)];
   }
   const reruns = (batch[0]?.reruns ?? 0) + 1;
-  if (fault !== 'conflict' || reruns > MAX_RERUNS) return undefined;
+  // After a stall, every timeout fires before the reply that it waits for has been read.
+  const isDeliberate = error instanceof PermanentError || error instanceof PartlyDone;
+  const cause = fault === 'conflict' ? fault : wasHeldUp && !isDeliberate && 'stalled';
+  if (!cause || reruns > MAX_RERUNS) return undefined;
   // In its slot, so that fewer calls compete for the same rows.
   await setTimeout(backoffDelay(AFTER_CONFLICT, reruns));
   const parts = [batch.map((slice) => ({ ...slice, reruns, unshared: true }))];
-  return [{ kind: 'rerun', batch, parts, cause: 'conflict' }];
+  return [{ kind: 'rerun', batch, parts, cause }];
 }
 
 /** What the handler's own error means for its jobs. */
@@ -181,6 +208,12 @@ function blame(run: Run, error: unknown): Outcome[] {
   if (jobsOf(batch).length === 1 || error instanceof RetryLater) return [judged(run, error, false)];
   const parts = split(batch, error instanceof JobTimeoutError);
   return [{ kind: 'rerun', batch, parts, cause: 'split' }];
+}
+
+function withCause(outcome: Outcome, cause: string): Outcome {
+  if (outcome.kind !== 'failed') return outcome;
+  const verdicts = outcome.verdicts.map((it) => ({ ...it, error: `${cause}. ${it.error}` }));
+  return { ...outcome, verdicts };
 }
 
 function judged({ handler, batch }: Run, error: unknown, isOutage: boolean): Outcome {

@@ -7,6 +7,7 @@ import * as finishing from '../sql/finish-jobs.js';
 import * as reading from '../sql/read-groups.js';
 import { Reporter } from './reporter.js';
 import { Scheduler } from './scheduler.js';
+import { LoopStalls } from './loop-stalls.js';
 
 const SUSPECT = 2;
 
@@ -39,6 +40,7 @@ it.each([
     onRoom: () => {},
     leases: { get: () => lease },
     reporter: new Reporter(new Metrics(), () => true),
+    stalls: new LoopStalls(() => []),
   });
 
   for (const group of Object.keys(starts)) groups.hint({ origin: 0, group, type: 'work' });

@@ -18,6 +18,7 @@ import type { Outcome } from './outcome.js';
 import type { Reporter } from './reporter.js';
 import { Runner, type Run } from './runner.js';
 import { stallOf } from './stalls.js';
+import type { LoopStalls } from './loop-stalls.js';
 
 /** How long a handover waits for outcomes to be stored. The fence makes it safe to go on. */
 const STORE_OUTCOME_MS = 1000;
@@ -28,6 +29,7 @@ export interface Surroundings {
   handlers: Handlers;
   leases: Pick<LeaseKeeper, 'get'>;
   reporter: Reporter;
+  stalls: LoopStalls;
   /** Called when a job has begun to wait for so long. */
   onBackoff: (delayMs: number) => void;
   /** Called when a lane has turned a hint away, or has made room for more. */
@@ -65,7 +67,7 @@ export class Scheduler {
     this.lanes = new Lanes(handlers, onRoom);
     this.limits = new Limits(pool, () => this.wake());
     this.groups = new Groups(this.lanes, leases, () => this.wake());
-    this.runner = new Runner(pool, connections, guard, reporter, handlers);
+    this.runner = new Runner(pool, connections, guard, reporter, handlers, around.stalls);
     this.applier = new Applier(pool, this.groups, guard, reporter, onBackoff);
   }
 
@@ -86,6 +88,10 @@ export class Scheduler {
   /** Call it once nothing runs. */
   stop(): Promise<void> {
     return this.limits.stop();
+  }
+
+  runningTypes(): string[] {
+    return this.running.map(({ run }) => run.handler.type);
   }
 
   /** Resolves once nothing runs under the leases, aborting what is left after `graceMs`. */

@@ -1,6 +1,7 @@
 import { Logger } from '@nestjs/common';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { Environment } from '../../settings/environment.js';
+import { LoopStalls } from '../executor/loop-stalls.js';
 import { JobSettings } from '../job-settings.js';
 import { LeaseKeeper } from './lease-keeper.js';
 
@@ -18,10 +19,18 @@ async function startKeeper() {
     acquire: vi.fn(async () => 0),
   };
   const holder = { assigned: () => new Set([1]), onAcquired() {}, vacate: vi.fn(async () => {}) };
-  const keeper = new LeaseKeeper(table as any, new JobSettings(new Environment({})), holder);
+  const standIn = { beat() {}, renewed() {}, holds: () => false };
+  const settings = new JobSettings(new Environment({}));
+  const keeper = new LeaseKeeper(
+    table as any,
+    settings,
+    holder,
+    standIn as any,
+    new LoopStalls(() => []),
+  );
   onTestFinished(() => keeper.loop.stop().then(() => void vi.useRealTimers()));
   keeper.loop.start();
-  await vi.advanceTimersByTimeAsync(490);
+  await vi.advanceTimersByTimeAsync(290);
 
   async function outage(ms: number) {
     postgres.isUp = false;
@@ -31,14 +40,16 @@ async function startKeeper() {
   return { keeper, postgres, table, holder, outage };
 }
 
-test.for([1000, 1500, 2000, 2500])('leases outlast %i ms without Postgres', async (ms) => {
+test.for([1000, 1500, 2000, 2500, 3000])('leases outlast %i ms without Postgres', async (ms) => {
   const { keeper, holder, outage } = await startKeeper();
 
   await outage(ms);
-  await vi.advanceTimersByTimeAsync(10_000);
+  for (let waited = 0; waited < 1000; waited += 10) {
+    expect(keeper.get(1)).toBeDefined();
+    await vi.advanceTimersByTimeAsync(10);
+  }
 
   expect(holder.vacate).not.toHaveBeenCalled();
-  expect(keeper.get(1)).toBeDefined();
 });
 
 test('after a longer outage, the first instance back gives the others time to renew', async () => {

@@ -11,26 +11,46 @@ export interface LeaseRow {
   /** Whether it is assigned to another living instance. */
   wanted: boolean;
   probation: boolean;
+  /** Postgres's clock, in one of the rows. */
+  now?: number | null;
 }
 
+const PROBATION_MS = 60_000;
+
+// After Postgres's clock has stepped back, stored times lie in the future. `rewound` brings a dead
+// instance's end back within one lease, and a release counts however late it seems to be.
 const RENEW = {
   name: 'renew leases',
   text: `
     WITH renewed AS (
-      INSERT INTO waybill.instance VALUES ($1, clock_timestamp() + $2 * interval '1 ms', $3)
-      ON CONFLICT (id) DO UPDATE SET expires_at = excluded.expires_at, origins = excluded.origins
+      INSERT INTO waybill.instance (id, expires_at, origins, lasts)
+      VALUES ($1, clock_timestamp() + $2 * interval '1 ms', $3, $2 * interval '1 ms')
+      ON CONFLICT (id) DO UPDATE
+      SET expires_at = excluded.expires_at, origins = excluded.origins, lasts = excluded.lasts
+    ), rewound AS (
+      UPDATE waybill.instance SET expires_at = clock_timestamp() + coalesce(lasts, $2 * interval '1 ms')
+      WHERE id = ANY (ARRAY(
+        SELECT id FROM waybill.instance
+        WHERE id <> $1 AND isfinite(expires_at)
+          AND expires_at > clock_timestamp() + coalesce(lasts, $2 * interval '1 ms')
+        FOR UPDATE SKIP LOCKED
+      ))
     ), others AS MATERIALIZED (
       SELECT * FROM waybill.instance WHERE id <> $1
     )
-    SELECT origin, epoch, owner IS NOT DISTINCT FROM $1 AS mine,
-      probation_until > now() AS probation, owner IS NULL AS released,
+    SELECT origin, epoch, owner IS NOT DISTINCT FROM $1 AS mine, owner IS NULL AS released,
+      probation_until BETWEEN now() AND now() + $4 * interval '1 ms' AS probation,
       EXISTS (SELECT FROM others WHERE expires_at > now() AND origin = ANY (origins)) AS wanted,
-      CASE WHEN owner IS DISTINCT FROM $1 AND free.since <= now()
-        THEN date_part('epoch', now() - free.since) * 1000 END AS "freeForMs"
+      CASE WHEN owner IS DISTINCT FROM $1 AND coalesce(ends.at <= now(), true)
+        THEN abs(date_part('epoch', now() - coalesce(ends.at, released_at))) * 1000 END AS "freeForMs",
+      CASE WHEN origin = 0 THEN date_part('epoch', now()) * 1000 END AS now
     FROM waybill.lease, LATERAL (
-      SELECT coalesce((SELECT expires_at FROM others WHERE id = owner), released_at) AS since
-    ) AS free`,
+      SELECT (SELECT expires_at FROM others WHERE id = owner) AS at
+    ) AS ends`,
 };
+
+const EXTEND = `
+  UPDATE waybill.instance SET expires_at = clock_timestamp() + $2 * interval '1 ms' WHERE id = $1`;
 
 // A job that is committing holds its lease's epoch. That lease is skipped, and tried again later.
 const ACQUIRE = {
@@ -71,6 +91,11 @@ export function readInstances(pool: StatementPool): Promise<{ id: string; leftMs
   return pool.run(INSTANCES);
 }
 
+/** A renewal that reads nothing, and does not bring back an instance that has left. */
+export function extension(instanceId: string, ttlMs: number): { text: string; values: unknown[] } {
+  return { text: EXTEND, values: [instanceId, ttlMs] };
+}
+
 /** One instance's statements on the lease table. */
 export class LeaseTable {
   constructor(
@@ -80,13 +105,13 @@ export class LeaseTable {
 
   /** Renews all of the instance's leases, says which origins it wants, and reads every lease. */
   renew(ttlMs: number, assigned: number[]): Promise<LeaseRow[]> {
-    return this.pool.run<LeaseRow>(RENEW, [this.instanceId, ttlMs, assigned]);
+    return this.pool.run<LeaseRow>(RENEW, [this.instanceId, ttlMs, assigned, PROBATION_MS]);
   }
 
   /** Takes those of the leases that are still free, and tells how many. */
-  async acquire(leases: LeaseRow[], probationMs: number): Promise<number> {
+  async acquire(leases: LeaseRow[]): Promise<number> {
     const epochs = leases.map((lease) => lease.epoch);
-    return (await this.pool.run(ACQUIRE, [this.instanceId, epochs, probationMs])).length;
+    return (await this.pool.run(ACQUIRE, [this.instanceId, epochs, PROBATION_MS])).length;
   }
 
   async release(origins: number[]): Promise<void> {

@@ -1,0 +1,41 @@
+import { join } from 'node:path';
+import pg from 'pg';
+
+interface Parameters {
+  [name: string]: unknown;
+  password?: string | null | ((parameters: Parameters) => string | Promise<string>);
+  ssl?: boolean | { key?: unknown };
+}
+
+const RESOLVED = ['host', 'port', 'user', 'database', 'options', 'sslnegotiation'];
+
+/**
+ * The same options as data that another thread can be sent, with pg's defaults and the password of
+ * the moment filled in. It throws for those that are code, since to leave one out could send the
+ * password to another server, or skip a check of its certificate.
+ */
+export async function portableConfig(config: pg.ClientConfig): Promise<object> {
+  if (config.stream) throw new Error('the connection has a "stream" of its own');
+  const { connectionString: _, ...plain } = config;
+  const client = new pg.Client(config) as unknown as { connectionParameters: Parameters };
+  const parameters = client.connectionParameters;
+  const { password, ssl } = parameters;
+  for (const [name, value] of Object.entries<unknown>(ssl || {})) {
+    const isCode = typeof value === 'function' || (name === 'secureContext' && value);
+    if (isCode) throw new Error(`the connection has an "ssl.${name}" of its own`);
+  }
+  return {
+    ...plain,
+    ...Object.fromEntries(RESOLVED.map((name) => [name, parameters[name]])),
+    password: typeof password === 'function' ? await password(parameters) : password,
+    // pg hides the key from a spread.
+    ssl: ssl && typeof ssl === 'object' ? { ...ssl, key: ssl.key } : ssl,
+  };
+}
+
+/** Files from which another thread may resolve pg, the likeliest first. */
+export function pgAnchors(): string[] {
+  // Neither `import.meta` nor `__filename` is there in both builds.
+  const own = /(?:\(|at )((?:file:|\/|[A-Z]:\\).*):\d+:\d+/.exec(new Error().stack ?? '')?.[1];
+  return [own, process.argv[1], join(process.cwd(), 'main.js')].filter((it) => it !== undefined);
+}
