@@ -147,7 +147,7 @@ test('reconsume waits at the backlog limits, and stops when its caller goes away
   await desk.sql(`
     INSERT INTO waybill.job (id, origin, queue, group_key, type, payload, run_at, error) VALUES
     (gen_random_uuid(), 0, 'default', 'z', 'message:${desk.topic.name}', '{}', 'infinity', 'boom')`);
-  const full = await desk.start({ INBOX_BACKLOG_LIMIT: '1', INBOX_STORAGE_LIMIT: '1' });
+  const full = await desk.start({ INBOX_STORAGE_LIMIT: '1' });
   onTestFinished(full.stop);
   const url = await full.app.getUrl();
   await expect.poll(async () => (await fetch(`${url}/health/ready`)).text()).toContain('paused');

@@ -11,7 +11,7 @@ import { readGroup } from '../../../libs/platform/src/ops/sql/read-group.js';
 import { Environment } from '../../../libs/platform/src/settings/environment.js';
 import { testDatabase } from './support.js';
 
-const TABLES = ['job', 'delayed_job', 'dead_job', 'held_group'];
+const TABLES = ['job', 'delayed_job', 'dead_job'];
 const COUNTING = { purpose: 'counts', size: 1, timeoutMs: 60_000 };
 const COST = `
   SELECT sum(pg_stat_get_xact_blocks_fetched(oid))::int AS pages,
@@ -111,11 +111,6 @@ test('a few jobs beside a long blocked line are counted exactly, and so is a tab
   expect(backlog.of('step')).toMatchObject({ total: about(20_000), runnable: 0, blocked: 1 });
   expect(backlog.of('step').estimated).toEqual(['waiting', 'oldestSeconds']);
   expect(backlog.of('rare')).toMatchObject({ total: rare, runnable: rare });
-
-  // The count has recorded the line, so it is no backlog when it goes on.
-  await db.sql('DELETE FROM waybill.job WHERE error IS NOT NULL');
-  await backlog.step();
-  expect(backlog.of('step')).toMatchObject({ runnable: about(20_000), unheld: 0 });
 
   await db.sql(`DELETE FROM waybill.job WHERE type = 'step'`);
   await db.sql('VACUUM waybill.job');

@@ -41,7 +41,7 @@ test('all kinds go, in every queue, and other groups keep theirs', async () => {
        ), unsent AS (
          INSERT INTO waybill.job (id, origin, queue, group_key, type, payload, error, run_at)
          VALUES (gen_random_uuid(), $1, 'publish:orders', $2, 'publish:orders', '{}', 'Down', 'infinity')
-       ), held AS (INSERT INTO waybill.held_group VALUES ($1, 'held', $2, 1))
+       )
        INSERT INTO waybill.process (origin, group_key, name, status, state) VALUES ($1, $2, 'checkout', 'running', '{}')`,
       [origin, group],
     );

@@ -5,13 +5,11 @@ import { Database } from '../../../libs/platform/src/database/database.js';
 import { DatabaseSettings } from '../../../libs/platform/src/database/database-settings.js';
 import { StatementPool } from '../../../libs/platform/src/database/statement-pool.js';
 import { failJobs } from '../../../libs/platform/src/jobs/sql/fail-jobs.js';
+import { findDue, findDueTenants } from '../../../libs/platform/src/jobs/sql/find-due.js';
 import { finishJobs, jobExists } from '../../../libs/platform/src/jobs/sql/finish-jobs.js';
 import { loadJobs, readGroups } from '../../../libs/platform/src/jobs/sql/read-groups.js';
 import { recordStarts, takeBackStarts } from '../../../libs/platform/src/jobs/sql/record-starts.js';
-import {
-  millisUntilNextDue,
-  releaseDueJobs,
-} from '../../../libs/platform/src/jobs/sql/release-due-jobs.js';
+import { releaseDueJobs } from '../../../libs/platform/src/jobs/sql/release-due-jobs.js';
 import { scanHeads } from '../../../libs/platform/src/jobs/sql/scan-heads.js';
 import { supersedeJobs } from '../../../libs/platform/src/jobs/sql/supersede-jobs.js';
 import { Environment } from '../../../libs/platform/src/settings/environment.js';
@@ -28,8 +26,9 @@ const FILL = `
     'step', '{}', CASE WHEN n % 3 = 0 AND n < 9000 THEN 'down' END,
     CASE WHEN n % 3 = 0 AND n < 9000 THEN now() + (n - 4) * interval '1 hour' END
   FROM generate_series(1, 36000) AS n;
-  INSERT INTO waybill.delayed_job (id, due_at, origin, queue, group_key, type, payload)
-  SELECT gen_random_uuid(), now() + (n - 2) * interval '1 hour', 7, 'default', rpad('d', 190, '.'), 'step', '{}'
+  INSERT INTO waybill.delayed_job (id, due_at, origin, queue, group_key, type, tenant, payload)
+  SELECT gen_random_uuid(), now() + (n - 2) * interval '1 hour', 7, 'default', rpad('d', 190, '.'), 'step',
+    't' || n % 3, '{}'
   FROM generate_series(1, 18000) AS n`;
 const EMPTY = 'TRUNCATE waybill.job, waybill.delayed_job RESTART IDENTITY';
 const ANALYZE = 'ANALYZE waybill.job, waybill.delayed_job';
@@ -46,6 +45,9 @@ const jobs = [
   { ...ref('long'), seq: '18001', attempts: 0, starts: 1, loaded: false },
   { ...ref('g5000'), seq: '15000', attempts: 0, starts: 1, loaded: false },
 ] as any[];
+
+const LINE = { type: 'step', dueAt: '-infinity', seq: '0' };
+const PAGE = { jobs: 1000, bytes: 4_000_000 };
 
 const STATEMENTS = {
   read: (pool) =>
@@ -72,8 +74,9 @@ const STATEMENTS = {
   survival: (pool) => takeBackStarts(pool, jobs),
   supersede: (pool) => supersedeJobs(pool, ['step'], jobs.slice(1)),
   scan: (pool) => scanHeads(pool, [3, 7, 9], ref('g997'), 6),
-  release: (pool) => releaseDueJobs(pool, 1000),
-  nextDue: (pool) => millisUntilNextDue(pool),
+  release: (pool) => releaseDueJobs(pool, [LINE, { ...LINE, tenant: 't1' }], PAGE),
+  due: (pool) => findDue(pool),
+  dueTenants: (pool) => findDueTenants(pool, null),
 };
 
 /** The pages that each statement reads, in a transaction that is then undone. */

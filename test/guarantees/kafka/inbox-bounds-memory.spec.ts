@@ -56,7 +56,7 @@ test('a batch past INBOX_BATCH_LIMIT is one dead letter, whose replay works once
   expect(await countRows(second, 'dead_job')).toBe(0);
 });
 
-test('a well-compressed fetch is stored 4 MB at a time, and stops at a backlog limit', async () => {
+test('a well-compressed fetch is stored 4 MB at a time, and stops at the storage limit', async () => {
   const topic = stepTopic(1);
   await kafka.createTopic(topic.name, 1, { 'compression.type': 'zstd' });
   for (const batch of range(10)) {
@@ -69,7 +69,8 @@ test('a well-compressed fetch is stored 4 MB at a time, and stops at a backlog l
   const released = new Promise((resolve) => (release = resolve));
   const { controller, of } = recorder(topic, () => released);
   const store = vi.spyOn(Inbox.prototype, 'store');
-  const env = { INBOX_BACKLOG_LIMIT: '70' };
+  // Each of these counts as 50.
+  const env = { INBOX_STORAGE_LIMIT: '3500' };
   const service = await testService({ controllers: [controller], env });
   await service.start();
 

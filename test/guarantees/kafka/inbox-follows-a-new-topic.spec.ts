@@ -68,14 +68,14 @@ test('while two instances are busy, which then commit offsets of the old topic',
   await expectAllRead(...instances);
 });
 
-test('while its consumer is paused at the backlog limit', async () => {
+test('while its consumer is paused at the storage limit', async () => {
   let release;
   const released = new Promise((resolve) => (release = resolve));
   const { topic, service, of, send, remake, expectAllRead } = await setUp(() => released);
-  const instance = await startReady(service, { INBOX_BACKLOG_LIMIT: '6' });
+  const instance = await startReady(service, { INBOX_STORAGE_LIMIT: '6' });
   await send('old', 3);
   await expect.poll(() => kafka.committed(service.name, topic.name)).toBe(6);
-  expect(await metric(instance, 'waybill_consumer_paused', { reason: 'backlog' })).toBe(1);
+  expect(await metric(instance, 'waybill_consumer_paused')).toBe(1);
 
   await remake();
   release();

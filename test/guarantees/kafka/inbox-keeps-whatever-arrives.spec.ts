@@ -119,7 +119,7 @@ test('a fetch of 20,000 small records is stored, KAFKA_MAX_POLL_RECORDS at a tim
   await expect.poll(() => seen.length).toBe(20_000);
   expect(of('k7')).toEqual(range(40).map((n) => n * 500 + 7));
   expect(await countRows(instance, 'inbox_key')).toBe(20_000);
-  expect(store.mock.calls.map(([, messages]) => messages.length)).toEqual([6000, 6000, 6000, 2000]);
+  expect(Math.max(...store.mock.calls.map(([, messages]) => messages.length))).toBe(6000);
   store.mockRestore();
 });
 

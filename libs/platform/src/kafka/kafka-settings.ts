@@ -42,7 +42,6 @@ export class KafkaSettings extends defineSettings(
     KAFKA_SESSION_TIMEOUT: duration('10s'),
     KAFKA_MAX_POLL_INTERVAL: duration('60s'),
     KAFKA_MAX_POLL_RECORDS: count(5000),
-    INBOX_BACKLOG_LIMIT: count(100_000),
     INBOX_STORAGE_LIMIT: count(5_000_000),
     INBOX_BATCH_LIMIT: count(64 * 2 ** 20).refine(
       (it) => it <= 2 ** 30,
@@ -71,10 +70,6 @@ export class KafkaSettings extends defineSettings(
       [
         !it.KAFKA_TLS_CERT_FILE !== !it.KAFKA_TLS_KEY_FILE,
         'KAFKA_TLS_CERT_FILE and KAFKA_TLS_KEY_FILE must be set together',
-      ],
-      [
-        it.INBOX_STORAGE_LIMIT < it.INBOX_BACKLOG_LIMIT,
-        'INBOX_STORAGE_LIMIT is lower than INBOX_BACKLOG_LIMIT',
       ],
     ];
     return rules.filter(([broken]) => broken).map(([, problem]) => problem);

@@ -3,7 +3,6 @@ import type { EntityManager } from 'typeorm';
 import { ServiceDataSource } from '../database/database.js';
 import { Hints } from '../jobs/enqueue/hints.js';
 import { groupRef, metaOf, type GroupRef, type Hint, type MessageSource } from '../jobs/job.js';
-import { Backlog } from '../jobs/upkeep/backlog.js';
 import { DueJobs } from '../jobs/upkeep/due-jobs.js';
 import { RegistryError } from '../kafka/formats/registry.js';
 import { DECODED_CHARS, Inbox } from '../kafka/inbox/inbox.js';
@@ -37,7 +36,6 @@ export class Operator {
     private readonly hints: Hints,
     private readonly dueJobs: DueJobs,
     private readonly inbox: Inbox,
-    private readonly backlog: Backlog,
   ) {}
 
   /** Runs retrying or blocked jobs now, with all their attempts ahead of them. */
@@ -47,7 +45,6 @@ export class Operator {
     { deadline }: ActionOptions = {},
   ): Promise<ActionResult> {
     return this.logged('retry', selection, caller, async (result) => {
-      await this.backlog.noteHeld();
       const retried = beforeDeadline(this.dataSource, deadline, (tx) => retryJobs(tx, selection));
       this.announce(await retried, result);
       this.dueJobs.loop.wake();
@@ -61,7 +58,6 @@ export class Operator {
     { deadline }: ActionOptions = {},
   ): Promise<ActionResult> {
     return this.logged('skip', selection, caller, async (result) => {
-      await this.backlog.noteHeld();
       const skipped = beforeDeadline(this.dataSource, deadline, (tx) => skipJobs(tx, selection));
       this.announce(await skipped, result);
     });

@@ -6,6 +6,7 @@ import { Hints } from '../jobs/enqueue/hints.js';
 import { Jobs } from '../jobs/enqueue/jobs.js';
 import { TransactionBuffers } from '../jobs/enqueue/transaction-buffers.js';
 import { Handlers } from '../jobs/handlers.js';
+import { findDue } from '../jobs/sql/find-due.js';
 import { releaseDueJobs } from '../jobs/sql/release-due-jobs.js';
 import type { TimedJob } from '../jobs/timers.js';
 import { ProcessUpkeep } from '../process/process-upkeep.js';
@@ -45,7 +46,7 @@ const NEXT_DUE = {
     ) AS due`,
 };
 
-const EVERYTHING = 2 ** 31 - 1;
+const EVERYTHING = { jobs: 2 ** 31 - 1, bytes: Number.MAX_SAFE_INTEGER };
 const END_OF_TIME = new Date('9999-12-31T23:59:59.999Z');
 
 /**
@@ -119,7 +120,8 @@ export class TestClock {
   /** Lets what is due run, or all that waits. Tells whether there was any. */
   async release({ all = false } = {}): Promise<boolean> {
     const now = all ? END_OF_TIME : new Date(this.stoppedAt);
-    const released = await releaseDueJobs(this.pool, EVERYTHING, now);
+    const { lines } = await findDue(this.pool, now);
+    const { released } = await releaseDueJobs(this.pool, lines, EVERYTHING, now);
     this.app.get(Hints).announce(released);
     return released.length > 0;
   }

@@ -13,6 +13,7 @@ import { IndexTimers1798450000000 } from './index-timers.js';
 import { MoveStateToColumns1798600000000 } from './move-state-to-columns.js';
 import { RememberLeaseLength1798700010000 } from './remember-lease-length.js';
 import { RememberSchedules1798600010000 } from './remember-schedules.js';
+import { TakeTurnsWhenDue1798700020000 } from './take-turns-when-due.js';
 
 /** A released migration is never edited. */
 export const LIBRARY_MIGRATIONS = [
@@ -31,4 +32,5 @@ export const LIBRARY_MIGRATIONS = [
   CreateOwner1798600020000,
   AddTenantsAndLimits1798700000000,
   RememberLeaseLength1798700010000,
+  TakeTurnsWhenDue1798700020000,
 ];

@@ -1,7 +1,6 @@
 import type { StatementPool } from '../../database/statement-pool.js';
-import { ORIGINS, type GroupRef } from '../job.js';
+import { ORIGINS } from '../job.js';
 import { IN_ITS_GROUP } from './columns.js';
-import { MIN_HELD_JOBS } from './held-groups.js';
 import { EXACT_ROWS, sampleRows, type SampledTable } from './sample-rows.js';
 
 /** The jobs of one type, in the whole service. */
@@ -21,16 +20,17 @@ export interface TypeBacklog {
   estimated?: ('waiting' | 'retrying' | 'blocked' | 'delayed' | 'dead' | 'oldestSeconds')[];
 }
 
-/** The same, with what the consumers' limits go by. */
+/** A larger job counts towards the storage limit as several, so that the limit bounds bytes too. */
+export const JOB_BYTES = 2000;
+
+/** The same, with what the storage limit goes by. */
 export interface CountedBacklog extends TypeBacklog {
-  /** Runnable jobs, less those that piled up behind a failure which is now over. */
-  unheld: number;
+  /** Like `total`, but a job counts once for each `JOB_BYTES` that it has, and at least once. */
+  size: number;
 }
 
 export interface BacklogCount {
   types: CountedBacklog[];
-  /** The longest of the failing groups whose jobs are not all recorded as held yet. */
-  heldUp: GroupRef[];
   /** It goes for every type, also for one of which the sample held no job. */
   estimated: NonNullable<TypeBacklog['estimated']>;
 }
@@ -44,9 +44,9 @@ export interface DelayedCount {
 }
 
 const DELAYED_ESTIMATE_MS = 30_000;
-const HELD_UP_GROUPS = 1000;
-const JOB_COLUMNS =
-  'origin, queue, group_key, seq, type, created_at, run_at, error IS NOT NULL AS failed';
+// `octet_length` reads a value's header, and not the value.
+const JOB_COLUMNS = `origin, queue, group_key, type, created_at, run_at, error IS NOT NULL AS failed,
+  octet_length(payload) + coalesce(octet_length(meta), 0) + coalesce(octet_length(raw), 0) AS bytes`;
 
 // The blocked ones first.
 const FAILED = `FROM waybill.job WHERE error IS NOT NULL ORDER BY run_at DESC`;
@@ -65,7 +65,7 @@ const JOBS: SampledTable = {
   ],
 };
 
-const DELAYED: SampledTable = { name: 'delayed_job', columns: 'type', order: 'due_at, seq' };
+const DELAYED: SampledTable = { name: 'delayed_job', columns: 'type', order: 'type, due_at, seq' };
 
 // The newest are counted from a round number on, so that each new one raises the count for an alert.
 const ROUND = EXACT_ROWS / 2;
@@ -89,23 +89,16 @@ const MANY_FAILED = {
 const AMONG_FAILED = `(origin, queue, group_key) IN (SELECT origin, queue, group_key ${FAILED} LIMIT ${EXACT_ROWS})`;
 const HEAD_FAILED = `failed OR (SELECT error IS NOT NULL FROM waybill.job WHERE ${IN_ITS_GROUP} ORDER BY seq LIMIT 1)`;
 
-const LAST_HELD = `
-  CASE WHEN (SELECT true FROM waybill.held_group ORDER BY origin LIMIT 1) THEN (
-    SELECT last_seq FROM waybill.held_group AS held
-    WHERE (held.origin, held.queue, held.group_key) = (it.origin, it.queue, it.group_key)
-  ) END`;
-
 const countOf = (jobs: string, dead: string, isFailing: string): string => `
   WITH waiting AS MATERIALIZED (
-    SELECT *, ${isFailing} AS failing, seq > coalesce(${LAST_HELD}, 0) AS unheld
-    FROM (${jobs}) AS it
+    SELECT *, ${isFailing} AS failing FROM (${jobs}) AS it
   ), types AS (
-    SELECT type, sum(total) AS total, sum(runnable) AS runnable, sum(unheld) AS unheld,
+    SELECT type, sum(total) AS total, sum(runnable) AS runnable, sum(size) AS size,
       sum(retrying) AS retrying, sum(blocked) AS blocked, sum(delayed) AS delayed, sum(dead) AS dead,
       greatest(date_part('epoch', now() - min(oldest)), 0) AS "oldestSeconds"
     FROM (
       SELECT type, sum(weight) AS total, sum(weight * (NOT failing)::int) AS runnable,
-        sum(weight * (unheld AND NOT failing)::int) AS unheld,
+        sum(weight::bigint * greatest(1, bytes / ${JOB_BYTES})) AS size,
         sum(weight * (failed AND run_at IS DISTINCT FROM 'infinity')::int) AS retrying,
         sum(weight * (run_at IS NOT DISTINCT FROM 'infinity')::int) AS blocked,
         0 AS delayed, 0 AS dead, min(created_at) AS oldest
@@ -113,13 +106,8 @@ const countOf = (jobs: string, dead: string, isFailing: string): string => `
       UNION ALL SELECT type, 0, 0, 0, 0, 0, jobs, 0, NULL FROM unnest($1::text[], $2::float8[]) AS it (type, jobs)
       UNION ALL SELECT type, 0, 0, 0, 0, 0, 0, sum(weight), NULL FROM (${dead}) AS it GROUP BY type
     ) AS parts GROUP BY type
-  ), held_up AS (
-    SELECT origin, queue, group_key AS "group" FROM waiting WHERE failing GROUP BY 1, 2, 3
-    HAVING sum(weight) >= ${MIN_HELD_JOBS} AND bool_or(unheld)
-    ORDER BY sum(weight) DESC LIMIT ${HELD_UP_GROUPS}
   )
-  SELECT (SELECT coalesce(json_agg(types), '[]') FROM types) AS types,
-    (SELECT coalesce(json_agg(held_up), '[]') FROM held_up) AS "heldUp"`;
+  SELECT coalesce(json_agg(types), '[]') AS types FROM types`;
 
 /**
  * Many delayed jobs are normal for an idle service, and no limit goes by their number. So the `last`

@@ -30,6 +30,7 @@ const FAIL = {
       WHERE ${STILL_OWNED}
     ), postponed AS (
       UPDATE waybill.job SET error = it.error, attempts = it.attempts, starts = 0,
+        failed_at = clock_timestamp(),
         run_at = coalesce(clock_timestamp() + it.delay * interval '1 ms', 'infinity'),
         invalid_for = (SELECT owner FROM waybill.lease WHERE it.invalid AND lease.epoch = it.epoch)
       FROM it WHERE ${IS_IT} AND NOT it.skip

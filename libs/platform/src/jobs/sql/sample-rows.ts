@@ -31,7 +31,7 @@ export interface Sample {
  * table while that is small, and beyond that pages at even steps through it.
  *
  * @example
- * const { rows } = await sampleRows(pool, { name: 'delayed_job', columns: 'type', order: 'due_at' });
+ * const { rows } = await sampleRows(pool, { name: 'delayed_job', columns: 'type', order: 'type' });
  * await pool.run({ text: `SELECT type, sum(weight) FROM (${rows}) AS it GROUP BY type` });
  */
 export async function sampleRows(pool: StatementPool, table: SampledTable): Promise<Sample> {

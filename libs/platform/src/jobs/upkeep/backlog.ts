@@ -3,7 +3,6 @@ import { LibraryPool } from '../../database/library-pool.js';
 import { Metrics } from '../../observability/metrics.js';
 import { Loop } from '../../util/loop.js';
 import { Handlers } from '../handlers.js';
-import type { GroupRef } from '../job.js';
 import {
   countBacklog,
   countDelayed,
@@ -11,7 +10,6 @@ import {
   type DelayedCount,
   type TypeBacklog,
 } from '../sql/count-backlog.js';
-import { forgetHeldGroups, noteHeldGroups } from '../sql/held-groups.js';
 
 const MIN_REST_MS = 2000;
 const MAX_REST_MS = 10_000;
@@ -21,7 +19,7 @@ const REST_FACTOR = 20;
 const NONE = {
   total: 0,
   runnable: 0,
-  unheld: 0,
+  size: 0,
   retrying: 0,
   blocked: 0,
   delayed: 0,
@@ -39,7 +37,7 @@ const GAUGES = [
   ['oldestSeconds', 'job_oldest_seconds', 'Age of the oldest waiting job'],
 ] as const;
 
-/** A recent count of the service's jobs, for metrics, the console and the consumers' limits. */
+/** A recent count of the service's jobs, for metrics, the console and the storage limit. */
 @Injectable()
 export class Backlog {
   readonly loop = new Loop(Backlog.name, () => this.step());
@@ -47,7 +45,6 @@ export class Backlog {
   private byType = new Map<string, CountedBacklog>();
   private countedAt: number | undefined;
   private delayed: DelayedCount | undefined;
-  private forgottenUpTo: GroupRef | undefined;
 
   constructor(
     private readonly pool: LibraryPool,
@@ -56,7 +53,7 @@ export class Backlog {
   ) {}
 
   all(): TypeBacklog[] {
-    return [...this.byType.values()].map(({ unheld: _, ...backlog }) => backlog);
+    return [...this.byType.values()].map(({ size: _, ...backlog }) => backlog);
   }
 
   /** How long ago the counts were read from Postgres. Undefined before the first count. */
@@ -69,18 +66,10 @@ export class Backlog {
     return this.byType.get(type);
   }
 
-  /**
-   * Records the jobs that wait behind a failure. When their group goes on they run one at a time,
-   * so if they counted as a backlog, that one key would pause its topic for all the others.
-   */
-  noteHeld(): Promise<void> {
-    return noteHeldGroups(this.pool);
-  }
-
   async step(): Promise<number> {
     const startedAt = performance.now();
     this.delayed = await countDelayed(this.pool, this.delayed);
-    const { types, heldUp, estimated } = await countBacklog(this.pool, this.delayed);
+    const { types, estimated } = await countBacklog(this.pool, this.delayed);
     const idle = this.handlers.all().map(({ type }) => ({ type, ...NONE }));
     const marks = estimated.length > 0 ? { estimated } : {};
     this.byType = new Map([...idle, ...types].map((it) => [it.type, { ...it, ...marks }]));
@@ -90,8 +79,6 @@ export class Backlog {
       gauge.reset();
       for (const backlog of this.byType.values()) gauge.set({ type: backlog.type }, backlog[field]);
     }
-    if (heldUp.length > 0) await noteHeldGroups(this.pool, heldUp);
-    this.forgottenUpTo = await forgetHeldGroups(this.pool, this.forgottenUpTo);
     const restMs = (performance.now() - startedAt) * REST_FACTOR;
     return Math.min(Math.max(MIN_REST_MS, restMs), MAX_REST_MS);
   }

@@ -9,8 +9,8 @@ import {
   type OffsetRange,
   type TopicState,
 } from '../client/index.js';
-import { Backpressure } from '../inbox/backpressure.js';
 import { Inbox } from '../inbox/inbox.js';
+import { StorageLimit } from '../inbox/storage-limit.js';
 import type { Subscription } from '../inbox/subscription.js';
 import { KafkaSettings } from '../kafka-settings.js';
 import { consumerGroupOf, kafkaNameOf } from '../names.js';
@@ -52,7 +52,7 @@ export class Reconsumer {
   }
 
   /**
-   * Keeps to the same backlog limits as the live consumer. With `missingOnly`, a message that the
+   * Keeps to the same storage limit as the live consumer. With `missingOnly`, a message that the
    * inbox remembers makes no job.
    */
   run(
@@ -63,17 +63,26 @@ export class Reconsumer {
     { missingOnly = false } = {},
   ): Promise<void> {
     const { settings } = this;
-    const backpressure = new Backpressure(settings, () => this.backlog.of(subscription.type));
+    const limit = new StorageLimit(settings.INBOX_STORAGE_LIMIT, () =>
+      this.backlog.of(subscription.type),
+    );
     const onMessages = async (messages: Message[], { id }: TopicState): Promise<void> => {
-      while (backpressure.check(0)) await setTimeout(LIMIT_CHECK_MS, undefined, { signal });
+      while (limit.isReached()) await setTimeout(LIMIT_CHECK_MS, undefined, { signal });
       signal.throwIfAborted();
       const options = { again: !missingOnly, topicId: id };
-      const jobs = await this.inbox.store(subscription, messages, options);
-      backpressure.check(jobs);
+      const { jobs, size } = await this.inbox.store(subscription, messages, options);
+      limit.isReached(size);
       onStored(messages.length, jobs);
     };
     const service = this.identity.name;
     const topic = kafkaNameOf(settings, subscription);
-    return readAgain(settings, { service, topic, ranges, signal, onMessages });
+    return readAgain(settings, {
+      service,
+      topic,
+      ranges,
+      signal,
+      room: this.inbox.room,
+      onMessages,
+    });
   }
 }

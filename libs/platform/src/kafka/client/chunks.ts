@@ -1,6 +1,7 @@
 import { describeError } from '../../util/errors.js';
 import type { KafkaSettings } from '../kafka-settings.js';
 import { batchesIn, type Message, type RecordBatch, type Weighed } from './record-batches.js';
+import type { Room } from './room.js';
 
 const CHUNK_BYTES = 4_000_000;
 
@@ -28,15 +29,22 @@ export interface Flow {
   onGap(partition: number, wanted: number, oldest: number): void;
   /** While this is true nothing is fetched, and the rest of a fetch is left in Kafka. */
   isPaused?(): boolean;
+  /** Shared with the service's other readers. */
+  room: Room;
 }
 
 type Limits = Pick<KafkaSettings, 'KAFKA_MAX_POLL_RECORDS' | 'INBOX_BATCH_LIMIT'>;
 
 /**
  * The committed messages of a fetch. A batch is unpacked only when its turn comes, so memory holds
- * one chunk and one batch however well the fetch was compressed.
+ * one chunk and one batch however well the fetch was compressed. `share` scales the chunks down.
  */
-export async function* chunksOf(fetched: PartitionBytes[], limits: Limits): AsyncGenerator<Chunk> {
+export async function* chunksOf(
+  fetched: PartitionBytes[],
+  limits: Limits,
+  share = 1,
+): AsyncGenerator<Chunk> {
+  const [mostRecords, mostBytes] = [limits.KAFKA_MAX_POLL_RECORDS * share, CHUNK_BYTES * share];
   let chunk: Chunk = { messages: [], next: new Map() };
   let chunkBytes = 0;
   for (const part of fetched) {
@@ -50,7 +58,7 @@ export async function* chunksOf(fetched: PartitionBytes[], limits: Limits): Asyn
         // Those that are not wanted count too, since their neighbours keep them in memory.
         chunkBytes += bytes;
         if (offset < start || offset >= end) continue;
-        if (chunk.messages.length >= limits.KAFKA_MAX_POLL_RECORDS || chunkBytes > CHUNK_BYTES) {
+        if (chunk.messages.length >= mostRecords || chunkBytes > mostBytes) {
           yield chunk;
           chunk = { messages: [], next: new Map() };
           chunkBytes = bytes;

@@ -5,7 +5,6 @@ import { fetchRequest } from './fetch.js';
 test.each([4, 5, 6, 7, 8, 9, 10, 11])(
   "a request of version %i has the very bytes that kafkajs's encoder gives",
   async (version) => {
-    vi.spyOn(Math, 'random').mockReturnValue(0);
     const starts = new Map([0, 2 ** 31, 2 ** 32 + 5, 2 ** 53 - 1].entries());
     const partitions = [...starts].map(([partition, offset]) => {
       return { partition, fetchOffset: String(offset), maxBytes: 1_048_576 };
@@ -21,7 +20,7 @@ test.each([4, 5, 6, 7, 8, 9, 10, 11])(
     await fetchRequest(
       'gps',
       starts,
-      1000,
+      limits,
     )({ lookupRequest: () => build, connectionPool: { send } });
 
     expect(send.mock.lastCall[0].request.encode().buffer).toEqual(stock.buffer);

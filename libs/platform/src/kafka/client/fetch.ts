@@ -8,39 +8,49 @@ import { API_KEYS, errorOf, exchange, throwIfFailed, type Request } from './requ
 
 const READ_COMMITTED = 1;
 const NONE = -1;
-const FETCH_BYTES = 4_000_000;
 const PARTITION_BYTES = 1_048_576;
+
+export interface FetchLimits {
+  maxWaitTime: number;
+  maxBytes: number;
+}
 
 /** What a broker answered for one partition. */
 export interface Fetched extends Omit<PartitionBytes, 'end'> {
   error?: BrokerError;
 }
 
-interface Reply {
+export interface FetchAnswer {
+  /** Only those that have bytes or an error. */
+  partitions: Fetched[];
+  /** How many offsets the broker has past the starts, whether or not they fitted in. */
+  unread: number;
+}
+
+interface Reply extends FetchAnswer {
   clientSideThrottleTime: number;
   errorCode: number;
-  partitions: Omit<Fetched, 'start'>[];
 }
 
 /**
  * Asks for what follows each partition's offset in `starts`, and leaves the records packed.
- * Only partitions that have bytes or an error are in the answer.
+ * A broker fills its answer in the order of `starts`, and only the first batch may pass the byte limits.
  */
 export function fetchRequest(
   topic: string,
   starts: ReadonlyMap<number, number>,
-  maxWaitTime: number,
-): Request<Fetched[]> {
+  limits: FetchLimits,
+): Request<FetchAnswer> {
   return async (broker) => {
     const stock = broker.lookupRequest(API_KEYS.Fetch, protocol.requests.Fetch)({}).request;
     const { apiVersion } = stock as { apiVersion: number };
-    const request = { ...stock, encode: () => encode(apiVersion, topic, starts, maxWaitTime) };
+    const request = { ...stock, encode: () => encode(apiVersion, topic, starts, limits) };
     const response = {
-      decode: (bytes: Buffer) => decode(new ByteReader(bytes), apiVersion, topic),
+      decode: (bytes: Buffer) => decode(new ByteReader(bytes), apiVersion, topic, starts),
     };
     const reply = await exchange<Reply>(broker, { request, response });
     throwIfFailed(reply.errorCode);
-    return reply.partitions.map((it) => ({ ...it, start: starts.get(it.partition) as number }));
+    return reply;
   };
 }
 
@@ -52,18 +62,14 @@ function encode(
   version: number,
   topic: string,
   starts: ReadonlyMap<number, number>,
-  maxWaitTime: number,
+  { maxWaitTime, maxBytes }: FetchLimits,
 ): Encoder {
   // From no replica, and for at least one byte.
   const body = new Encoder().writeInt32(NONE).writeInt32(maxWaitTime).writeInt32(1);
-  body.writeInt32(FETCH_BYTES).writeInt8(READ_COMMITTED);
+  body.writeInt32(maxBytes).writeInt8(READ_COMMITTED);
   if (version >= 7) body.writeInt32(0).writeInt32(NONE); // No session.
   body.writeInt32(1).writeString(topic).writeInt32(starts.size);
-  // A broker fills its answer in this order, and only the first batch may pass the byte limits.
-  const partitions = [...starts.keys()];
-  const first = Math.floor(Math.random() * partitions.length);
-  for (const partition of partitions.slice(first).concat(partitions.slice(0, first))) {
-    const start = starts.get(partition) as number;
+  for (const [partition, start] of starts) {
     body.writeInt32(partition);
     if (version >= 9) body.writeInt32(NONE); // The leader's epoch.
     body.writeInt32(Math.floor(start / 2 ** 32)).writeUInt32(start % 2 ** 32);
@@ -76,7 +82,12 @@ function encode(
 }
 
 /** Reads the same versions, and leaves out the partitions that have neither bytes nor an error. */
-function decode(from: ByteReader, version: number, topic: string): Reply {
+function decode(
+  from: ByteReader,
+  version: number,
+  topic: string,
+  starts: ReadonlyMap<number, number>,
+): Reply {
   const clientSideThrottleTime = from.int32();
   const errorCode = version >= 7 ? from.int16() : 0;
   if (version >= 7) from.skip(4); // The session.
@@ -84,19 +95,23 @@ function decode(from: ByteReader, version: number, topic: string): Reply {
     return { producer: from.int64(), firstOffset: Number(from.int64()) };
   };
   const partitions: Reply['partitions'] = [];
+  let unread = 0;
   for (let topics = from.int32(); topics > 0; topics--) {
     from.skip(from.int16()); // The topic's name.
     for (let left = from.int32(); left > 0; left--) {
       const partition = from.int32();
       const code = from.int16();
-      from.skip(version >= 5 ? 24 : 16); // The log's end, its stable end and its start.
+      const start = starts.get(partition) as number;
+      from.skip(8); // The log's end, open transactions included.
+      unread += Math.max(0, Number(from.int64()) - start);
+      if (version >= 5) from.skip(8); // The log's start.
       const aborted = from.array(readAborted);
       if (version >= 11) from.skip(4); // A nearer replica.
       const length = Math.max(0, from.int32());
       if (length === 0 && code === 0) continue;
       const error = code === 0 ? undefined : errorOf(code, onTopic('Read', topic));
-      partitions.push({ partition, aborted, bytes: from.bytes(length), error });
+      partitions.push({ partition, start, aborted, bytes: from.bytes(length), error });
     }
   }
-  return { clientSideThrottleTime, errorCode, partitions };
+  return { clientSideThrottleTime, errorCode, partitions, unread };
 }

@@ -2,6 +2,7 @@ import type { KafkaSettings } from '../kafka-settings.js';
 import { Brokers } from './brokers.js';
 import { topicIn, type TopicState } from './cluster-state.js';
 import type { Message } from './record-batches.js';
+import type { Room } from './room.js';
 import { TopicReader } from './topic-reader.js';
 
 const PROBLEM_CHECK_MS = 1000;
@@ -18,13 +19,14 @@ export interface Rereading {
   topic: string;
   ranges: OffsetRange[];
   signal: AbortSignal;
+  room: Room;
   /** Gets each message once, in its partition's order. Calls do not overlap. */
   onMessages(messages: Message[], topic: TopicState): Promise<void>;
 }
 
 /** Reads ranges of a topic outside any group, and so leaves no trace in Kafka. */
 export async function readAgain(settings: KafkaSettings, rereading: Rereading): Promise<void> {
-  const { service, topic: name, ranges, signal } = rereading;
+  const { service, topic: name, ranges, signal, room } = rereading;
   signal.throwIfAborted();
   if (ranges.length === 0) return;
   const brokers = new Brokers(settings, service);
@@ -36,6 +38,7 @@ export async function readAgain(settings: KafkaSettings, rereading: Rereading): 
     const reader: TopicReader = new TopicReader(settings, brokers, {
       topic,
       positions,
+      room,
       onChunk: async ({ messages }) => {
         if (messages.length > 0) await rereading.onMessages(messages, topic);
       },

@@ -1,6 +1,7 @@
 import { once, setMaxListeners } from 'node:events';
 import { setTimeout } from 'node:timers/promises';
 import { Batcher } from '../../util/batcher.js';
+import type { Turn } from '../../util/budget.js';
 import { describeError } from '../../util/errors.js';
 import { Loop } from '../../util/loop.js';
 import type { KafkaSettings } from '../kafka-settings.js';
@@ -10,9 +11,10 @@ import { chunksOf, type Chunk, type Flow } from './chunks.js';
 import { idsDiffer, type ClusterState, type TopicState } from './cluster-state.js';
 import { fetchRequest, type Fetched } from './fetch.js';
 import { metadataRequest } from './metadata.js';
+import { FEW_RECORDS, POLL_BYTES } from './room.js';
 
 /** After a rebalance, the first fetch may queue for this long behind the last one before it. */
-const FETCH_WAIT_MS = 1000;
+const POLL = { maxWaitTime: 1000, maxBytes: POLL_BYTES };
 /** How long a partition rests after a failure, and how often its leader is then looked for. */
 const RETRY_MS = 500;
 const REFRESH_MS = 5000;
@@ -39,6 +41,14 @@ export interface Reading extends Flow {
   onChunk(chunk: Chunk): Promise<void>;
 }
 
+/** The fetching from one leader. */
+interface Feed {
+  leader: string;
+  idTrustedUntil: number;
+  isBehind: boolean;
+  turn?: Turn;
+}
+
 /**
  * Reads the committed messages of some partitions, from each leader side by side. A partition or a
  * broker that fails is tried again, and holds up no other.
@@ -47,7 +57,7 @@ export class TopicReader {
   private readonly ended = new AbortController();
   private readonly loop = new Loop(TopicReader.name, async () => this.followLeaders());
   private readonly deliveries = new Batcher<Fetched[], void>((all) => this.deliver(all.flat()));
-  private readonly fetchingFrom = new Set<string>();
+  private readonly feeds = new Map<string, Feed>();
   private readonly failing = new Map<number, { since: number; last: number; reason: string }>();
   private topic: TopicState;
   private refreshing = false;
@@ -92,7 +102,7 @@ export class TopicReader {
     for (const partition of this.reading.positions.keys()) {
       const leader = this.leaderOf(partition);
       if (leader === undefined) this.failed([partition], 'it has no leader');
-      else if (!this.fetchingFrom.has(leader)) void this.fetchFrom(leader);
+      else if (!this.feeds.has(leader)) void this.fetchFrom(leader);
     }
     if (!this.refreshing) void this.refresh();
     return this.failing.size > 0 ? RETRY_MS : REFRESH_MS;
@@ -109,33 +119,40 @@ export class TopicReader {
   }
 
   private async fetchFrom(leader: string): Promise<void> {
-    this.fetchingFrom.add(leader);
-    const id = { trustedUntil: 0 };
+    const feed: Feed = { leader, idTrustedUntil: 0, isBehind: false };
+    this.feeds.set(leader, feed);
     while (!this.ended.signal.aborted) {
       const starts = this.startsAt(leader);
       if (starts.size === 0) break;
       if (this.reading.isPaused?.()) await this.rest(PAUSE_CHECK_MS);
       else {
-        await this.fetch(leader, starts, id).catch((error: unknown) =>
+        await this.fetch(feed, starts).catch((error: unknown) =>
           this.failed(starts.keys(), describeError(error)),
         );
+        feed.turn?.end();
+        feed.turn = undefined;
       }
     }
-    this.fetchingFrom.delete(leader);
+    this.feeds.delete(leader);
   }
 
-  private async fetch(
-    leader: string,
-    starts: Map<number, number>,
-    id: { trustedUntil: number },
-  ): Promise<void> {
+  private async fetch(feed: Feed, starts: Map<number, number>): Promise<void> {
+    const { leader } = feed;
     const { name } = this.topic;
-    const answer = await this.brokers.ask(leader, fetchRequest(name, starts, FETCH_WAIT_MS));
+    const { room } = this.reading;
+    if (feed.isBehind) feed.turn = await room.busy.take();
+    feed.isBehind = false;
+    if (this.ended.signal.aborted) return;
+    const limits = feed.turn ? { maxWaitTime: 0, maxBytes: room.fetchBytes } : POLL;
+    const { partitions: answer, unread } = await this.brokers.ask(
+      leader,
+      fetchRequest(name, starts, limits),
+    );
     const refused = answer.filter(({ error }) => error);
     // A fetch goes by name, so it may have come from a new topic, at the old one's offsets.
-    if (refused.length > 0 || (answer.length > 0 && performance.now() > id.trustedUntil)) {
+    if (refused.length > 0 || (answer.length > 0 && performance.now() > feed.idTrustedUntil)) {
       this.learn(await this.brokers.ask(leader, metadataRequest([name])));
-      id.trustedUntil = performance.now() + ID_TRUSTED_MS;
+      feed.idTrustedUntil = performance.now() + ID_TRUSTED_MS;
     }
     if (this.ended.signal.aborted) return;
 
@@ -145,9 +162,20 @@ export class TopicReader {
     }
     for (const { partition, error } of refused) this.failed([partition], describeError(error));
     const read = answer.filter(({ error }) => !error);
-    if (read.length > 0) await this.deliveries.add(read);
+    if (read.length > 0) {
+      feed.isBehind = unread > FEW_RECORDS;
+      await this.deliverInTurn(feed, read);
+    }
     const gaps = refused.filter(({ error }) => error?.type === 'OFFSET_OUT_OF_RANGE');
     if (gaps.length > 0) await this.moveToOldest(gaps);
+  }
+
+  private async deliverInTurn(feed: Feed, read: Fetched[]): Promise<void> {
+    const { busy, quiet } = this.reading.room;
+    // It is fetched again in its turn, so that those who wait hold nothing.
+    if (!feed.turn && feed.isBehind && !busy.isFree) return;
+    feed.turn ??= await (feed.isBehind ? busy : quiet).take();
+    if (!this.ended.signal.aborted) await this.deliveries.add(read);
   }
 
   private async deliver(fetched: Fetched[]): Promise<void> {
@@ -158,11 +186,13 @@ export class TopicReader {
         return position ? [[it.partition, { ...it, end: position.end }] as const] : [];
       }),
     );
+    const chunks = chunksOf([...current.values()], this.settings, this.reading.room.share);
     try {
-      for await (const chunk of chunksOf([...current.values()], this.settings)) {
+      for await (const chunk of chunks) {
         if (this.ended.signal.aborted || this.reading.isPaused?.()) return;
         await this.reading.onChunk(chunk);
         for (const [partition, next] of chunk.next) this.move(partition, next);
+        for (const { turn } of this.feeds.values()) turn?.renew();
       }
     } catch (error) {
       this.end(error);
@@ -184,8 +214,10 @@ export class TopicReader {
   private move(partition: number, start: number): void {
     const { positions } = this.reading;
     const end = positions.get(partition)?.end ?? 0;
+    // It goes to the back, so that the partitions which a full answer left out come first in the next.
+    positions.delete(partition);
     if (start < end) positions.set(partition, { start, end });
-    else if (positions.delete(partition) && positions.size === 0) this.end('done');
+    else if (positions.size === 0) this.end('done');
   }
 
   /** Takes the leaders from a broker's answer, or ends if the topic is no longer the same. */

@@ -1,4 +1,5 @@
 import { Injectable, Logger } from '@nestjs/common';
+import { setImmediate } from 'node:timers/promises';
 import type { Counter, Histogram } from 'prom-client';
 import { Propagation } from '../../app/propagation.js';
 import { LibraryPool } from '../../database/library-pool.js';
@@ -6,8 +7,9 @@ import { Hints } from '../../jobs/enqueue/hints.js';
 import { InvalidMessageError, RetryLater, UndeliverableError } from '../../jobs/errors.js';
 import { Handlers, noHandler } from '../../jobs/handlers.js';
 import { groupRef, metaOf, type Job, type MessageSource } from '../../jobs/job.js';
+import { JOB_BYTES } from '../../jobs/sql/count-backlog.js';
 import { Metrics } from '../../observability/metrics.js';
-import { chunksOfKept, type Message } from '../client/index.js';
+import { chunksOfKept, Room, type Message } from '../client/index.js';
 import { Formats } from '../formats/formats.js';
 import { RegistryError } from '../formats/registry.js';
 import { KafkaSettings } from '../kafka-settings.js';
@@ -16,19 +18,38 @@ import { StoreTimes } from './store-times.js';
 import { admit, type Admission } from './admit.js';
 import { readMessage, type InboxEntry, type KeptBatchMeta } from './read-message.js';
 import { storeEntries } from './store-entries.js';
+import { StoreTurns } from './store-turns.js';
 import { sharedBy, type Subscriber } from './subscribers.js';
 import type { Subscription } from './subscription.js';
 import { TopicIds } from './topic-ids.js';
 
 /** Decoding can make a fetch many times larger, so its JSON is stored in parts of about this size. */
 export const DECODED_CHARS = 8_000_000;
+/** How long decoding keeps the event loop at a time. */
+const DECODING_MS = 10;
+
+interface StoreOptions {
+  /** Goes past deduplication, for a deliberate reconsume. */
+  again?: boolean;
+  topicId?: string;
+  /** Gives up a store that is still waiting for its turn. */
+  signal?: AbortSignal;
+}
+
+/** The new jobs, and what they count for towards the storage limit. */
+interface Stored {
+  jobs: number;
+  size: number;
+}
 
 /** Turns messages into jobs, each at most once. */
 @Injectable()
 export class Inbox {
   readonly times = new StoreTimes();
   readonly topicIds: TopicIds;
+  readonly room = new Room();
 
+  private readonly turns = new StoreTurns();
   private readonly logger = new Logger(Inbox.name);
   private readonly subscribers: Subscriber[] = [];
   private readonly byTopic = new Map<string, Subscription>();
@@ -69,35 +90,30 @@ export class Inbox {
     );
   }
 
-  /** Returns the number of new jobs. `again` goes past deduplication, for a deliberate reconsume. */
   async store(
     subscription: Subscription,
     messages: Message[],
-    { again = false, topicId }: { again?: boolean; topicId?: string } = {},
-  ): Promise<number> {
+    { again = false, topicId, signal }: StoreOptions = {},
+  ): Promise<Stored> {
     const topic = subscription.name;
-    const laterId = await this.topicIds.record(topic, topicId);
+    // Before its turn, so that a registry which is down holds up its own topics only.
     const reader = await this.formats.readerFor(subscription, messages);
-    const stopTimer = this.storeTime.startTimer({ topic });
-    let jobs = 0;
-    let entries: InboxEntry[] = [];
-    let chars = 0;
-    for (const message of messages) {
-      const entry = readMessage(subscription, reader, message, this.propagation, laterId);
-      if (!entry) {
-        this.received.inc({ topic, outcome: 'filtered' });
-        continue;
+    return this.turns.run(topic, async () => {
+      signal?.throwIfAborted();
+      const laterId = await this.topicIds.record(topic, topicId);
+      const stopTimer = this.storeTime.startTimer({ topic });
+      const stored = { jobs: 0, size: 0 };
+      const read = (message: Message): InboxEntry | undefined =>
+        readMessage(subscription, reader, message, this.propagation, laterId);
+      for await (const entries of this.decode(topic, messages, read)) {
+        for (const job of await this.storePart(topic, entries, again)) {
+          stored.jobs++;
+          stored.size += Math.max(1, Math.floor(lengthOf(job) / JOB_BYTES));
+        }
       }
-      entries.push(entry);
-      chars += entry.meta?.length ?? 0;
-      if ('payload' in entry.outcome) chars += entry.outcome.payload.length;
-      if (chars < DECODED_CHARS) continue;
-      jobs += await this.storePart(topic, entries, again);
-      [entries, chars] = [[], 0];
-    }
-    if (entries.length > 0) jobs += await this.storePart(topic, entries, again);
-    this.times.add(topic, messages.length, stopTimer() * 1000);
-    return jobs;
+      this.times.add(topic, messages.length, stopTimer() * 1000);
+      return stored;
+    });
   }
 
   subscriptionOf(jobType: string): Subscription | undefined {
@@ -139,7 +155,39 @@ export class Inbox {
     return outcome.payload;
   }
 
-  private async storePart(topic: string, entries: InboxEntry[], again: boolean): Promise<number> {
+  /** The messages that the filter lets through, in parts that suit one statement. */
+  private async *decode(
+    topic: string,
+    messages: Message[],
+    read: (message: Message) => InboxEntry | undefined,
+  ): AsyncGenerator<InboxEntry[]> {
+    let entries: InboxEntry[] = [];
+    let chars = 0;
+    let restedAt = performance.now();
+    for (const message of messages) {
+      if (performance.now() - restedAt > DECODING_MS) {
+        await setImmediate();
+        restedAt = performance.now();
+      }
+      const entry = read(message);
+      if (!entry) {
+        this.received.inc({ topic, outcome: 'filtered' });
+        continue;
+      }
+      entries.push(entry);
+      if ((chars += lengthOf(entry)) < DECODED_CHARS) continue;
+      yield entries;
+      [entries, chars] = [[], 0];
+    }
+    if (entries.length > 0) yield entries;
+  }
+
+  /** Returns those that have become jobs. */
+  private async storePart(
+    topic: string,
+    entries: InboxEntry[],
+    again: boolean,
+  ): Promise<InboxEntry[]> {
     const stored = await storeEntries(this.pool, entries, again);
 
     // Duplicates too: they may be this instance's own, from a store whose reply was lost.
@@ -149,8 +197,8 @@ export class Inbox {
     );
     if (errors[0])
       this.logger.error(`Dead-lettered: ${errors[0]}`, { topic, messages: errors.length });
-    const jobs = stored.length - errors.length;
-    this.received.inc({ topic, outcome: 'stored' }, jobs);
+    const jobs = stored.filter(({ isDead }) => !isDead);
+    this.received.inc({ topic, outcome: 'stored' }, jobs.length);
     this.received.inc({ topic, outcome: 'dead' }, errors.length);
     this.received.inc({ topic, outcome: 'duplicate' }, entries.length - stored.length);
     return jobs;
@@ -175,4 +223,9 @@ export class Inbox {
     }
     return undefined;
   }
+}
+
+function lengthOf({ meta, outcome }: InboxEntry): number {
+  const content = 'payload' in outcome ? outcome.payload : outcome.value;
+  return (meta?.length ?? 0) + (content?.length ?? 0);
 }

@@ -8,27 +8,27 @@ import { settlesWithin } from '../../util/promises.js';
 import { withAdmin, type Message } from '../client/index.js';
 import { GroupMember, type MemberOptions } from '../groups/group-member.js';
 import type { Starts } from './starts.js';
-import { Backpressure, type PauseReason } from './backpressure.js';
 import type { Inbox } from './inbox.js';
+import { StorageLimit } from './storage-limit.js';
 import type { Subscription } from './subscription.js';
 
 const STORE_RETRY = { initialMs: 100, maxMs: 2000 };
-/** Each store checks the limits too, so between stores only the end of a pause is urgent. */
+/** Each store checks the limit too, so between stores only the end of a pause is urgent. */
 const LIMIT_CHECK_MS = { paused: 500, reading: 2000 };
 
 /** Reads one topic. It only stores and commits, so no handler can hold up a partition. */
 export class TopicConsumer {
   private readonly logger: Logger;
   private readonly member: GroupMember;
-  private readonly backpressure: Backpressure;
+  private readonly limit: StorageLimit;
   private readonly limitLoop = new Loop('Inbox', async () => {
-    this.checkLimits(0);
-    return this.pausedBy ? LIMIT_CHECK_MS.paused : LIMIT_CHECK_MS.reading;
+    this.checkLimit(0);
+    return this.isPaused ? LIMIT_CHECK_MS.paused : LIMIT_CHECK_MS.reading;
   });
   private readonly startLoop: Loop;
   private readonly stopped = new AbortController();
   private topicIsReady = false;
-  private pausedBy: PauseReason | undefined;
+  private isPaused = false;
   private storeProblem: string | undefined;
 
   constructor(
@@ -41,7 +41,9 @@ export class TopicConsumer {
     const topic = subscription.name;
     this.logger = new Logger(`Consumer ${topic}`);
     this.startLoop = new Loop(`Consumer ${topic}`, () => this.joinOnceDecided());
-    this.backpressure = new Backpressure(options.settings, () => backlog.of(subscription.type));
+    this.limit = new StorageLimit(options.settings.INBOX_STORAGE_LIMIT, () =>
+      backlog.of(subscription.type),
+    );
     this.member = new GroupMember({
       ...options,
       topic: subscription,
@@ -51,13 +53,14 @@ export class TopicConsumer {
         onMessages: (messages, { id }) => this.storeInTime(messages, id, signal),
         starts: (state) => starts.of(subscription, state),
         onGap: (partition) => this.reportGap(partition),
-        isPaused: () => this.pausedBy !== undefined,
+        isPaused: () => this.isPaused,
+        room: inbox.room,
       }),
     });
   }
 
   problem(): string | undefined {
-    if (this.pausedBy === 'storage') return 'paused at INBOX_STORAGE_LIMIT';
+    if (this.isPaused) return 'paused at INBOX_STORAGE_LIMIT';
     return this.startLoop.problem ?? this.storeProblem ?? this.member.problem();
   }
 
@@ -113,7 +116,8 @@ export class TopicConsumer {
     for (let failures = 1; ; failures++) {
       signal.throwIfAborted();
       try {
-        this.checkLimits(await this.inbox.store(this.subscription, messages, { topicId }));
+        const { size } = await this.inbox.store(this.subscription, messages, { topicId, signal });
+        this.checkLimit(size);
         return;
       } catch (error) {
         const problem = `Cannot store messages: ${describeError(error)}`;
@@ -135,21 +139,18 @@ export class TopicConsumer {
     );
   }
 
-  private checkLimits(stored: number): void {
-    const reason = this.backpressure.check(stored);
-    if (reason === this.pausedBy) return;
-    if (reason === 'storage') this.logger.error('Paused: jobs have reached INBOX_STORAGE_LIMIT');
-    else this.logger.log(reason ? 'Paused until the backlog shrinks' : 'Resumed');
-    this.pausedBy = reason;
+  private checkLimit(stored: number): void {
+    if (this.limit.isReached(stored) === this.isPaused) return;
+    this.isPaused = !this.isPaused;
+    if (this.isPaused) this.logger.error('Paused: jobs have reached INBOX_STORAGE_LIMIT');
+    else this.logger.log('Resumed');
     this.showPause();
     this.limitLoop.wake(LIMIT_CHECK_MS.paused);
   }
 
   private showPause(): void {
-    const labels = ['topic', 'reason'];
-    const gauge = this.options.metrics.gauge('consumer_paused', 'Whether a limit holds it', labels);
-    for (const reason of ['backlog', 'storage']) {
-      gauge.set({ topic: this.subscription.name, reason }, Number(reason === this.pausedBy));
-    }
+    const help = 'Whether INBOX_STORAGE_LIMIT holds it';
+    const gauge = this.options.metrics.gauge('consumer_paused', help, ['topic']);
+    gauge.set({ topic: this.subscription.name }, Number(this.isPaused));
   }
 }

@@ -10,7 +10,7 @@ const SELECTED = `error IS NOT NULL AND ${isSelected(JOB_STATE)}`;
 
 const RETRY = `
   WITH retried AS (
-    UPDATE waybill.job SET attempts = 0, starts = 0, run_at = now(), invalid_for = NULL
+    UPDATE waybill.job SET attempts = 0, starts = 0, run_at = now(), failed_at = now(), invalid_for = NULL
     WHERE ${SELECTED}
     RETURNING origin, queue, group_key, type, tenant
   )

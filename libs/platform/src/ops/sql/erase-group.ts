@@ -71,7 +71,6 @@ export async function deleteGroup(
   type Deleted = Hint & { isUnsent: boolean; count: number };
   const altered = await libraryQuery<Deleted>(tx, DELETE_JOBS, [origin, group, alsoIds]);
   const deadLetters = await deleteFrom(DEAD_LETTERS, alsoIds);
-  await deleteFrom(`waybill.held_group WHERE ${IN_GROUP}`);
 
   const counts = { jobs: 0, timers, deadLetters, unsentMessages: 0, processes };
   for (const { isUnsent, count } of altered) counts[isUnsent ? 'unsentMessages' : 'jobs'] += count;
