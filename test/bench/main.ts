@@ -19,11 +19,13 @@ import { processStep, sleepingProcesses } from './workloads/processes.js';
 import { replicas } from './workloads/replicas.js';
 import { sample } from './workloads/sample.js';
 import { soak, steady } from './workloads/steady.js';
+import { limit, tenants } from './workloads/tenants.js';
 import { transactions } from './workloads/transactions.js';
 
 const FAMILIES = [
   [drain, drain10x, hotGroup, latency, steady, transactions],
   [processStep, sleepingProcesses],
+  [tenants, limit],
   [pipeline, bigInbox, graphql, replicas, sample, memory, soak],
 ].flat();
 const NAMES = FAMILIES.flat().map(({ name }) => name);

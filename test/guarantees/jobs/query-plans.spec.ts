@@ -11,6 +11,7 @@ import { loadJobs, readGroups } from '../../../libs/platform/src/jobs/sql/read-g
 import { recordStarts, takeBackStarts } from '../../../libs/platform/src/jobs/sql/record-starts.js';
 import { releaseDueJobs } from '../../../libs/platform/src/jobs/sql/release-due-jobs.js';
 import { scanHeads } from '../../../libs/platform/src/jobs/sql/scan-heads.js';
+import { scanGroupsOf, scanTenants } from '../../../libs/platform/src/jobs/sql/scan-tenants.js';
 import { supersedeJobs } from '../../../libs/platform/src/jobs/sql/supersede-jobs.js';
 import { Environment } from '../../../libs/platform/src/settings/environment.js';
 import { testDatabase } from './support.js';
@@ -21,9 +22,10 @@ const MAX_PAGES = 120;
 // Wide keys fill many pages with few rows. All share one origin, and half of them one group.
 const key = (name: string) => name.padEnd(190, '.');
 const FILL = `
-  INSERT INTO waybill.job (id, origin, queue, group_key, type, payload, error, run_at)
+  INSERT INTO waybill.job (id, origin, queue, group_key, type, tenant, payload, error, run_at)
   SELECT gen_random_uuid(), 7, 'default', rpad(CASE WHEN n > 18000 THEN 'long' ELSE 'g' || n / 3 END, 190, '.'),
-    'step', '{}', CASE WHEN n % 3 = 0 AND n < 9000 THEN 'down' END,
+    'step', CASE WHEN n = 17000 THEN 'small' ELSE rpad('large', 190, '.') END, '{}',
+    CASE WHEN n % 3 = 0 AND n < 9000 THEN 'down' END,
     CASE WHEN n % 3 = 0 AND n < 9000 THEN now() + (n - 4) * interval '1 hour' END
   FROM generate_series(1, 36000) AS n;
   INSERT INTO waybill.delayed_job (id, due_at, origin, queue, group_key, type, tenant, payload)
@@ -77,6 +79,18 @@ const STATEMENTS = {
   release: (pool) => releaseDueJobs(pool, [LINE, { ...LINE, tenant: 't1' }], PAGE),
   due: (pool) => findDue(pool),
   dueTenants: (pool) => findDueTenants(pool, null),
+  tenants: (pool) => scanTenants(pool, { type: 'step', tenant: '' }, 5),
+  groupsOfTenants: (pool) =>
+    scanGroupsOf(
+      pool,
+      [
+        { type: 'step', tenant: 'small' },
+        { type: 'step', tenant: key('large'), after: ref('g997') },
+      ],
+      [3, 7, 9],
+      6,
+    ),
+  groupsOfOthers: (pool) => scanGroupsOf(pool, [{ type: 'step', tenant: key('large') }], [3], 6),
 };
 
 /** The pages that each statement reads, in a transaction that is then undone. */

@@ -33,6 +33,9 @@ test.for([
   [{ timeout: '25d' }, 'timeout'],
   [{ concurrency: 0 }, 'concurrency'],
   [{ rateLimit: { jobs: 5 } }, 'rateLimit.per'],
+  [{ limit: { jobs: 5, per: '1s' } }, 'expected a limit from defineLimit'],
+  [{ priority: 1 }, 'but no "limit"'],
+  [{ limit: { name: 'a', jobs: 5, per: '1s' }, rateLimit: { jobs: 5, per: '1s' } }, 'Keep one'],
   [{ whenExhausted: 'drop' }, 'whenExhausted'],
   [{ retries: 3 }, 'retries'],
 ] as const)('%j is refused, naming the handler and the field', ([policy, field]) => {

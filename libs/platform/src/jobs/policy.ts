@@ -111,11 +111,13 @@ export function resolvePolicy(handler: string, policy: Policy, batched: boolean)
   }
   const { backoff, timeout, concurrency, limit, priority, rateLimit, batch, ...rest } = result.data;
   if (limit && rateLimit) {
-    throw new TypeError(`The policy of ${handler} has a "limit" and a "rateLimit". Keep one.`);
+    throw new TypeError(
+      `The policy of ${handler} is invalid: it has a "limit" and a "rateLimit". Keep one.`,
+    );
   }
   if (priority !== undefined && !limit) {
     throw new TypeError(
-      `The policy of ${handler} has a "priority", which ranks the types that share a limit, but no "limit".`,
+      `The policy of ${handler} is invalid: it has a "priority", which ranks the types that share a limit, but no "limit".`,
     );
   }
   const rate = limit ?? rateLimit;

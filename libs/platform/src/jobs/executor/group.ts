@@ -3,8 +3,11 @@ import type { Lease } from '../leases/lease-keeper.js';
 
 /** A group that is in memory, as all but `Groups` see it. */
 export interface Group extends Readonly<GroupRef> {
+  readonly id: string;
   readonly lease: Lease;
   readonly epoch: string;
+  /** It has no job with a lower `seq`. */
+  readonly floor: number;
   /** Whose turn it takes: its head's, once that is read. */
   readonly tenant: string;
   /** Read ahead, from the head on. */

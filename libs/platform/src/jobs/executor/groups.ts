@@ -1,11 +1,11 @@
 import { groupId, NO_TENANT, type Hint, type Job } from '../job.js';
 import type { LeaseKeeper } from '../leases/lease-keeper.js';
+import type { Floors } from './floors.js';
 import type { Group, Slice } from './group.js';
 import type { Lane } from './lane.js';
 import type { Lanes } from './lanes.js';
 
 interface Held extends Group {
-  readonly id: string;
   /** The lane that it counts against. */
   lane: Lane;
   tenant: string;
@@ -47,7 +47,7 @@ export class Groups {
   }
 
   /** Takes groups that `lane` wants into memory, to be read. */
-  admit(lane: Lane, wanted: Map<string, Hint>): Group[] {
+  admit(lane: Lane, wanted: Map<string, Hint>, floors: Floors): Group[] {
     const admitted: Group[] = [];
     for (const [id, { origin, queue, group: key, tenant }] of wanted) {
       const known = this.held.get(id);
@@ -61,6 +61,7 @@ export class Groups {
         group: key,
         lease,
         epoch: lease.epoch,
+        floor: floors.of(id),
         lane,
         tenant: tenant ?? NO_TENANT,
         jobs: [],

@@ -10,6 +10,7 @@ import { readGroups } from '../sql/read-groups.js';
 import { Applier } from './applier.js';
 import type { Connections } from './connections.js';
 import { CrashGuard, holdsSuspect } from './crash-guard.js';
+import { Floors } from './floors.js';
 import { jobsOf, type Batch, type Group } from './group.js';
 import { Groups } from './groups.js';
 import type { Lane } from './lane.js';
@@ -53,6 +54,7 @@ export class Scheduler {
   private readonly runner: Runner;
   private readonly applier: Applier;
   private readonly limits: Limits<Lane>;
+  private floors: Floors;
   private readonly reading = new Set<Lane>();
   // Not a Set: one that turns over this fast keeps deleted entries alive into V8's old generation.
   private readonly running: Running[] = [];
@@ -66,6 +68,7 @@ export class Scheduler {
     const guard = new CrashGuard(pool);
     this.lanes = new Lanes(handlers, onRoom);
     this.limits = new Limits(pool, () => this.wake());
+    this.floors = new Floors(pool);
     this.groups = new Groups(this.lanes, leases, () => this.wake());
     this.runner = new Runner(pool, connections, guard, reporter, handlers, around.stalls);
     this.applier = new Applier(pool, this.groups, guard, reporter, onBackoff);
@@ -75,6 +78,11 @@ export class Scheduler {
   pause(types: ReadonlySet<string>): void {
     this.lanes.pause(types);
     this.wake();
+  }
+
+  /** After a failover or a restore, Postgres may give out a `seq` again. */
+  forgetFloors(): void {
+    this.floors = new Floors(this.around.pool);
   }
 
   /** Says which types have work that does not start, and what it waits for. */
@@ -144,24 +152,29 @@ export class Scheduler {
 
   private async read(lane: Lane): Promise<void> {
     const { pool, handlers, onRoom } = this.around;
-    const groups = this.groups.admit(lane, lane.takeWanted());
+    const { floors } = this;
+    const { settled } = floors;
+    const groups = this.groups.admit(lane, lane.takeWanted(), floors);
     onRoom();
     if (groups.length === 0) return this.wake();
     const { depth } = lane;
     this.reading.add(lane);
     const fill = (read: Job[][]): void =>
-      read.forEach((jobs, at) =>
-        this.groups.fill(groups[at] as Group, jobs, jobs.length === depth),
-      );
+      read.forEach((jobs, at) => {
+        const group = groups[at] as Group;
+        floors.note(group.id, jobs, settled);
+        this.groups.fill(group, jobs, jobs.length === depth);
+      });
     const reading = {
       depth,
       type: lane.handler.type,
       renamed: handlers.renamed,
       paused: this.lanes.paused,
     };
-    await readGroups(pool, groups, reading).then(fill, (error: unknown) =>
-      this.applier.giveUp(lane, groups, error),
-    );
+    await readGroups(pool, groups, reading).then(fill, (error: unknown) => {
+      this.forgetFloors();
+      this.applier.giveUp(lane, groups, error);
+    });
     this.reading.delete(lane);
     this.wake();
   }

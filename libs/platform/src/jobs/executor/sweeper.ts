@@ -52,6 +52,7 @@ export class Sweeper {
   sweep(): void {
     this.routine = { busyMs: 0, mayHaveInvalid: true };
     this.tenants.sweep();
+    this.scheduler.forgetFloors();
     this.loop.wake();
   }
 

@@ -1,9 +1,12 @@
+import { plainArray } from '../../database/arrays.js';
 import type { StatementPool } from '../../database/statement-pool.js';
 import type { GroupRef, Job } from '../job.js';
 import { groupColumns, IN_ITS_GROUP, IS_IT, JOB_KEYS, keyColumns } from './columns.js';
 
 /** Larger jobs are read ahead without their content, which bounds the memory that takes. */
 const INLINE_BYTES = 2048;
+
+const FROM_ITS_FLOOR = `${IN_ITS_GROUP} AND job.seq >= it.floor`;
 
 // What nearly every job has is sent as NULL, which costs neither side anything. A timer is
 // loaded just before its run, which shows whether it has been cancelled since.
@@ -15,15 +18,16 @@ const READ = {
       nullif(waiting, false), nullif(refused IS NOT NULL, false), "createdAt", bytes,
       CASE WHEN plain AND bytes <= ${INLINE_BYTES} THEN payload END,
       CASE WHEN plain AND bytes <= ${INLINE_BYTES} THEN meta END, tenant
-    FROM unnest($1::smallint[], $2::text[], $3::text[]) WITH ORDINALITY AS it (origin, queue, group_key, n),
+    FROM unnest($1::smallint[], $2::text[], $3::text[], $7::bigint[])
+      WITH ORDINALITY AS it (origin, queue, group_key, floor, n),
     LATERAL (
       SELECT seq, id, type, tenant, attempts, starts, payload, meta, refused, run_at IS NOT NULL AS waiting,
         timer IS NULL AND waited IS NULL AS plain,
         date_part('epoch', created_at) * 1000 AS "createdAt",
         octet_length(payload) + coalesce(octet_length(meta), 0) AS bytes
-      FROM waybill.job WHERE ${IN_ITS_GROUP} ORDER BY seq LIMIT $4
+      FROM waybill.job WHERE ${FROM_ITS_FLOOR} ORDER BY seq LIMIT $4
     ) AS ahead
-    WHERE (SELECT run_at IS NULL AND type <> ALL ($6::text[]) FROM waybill.job WHERE ${IN_ITS_GROUP} ORDER BY seq LIMIT 1)
+    WHERE (SELECT run_at IS NULL AND type <> ALL ($6::text[]) FROM waybill.job WHERE ${FROM_ITS_FLOOR} ORDER BY seq LIMIT 1)
     ORDER BY it.n, ahead.seq`,
 };
 
@@ -63,12 +67,13 @@ export interface Reading {
 /** For each group, up to `depth` jobs from its head on, stopping short of one that must wait. */
 export async function readGroups(
   pool: StatementPool,
-  groups: (GroupRef & { epoch: string })[],
+  groups: (GroupRef & { epoch: string; floor?: number })[],
   { depth, type: expected, renamed, paused = [] }: Reading,
 ): Promise<Job[][]> {
   const jobs = groups.map((): Job[] => []);
   let stopped = 0;
-  const values = [...groupColumns(groups), depth, expected, paused];
+  const floors = plainArray(groups.map((it) => it.floor ?? 0));
+  const values = [...groupColumns(groups), depth, expected, paused, floors];
   for (const row of await pool.run<Row>(READ, values)) {
     const [n, seq, id, type, attempts, starts, waiting, refused, createdAt, bytes, payload, meta] =
       row;

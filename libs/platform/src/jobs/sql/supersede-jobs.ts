@@ -26,7 +26,8 @@ const SUPERSEDE = {
       WHERE ${JOINS_ITS_GROUP} AND job.seq = it.newest
         AND (job.attempts, job.starts) < (it.attempts, it.starts)
     )
-    DELETE FROM waybill.job USING it WHERE ${JOINS_ITS_GROUP} AND ${OF_THE_TYPE} AND job.seq < it.newest`,
+    DELETE FROM waybill.job USING it
+    WHERE ${JOINS_ITS_GROUP} AND ${OF_THE_TYPE} AND job.seq >= it.seq AND job.seq < it.newest`,
 };
 
 /**
