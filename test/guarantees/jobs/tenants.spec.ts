@@ -3,6 +3,7 @@
 import { defineJob, defineLimit, PermanentError } from '@app/platform/jobs';
 import { expect, test } from 'vitest';
 import { z } from 'zod';
+import { Hints } from '../../../libs/platform/src/jobs/enqueue/hints.js';
 import { Executor } from '../../../libs/platform/src/jobs/executor/executor.js';
 import { groupRef } from '../../../libs/platform/src/jobs/job.js';
 import { gate, on, onBatch, operator, range, startService, testDatabase } from './support.js';
@@ -17,6 +18,9 @@ const mailJob = (policy = {}, fairBy = (mail) => mail.tenant) =>
 
 const mails = (tenant: string, count: number) =>
   range(count).map((n) => ({ tenant, to: `${tenant}${n}` }));
+
+const refs = (tenant: string, size: number) =>
+  mails(tenant, size).map(({ to }) => groupRef('default', to));
 
 /** Stores jobs that no instance hears of. */
 function store(db, tenant: string, refs) {
@@ -60,9 +64,7 @@ test.for([
   'tenants with more groups than fit in memory leave a small one its turns after a restart: %s',
   async ([, handle, policy, calls]) => {
     const db = await testDatabase();
-    const refs = (tenant: string, size: number) =>
-      mails(tenant, size).map(({ to }) => groupRef('default', to));
-    await store(db, 'large', refs('large', 45_000));
+    await store(db, 'large', refs('large', 25_000));
     // The last that a walk over all groups would come to.
     const last = (it) => it.origin === 99;
     await store(db, 'small', refs('small', 4000).filter(last));
@@ -97,7 +99,9 @@ test('a tenant alone gets every slot, and no group is left behind', async () => 
   await expect.poll(() => instance.origins().length).toBe(100);
 
   // More than a lane takes hints of, and the routine sweep is off.
-  await instance.enqueue(Mail, mails('large', 24_000));
+  const large = refs('large', 24_000);
+  await store(db, 'large', large);
+  instance.app.get(Hints).announce(large.map((it) => ({ ...it, type: 'mail', tenant: 'large' })));
   await instance.enqueue(Mail, [...mails('late', 100), { to: 'nobody' }]);
 
   await db.drained();

@@ -37,7 +37,10 @@ export class Floors {
   note(id: string, jobs: Job[], settled: number): void {
     const head = jobs[0];
     if (!head) return;
-    if (this.recent.size >= GROUPS_KEPT) [this.older, this.recent] = [this.recent, new Map()];
+    if (this.recent.size >= GROUPS_KEPT) {
+      this.older = this.recent;
+      this.recent = new Map();
+    }
     this.recent.set(id, Math.min(Number(head.seq), settled));
     this.highest = Math.max(this.highest, Number(jobs.at(-1)?.seq));
     this.jobsRead += jobs.length;
