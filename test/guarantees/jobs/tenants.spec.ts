@@ -107,17 +107,33 @@ test('a tenant alone gets every slot, and no group is left behind', async () => 
   await db.drained();
 });
 
-test('under a limit, one mail does not wait for the 500 of another tenant', async () => {
-  const Mail = mailJob({ limit: defineLimit('mail-api', { jobs: 20, per: '1s' }) });
+const MailApi = defineLimit('mail-api', { jobs: 20, per: '1s' });
+
+const ResetPassword = defineJob('mail.reset', {
+  schema: z.object({ to: z.string() }),
+  group: (mail) => mail.to,
+  policy: { limit: MailApi, priority: 1 },
+});
+
+const SendDigest = defineJob('mail.digest', {
+  schema: z.object({ tenant: z.string(), to: z.string() }),
+  group: (mail) => mail.to,
+  fairBy: (mail) => mail.tenant,
+  policy: { limit: MailApi },
+});
+
+test('under a limit, neither a small tenant nor an urgent type waits for 500 mails', async () => {
   const sent: string[] = [];
-  const instance = await startService([on(Mail, ({ tenant }) => void sent.push(tenant))]);
-  await instance.enqueue(Mail, mails('large', 500));
+  const send = ({ to }) => void sent.push(to);
+  const { enqueue } = await startService([on(SendDigest, send), on(ResetPassword, send)]);
+  await enqueue(SendDigest, mails('large', 500));
   await expect.poll(() => sent.length).toBeGreaterThan(0);
 
-  await instance.enqueue(Mail, mails('small', 1));
+  await enqueue(SendDigest, mails('small', 1));
+  await enqueue(ResetPassword, { to: 'urgent' });
 
-  await expect.poll(() => sent).toContain('small');
-  expect(sent.indexOf('small')).toBeLessThan(250);
+  await expect.poll(() => sent).toEqual(expect.arrayContaining(['small0', 'urgent']));
+  expect(sent.length).toBeLessThan(250);
 });
 
 test('a job keeps its tenant as a timer, as a dead letter and after a replay', async () => {
