@@ -8,7 +8,8 @@ export { Room } from './room.js';
 export type { Message } from './record-batches.js';
 
 // Producing
-export { isRefusal, Producer, type OutgoingMessage } from './producer.js';
+export { isRefusal } from './produce-line.js';
+export { Producer, type OutgoingMessage } from './producer.js';
 export { sendRaw } from './send-raw.js';
 
 // Administration

@@ -31,9 +31,13 @@ test("a request has the very bytes that kafkajs's encoder gives", async () => {
     connectionPool: { send: ({ request }) => request.encode() },
   };
   const property = fc.asyncProperty(fc.array(batch, { maxLength: 3 }), async (partitions) => {
-    const topicData = [{ topic: 'gps', partitions }];
+    const topicData = [
+      { topic: 'gps', partitions },
+      { topic: 'fuel', partitions: partitions.slice(1) },
+    ];
     const stock = await stockRequest({ acks: -1, timeout: 10_000, topicData }).encode();
-    const own = await produceRequest('gps', partitions, 10_000)(broker);
+    const topics = new Map(topicData.map((it) => [it.topic, it.partitions]));
+    const own = await produceRequest(topics, 10_000)(broker);
     expect(own.buffer.toString('hex')).toBe(stock.buffer.toString('hex'));
   });
   await fc.assert(property, { seed: 20_261_228, numRuns: 60 });

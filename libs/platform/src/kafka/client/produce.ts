@@ -20,25 +20,27 @@ export interface PartitionBatch {
 }
 
 export interface ProduceReply {
-  topics: { partitions: { partition: number; errorCode: number }[] }[];
+  topics: { topicName: string; partitions: { partition: number; errorCode: number }[] }[];
 }
 
 /**
- * Sends a batch to each of some partitions, for all replicas in sync to acknowledge. The body is the
+ * Sends a batch to each of some topics' partitions, for all replicas in sync to acknowledge. The body is the
  * same in versions 3 to 7. kafkajs would allocate a buffer for every field of every record, which
  * costs more than all the rest of a message's way through a service.
  */
 export function produceRequest(
-  topic: string,
-  batches: PartitionBatch[],
+  topics: ReadonlyMap<string, PartitionBatch[]>,
   timeoutMs: number,
 ): Request<ProduceReply> {
   const encode = (): Encoder => {
     const body = new Encoder().writeInt16(NONE).writeInt16(ALL_IN_SYNC).writeInt32(timeoutMs);
-    body.writeInt32(1).writeString(topic).writeInt32(batches.length);
+    body.writeInt32(topics.size);
     const now = BigInt(Date.now());
-    for (const { partition, messages } of batches) {
-      body.writeInt32(partition).writeBytes(encodeBatch(messages, now));
+    for (const [topic, batches] of topics) {
+      body.writeString(topic).writeInt32(batches.length);
+      for (const { partition, messages } of batches) {
+        body.writeInt32(partition).writeBytes(encodeBatch(messages, now));
+      }
     }
     return body;
   };
@@ -49,10 +51,18 @@ export function produceRequest(
   };
 }
 
+/** `sizes` are those of its records. */
+export function sizeOfBatch(
+  messages: OutgoingMessage[],
+  sizes = messages.map(sizeOfRecord),
+): number {
+  return sizes.reduce((sum, size) => sum + sizeOfVarint(size) + size, HEADER_BYTES);
+}
+
 /** One uncompressed batch of no transaction, in which every record has the time `now`. */
 function encodeBatch(messages: OutgoingMessage[], now: bigint): Buffer {
   const sizes = messages.map(sizeOfRecord);
-  const total = sizes.reduce((sum, size) => sum + sizeOfVarint(size) + size, HEADER_BYTES);
+  const total = sizeOfBatch(messages, sizes);
   const batch = Buffer.allocUnsafe(total).fill(0, 0, HEADER_BYTES);
   batch.writeInt32BE(total - PREFIX_BYTES, 8);
   batch.writeInt8(2, 16); // The format's version.

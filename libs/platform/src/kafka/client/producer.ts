@@ -1,31 +1,17 @@
 import type { KafkaSettings } from '../kafka-settings.js';
-import { ANSWER_MS, Brokers } from './brokers.js';
+import { Brokers } from './brokers.js';
 import { topicIn, type TopicState } from './cluster-state.js';
-import { onTopic } from './permissions.js';
-import { produceRequest, type PartitionBatch } from './produce.js';
-import { errorOf, typeOf } from './requests.js';
+import { ProduceLine, type Failures } from './produce-line.js';
+import type { PartitionBatch } from './produce.js';
 
 /** How long leaders and partition counts are trusted. Only a topic in use is asked about. */
 const FRESH_MS = 500;
-
-/** The broker's objections to a message itself, as against being unable to take any. */
-const REFUSALS = new Set([
-  'MESSAGE_TOO_LARGE',
-  'RECORD_LIST_TOO_LARGE',
-  'INVALID_RECORD',
-  'CORRUPT_MESSAGE',
-]);
 
 export interface OutgoingMessage {
   partition: number;
   key: string | Buffer | null;
   value: string | Buffer | null;
   headers?: Record<string, string | Buffer>;
-}
-
-/** Whether sending the same message again cannot help. */
-export function isRefusal(error: unknown): boolean {
-  return REFUSALS.has(typeOf(error));
 }
 
 /**
@@ -36,6 +22,7 @@ export function isRefusal(error: unknown): boolean {
  */
 export class Producer {
   private readonly brokers: Brokers;
+  private readonly lines = new Map<string, ProduceLine>();
   private readonly described = new Map<string, { topic: Promise<TopicState>; until: number }>();
 
   constructor(settings: KafkaSettings, clientId: string) {
@@ -97,25 +84,15 @@ export class Producer {
     leader: string | undefined,
     topic: string,
     partitions: PartitionBatch[],
-  ): Promise<[number, Error][]> {
+  ): Promise<Failures> {
     if (leader === undefined) {
       return partitions.map(({ partition }) => [
         partition,
         new Error(`Partition ${partition} of "${topic}" has no leader`),
       ]);
     }
-    try {
-      const reply = await this.brokers.ask(leader, produceRequest(topic, partitions, ANSWER_MS));
-      const codes = new Map(reply.topics[0]?.partitions.map((it) => [it.partition, it.errorCode]));
-      // Only a code of 0 is an acknowledgement. -1 is Kafka's unknown error.
-      return partitions
-        .filter(({ partition }) => codes.get(partition) !== 0)
-        .map(({ partition }) => [
-          partition,
-          errorOf(codes.get(partition) ?? -1, onTopic('Write', topic)),
-        ]);
-    } catch (error) {
-      return partitions.map(({ partition }) => [partition, error as Error]);
-    }
+    let line = this.lines.get(leader);
+    if (!line) this.lines.set(leader, (line = new ProduceLine(this.brokers, leader)));
+    return line.send(topic, partitions);
   }
 }
