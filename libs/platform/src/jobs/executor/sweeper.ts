@@ -32,6 +32,7 @@ export class Sweeper {
   private readonly tenants: TenantSweep;
   private routine: Pass | undefined;
   private routineDueAt = 0;
+  private lastBusyMs = 0;
 
   constructor(
     private readonly pool: StatementPool,
@@ -88,8 +89,11 @@ export class Sweeper {
     }
   }
 
+  /** By the faster of two passes, since one may have sat through a blocked event loop or an outage. */
   private restAfter({ busyMs }: Pass): number {
-    return Math.max(MIN_REST_MS, busyMs * REST_FACTOR);
+    const workMs = Math.min(busyMs, this.lastBusyMs);
+    this.lastBusyMs = busyMs;
+    return Math.max(MIN_REST_MS, workMs * REST_FACTOR);
   }
 
   /** Hints one page of groups, all or only those of `lane` with no tenant. Tells whether it was the last. */
