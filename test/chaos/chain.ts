@@ -14,6 +14,9 @@ export const CHAIN: Deployment = {
   },
   instances: 3,
   fenced: 'second',
-  input: { topic: 'input', aborted: (n) => ({ key: 'aborted', n, call: false }) },
+  input: {
+    topic: 'input',
+    aborted: (n) => ({ key: 'aborted', n, tenant: 'aborted', call: false }),
+  },
   innerTopics: ['batched', 'single', 'shared'],
 };

@@ -7,9 +7,9 @@ import type { Random } from './random.js';
 import type { System } from './system.js';
 
 /** It undoes itself before it resolves. `seconds` is roughly how long that takes. */
-export interface Fault {
+export interface Fault<L = { poison(count: number): void }> {
   seconds: number;
-  inject(system: System, random: Random): Promise<unknown>;
+  inject(system: System<L>, random: Random): Promise<unknown>;
 }
 
 const LOCK_WAITS = `
@@ -168,4 +168,5 @@ export const SERVER_FAULTS: Record<string, Fault> = {
   },
 };
 
-export const FAULTS = { ...INSTANCE_FAULTS, ...NETWORK_FAULTS, ...SERVER_FAULTS };
+/** Those that suit any deployment. */
+export const COMMON_FAULTS = { ...INSTANCE_FAULTS, ...NETWORK_FAULTS, ...SERVER_FAULTS };

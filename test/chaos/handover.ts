@@ -4,6 +4,7 @@ import { anyInstance, rollingRestart } from './faults.js';
 import type { Random } from './random.js';
 import type { Instance } from './instance.js';
 import type { System } from './system.js';
+import type { Timeline } from './timeline.js';
 
 const PATIENCE_MS = 60_000;
 const CALM_MS = 6000;
@@ -39,7 +40,7 @@ const ALL_ELSEWHERE = `
 export async function measureHandovers(
   system: System,
   random: Random,
-  onFault: (kind: string) => void,
+  timeline: Pick<Timeline, 'during'>,
 ) {
   const instances = system.instances.first!;
   const row = async (text: string, ...values: unknown[]) =>
@@ -61,10 +62,9 @@ export async function measureHandovers(
   }
 
   /** From the fault until the last of the victim's origins runs elsewhere. */
-  async function timeToMove(fault: (victim: Instance) => unknown) {
-    const victim = anyInstance(system, random, 'first');
+  async function timeToMove(victim: Instance, fault: () => unknown) {
     const [since, pid] = [new Date(), victim.pid];
-    await fault(victim);
+    await fault();
     const moved = async () => (await row(ALL_ELSEWHERE, since, pid)).moved;
     if (!(await until(moved, PATIENCE_MS, 500))) {
       throw new Error(`The origins of ${victim.name} did not move within ${PATIENCE_MS / 1000} s`);
@@ -76,20 +76,25 @@ export async function measureHandovers(
     );
     victim.thaw();
     await victim.start();
-    await settle();
     return (last - since.getTime()) / 1000;
+  }
+
+  async function timeFault(kind: string, fault: (victim: Instance) => unknown) {
+    const victim = anyInstance(system, random, 'first');
+    const seconds = await timeline.during(kind, () => timeToMove(victim, () => fault(victim)));
+    await settle();
+    return seconds;
   }
 
   await fetch(`${instances[0]?.url}/pulses`, { method: 'POST' });
   await sleep(CALM_MS / 2);
   await settle();
   const calm = await longestPauses(() => sleep(CALM_MS / 2));
-  onFault('rolling-restart');
-  const rolling = await longestPauses(() => rollingRestart(system, 'first', PATIENCE_MS));
-  onFault('kill');
-  const afterKill = await timeToMove((victim) => victim.end('SIGKILL'));
-  onFault('freeze-in-commit');
-  const afterFreeze = await timeToMove((victim) => victim.freezeInCommit());
+  const rolling = await longestPauses(() =>
+    timeline.during('rolling-restart', () => rollingRestart(system, 'first', PATIENCE_MS)),
+  );
+  const afterKill = await timeFault('kill', (victim) => victim.end('SIGKILL'));
+  const afterFreeze = await timeFault('freeze-in-commit', (victim) => victim.freezeInCommit());
 
   return {
     calmPause: calm.staying as number,

@@ -1,6 +1,6 @@
 import { Command, Option } from 'commander';
 import { numberBetween } from '../support/options.js';
-import { FAULTS } from './faults.js';
+import { FAULTS } from './plan.js';
 import { createReport, printReport } from './report.js';
 import { run, type RunOptions } from './run.js';
 import { SABOTAGE } from './sabotage.js';

@@ -60,18 +60,6 @@ export async function check({ load, outside, query }: Chain): Promise<Record<str
   };
 }
 
-/** The longest that a message took from Kafka's acknowledgement to the end of the chain. */
-export async function slowestMessage({ load, query }: Chain) {
-  const rows = await query('second', `SELECT n, at FROM applied WHERE stage = 'second'`);
-  let slowest = { seconds: 0, sentAt: new Date(0) };
-  for (const { n, at } of rows) {
-    const sentAt = load.acknowledged[n]?.acknowledgedAt ?? at;
-    const seconds = (at - sentAt) / 1000;
-    if (seconds > slowest.seconds) slowest = { seconds, sentAt: new Date(sentAt) };
-  }
-  return slowest;
-}
-
 /** How many messages of the handler with `commit: 'shared'` did commit beside another. */
 export async function countShared({ query }: Chain): Promise<number> {
   const [{ shared }] = await query(

@@ -1,6 +1,5 @@
 import { expect, test } from 'vitest';
-import { FAULTS } from './faults.js';
-import { planFaults } from './plan.js';
+import { FAULTS, planFaults } from './plan.js';
 
 test('a seed always gives the same plan, and another seed gives another', () => {
   expect(planFaults(1, 200)).toEqual(planFaults(1, 200));

@@ -1,4 +1,5 @@
 import { INSTANCE_FAULTS, NETWORK_FAULTS, SERVER_FAULTS } from './faults.js';
+import { BURST_FAULTS, LOOP_FAULTS } from './pressure.js';
 import { Random } from './random.js';
 
 export interface Step {
@@ -9,10 +10,13 @@ export interface Step {
 
 /** Faults of one track follow each other. The tracks run side by side, so their faults overlap. */
 const TRACKS = [
-  { faults: INSTANCE_FAULTS, longestRest: 6 },
+  { faults: { ...INSTANCE_FAULTS, ...LOOP_FAULTS }, longestRest: 6 },
   { faults: NETWORK_FAULTS, longestRest: 30 },
   { faults: SERVER_FAULTS, longestRest: 12 },
+  { faults: BURST_FAULTS, longestRest: 120 },
 ];
+
+export const FAULTS = Object.fromEntries(TRACKS.flatMap(({ faults }) => Object.entries(faults)));
 
 /**
  * Each track deals every kind once before any comes again, leaving out those that would not end in

@@ -1,4 +1,5 @@
 import type { Findings } from './checker.js';
+import type { Trace } from './delays.js';
 import type { Run, RunOptions } from './run.js';
 
 const EXAMPLES = 5;
@@ -31,20 +32,68 @@ export function createReport({ seed, seconds, sabotage }: RunOptions, { findings
 }
 
 export function printReport(report: Report) {
-  const { sent, faults, lost, duplicated, reordered, unexpected, handover, slowest } = report;
+  const { sent, faults, lost, duplicated, reordered, unexpected, handover } = report;
   console.log(
     `\nSet-up took ${report.setUpSeconds} s, the load ${report.loadSeconds} s and the drain ${report.drainSeconds} s.`,
   );
-  console.log(
-    `The slowest message took ${slowest.seconds.toFixed(1)} s, from ${clock(slowest.sentAt)}.`,
-  );
-  console.log(`${report.sharedCommit} messages shared their commit with another.`);
+  printRecoveries(report.timeline);
+  for (const { of, messages, median, p99, slowest } of report.delays) {
+    console.log(
+      `\n${messages} messages of the ${of}: half arrived within ${median} s, and 99% within ${p99} s.`,
+    );
+    printTrace(slowest);
+  }
+  console.log(`\n${report.sharedCommit} messages shared their commit with another.`);
+  console.log(`${report.suspects} jobs ran alone, suspected of a crash.`);
   if (handover) printHandover(handover);
   console.log(
     `${sent} messages through ${faults} faults: ${lost} lost, ${duplicated} applied twice, ` +
       `${reordered} out of order, ${unexpected} unexpected.`,
   );
   for (const problem of report.problems) console.log(`WRONG: ${problem}`);
+}
+
+function printTrace({ key, n, seconds, sentAt, legs }: Trace) {
+  console.log(`The slowest, ${key}#${n}, took ${seconds} s from ${clock(sentAt)}:`);
+  const note = (text: string) => console.log(`${' '.repeat(12)}${text}`);
+  for (const { where, seconds: part, busy, faults, job } of legs) {
+    console.log(`${part.toFixed(1).padStart(8)} s  ${where}`);
+    if (part < seconds / 10) continue;
+    note(`cores ${busy}% busy; faults: ${faults.join(', ') || 'none'}`);
+    if (!job) continue;
+    if (job.ahead > 0) {
+      note(
+        `${job.behindSeconds} s behind ${job.ahead} of its key, which stood still for at most ${job.longestStandstill} s`,
+      );
+    }
+    if (job.failedAttempts > 0) note(`${job.failedAttempts} failed attempts`);
+    for (const error of job.errors.slice(0, EXAMPLES)) note(`error: ${error}`);
+  }
+}
+
+function printRecoveries(timeline: Run['timeline']) {
+  const line = (kind: string, ...cells: (string | number)[]) =>
+    console.log(kind.padEnd(22) + cells.map((cell) => `${cell}`.padStart(10)).join(''));
+  console.log(
+    '\nIn seconds: how long a fault lasted at most, the worst 99th percentile of the ordinary keys meanwhile,',
+  );
+  console.log(
+    "and their recovery after its end: the median, the longest, and the longest without other faults' time.",
+  );
+  line('Fault', 'Times', 'Lasted', 'Meanwhile', 'Median', 'Longest', 'Calm');
+  for (const kind of new Set(timeline.map((fault) => fault.kind).toSorted())) {
+    const all = timeline.filter((fault) => fault.kind === kind);
+    const most = (figure: (fault: (typeof all)[number]) => number) => Math.max(...all.map(figure));
+    const sorted = all.map(({ recovery }) => recovery.seconds).toSorted((a, b) => a - b);
+    const figures = [
+      most((it) => it.seconds),
+      most((it) => it.meanwhile.p99),
+      sorted[sorted.length >> 1]!,
+      sorted.at(-1)!,
+      most((it) => it.recovery.calmSeconds),
+    ];
+    line(kind, all.length, ...figures.map((figure) => figure.toFixed(1)));
+  }
 }
 
 function printHandover(handover: NonNullable<Run['handover']>) {

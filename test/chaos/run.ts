@@ -1,8 +1,11 @@
 import { CHAIN, SERVICES } from './chain.js';
+import { Cores } from './cores.js';
+import { measureDelays } from './delays.js';
 import { measureHandovers } from './handover.js';
+import { readJourneys, recordStops } from './journeys.js';
 import { Load } from './load.js';
-import { check, countShared, drain, slowestMessage } from './outcome.js';
-import { planFaults } from './plan.js';
+import { check, countShared, drain } from './outcome.js';
+import { FAULTS, planFaults } from './plan.js';
 import { Random } from './random.js';
 import { SABOTAGE } from './sabotage.js';
 import { startSystem } from './system.js';
@@ -27,16 +30,22 @@ export async function run(options: RunOptions, directory: string) {
   const removal = sabotage && SABOTAGE[sabotage];
   if (removal) for (const service of SERVICES) await system.query(service, removal.sql);
   const only = faults ?? removal?.faults;
+  await recordStops(system);
 
+  const cores = new Cores();
   const timeline = new Timeline(system);
   const sending = system.load.run(rate);
 
   const measures = !only && seconds >= 1.5 * HANDOVER_SECONDS;
   const handover = measures
-    ? await measureHandovers(system, new Random(seed, 'handover'), (kind) => timeline.note(kind))
+    ? await measureHandovers(system, new Random(seed, 'handover'), timeline)
     : undefined;
 
-  await timeline.inject(planFaults(seed, seconds - (measures ? HANDOVER_SECONDS : 0), only), seed);
+  await timeline.inject(
+    FAULTS,
+    planFaults(seed, seconds - (measures ? HANDOVER_SECONDS : 0), only),
+    seed,
+  );
   // A slow machine gets the same faults, and the load goes on until they are over.
   await timeline.sleepUntil(seconds);
   system.load.stop();
@@ -46,15 +55,18 @@ export async function run(options: RunOptions, directory: string) {
   await drain(system);
   const drainSeconds = timeline.now() - loadSeconds;
 
+  const journeys = await readJourneys(system);
+  const busy = (from: number, to: number) => cores.busy(from, to);
+
   return {
     sent: system.load.acknowledged.length,
     findings: await check(system),
     sharedCommit: await countShared(system),
+    suspects: journeys.flatMap(({ stops }) => stops).filter(({ suspect }) => suspect).length,
     crashes: timeline.crashes(),
     wrongs: system.wrongs,
-    timeline: timeline.faults,
     handover,
-    slowest: await slowestMessage(system),
+    ...measureDelays(journeys, timeline.faults, busy),
     setUpSeconds: Math.round(timeline.setUpSeconds),
     loadSeconds: Math.round(loadSeconds),
     drainSeconds: Math.round(drainSeconds),

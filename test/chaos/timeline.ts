@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { FAULTS } from './faults.js';
+import type { Span } from './delays.js';
+import type { Fault } from './faults.js';
 import type { Step } from './plan.js';
 import { Random } from './random.js';
 import { clock } from './report.js';
@@ -9,11 +10,11 @@ import type { System } from './system.js';
 const LAST_SEND_MS = 120_000;
 
 /** Carries a plan of faults out. Its seconds count from the moment when the system was healthy. */
-export class Timeline {
+export class Timeline<L = unknown> {
   readonly setUpSeconds = process.uptime();
-  readonly faults: Step[] = [];
+  readonly faults: (Step & Span)[] = [];
 
-  constructor(private readonly system: System) {}
+  constructor(private readonly system: System<L>) {}
 
   now() {
     return process.uptime() - this.setUpSeconds;
@@ -23,20 +24,24 @@ export class Timeline {
     return sleep(Math.max(0, second - this.now()) * 1000);
   }
 
-  note(kind: string) {
-    this.faults.push({ kind, at: Math.round(this.now()) });
+  /** Notes a fault, which lasts until `inject` resolves. */
+  async during<T>(kind: string, inject: () => Promise<T>) {
+    const fault = { kind, at: Math.round(this.now()), from: Date.now(), to: Infinity };
+    this.faults.push(fault);
     console.log(`${clock(new Date())} ${this.now().toFixed(0).padStart(4)} s  ${kind}`);
+    const result = await inject();
+    fault.to = Date.now();
+    return result;
   }
 
-  async inject(plan: Step[][], seed: number) {
+  async inject(faults: Record<string, Fault<L>>, plan: Step[][], seed: number) {
     const from = this.now();
     await Promise.all(
       plan.map(async (steps, track) => {
         const random = new Random(seed, `victims ${track}`);
         for (const { kind, at } of steps) {
           await this.sleepUntil(from + at);
-          this.note(kind);
-          await FAULTS[kind]!.inject(this.system, random);
+          await this.during(kind, () => faults[kind]!.inject(this.system, random));
         }
       }),
     );

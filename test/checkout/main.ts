@@ -1,5 +1,5 @@
 import { Command, Option } from 'commander';
-import { FAULTS } from '../chaos/faults.js';
+import { COMMON_FAULTS } from '../chaos/faults.js';
 import { planFaults } from '../chaos/plan.js';
 import { SABOTAGE } from '../chaos/sabotage.js';
 import { supervise } from '../chaos/supervise.js';
@@ -48,7 +48,7 @@ const { json, keep, seed, orders, seconds, faults, sabotage } = new Command(
   .option('--keep', 'keep the logs and data of a run that passes, too')
   .addOption(
     new Option('--faults <kinds...>', 'only these, in place of every kind').choices(
-      Object.keys(FAULTS),
+      Object.keys(COMMON_FAULTS),
     ),
   )
   .addOption(new Option('--sabotage <what>', 'remove a safeguard').choices(Object.keys(SABOTAGE)))
@@ -64,7 +64,7 @@ await supervise({ json, keep }, async (directory) => {
   if (removal) for (const service of system.services) await system.query(service, removal.sql);
 
   const timeline = new Timeline(system);
-  const plan = planFaults(seed, seconds, faults ?? removal?.faults ?? Object.keys(FAULTS));
+  const plan = planFaults(seed, seconds, faults ?? removal?.faults ?? Object.keys(COMMON_FAULTS));
   // On a slow machine the faults take longer, and the orders must last until the last of them.
   let isOver = false;
   const progress = () =>
@@ -72,7 +72,7 @@ await supervise({ json, keep }, async (directory) => {
       ? 1
       : Math.min(timeline.now() / seconds, (timeline.faults.length + 1) / (plan.flat().length + 2));
   const sending = system.load.run(orders, progress);
-  await timeline.inject(plan, seed);
+  await timeline.inject(COMMON_FAULTS, plan, seed);
   isOver = true;
   await timeline.settle(sending);
 
