@@ -4,3 +4,8 @@ declare module 'pg-types/lib/textParsers.js' {
   };
   export default parsers;
 }
+
+declare module 'pg/lib/utils.js' {
+  const utils: { prepareValue(value: unknown): unknown };
+  export default utils;
+}

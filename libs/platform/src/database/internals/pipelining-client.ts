@@ -1,4 +1,5 @@
 import pg from 'pg';
+import utils from 'pg/lib/utils.js';
 import { PipelinedQuery, type Passenger } from './pipelined-query.js';
 
 /** Idle, in a transaction, or in one that has failed. */
@@ -28,7 +29,7 @@ export class PipeliningClient extends pg.Client {
       this.status = status;
     });
     const query = this.query.bind(this) as (...args: unknown[]) => unknown;
-    this.query = ((config: string | pg.QueryConfig, values?: unknown, callback?: unknown) => {
+    const send = (config: string | pg.QueryConfig, values: unknown, callback: unknown): unknown => {
       if (this.ahead.length === 0) return query(config, values, callback);
       if (
         values === COMMITS ||
@@ -43,6 +44,19 @@ export class PipeliningClient extends pg.Client {
       // If they fail, so does the query: it finds its transaction aborted, or the connection gone.
       this.sendWith(query, '').catch(() => undefined);
       return query(config, values, callback);
+    };
+    // pg serialises values halfway through writing a request, and so after the deferred statements.
+    this.query = ((config: string | pg.QueryConfig, values?: unknown, callback?: unknown) => {
+      try {
+        if (hasValues(config)) config = withValues(config, serialised(config.values));
+        if (Array.isArray(values)) values = serialised(values);
+      } catch (error) {
+        const done = [callback, values, Reflect.get(Object(config) as object, 'callback')].find(
+          (it): it is () => void => typeof it === 'function',
+        );
+        return done ? process.nextTick(done, error) : Promise.reject(error as Error);
+      }
+      return send(config, values, callback);
     }) as pg.Client['query'];
   }
 
@@ -96,6 +110,25 @@ export class PipeliningClient extends pg.Client {
     // Text with no values may hold several statements, which only pg's simple protocol can send.
     return Array.isArray(config.values) && config.values.length > 0;
   }
+}
+
+/** A cursor, which has `submit`, writes its values by itself. */
+function hasValues(config: unknown): config is { text: string; values: unknown[] } {
+  const { values, submit } = Object(config) as { values?: unknown; submit?: unknown };
+  return Array.isArray(values) && !submit;
+}
+
+/** No spread, since a tagged template's `text` may be a getter of its class. */
+function withValues(config: pg.QueryConfig, values: unknown[]): pg.QueryConfig {
+  if (values === config.values) return config;
+  const value = { value: values, writable: true, enumerable: true, configurable: true };
+  return Object.create(config, { values: value }) as pg.QueryConfig;
+}
+
+/** The same array if none of its values can fail, as with `COMMITS`. */
+function serialised(values: unknown[]): unknown[] {
+  const mayFail = values.some((value) => typeof value === 'object' && value !== null);
+  return mayFail ? values.map((value) => utils.prepareValue(value)) : values;
 }
 
 /** TypeORM sends the COMMIT of a transaction that is no job's, so only its text can tell. */
