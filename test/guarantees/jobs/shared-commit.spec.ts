@@ -3,7 +3,7 @@
 import { PermanentError } from '@app/platform/jobs';
 import fc from 'fast-check';
 import { expect, test, vi } from 'vitest';
-import { ConnectionLine } from '../../../libs/platform/src/jobs/executor/connections.js';
+import { Line } from '../../../libs/platform/src/jobs/executor/lending/line.js';
 import {
   ALL,
   apply,
@@ -38,7 +38,7 @@ async function inOneCommit(
   works: Record<string, (tx, run: number) => unknown>,
   { setUp = '', stalls = 0 } = {},
 ) {
-  const stalled = vi.spyOn(ConnectionLine.prototype, 'stalled').mockImplementation(fine);
+  const stalled = vi.spyOn(Line.prototype, 'stalled').mockImplementation(fine);
   const Shared = stepJob({ commit: 'shared', attempts: 1, whenExhausted: 'skip' });
   const keys = Object.keys(works);
   let commits: Record<string, string[]>;

@@ -3,7 +3,7 @@ import { ModuleRef, ModulesContainer } from '@nestjs/core';
 import { DataSource, InstanceChecker } from 'typeorm';
 import { checkJoining } from './internals/check-typeorm.js';
 import type { Provided } from '../util/provided.js';
-import { adoptPool, poolOf, serverOf } from './internals/adopt-pool.js';
+import { adoptPool, serverOf } from './internals/adopt-pool.js';
 import { DatabaseTimeouts } from './database-settings.js';
 import { Database, ServiceDataSource } from './database.js';
 import { joinTransactions } from './internals/join-transactions.js';
@@ -35,7 +35,7 @@ export function appsDataSource(options: Provided<GuestOptions>): ModuleMetadata 
         provide: Database,
         inject: [ServiceDataSource, DatabaseTimeouts],
         useFactory: (dataSource: DataSource, timeouts: DatabaseTimeouts) =>
-          new Database(serverOf(dataSource), poolOf(dataSource).options.max, timeouts),
+          new Database(serverOf(dataSource), timeouts),
       },
     ],
   };

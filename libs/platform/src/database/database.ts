@@ -15,14 +15,12 @@ export const KEEP_ALIVE = { keepAlive: true, keepAliveInitialDelayMillis: 10_000
 export class Database {
   constructor(
     readonly server: pg.ClientConfig,
-    /** Of the pool that handlers use. */
-    readonly poolSize: number,
     readonly timeouts: DatabaseTimeouts,
   ) {}
 
   static of(settings: DatabaseSettings): Database {
     const server = { connectionString: settings.DATABASE_URL };
-    return new Database(server, settings.DATABASE_POOL_SIZE, settings);
+    return new Database(server, settings);
   }
 
   /** What all the connections that the library opens have in common. */

@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import pg from 'pg';
 import type { QueryRunner } from 'typeorm';
 import { settlesWithin } from '../../util/promises.js';
-import type { Borrower } from '../../execution/borrower.js';
+import type { Borrower, Permit } from '../../execution/borrower.js';
 import { execution } from '../../execution/execution.js';
 import { markFault } from '../faults.js';
 import { COMMITS, PipeliningClient } from './pipelining-client.js';
@@ -44,6 +44,7 @@ type Connected = (error: Error | null, client?: pg.Client) => void;
 /** A pg client that sets its session up, and tells Postgres's failures from its borrower's. */
 export class Connection extends PipeliningClient {
   borrower: Borrower | undefined;
+  permit: Permit | undefined;
   /** Asked of the server, because a pooler gives pg a made-up `processID`. */
   backendPid = 0;
   /** From when TypeORM announces a rollback until it has made it. */

@@ -1,15 +1,19 @@
-import { Borrower } from '../../execution/borrower.js';
+import type { Borrower } from '../../execution/borrower.js';
 import { execution } from '../../execution/execution.js';
 import { inSpans, isTracing } from '../../observability/tracing.js';
 import { formatMillis } from '../../util/duration.js';
 import { JobTimeoutError } from '../errors.js';
 import type { Handler, Handlers } from '../handlers.js';
 import type { JobScope, TransactionArgs } from '../job-context.js';
-import { contextOf, type Job } from '../job.js';
+import { contextOf, NO_TENANT, type Job } from '../job.js';
 import { spanStartOf } from '../span-start.js';
 import { firingAmong } from '../timers.js';
 import type { Connections } from './connections.js';
 import { JobTransaction } from './job-transaction.js';
+import type { Caller, Claim } from './lending/claim.js';
+
+/** How often, at most, a call that waits for a connection is checked for its timeout. */
+const RECHECK_MS = 100;
 
 /** Wrapped, because anything can be thrown, even `undefined`. */
 export interface Failed {
@@ -21,14 +25,15 @@ export interface Failed {
 }
 
 /** One call of a handler. It ends when the handler does or when it is aborted, whichever is first. */
-export class Attempt implements JobScope {
-  private readonly borrower = new Borrower();
+export class Attempt implements JobScope, Caller {
+  private readonly claim: Claim;
   private jobs: Job[] = [];
   private opened: { transaction: JobTransaction; result: Promise<unknown> } | undefined;
   private controller: AbortController | undefined;
   private reason: Error | undefined;
   private resolve: ((failure: Failed | undefined) => void) | undefined;
   private timer: NodeJS.Timeout | undefined;
+  private startedAt = 0;
   private ended = false;
 
   constructor(
@@ -36,7 +41,13 @@ export class Attempt implements JobScope {
     private readonly handlers: Handlers,
     private readonly connections: Connections,
     private readonly mayShare: boolean,
-  ) {}
+  ) {
+    this.claim = connections.claimFor(handler.type, this);
+  }
+
+  get canGiveWay(): boolean {
+    return !this.ended && (this.transactionState ?? 'open') === 'open';
+  }
 
   get transactionState(): JobTransaction['state'] | undefined {
     return this.opened?.transaction.state;
@@ -63,7 +74,7 @@ export class Attempt implements JobScope {
       );
     }
     const options = { isolation, mayShare: this.mayShare };
-    const transaction = new JobTransaction(this.connections, this.handler, this.jobs, options);
+    const transaction = new JobTransaction(this.connections, this.claim, this.jobs, options);
     const result = transaction.run(work);
     // `call` awaits it, even if the handler forgets to.
     result.catch(() => undefined);
@@ -75,6 +86,7 @@ export class Attempt implements JobScope {
     if (this.reason || this.ended) return;
     this.reason = reason;
     this.opened?.transaction.abort(reason);
+    this.claim.abort(reason);
     this.end({ error: reason });
     this.controller?.abort(reason);
   }
@@ -83,12 +95,25 @@ export class Attempt implements JobScope {
   run(jobs: Job[]): Promise<Failed | undefined> {
     if (this.reason) return Promise.resolve({ error: this.reason });
     this.jobs = jobs;
-    this.timer = setTimeout(timeOut, this.handler.policy.timeoutMs, this, this.handler);
+    this.claim.tenant = jobs[0]?.tenant ?? NO_TENANT;
+    this.startedAt = performance.now();
+    this.timer = setTimeout(checkTimeout, this.handler.policy.timeoutMs, this);
     return new Promise((resolve) => {
       this.resolve = resolve;
-      const call = { jobs, firing: firingAmong(jobs), borrower: this.borrower };
+      const call = { jobs, firing: firingAmong(jobs), borrower: this.claim };
       execution.run({ context: contextOf(jobs), call }, () => void this.call());
     });
+  }
+
+  /** The time that it has spent waiting for connections does not count. */
+  checkTimeout(): void {
+    const { timeoutMs } = this.handler.policy;
+    const leftMs = timeoutMs + this.claim.waitedMs - (performance.now() - this.startedAt);
+    if (leftMs < 1) {
+      return this.abort(new JobTimeoutError(`Timed out after ${formatMillis(timeoutMs)}`));
+    }
+    const leastMs = this.claim.waitingMs > 0 ? RECHECK_MS : 0;
+    this.timer = setTimeout(checkTimeout, Math.max(leftMs, leastMs), this);
   }
 
   private async call(): Promise<void> {
@@ -107,8 +132,9 @@ export class Attempt implements JobScope {
   private end(failure?: Failed): void {
     this.ended = true;
     clearTimeout(this.timer);
+    this.claim.end();
     const isBlameless = this.opened?.transaction.isBlameless;
-    this.resolve?.(failure && { ...failure, outage: this.borrower.outage, isBlameless });
+    this.resolve?.(failure && { ...failure, outage: this.claim.outage, isBlameless });
   }
 
   private traced(): Promise<void> {
@@ -117,6 +143,6 @@ export class Attempt implements JobScope {
   }
 }
 
-function timeOut(attempt: Attempt, { policy }: Handler): void {
-  attempt.abort(new JobTimeoutError(`Timed out after ${formatMillis(policy.timeoutMs)}`));
+function checkTimeout(attempt: Attempt): void {
+  attempt.checkTimeout();
 }

@@ -1,29 +1,30 @@
 import type { DataSource } from 'typeorm';
+import { poolOf } from '../../database/internals/adopt-pool.js';
 import type { StatementPool } from '../../database/statement-pool.js';
 import type { TransactionBuffers } from '../enqueue/transaction-buffers.js';
-import type { Line, SharedCommit } from './shared-commit.js';
+import { Arbiter } from './lending/arbiter.js';
+import { Claim, type Caller } from './lending/claim.js';
+import { describeStandstill } from './lending/standstill.js';
 
-/** How long a type's jobs commit apart after one has kept its neighbours waiting. */
-const APART_MS = 5000;
-
-/** Lends the service's connections to handlers. */
+/** The service's data source, as handlers reach it. */
 export class Connections {
-  private readonly lines = new Map<string, ConnectionLine>();
+  private readonly arbiter: Arbiter;
 
   constructor(
     readonly dataSource: DataSource,
     readonly library: StatementPool,
     readonly buffers: TransactionBuffers,
-    private readonly poolSize: number,
-  ) {}
+  ) {
+    this.arbiter = new Arbiter(poolOf(dataSource), library);
+  }
 
-  /**
-   * One type gets at most half of the pool. The rest is left for other types and for requests.
-   */
-  lineFor(type: string): ConnectionLine {
-    let line = this.lines.get(type);
-    if (!line) this.lines.set(type, (line = new ConnectionLine(Math.max(1, this.poolSize >> 1))));
-    return line;
+  /** For the health check. */
+  get problem(): string | undefined {
+    return describeStandstill(this.arbiter);
+  }
+
+  claimFor(type: string, caller: Caller): Claim {
+    return new Claim(this.arbiter, this.arbiter.linesOf(type), caller);
   }
 
   /** Whether the app has subscribers that run inside a transaction, at its start or its end. */
@@ -32,41 +33,5 @@ export class Connections {
       (it) =>
         it !== this.buffers && ('afterTransactionStart' in it || 'beforeTransactionCommit' in it),
     );
-  }
-}
-
-interface Waiter {
-  transaction: { readonly shares: boolean };
-  admit(commit?: SharedCommit): void;
-}
-
-/** Where one type's transactions wait for a connection, or for a place in another's commit. */
-export class ConnectionLine implements Line {
-  private readonly waiting: Waiter[] = [];
-  private apartUntil = 0;
-
-  constructor(private free: number) {}
-
-  /** Resolves with the commit to join. With none, the caller takes a connection, and must `leave`. */
-  enter(transaction: Waiter['transaction']): Promise<SharedCommit | undefined> | undefined {
-    if (this.free === 0) return new Promise((admit) => this.waiting.push({ transaction, admit }));
-    this.free--;
-    return undefined;
-  }
-
-  leave(): void {
-    const next = this.waiting.shift();
-    if (next) next.admit();
-    else this.free++;
-  }
-
-  offer(commit: SharedCommit): boolean {
-    if (!this.waiting[0]?.transaction.shares || performance.now() < this.apartUntil) return false;
-    this.waiting.shift()?.admit(commit);
-    return true;
-  }
-
-  stalled(): void {
-    this.apartUntil = performance.now() + APART_MS;
   }
 }

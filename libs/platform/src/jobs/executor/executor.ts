@@ -44,7 +44,7 @@ export class Executor {
     private readonly buffers: TransactionBuffers,
     private readonly dueJobs: DueJobs,
     private readonly metrics: Metrics,
-    health: Health,
+    private readonly health: Health,
   ) {
     const help = 'Origins whose jobs this instance runs';
     metrics.collected('origins_owned', help, [], (gauge) => gauge.set(this.origins().length));
@@ -77,9 +77,11 @@ export class Executor {
     };
     const table = new LeaseTable(leasePool, instanceId);
     const leases = new LeaseKeeper(table, settings, holder, standIn, stalls);
+    const connections = new Connections(this.dataSource, pool, this.buffers);
+    this.health.register('connections', { critical: false, check: () => connections.problem });
     const scheduler = new Scheduler({
       pool,
-      connections: new Connections(this.dataSource, pool, this.buffers, database.poolSize),
+      connections,
       handlers: this.handlers,
       leases,
       stalls,

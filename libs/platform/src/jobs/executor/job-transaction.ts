@@ -1,15 +1,15 @@
 import { connectionOf } from '../../database/internals/connection.js';
 import { DrivenRunner, type Stage } from '../../database/internals/driven-runner.js';
 import { COMMITS } from '../../database/internals/pipelining-client.js';
-import { execution } from '../../execution/execution.js';
 import { Joinable } from '../../database/internals/joinable.js';
 import { JobLostError } from '../errors.js';
-import type { Handler } from '../handlers.js';
 import type { IsolationLevel, Work } from '../job-context.js';
 import type { Job } from '../job.js';
 import { finishAll, isNotOurs } from '../sql/finish-jobs.js';
 import { insertJobs } from '../sql/insert-jobs.js';
 import type { Connections } from './connections.js';
+import type { Claim } from './lending/claim.js';
+import type { Loan } from './lending/loan.js';
 import { endedEarly, endsTransaction, isolationClause } from './misuse.js';
 import { SharedCommit } from './shared-commit.js';
 
@@ -34,7 +34,7 @@ export class JobTransaction {
 
   constructor(
     private readonly connections: Connections,
-    private readonly handler: Handler,
+    private readonly claim: Claim,
     private readonly jobs: Job[],
     private readonly options: TransactionOptions,
   ) {
@@ -52,18 +52,16 @@ export class JobTransaction {
 
   /** Waits for a connection of its own, or for a place in another job's commit. */
   async run<T>(work: Work<T>): Promise<T> {
-    const line = this.connections.lineFor(this.handler.type);
-    const offered = await line.enter(this);
+    let loan!: Loan;
     try {
+      const offered = await new Promise<SharedCommit | undefined>((admit, refuse) => {
+        loan = this.claim.queueTransaction(this, admit, refuse);
+      });
       if (offered) return await this.runAsGuest(offered, work);
       if (this.reason) throw this.reason;
       const { runner, query } = this.driven;
-      const own = new SharedCommit(
-        await connectionOf(runner),
-        query,
-        line,
-        this.connections.library,
-      );
+      const connection = await this.claim.take(loan, () => connectionOf(runner));
+      const own = new SharedCommit(connection, query, loan, this.connections.library);
       return await this.runIn(own, work).finally(() => {
         // Still active means interrupted, or a rollback that failed.
         if (runner.isTransactionActive) own.destroy(new Error('Its transaction was given up'));
@@ -72,7 +70,7 @@ export class JobTransaction {
       this.interrupt = undefined;
       this.endJoined(this.state === 'committed');
       await this.driven.release();
-      if (!offered) line.leave();
+      loan.end();
     }
   }
 
@@ -162,7 +160,7 @@ export class JobTransaction {
 
   private async runAsGuest<T>(shared: SharedCommit, work: Work<T>): Promise<T> {
     this.isGuest = true;
-    shared.connection.borrower = execution.getStore()?.call?.borrower;
+    shared.connection.borrower = this.claim;
     this.driven.borrow(shared.connection);
     // From then on the connection is the host's again. A subscriber that queries takes another.
     const detach = (): void => this.driven.borrow(undefined);

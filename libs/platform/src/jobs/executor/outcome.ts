@@ -70,7 +70,7 @@ export function split(failed: Batch, timedOut: boolean): Batch[] {
 const CAUSES: [symptom: string, cause: string][] = [
   [
     POOL_TIMEOUT,
-    'No database connection came free. Make slow calls before job.transaction(), or raise DATABASE_POOL_SIZE',
+    'No database connection came free, because this call holds them all. Use fewer at once, or raise DATABASE_POOL_SIZE',
   ],
   [
     'current transaction is aborted',

@@ -2,8 +2,7 @@ import type { Connection } from '../../database/internals/connection.js';
 import type { StatementPool } from '../../database/statement-pool.js';
 import type { Job } from '../job.js';
 import type { PendingJob } from '../sql/insert-jobs.js';
-
-const TERMINATE = { name: 'terminate', text: 'SELECT pg_terminate_backend($1)' };
+import { terminateSession } from '../sql/sessions.js';
 
 /** Past 64 in one transaction, Postgres slows the snapshots of every session. */
 const MAX_SAVEPOINTS = 50;
@@ -13,7 +12,7 @@ const OPEN_MS = 10;
 const STALLED_MS = 500;
 
 /** The transactions of one type that wait for a connection. */
-export interface Line {
+export interface Sharers {
   /** Gives the commit to the first in line, if that one may share. */
   offer(commit: SharedCommit): boolean;
   /** Jobs of this type have held each other up. */
@@ -44,7 +43,7 @@ export class SharedCommit {
   constructor(
     readonly connection: Connection,
     readonly hostQuery: (sql: string, values: unknown) => Promise<unknown>,
-    private readonly line: Line,
+    private readonly line: Sharers,
     private readonly library: StatementPool,
   ) {
     this.ended = new Promise((resolve, reject) => (this.settle = { resolve, reject }));
@@ -95,14 +94,8 @@ export class SharedCommit {
   destroy(reason: unknown): void {
     if (this.isDestroyed) return;
     this.isDestroyed = true;
-    const { connection } = this;
-    connection.borrower = undefined;
-    // Closing the socket does not stop a running query, nor free the locks that it holds.
-    const isIdle = connection.readyForQuery && connection.getTransactionStatus() === 'I';
-    if (!isIdle && !connection.isStale) {
-      this.library.run(TERMINATE, [connection.backendPid]).catch(() => undefined);
-    }
-    void connection.end().catch(() => undefined);
+    terminateSession(this.library, this.connection);
+    void this.connection.end().catch(() => undefined);
     this.end(() => this.settle.reject(reason));
   }
 
