@@ -8,6 +8,7 @@ import pg from 'pg';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { Backlog } from '../../../libs/platform/src/jobs/upkeep/backlog.js';
 import { Inbox } from '../../../libs/platform/src/kafka/inbox/inbox.js';
+import { Topics } from '../../../libs/platform/src/kafka/topics.js';
 import { unique } from '../../support/service.js';
 import {
   countRows,
@@ -110,7 +111,7 @@ async function backlogs(topics: number, count: number) {
   return { filled, controllers: filled.map((it) => it.controller), release };
 }
 
-test('stores that hang leave connections for jobs, and a registry that is down holds no turn', async () => {
+test('stores that hang leave room for jobs and quiet topics, and a registry that is down holds no turn', async () => {
   const { filled, controllers, release } = await backlogs(7, 200);
   const undecodable = await Promise.all(
     range(4).map(async () => {
@@ -128,8 +129,10 @@ test('stores that hang leave connections for jobs, and a registry that is down h
       return recorder(topic).controller;
     }),
   );
+  const quietTopic = stepTopic(1);
+  const quiet = recorder(quietTopic);
   const service = await testService({
-    controllers: [...undecodable, ...controllers],
+    controllers: [...undecodable, ...controllers, quiet.controller],
     env: { SCHEMA_REGISTRY_URL: await brokenRegistry() },
   });
   const locker = new pg.Client(service.databaseUrl);
@@ -145,15 +148,16 @@ test('stores that hang leave connections for jobs, and a registry that is down h
   const lock = (how: string, topics: string[]) =>
     locker.query(`SELECT pg_advisory_${how}(hashtext(it)) FROM unnest($1::text[]) AS it`, [topics]);
   await lock('lock', names);
-  const store = vi.spyOn(Inbox.prototype, 'store');
   const instance = await service.start();
 
-  const tried = () => new Set(store.mock.calls.map(([{ name }]) => name)).size;
-  await expect.poll(tried).toBe(11);
   const hanging = `
     SELECT count(*)::int FROM pg_stat_activity WHERE datname = current_database() AND wait_event = 'advisory'`;
-  await expect.poll(async () => (await locker.query(hanging)).rows[0].count).toBe(4);
-  expect(await health(instance)).toMatchObject({ checks: { database: 'ok' } });
+  const countHanging = async () => (await locker.query(hanging)).rows[0].count;
+  await expect.poll(countHanging).toBe(3);
+  await expect.poll(() => instance.app.get(Topics).isReady(quietTopic.name)).toBe(true);
+  await kafka.send(quietTopic.name, [step('quiet', 0)]);
+  await expect.poll(() => quiet.of('quiet')).toEqual([0]);
+  expect(await countHanging()).toBeLessThanOrEqual(3);
 
   await lock('unlock', names.slice(2));
   await expect.poll(() => countRows(instance, 'job')).toBe(5 * 200);

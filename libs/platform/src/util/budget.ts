@@ -6,9 +6,15 @@ export interface Turn {
   end(): void;
 }
 
+export interface Patience {
+  ms: number;
+  /** What the holders need next. While that has no free turn, another holder would only wait too. */
+  next?: Budget;
+}
+
 /**
  * A number of turns, which are given in the order that they were asked for. A holder that is silent
- * for `patienceMs` goes on, but no longer keeps the next one waiting.
+ * for the `patience` goes on, but no longer keeps the next one waiting.
  */
 export class Budget {
   private readonly waiting = new Fifo<(turn: Turn) => void>();
@@ -17,7 +23,7 @@ export class Budget {
 
   constructor(
     private readonly turns: number,
-    private readonly patienceMs?: number,
+    private readonly patience?: Patience,
   ) {}
 
   /** 1 while there are turns for all, and less the more there are who hold one or wait. */
@@ -62,11 +68,15 @@ export class Budget {
       clearTimeout(timer);
       this.serve();
     };
+    const lapse = (): void => {
+      if (this.patience?.next?.isFree === false) timer?.refresh();
+      else standAside();
+    };
     const renew = (): void => {
       if (!counts) this.counted++;
       counts = true;
       clearTimeout(timer);
-      if (this.patienceMs) timer = setTimeout(standAside, this.patienceMs).unref();
+      if (this.patience) timer = setTimeout(lapse, this.patience.ms).unref();
     };
     const end = (): void => {
       this.takers--;

@@ -4,7 +4,7 @@
 export { GroupSession, type Assigner, type Consumption } from './group-session.js';
 export { readAgain, type OffsetRange } from './read-again.js';
 export { chunksOfKept } from './chunks.js';
-export { Room } from './room.js';
+export { isMuch, Room } from './room.js';
 export type { Message } from './record-batches.js';
 
 // Producing

@@ -1,4 +1,5 @@
 import { Budget } from '../../util/budget.js';
+import type { Message } from './record-batches.js';
 
 const FETCH_BYTES = 4_000_000;
 /** A fetch that waits for new messages has no turn, so it asks for little. */
@@ -16,9 +17,15 @@ const PATIENCE_MS = 500;
  */
 export class Room {
   /** For readers that are behind. */
-  readonly busy = new Budget(3, PATIENCE_MS);
+  readonly busy: Budget;
   /** For those with a few new messages, which so never wait behind a backlog. */
-  readonly quiet = new Budget(6, PATIENCE_MS);
+  readonly quiet: Budget;
+
+  /** `stores` has the turns that chunks wait for: all of them, and those that are much. */
+  constructor(stores: { all: Budget; large: Budget }) {
+    this.busy = new Budget(3, { ms: PATIENCE_MS, next: stores.large });
+    this.quiet = new Budget(6, { ms: PATIENCE_MS, next: stores.all });
+  }
 
   /** How much of a full fetch or chunk a reader may have now. */
   get share(): number {
@@ -28,4 +35,10 @@ export class Room {
   get fetchBytes(): number {
     return Math.ceil(FETCH_BYTES * this.share);
   }
+}
+
+/** Whether it is more than a reader that keeps up usually brings. */
+export function isMuch(messages: Message[]): boolean {
+  if (messages.length > FEW_RECORDS) return true;
+  return messages.reduce((sum, { value }) => sum + (value?.length ?? 0), 0) > POLL_BYTES;
 }

@@ -47,7 +47,7 @@ interface Stored {
 export class Inbox {
   readonly times = new StoreTimes();
   readonly topicIds: TopicIds;
-  readonly room = new Room();
+  readonly room: Room;
 
   private readonly turns = new StoreTurns();
   private readonly logger = new Logger(Inbox.name);
@@ -67,6 +67,7 @@ export class Inbox {
   ) {
     handlers.readmit = (job, value) => this.readmitInPlace(job, value);
     handlers.messageSpan = messageSpan;
+    this.room = new Room(this.turns);
     this.topicIds = new TopicIds(pool, metrics);
     this.received = metrics.counter('messages_received_total', 'Messages read', [
       'topic',
@@ -98,7 +99,7 @@ export class Inbox {
     const topic = subscription.name;
     // Before its turn, so that a registry which is down holds up its own topics only.
     const reader = await this.formats.readerFor(subscription, messages);
-    return this.turns.run(topic, async () => {
+    return this.turns.run(topic, messages, async () => {
       signal?.throwIfAborted();
       const laterId = await this.topicIds.record(topic, topicId);
       const stopTimer = this.storeTime.startTimer({ topic });
