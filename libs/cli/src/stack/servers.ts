@@ -3,6 +3,7 @@ import { hasDockerEngine } from './docker-engine.js';
 import { CommandError } from '../workspace/command-error.js';
 import { KAFKA_CONTROLLER_PORT, KAFKA_PORT, POSTGRES_PORT } from '../workspace/ports.js';
 import { ContainerServer } from './container-server.js';
+import type { Properties } from './kafka-broker.js';
 import { KafkaCluster } from './kafka-cluster.js';
 import { missingForKafka } from './kafka-jars.js';
 import { isListening } from './ports.js';
@@ -28,7 +29,10 @@ export interface Servers {
 }
 
 /** Local processes where Kafka can run as one, else containers. Starts nothing yet. */
-export async function chooseServers(settings: StackSettings): Promise<Servers> {
+export async function chooseServers(
+  settings: StackSettings,
+  brokerProperties: Properties = {},
+): Promise<Servers> {
   const { dataDirectory, portOffset, runsKafka, runsPostgres } = settings;
   const missing = runsKafka ? await missingForKafka() : [];
   if (missing.length === 0) {
@@ -36,7 +40,11 @@ export async function chooseServers(settings: StackSettings): Promise<Servers> {
       port: KAFKA_PORT + portOffset,
       controllerPort: KAFKA_CONTROLLER_PORT + portOffset,
     };
-    const kafka = new KafkaCluster({ directory: join(dataDirectory, 'kafka'), nodes: [node] });
+    const kafka = new KafkaCluster({
+      directory: join(dataDirectory, 'kafka'),
+      nodes: [node],
+      configure: (defaults) => ({ ...defaults, ...brokerProperties }),
+    });
     const postgres = new PostgresServer({
       directory: join(dataDirectory, 'postgres'),
       port: POSTGRES_PORT + portOffset,

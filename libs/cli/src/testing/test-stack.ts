@@ -20,6 +20,8 @@ export interface TestStackOptions {
 }
 
 const LINES_KEPT = 5_000;
+/** A broker that thaws after its session has ended gives up every partition, and is slow to take them back. */
+const OUTLASTS_A_FREEZE = { 'broker.session.timeout.ms': 30_000 };
 
 /** A whole stack on free ports, with its own servers, data and build. */
 export async function startStack({ replicas = 1, env = {} }: TestStackOptions = {}): Promise<
@@ -29,7 +31,7 @@ export async function startStack({ replicas = 1, env = {} }: TestStackOptions = 
   const variables = await isolatedVariables(appInstances(services, replicas, 0));
   const settings = readStackSettings(variables);
   const { dataDirectory, kafkaBrokers, postgresUrl } = settings;
-  const servers = await chooseServers(settings);
+  const servers = await chooseServers(settings, OUTLASTS_A_FREEZE);
   const routing = await startSampleRouting(env);
   const lines: string[] = [];
   const record = (label: string, line: string): void => {
