@@ -12,7 +12,11 @@ import { buildPackages } from './tools/build/packages.mjs';
 // Some tests run the `waybill` command, or an app as it is built.
 await buildPackages(resolve());
 
-/** What `npm run test:system` runs beside test/e2e: real processes, browsers and long outages. */
+// For the workers, and the processes that they start.
+const preload = `--require ${JSON.stringify(resolve('test/support/quick-imports.cjs'))}`;
+process.env.NODE_OPTIONS = `${process.env.NODE_OPTIONS ?? ''} ${preload}`;
+
+/** What `npm run test:system` runs: real processes, browsers and long outages. */
 const SYSTEM = [
   'test/{chaos,compat,contracts,sample,stack}/**/*.spec.ts',
   'test/formats/registry-formats.spec.ts',
@@ -23,12 +27,16 @@ const SYSTEM = [
 ];
 
 const SLOW_FILES =
-  /(\/(chaos|compat|stack)\/.*|console|bare-workspace|connections|broker-failures|crash-guard|invalid-messages|isolated|outages|cluster-start)\.spec/;
+  /(\/(chaos|compat|stack)\/.*|console|bare-workspace|connections|broker-failures|crash-guard|invalid-messages|isolated|outages|cluster-start|backlog-limits|are-independent|postgres-failures|during-a-join|handover)\.spec/;
+
+/** It takes longer than any other file, so it must be the first to begin. */
+const LONGEST = 'test/stack/end-to-end.spec.ts';
 
 /** With no earlier run to go by, Vitest would take a small file for a quick one. */
 class SlowFirst extends BaseSequencer {
   override async sort(files: TestSpecification[]): Promise<TestSpecification[]> {
-    const rank = ({ moduleId }: TestSpecification): number => Number(!SLOW_FILES.test(moduleId));
+    const rank = ({ moduleId }: TestSpecification): number =>
+      moduleId.endsWith(LONGEST) ? -1 : Number(!SLOW_FILES.test(moduleId));
     return (await super.sort(files)).sort((a, b) => rank(a) - rank(b));
   }
 }
@@ -53,9 +61,11 @@ export default mergeConfig(
       // Nest keeps GraphQL types in globals.
       isolate: false,
       // They spend more of their time waiting than the others do.
-      maxWorkers: WORKERS + 1,
+      maxWorkers: WORKERS + 2,
     },
-    { name: 'system', include: SYSTEM, globalSetup },
+    // One of the workers is taken by the longest file, which mostly waits.
+    { name: 'system', include: SYSTEM, globalSetup, maxWorkers: WORKERS + 1 },
+    // For running a file under test/e2e by itself.
     { ...STACK_TESTS, globalSetup: ['test/support/e2e-setup.ts'] },
   ]),
   {

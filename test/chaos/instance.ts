@@ -36,7 +36,7 @@ export class Instance {
     const { service, port, directory, env } = this.options;
     const child = new Child(process.execPath, [join(directory, `${service}.js`)], {
       name: this.name,
-      env: { ...env, PORT: `${port}`, AUTH_MODE: 'open' },
+      env: { ...env, PORT: `${port}`, AUTH_MODE: 'open', NODE_OPTIONS: process.env.NODE_OPTIONS },
       output: join(directory, `${this.name}.log`),
     });
     this.child = child;

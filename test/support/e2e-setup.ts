@@ -6,6 +6,7 @@ export async function setup() {
   const traces = await startTraceReceiver();
   process.env.E2E_TRACES_URL = traces.url;
   const stop = await serveStack({
+    NODE_OPTIONS: process.env.NODE_OPTIONS ?? '',
     OTEL_EXPORTER_OTLP_ENDPOINT: traces.url,
     OTEL_BSP_SCHEDULE_DELAY: '500',
   });

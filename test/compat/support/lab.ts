@@ -14,8 +14,13 @@ export type App = Awaited<ReturnType<Lab['start']>>;
 
 /** Runs a TypeScript file against the code in `root`, with none of the caller's settings. */
 export function runIn(root: string, args: string[], env = {}) {
-  const { PATH, HOME } = process.env;
-  const options = { cwd: root, extendEnv: false, env: { PATH, HOME, ...env }, all: true } as const;
+  const { PATH, HOME, NODE_OPTIONS } = process.env;
+  const options = {
+    cwd: root,
+    extendEnv: false,
+    env: { PATH, HOME, NODE_OPTIONS, ...env },
+    all: true,
+  } as const;
   return execa(process.execPath, ['tools/bin/run.mjs', ...args], { ...options, reject: false });
 }
 
