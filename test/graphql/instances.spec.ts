@@ -28,7 +28,7 @@ async function startInstance(behaviour: Behaviour) {
   const instance = { url: '', port: 0, ready: true, received: [] as IncomingHttpHeaders[] };
   const server = createServer((request, response) => {
     if (request.url === '/health/ready')
-      return void response.writeHead(instance.ready ? 200 : 503).end('{}');
+      return void response.writeHead(instance.ready ? 200 : 503, { 'waybill-instance': instance.url }).end('{}');
     instance.received.push(request.headers);
     if (behaviour === 'answers') response.end('{ "data": { "read": 1, "write": 1 } }');
     if (behaviour === 'hangs up') request.socket.destroy();
@@ -140,11 +140,20 @@ test('one busy client reaches every instance behind a balancer that works by con
 
 test('behind one address, a query is repeated on a new connection, and a mutation is not', async () => {
   const behind = await gatewayOver(['is not listening', 'hangs up', 'answers'], {}, balanced);
+  for (const _ of behind.instances) await behind.app.get(Instances).probe();
   expect(await post(behind.url, '{ read }')).toEqual({ status: 200, data: { read: 1 } });
 
   const { url, counts } = await gatewayOver(['hangs up'], {}, balanced);
   expect((await post(url, 'mutation { write }')).errors).toHaveLength(1);
   expect(counts()).toEqual([1]);
+});
+
+test('a query reaches no instance twice, though a balancer leads to them all again', async () => {
+  const both = async (pods: Instance[]) => `${listed(pods)},${await balanced(pods)}`;
+  const { app, url, counts } = await gatewayOver(['hangs up', 'hangs up'], {}, both);
+  await app.get(Instances).probe();
+  expect((await post(url, '{ read }')).errors).toHaveLength(1);
+  expect(counts()).toEqual([1, 1]);
 });
 
 test("a name stands for its addresses, which outlast the name server's outage but not the name", async () => {

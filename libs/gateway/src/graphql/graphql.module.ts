@@ -6,10 +6,12 @@ import { HttpAdapterHost } from '@nestjs/core';
 import { LIMITS } from '../limits/limits.js';
 import { PlaygroundController } from '../playground/playground.controller.js';
 import { ServicesModule } from '../services/services.module.js';
+import { ServicesSettings } from '../services/services.settings.js';
 import { GraphqlSockets } from './graphql-sockets.js';
 import { GraphqlController } from './graphql.controller.js';
 import { chooseMediaType } from './media-types.js';
 import { Operations } from './operations.js';
+import { refuseSlowBodies } from './slow-bodies.js';
 import { SubgraphClient } from './subgraph-client.js';
 import { Supergraph } from './supergraph.js';
 
@@ -23,6 +25,7 @@ export class GraphqlModule implements NestModule {
     private readonly host: HttpAdapterHost,
     private readonly authenticator: Authenticator,
     private readonly settings: AuthSettings,
+    private readonly services: ServicesSettings,
   ) {}
 
   configure(consumer: MiddlewareConsumer): void {
@@ -34,7 +37,7 @@ export class GraphqlModule implements NestModule {
       },
     );
     consumer
-      .apply(chooseMediaType, admitRequests(this.authenticator, LIMITS.body))
+      .apply(chooseMediaType, refuseSlowBodies(this.services.SERVICE_TIMEOUT), admitRequests(this.authenticator, LIMITS.body))
       .forRoutes({ path: 'graphql', method: RequestMethod.POST });
   }
 }

@@ -5,6 +5,7 @@ import {
   GatewayTimeoutException,
   Injectable,
   type OnModuleDestroy,
+  RequestTimeoutException,
 } from '@nestjs/common';
 import type { Request, Response } from 'express';
 import { Instances } from '../services/instances.js';
@@ -28,7 +29,11 @@ export class Forwarder implements OnModuleDestroy {
       this.eventStreams.delete(response);
       if (!response.writableFinished || !request.complete) gone.abort();
     });
-    const answer = await this.ask(service, request, gone.signal).catch((error: unknown) => {
+    const answer = await this.ask(service, request, gone).catch((error: unknown) => {
+      if (error instanceof RequestTimeoutException) {
+        response.set('Connection', 'close');
+        throw error;
+      }
       if (!gone.signal.aborted) throw asHttpError(error);
     });
     if (!answer) return;
@@ -47,19 +52,24 @@ export class Forwarder implements OnModuleDestroy {
   }
 
   /** Only silence counts as a timeout, and only until the answer begins: an upload may take long. */
-  private ask(service: string, request: Request, signal: AbortSignal): Promise<IncomingMessage> {
+  private ask(service: string, request: Request, gone: AbortController): Promise<IncomingMessage> {
     const { 'content-length': length, 'transfer-encoding': chunked } = request.headers;
     const repeatable = ['GET', 'HEAD'].includes(request.method) && !length && !chunked;
+    const { SERVICE_TIMEOUT } = this.settings;
     const silence = new AbortController();
     return this.instances.exchange(service, {
       method: request.method,
       path: request.originalUrl,
       headers: headersFor(request),
       repeatable,
-      signal,
+      signal: gone.signal,
       timeout: silence.signal,
       write: (outgoing) => {
-        outgoing.setTimeout(this.settings.SERVICE_TIMEOUT, () => silence.abort());
+        outgoing.setTimeout(SERVICE_TIMEOUT, () => {
+          // The service has taken all that there is, so the silence is the caller's.
+          if (request.complete || outgoing.writableLength > 0) silence.abort();
+          else gone.abort(new RequestTimeoutException(bodyStopped(SERVICE_TIMEOUT)));
+        });
         outgoing.once('response', () => outgoing.setTimeout(0));
         // What a service leaves unread must be drained, or the caller may never look at the answer.
         outgoing.once('close', () => request.unpipe(outgoing).resume());
@@ -69,6 +79,10 @@ export class Forwarder implements OnModuleDestroy {
       read: (answer) => answer,
     });
   }
+}
+
+export function bodyStopped(timeoutMs: number): string {
+  return `The request's body stopped coming for ${timeoutMs / 1000} s`;
 }
 
 function asHttpError(error: unknown): unknown {

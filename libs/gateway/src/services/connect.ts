@@ -31,7 +31,7 @@ export class Connector {
   private readonly secure = shortLived(https.Agent);
 
   /** Begins a request, of which nothing is sent yet. Pass it to `answerTo` at once. */
-  open({ url, host }: Instance, head: RequestHead, fresh: boolean): ClientRequest {
+  open({ url, host }: Instance, head: RequestHead, via: 'kept' | 'fresh' | http.Agent): ClientRequest {
     const target = new URL(url);
     const secure = target.protocol === 'https:';
     const given = Object.entries(head.headers ?? {}).filter(([, value]) => value !== undefined);
@@ -40,9 +40,15 @@ export class Connector {
       path: target.pathname.replace(/\/$/, '') + head.path,
       // Behind TLS, the host name chooses the certificate and often the service.
       headers: { host, ...Object.fromEntries(given), ...(secure && { host }) },
-      agent: !fresh && (secure ? this.secure : this.plain),
+      agent: via === 'kept' ? (secure ? this.secure : this.plain) : via !== 'fresh' && via,
       signal: head.signal,
     });
+  }
+
+  /** One connection for a few requests in a row, which therefore reach the same pod. */
+  single({ url }: Instance): http.Agent {
+    const { Agent } = url.startsWith('https:') ? https : http;
+    return new Agent({ keepAlive: true, maxSockets: 1, timeout: MAX_IDLE_MS });
   }
 
   close(): void {
@@ -63,7 +69,7 @@ export function answerTo(
     // An error that comes after the answer has begun reaches the answer's stream too.
     outgoing.once('response', resolve).on('error', reject);
     outgoing.once('socket', (socket) => {
-      if (outgoing.reusedSocket) return write(outgoing);
+      if (outgoing.reusedSocket) return afterPoll(() => socket.destroyed || write(outgoing));
       const giveUp = (): void => void outgoing.destroy(new Error('No connection in time'));
       const timer = setTimeout(giveUp, CONNECT_TIMEOUT_MS);
       outgoing.once('close', () => clearTimeout(timer));
@@ -73,6 +79,11 @@ export function answerTo(
       });
     });
   });
+}
+
+/** By then a close that has reached this machine is seen, so nothing is sent into that connection. */
+function afterPoll(callback: () => unknown): void {
+  setImmediate(() => setImmediate(callback));
 }
 
 function shortLived(Agent: typeof http.Agent): http.Agent {

@@ -9,11 +9,11 @@ import {
 import { context, propagation } from '@opentelemetry/api';
 import { answerTo, Connector, type RequestHead } from './connect.js';
 import { Discovery, type Instance } from './discovery.js';
+import { Identities, PROBE_INTERVAL_MS, type Way } from './identities.js';
 import { ServiceError } from './service-error.js';
 import { ServiceList } from './service-list.js';
 import { ServicesSettings } from './services.settings.js';
 
-const PROBE_INTERVAL_MS = 2000;
 /** An address may be a balancer, so the list is gone through again, up to these limits. */
 const MAX_TRIES = 8;
 const TRY_AGAIN_WITHIN_MS = 3000;
@@ -47,6 +47,7 @@ export interface Exchange<Result> extends Omit<ServiceRequest, 'body'> {
 export class Instances implements OnApplicationBootstrap, OnApplicationShutdown {
   private readonly logger = new Logger(Instances.name);
   private readonly connector = new Connector();
+  private readonly identities = new Identities(this.connector);
   private readonly services: Map<string, { sources: Discovery[]; turn: number }>;
   private readonly down = new Set<string>();
   private timer?: NodeJS.Timeout;
@@ -64,7 +65,10 @@ export class Instances implements OnApplicationBootstrap, OnApplicationShutdown 
   }
 
   onApplicationBootstrap(): void {
-    void this.discover();
+    // Only to learn who is there: a service that starts beside the gateway is not yet down.
+    void this.discover().then(() =>
+      Promise.allSettled(this.everyInstance().map((it) => this.identities.ask(it, 'fresh'))),
+    );
     this.timer = setInterval(() => void this.probe(), PROBE_INTERVAL_MS);
   }
 
@@ -99,8 +103,8 @@ export class Instances implements OnApplicationBootstrap, OnApplicationShutdown 
   }
 
   /**
-   * Sends to one instance after another until one answers, or throws a ServiceError. A request that
-   * is not repeatable goes on to the next only while none of it has been sent.
+   * Sends to one instance after another until one answers, or throws a ServiceError. None gets it
+   * twice, and a request that is not repeatable goes on only while none of it has been sent.
    */
   async exchange<Result>(service: string, exchange: Exchange<Result>): Promise<Result> {
     const { repeatable, timeout, signal: wanted } = exchange;
@@ -108,10 +112,17 @@ export class Instances implements OnApplicationBootstrap, OnApplicationShutdown 
     const head = { ...exchange, signal, headers: { ...exchange.headers } };
     propagation.inject(context.active(), head.headers);
 
-    let failed = false;
+    const reached = new Set<string>();
+    let via: Way['via'] = 'kept';
     for (const instance of inRounds(this.candidates(service))) {
-      // The other kept connections may well lead to the same pod as the one that failed.
-      const outgoing = this.connector.open(instance, head, failed);
+      const way: Way | undefined =
+        reached.size > 0
+          ? await this.identities.wayPast(reached, instance)
+          : { via, id: this.identities.soleAt(instance) };
+      wanted?.throwIfAborted();
+      if (timeout?.aborted) throw new ServiceError(service, 'timeout');
+      if (!way) continue;
+      const outgoing = this.connector.open(instance, head, way.via);
       let sent = false;
       try {
         const answer = await answerTo(outgoing, () => {
@@ -121,11 +132,13 @@ export class Instances implements OnApplicationBootstrap, OnApplicationShutdown 
         return await exchange.read(answer);
       } catch (error) {
         wanted?.throwIfAborted();
-        this.markDown(instance, error);
+        if (sent || !outgoing.reusedSocket) this.markDown(instance, error);
         const outcomeUnknown = sent && !repeatable;
         if (timeout?.aborted) throw new ServiceError(service, 'timeout', outcomeUnknown);
         if (outcomeUnknown) throw new ServiceError(service, 'unavailable', true);
-        failed = true;
+        if (sent) reached.add(instance.url).add(way.id ?? instance.url);
+        // The other kept connections may well lead to the same pod as the one that failed.
+        via = 'fresh';
       }
     }
     throw new ServiceError(service, 'unavailable');
@@ -140,6 +153,7 @@ export class Instances implements OnApplicationBootstrap, OnApplicationShutdown 
     await Promise.all(this.sources().map((source) => source.refresh()));
     const listed = new Set(this.everyInstance().map(({ url }) => url));
     for (const url of this.down) if (!listed.has(url)) this.down.delete(url);
+    this.identities.keepOnly(listed);
   }
 
   private sources(): Discovery[] {
@@ -151,11 +165,9 @@ export class Instances implements OnApplicationBootstrap, OnApplicationShutdown 
   }
 
   private async probeOne(instance: Instance): Promise<void> {
-    const signal = AbortSignal.timeout(PROBE_INTERVAL_MS);
-    const head = { method: 'GET', path: '/health/ready', signal };
     try {
-      const answer = await answerTo(this.connector.open(instance, head, true), (it) => it.end());
-      if (answer.resume().statusCode !== 200) this.markDown(instance, 'not ready');
+      const { ready } = await this.identities.ask(instance, 'fresh');
+      if (!ready) this.markDown(instance, 'not ready');
       else if (this.down.delete(instance.url)) this.logger.log(`${describe(instance)} is up`);
     } catch (error) {
       this.markDown(instance, error);

@@ -1,3 +1,4 @@
+import { randomUUID } from 'node:crypto';
 import { once } from 'node:events';
 import type { Server } from 'node:http';
 import { Injectable, type OnApplicationShutdown, type OnModuleInit } from '@nestjs/common';
@@ -9,6 +10,9 @@ import { Metrics } from '../observability/metrics.js';
 import { AppIdentity } from './app-identity.js';
 import { MetricsSettings } from './app-settings.js';
 import { LibraryRoutes } from './library-routes.js';
+
+/** By this the gateway tells the processes behind a balancer apart. It gives nothing else away. */
+export const INSTANCE_HEADER = 'waybill-instance';
 
 /** Health and metrics routes. They are not a controller, so that no global guard can lock them. */
 @Injectable()
@@ -47,11 +51,13 @@ export class Probes implements OnModuleInit, OnApplicationShutdown {
   }
 
   private addHealthRoutes(): void {
+    const id = randomUUID();
     this.routes.add('get', '/health/live', (_: Request, response: Response) => {
       response.json({ status: 'ok' });
     });
     this.routes.add('get', '/health/ready', async (_: Request, response: Response) => {
       const report = await this.health.report();
+      response.set(INSTANCE_HEADER, id);
       response.status(report.status === 'unavailable' ? 503 : 200).json(report);
     });
   }

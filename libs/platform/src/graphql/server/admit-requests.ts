@@ -99,6 +99,7 @@ function refuseCaller(response: Response, error: unknown): void {
 }
 
 function refuseBody(response: Response, error: Error & { status?: number }, max: number): void {
+  if (response.headersSent) return;
   const refusal =
     error.status === 413
       ? {

@@ -1,5 +1,6 @@
 // What the gateway shares with the subgraphs. A service needs none of it.
 export { callerHeaders } from '../../app/caller-headers.js';
+export { INSTANCE_HEADER } from '../../app/probes.js';
 export { requireScopes } from '../../auth/caller.js';
 export { credentialsOf } from '../../auth/callers.js';
 export { parseExactly, stringifyExactly } from '../../util/exact-json.js';
