@@ -28,7 +28,9 @@ async function startInstance(behaviour: Behaviour) {
   const instance = { url: '', port: 0, ready: true, received: [] as IncomingHttpHeaders[] };
   const server = createServer((request, response) => {
     if (request.url === '/health/ready')
-      return void response.writeHead(instance.ready ? 200 : 503, { 'waybill-instance': instance.url }).end('{}');
+      return void response
+        .writeHead(instance.ready ? 200 : 503, { 'waybill-instance': instance.url })
+        .end('{}');
     instance.received.push(request.headers);
     if (behaviour === 'answers') response.end('{ "data": { "read": 1, "write": 1 } }');
     if (behaviour === 'hangs up') request.socket.destroy();
@@ -113,6 +115,12 @@ test.each(['is a proxy that fails in HTML', 'is a proxy that fails in JSON'] as 
     ]);
   },
 );
+
+test("the console's status comes from another instance when the first is silent", async () => {
+  const { url, counts } = await gatewayOver(['never answers', 'answers']);
+  expect((await fetch(new URL('/console/api/order-desk/status', url))).status).toBe(200);
+  expect(counts()).toEqual([1, 1]);
+});
 
 test('a mutation that could not be sent goes to the next instance', async () => {
   const { url } = await gatewayOver(['is not listening', 'answers']);

@@ -168,3 +168,21 @@ test('erase shows what it would delete and cannot reach, asks, and names a servi
   expect(await dead()).toMatchObject([{ payload: Buffer.from('not about her') }]);
   expect(await desk.sql('SELECT group_key FROM waybill.job')).toEqual([{ group_key: 'bob' }]);
 });
+
+test("the outbox's type is paused, shown as such, and resumed", async () => {
+  const { name } = desk.topic;
+  expect(await waybill(`pause desk ${name}`)).toMatchObject(failure(1, `or "publish:${name}"`));
+  expect((await waybill(`pause desk publish:${name}`)).stdout).toContain('Paused publish:');
+  await desk.first.dataSource.transaction((tx) =>
+    desk.first.outbox.publish(tx, desk.topic, { key: 'p', n: 1 }),
+  );
+
+  const status = await waybill('status');
+  expect(status).toMatchObject(failure(3, 'The stopped service is unavailable'));
+  expect(status.stdout).toMatch(/^desk: degraded, 1 instance$[^]*paused since \S+, by ada$/m);
+  expect((await waybill('jobs list --service desk')).stdout).toMatch(/publish:.* a pause, since 2/);
+  expect(world.handled).toEqual([]);
+
+  expect(await json(`resume desk publish:${name}`)).toMatchObject({ changed: true });
+  await expect.poll(() => world.handled).toEqual(['p1']);
+});

@@ -1,6 +1,6 @@
 import { defineJob, OnJob, PermanentError, RetryLater } from '@app/platform/jobs';
 import { OnMessage } from '@app/platform/kafka';
-import { defineProcess, OnStart, OnTimer, Step } from '@app/platform/process';
+import { defineProcess, OnStart, OnTimer, StartOn, Step } from '@app/platform/process';
 import { ServiceModule } from '@app/platform/service';
 import { createTestApp } from '@app/platform/testing';
 import { defineTopic } from '@app/platform/topic';
@@ -34,6 +34,12 @@ export const Parcels = defineTopic('parcels', {
   schema: z.object({ weight: z.number().refine((it) => it <= world.maxWeight, 'too heavy') }),
   key: () => 'parcel',
 });
+
+export const Holds = defineTopic('holds', {
+  schema: z.object({ id: z.string() }),
+  key: (it) => it.id,
+});
+const Hold = defineProcess('hold', { state: z.object({}) });
 
 @Controller()
 export class WorkHandler {
@@ -69,6 +75,12 @@ class MessageHandlers {
   @OnMessage(Parcels, { policy: { whenInvalid: 'skip' } })
   async parcel(@Payload() parcel: { weight: number }) {
     world.handled.push(parcel);
+  }
+
+  @StartOn(Hold, Holds, (hold) => hold.id)
+  hold(@Ctx() step: Step<typeof Hold>) {
+    step.state = {};
+    world.handled.push('hold');
   }
 
   @EventPattern('notes')

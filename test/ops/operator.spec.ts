@@ -3,7 +3,7 @@ import type { TestApp } from '@app/platform/testing';
 import { Logger } from '@nestjs/common';
 import { DataSource } from 'typeorm';
 import { afterAll, beforeAll, beforeEach, expect, test, vi } from 'vitest';
-import { createDesk, Work, world } from './fixtures.js';
+import { createDesk, Holds, Parcels, Work, world } from './fixtures.js';
 
 let app: TestApp;
 let operator: Operator;
@@ -160,4 +160,26 @@ test('a discard deletes the selected dead letters, over several pages, and no li
   expect(await discarded({ error: 'boom' })).toBe(4500);
   expect(await sql('SELECT group_key FROM waybill.dead_job')).toEqual([{ group_key: '2' }]);
   expect(await sql('SELECT group_key FROM waybill.job')).toEqual([{ group_key: 'a' }]);
+});
+
+test("a topic's name pauses its handler, and drain() says once what waits for that", async () => {
+  expect(await operator.pause('parcels', 'ada')).toMatchObject({ type: 'message:parcels' });
+  await app.deliver(Parcels, { weight: 1 });
+  await app.enqueue(Work, { group: 'a', n: 1 });
+  await expect(app.drain()).rejects.toThrow('message:parcels is paused, so "parcel" waits');
+  await app.drain();
+  expect(world.handled).toEqual(['a1']);
+
+  await operator.resume('parcels', 'ada');
+  await app.drain();
+  expect(world.handled).toEqual(['a1', { weight: 1 }]);
+});
+
+test("a process's step is paused also where its topic's messages go straight to it", async () => {
+  await operator.pause('process:hold:message:holds', 'ada');
+  await app.deliver(Holds, { id: 'h' });
+  await expect(app.drain()).rejects.toThrow('message:holds is paused');
+  expect(await operator.resume('holds', 'ada')).toMatchObject({ changed: true });
+  await app.drain();
+  expect(world.handled).toEqual(['hold']);
 });

@@ -71,7 +71,8 @@ test.for([
 test.for([true, false])(
   'a kept connection that has just been closed costs no request (repeatable: %s)',
   async (repeatable) => {
-    const ask = () => gateway.app.get(Instances).send('solo', { method: 'GET', path: '/', repeatable });
+    const ask = () =>
+      gateway.app.get(Instances).send('solo', { method: 'GET', path: '/', repeatable });
     for (let round = 0; round < 3; round++) {
       expect(await ask()).toMatchObject({ status: 200 });
       await new Promise(setImmediate);
@@ -81,28 +82,34 @@ test.for([true, false])(
 );
 
 describe.concurrent('after SERVICE_TIMEOUT of silence', () => {
-test.for([
-  ['POST', '/shop', { 'content-length': 100 }, '{'],
-  ['PUT', '/shop', { 'transfer-encoding': 'chunked' }, ''],
-  ['POST', '/graphql', { 'content-length': 100 }, '{'],
-] as const)('a caller that pauses its %s to %s gets 408', async ([method, path, headers, start]) => {
-  const { outgoing, answer } = open(method, path, 'wait', { ...headers, connection: 'keep-alive' });
-  outgoing.flushHeaders();
-  outgoing.write(start);
-  expect(await answer).toMatchObject({ statusCode: 408, headers: { connection: 'close' } });
-  expect(await text(await answer)).toContain("The request's body");
-});
+  test.for([
+    ['POST', '/shop', { 'content-length': 100 }, '{'],
+    ['PUT', '/shop', { 'transfer-encoding': 'chunked' }, ''],
+    ['POST', '/graphql', { 'content-length': 100 }, '{'],
+  ] as const)(
+    'a caller that pauses its %s to %s gets 408',
+    async ([method, path, headers, start]) => {
+      const { outgoing, answer } = open(method, path, 'wait', {
+        ...headers,
+        connection: 'keep-alive',
+      });
+      outgoing.flushHeaders();
+      outgoing.write(start);
+      expect(await answer).toMatchObject({ statusCode: 408, headers: { connection: 'close' } });
+      expect(await text(await answer)).toContain("The request's body");
+    },
+  );
 
-test('a service that stops reading an upload is the one at fault', async () => {
-  expect(await send('POST', '/shop', 'read nothing', LARGE)).toMatchObject({ status: 504 });
-});
+  test('a service that stops reading an upload is the one at fault', async () => {
+    expect(await send('POST', '/shop', 'read nothing', LARGE)).toMatchObject({ status: 504 });
+  });
 
-test('a download may pause for longer than a service may be silent', async () => {
-  const { outgoing, answer } = open('GET', '/shop', 'large');
-  outgoing.end();
-  await answer;
-  expect(await send('POST', '/solo', 'read nothing', '{}')).toMatchObject({ status: 504 });
-  expect(Buffer.concat(await (await answer).toArray()).length).toBe(LARGE.length);
-  expect(reached.large).toHaveLength(1);
-});
+  test('a download may pause for longer than a service may be silent', async () => {
+    const { outgoing, answer } = open('GET', '/shop', 'large');
+    outgoing.end();
+    await answer;
+    expect(await send('POST', '/solo', 'read nothing', '{}')).toMatchObject({ status: 504 });
+    expect(Buffer.concat(await (await answer).toArray()).length).toBe(LARGE.length);
+    expect(reached.large).toHaveLength(1);
+  });
 });

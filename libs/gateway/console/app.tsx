@@ -5,6 +5,7 @@ import { FailuresView } from './failures/failures-view.js';
 import { Header } from './header.js';
 import { GroupView } from './jobs/group-view.js';
 import { JobDialogs } from './jobs/job-dialogs.js';
+import { PausedTypes } from './jobs/paused-types.js';
 import { OverviewView } from './overview/overview-view.js';
 import { Empty, Loading } from './parts/parts.js';
 import { Troubles } from './parts/troubles.js';
@@ -20,6 +21,7 @@ export function App(): JSX.Element {
         <Header route={route} />
         <main>
           <Troubles />
+          <PausedTypes />
           <View route={route} />
         </main>
       </JobDialogs>

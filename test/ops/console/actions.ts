@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { world } from '../fixtures.js';
+import { Work, world } from '../fixtures.js';
 import { button, confirm, desk, gateway, open, page, region } from './page.js';
 
 const MARKUP = '<img src=x onerror="alert(1)"><b>bold</b>';
@@ -175,4 +175,28 @@ test("another site's page cannot trigger an action", async () => {
   }, url);
   expect((await refusal).status()).toBe(403);
   expect(await desk.sql('SELECT FROM waybill.dead_job')).toEqual([]);
+});
+
+test('a type is paused and resumed, and a job behind one of its jobs says what it waits for', async () => {
+  await open();
+  await region('Job types').getByRole('button', { name: 'Pause work of desk' }).click();
+  await confirm('Pause').click();
+  await page.getByText('work is paused.').waitFor();
+  await desk.enqueue({ group: 'a', n: 1 });
+  await desk.sql(`UPDATE waybill.job SET tenant = 'acme'`);
+  await desk.first.dataSource.transaction((tx) =>
+    desk.first.jobs.enqueue(tx, { ...Work, type: 'latest' }, { group: 'a', n: 2 }),
+  );
+
+  await open('#group=a');
+  await page.getByRole('row', { name: /^latest waits for a pause .*ahead of it/ }).waitFor();
+  await page
+    .getByRole('row', { name: /^work waits for a pause/ })
+    .getByText('Details')
+    .click();
+  await page.getByRole('dialog').getByText('acme').waitFor();
+  await button('Close').click();
+  await button('Resume work of desk').click();
+  await confirm('Resume').click();
+  await expect.poll(() => world.handled).toEqual(['a1']);
 });

@@ -16,7 +16,29 @@ const ACTIONS = [
   ['discard', 'delete a dead letter for good'],
 ] as const;
 
+const PAUSING = [
+  ['pause', 'start no more jobs of a type, on any instance, until it is resumed'],
+  ['resume', "let a paused type's jobs run again"],
+] as const;
+
 export function registerOps(program: Command): void {
+  command(program, 'status', "show every instance's problems, and what each job type waits for")
+    .argument('[service]', 'default: all')
+    .action((service: string | undefined, options: CommonOptions) =>
+      withExitCode(async () => (await import('./status.js')).status(service, options)),
+    );
+
+  for (const [action, description] of PAUSING) {
+    command(program, action, description)
+      .argument('<service>')
+      .argument('<type>', "a job type, as `status` lists it, or a topic's name")
+      .action((service: string, type: string, options: CommonOptions) =>
+        withExitCode(async () =>
+          (await import('./pause.js')).pauseOrResume(action, service, type, options),
+        ),
+      );
+  }
+
   registerJobs(program.command('jobs').description('see and fix the jobs of running services'));
 
   command(program, 'reconsume', 'handle old messages again, while the service runs')

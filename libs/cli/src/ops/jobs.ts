@@ -3,7 +3,15 @@ import { CommandError } from '../workspace/command-error.js';
 import { NothingFound, Unreachable } from './exit-codes.js';
 import { Refused } from './http-api.js';
 import { OpsClient, type CommonOptions } from './ops-client.js';
-import { confirm, oneLine, plural, printable, printJson, printTable } from './output.js';
+import {
+  confirm,
+  describeWait,
+  oneLine,
+  plural,
+  printable,
+  printJson,
+  printTable,
+} from './output.js';
 
 export interface ShowOptions extends CommonOptions {
   service?: string;
@@ -41,6 +49,7 @@ export async function list(options: ListOptions): Promise<void> {
   if (options.json) printJson(jobs);
   else if (jobs.length === 0) console.log(`No ${state ? `${state} ` : ''}jobs.`);
   else {
+    const anyWaits = jobs.some(({ wait }) => wait);
     const rows = jobs.map((job) => {
       const error = job.error && oneLine(job.error, 80);
       return [
@@ -50,10 +59,23 @@ export async function list(options: ListOptions): Promise<void> {
         job.type,
         oneLine(job.group, 80),
         job.attempts,
+        ...(anyWaits ? [job.wait ? describeWait(job.wait) : null] : []),
         error,
       ];
     });
-    printTable(['SERVICE', 'ID', 'STATE', 'TYPE', 'GROUP', 'ATTEMPTS', 'ERROR'], rows);
+    printTable(
+      [
+        'SERVICE',
+        'ID',
+        'STATE',
+        'TYPE',
+        'GROUP',
+        'ATTEMPTS',
+        ...(anyWaits ? ['WAITS FOR'] : []),
+        'ERROR',
+      ],
+      rows,
+    );
   }
   if (unanswered.length > 0) throw new Unreachable(unanswered.join('\n'));
 }
@@ -61,9 +83,10 @@ export async function list(options: ListOptions): Promise<void> {
 export async function show(id: string, options: ShowOptions): Promise<void> {
   const job = await find(await OpsClient.connect(options), id, options.service);
   if (options.json) return printJson(job);
-  const { source, payload, encoding, context, ...fields } = job;
+  const { source, payload, encoding, context, wait, ...fields } = job;
   const from = source && `${source.topic}, partition ${source.partition}, offset ${source.offset}`;
-  printTable([], Object.entries({ ...fields, source: from, ...context }));
+  const held = wait && { 'waits for': `${describeWait(wait)}: ${wait.detail}` };
+  printTable([], Object.entries({ ...fields, ...held, source: from, ...context }));
   console.log(`\npayload${encoding === 'base64' ? ' (base64)' : ''}:`);
   console.log(printable(payload ?? 'none: a tombstone'));
 }

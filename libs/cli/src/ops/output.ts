@@ -1,4 +1,5 @@
 import { createInterface } from 'node:readline/promises';
+import type { Wait } from '@app/platform/ops/api';
 import Table from 'cli-table3';
 import colors from 'picocolors';
 import { CommandError } from '../workspace/command-error.js';
@@ -42,6 +43,10 @@ export function printTable(head: string[], rows: Cell[][]): void {
 
 export function plural(count: number, noun: string): string {
   return `${count.toLocaleString('en')} ${noun}${count === 1 ? '' : 's'}`;
+}
+
+export function describeWait(wait: Wait): string {
+  return wait.since ? `${wait.for}, since ${wait.since}` : wait.for;
 }
 
 /** Throws unless the user agrees, now or beforehand. */

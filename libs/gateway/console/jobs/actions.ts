@@ -31,6 +31,21 @@ export const ACTIONS: Record<Action, { verb: string; effect: string }> = {
   },
 };
 
+export const PAUSE_ACTIONS = {
+  pause: {
+    verb: 'Pause',
+    effect:
+      'Running calls finish, and no other starts until you resume the type, also after a restart. Its jobs use no attempts, and those behind them in their groups wait too.',
+  },
+  resume: { verb: 'Resume', effect: 'The jobs that have waited run now, in their order.' },
+};
+
+export interface PauseRequest {
+  action: keyof typeof PAUSE_ACTIONS;
+  service: string;
+  type: string;
+}
+
 export function actionsFor(state: JobState): Action[] {
   if (state === 'dead') return ['replay', 'discard'];
   return state === 'blocked' || state === 'retrying' ? ['retry', 'skip'] : [];
@@ -44,6 +59,7 @@ export function targetOf(service: string, job: JobSummary): Target {
 export interface Dialogs {
   show(service: string, job: JobSummary): void;
   confirm(action: Action, target: Target): void;
+  confirmPause(request: PauseRequest): void;
   notify(text: string): void;
   closeAll(): void;
 }

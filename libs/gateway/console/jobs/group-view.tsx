@@ -73,7 +73,13 @@ function Work({ service, report }: { service: string; report: Known<Holdings> })
   return (
     <>
       {report.value.processes.map((process) => (
-        <Process key={process.name} report={process} />
+        <Process
+          key={process.name}
+          report={process}
+          jobs={
+            report.value.queues.find(({ queue }) => queue === `process:${process.name}`)?.jobs ?? []
+          }
+        />
       ))}
       {listsOf(report.value).map(({ title, note, jobs }) => (
         <Fragment key={title}>

@@ -5,6 +5,7 @@ import { fromBase64, hexDump, hexOf } from '../parts/escapes.js';
 import { plural, relative } from '../parts/format.js';
 import { Badge } from '../parts/parts.js';
 import { Visible } from '../parts/visible.js';
+import { WaitNote } from '../parts/waits.js';
 
 const CHARACTERS_SHOWN = 50_000;
 const BYTES_SHOWN = 16_384;
@@ -14,8 +15,10 @@ export function JobDetails({ job }: { job: JobDetail }): JSX.Element {
   const { source, since, runAt } = job;
   const facts: Record<string, ComponentChildren> = {
     State: <Badge state={job.state} />,
+    'Held up': job.wait && <WaitNote wait={job.wait} />,
     Id: <code>{job.id}</code>,
     Group: <Value of={job.group} />,
+    Tenant: job.tenant && <Value of={job.tenant} />,
     Queue: `${job.queue}, origin ${job.origin}`,
     Attempts: String(job.attempts),
     [job.state === 'dead' ? 'Died' : 'Joined']:

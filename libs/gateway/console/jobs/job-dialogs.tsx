@@ -2,13 +2,15 @@ import type { Action, JobSummary } from '@app/platform/ops/api';
 import type { ComponentChildren, JSX } from 'preact';
 import { useEffect, useState } from 'preact/hooks';
 import { useLayers } from '../data/route.js';
-import { DialogsContext, type Dialogs, type Target } from './actions.js';
+import { DialogsContext, type Dialogs, type PauseRequest, type Target } from './actions.js';
 import { ConfirmDialog } from './confirm-dialog.js';
 import { JobDialog } from './job-dialog.js';
+import { PauseDialog } from './pause-dialog.js';
 
 const NOTICE_MS = 10_000;
 
-type Layer = { service: string; job: JobSummary } | { action: Action; target: Target };
+type Layer =
+  { service: string; job: JobSummary } | { action: Action; target: Target } | PauseRequest;
 
 /** Holds the dialogs above the views, so that one stays open when its job's row goes away. */
 export function JobDialogs({ children }: { children: ComponentChildren }): JSX.Element {
@@ -17,6 +19,7 @@ export function JobDialogs({ children }: { children: ComponentChildren }): JSX.E
   const dialogs: Dialogs = {
     show: (service, job) => open({ service, job }),
     confirm: (action, target) => open({ action, target }),
+    confirmPause: open,
     notify: (text) => setNotice({ text }),
     closeAll: () => closeTo(0),
   };
@@ -29,6 +32,7 @@ export function JobDialogs({ children }: { children: ComponentChildren }): JSX.E
       {children}
       {layers.map((layer, depth) => {
         const [key, onClose] = [JSON.stringify(layer), () => closeTo(depth)];
+        if ('type' in layer) return <PauseDialog key={key} {...layer} onClose={onClose} />;
         return 'job' in layer ? (
           <JobDialog key={key} {...layer} onClose={onClose} />
         ) : (

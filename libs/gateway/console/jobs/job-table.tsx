@@ -5,6 +5,7 @@ import { groupLink } from '../data/route.js';
 import { relative } from '../parts/format.js';
 import { Badge } from '../parts/parts.js';
 import { Visible } from '../parts/visible.js';
+import { WaitNote } from '../parts/waits.js';
 import { ActionButtons } from './action-buttons.js';
 import { DialogsContext, targetOf } from './actions.js';
 
@@ -43,6 +44,7 @@ export function JobTable({ service, jobs, describeBy, withErrors }: Props): JSX.
               ) : (
                 job.type
               )}
+              <WaitNote wait={job.wait} />
               {withErrors && job.error && (
                 <span class="error muted">
                   <Visible text={job.error} />

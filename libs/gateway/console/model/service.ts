@@ -1,4 +1,4 @@
-import type { HistoryPoint, Ownership, TypeReport } from '@app/platform/ops/api';
+import type { HistoryPoint, Ownership, Pause, TypeReport, Wait } from '@app/platform/ops/api';
 import type { Facts } from './facts.js';
 import { add, derive, greatest, judge, total, type Known, type Total } from './known.js';
 import type { Reading } from './reading.js';
@@ -27,6 +27,9 @@ export interface Service {
   links: Link[] | undefined;
   history: HistoryPoint[];
   keepsLatest: string[];
+  pauses: Pause[];
+  /** By type. Empty while it is cut off, since the outage says more. */
+  waits: ReadonlyMap<string, Wait>;
   /** How far its clock is ahead of the browser's. Undefined until it has answered. */
   clockAheadMs: number | undefined;
 }
@@ -65,6 +68,8 @@ export function assessService(
     links,
     history: facts?.history ?? [],
     keepsLatest: facts?.latest.keepsLatest ?? [],
+    pauses: facts?.latest.pauses ?? [],
+    waits: new Map(Object.entries((!cutOff && facts?.latest.waits) || {})),
     clockAheadMs: last && last.value.latest.time - last.at,
   };
 }

@@ -20,6 +20,8 @@ const HEALTHY = {
   instances: ['one'],
   owners: ['one'],
   problems: [],
+  pauses: [],
+  waits: {},
   types: [WORK],
   consumes: [{ topic: 'orders', kafkaName: 'orders', rate: 5, lag: 7 }],
   publishes: [],

@@ -55,7 +55,7 @@ export function assess(
 
   const state = (): System['state'] => {
     if (outages.length > 0) return 'outage';
-    if (problems.length > 0) return 'degraded';
+    if (problems.length > 0 || services.some(({ pauses }) => pauses.length > 0)) return 'degraded';
     if (!gateway.last || sources.some(({ reading }) => !reading.last)) return 'connecting';
     return services.flatMap(figuresOf).every((it) => it && !it.old) ? 'live' : 'delayed';
   };

@@ -1,8 +1,10 @@
 import type { JSX } from 'preact';
+import { PauseButton } from '../jobs/action-buttons.js';
 import { derive, greatest, oldest } from '../model/known.js';
 import { countOf, type Service } from '../model/service.js';
 import { age, count, figure, rate } from '../parts/format.js';
 import { Age, Card } from '../parts/parts.js';
+import { WaitNote } from '../parts/waits.js';
 
 const COUNTS = ['waiting', 'delayed', 'retrying', 'blocked', 'dead'] as const;
 
@@ -10,7 +12,7 @@ export function JobTypes({ services }: { services: Service[] }): JSX.Element {
   return (
     <Card title="Job types" note={noteOn(services.flatMap(({ counts }) => counts ?? []))}>
       <div class="scroll" tabIndex={0}>
-        <table>
+        <table class="types">
           <thead>
             <tr>
               <th>Service</th>
@@ -20,6 +22,9 @@ export function JobTypes({ services }: { services: Service[] }): JSX.Element {
                   {title}
                 </th>
               ))}
+              <th>
+                <span class="unseen">Actions</span>
+              </th>
             </tr>
           </thead>
           <tbody>
@@ -40,12 +45,12 @@ function noteOn(counts: NonNullable<Service['counts']>[]): string | undefined {
   return `Counted within the last ${age(seconds)}${sampled ? '. ~ marks an estimate from a sample' : ''}`;
 }
 
-function Rows({ service: { name, counts, rates } }: { service: Service }): JSX.Element {
+function Rows({ service: { name, counts, rates, waits } }: { service: Service }): JSX.Element {
   if (!counts) {
     return (
       <tr>
         <td>{name}</td>
-        <td class="muted" colSpan={COUNTS.length + 3}>
+        <td class="muted" colSpan={COUNTS.length + 4}>
           Not known
         </td>
       </tr>
@@ -58,7 +63,9 @@ function Rows({ service: { name, counts, rates } }: { service: Service }): JSX.E
           <td>
             {name} <Age of={oldest<unknown>([counts, rates])} />
           </td>
-          <td class="mono">{row.type}</td>
+          <td class="mono">
+            {row.type} <WaitNote wait={waits.get(row.type)} brief />
+          </td>
           <td class="number">
             {figure(
               derive(rates, (it) => it.get(row.type) ?? 0),
@@ -72,6 +79,13 @@ function Rows({ service: { name, counts, rates } }: { service: Service }): JSX.E
           ))}
           <td class="number">
             {row.waiting > 0 ? figure(countOf({ counts }, ['oldestSeconds'], row.type), age) : '–'}
+          </td>
+          <td class="buttons">
+            <PauseButton
+              action={waits.get(row.type)?.for === 'a pause' ? 'resume' : 'pause'}
+              service={name}
+              type={row.type}
+            />
           </td>
         </tr>
       ))}

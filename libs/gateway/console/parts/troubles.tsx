@@ -12,6 +12,9 @@ const MEANING: Record<Outage['part'], [meanwhile: string, figures: string]> = {
   kafka: ['No messages arrive, and published ones wait in the outbox.', 'The lag figures are'],
 };
 
+const SILENT =
+  'It does not refuse requests but leaves them unanswered, as when its event loop is blocked.';
+
 /** Heads every view with the parts that are down, and what the health checks find. */
 export function Troubles(): JSX.Element {
   const { problems } = useSystem();
@@ -42,6 +45,7 @@ export function Outages({ of }: { of?: string }): JSX.Element {
             {/* The age stays outside, or a screen reader would read it out every second. */}
             <p role="alert">
               <strong>{titleOf(outage, hit.length === services.length)}</strong> {meanwhile}
+              {part === 'service' && /no answer|in time/.test(causes.join()) && SILENT}
             </p>
             <p>
               {holdsUp && `${figures} ${ageOf(holdsUp)}. `}

@@ -37,7 +37,11 @@ export class GraphqlModule implements NestModule {
       },
     );
     consumer
-      .apply(chooseMediaType, refuseSlowBodies(this.services.SERVICE_TIMEOUT), admitRequests(this.authenticator, LIMITS.body))
+      .apply(
+        chooseMediaType,
+        refuseSlowBodies(this.services.SERVICE_TIMEOUT),
+        admitRequests(this.authenticator, LIMITS.body),
+      )
       .forRoutes({ path: 'graphql', method: RequestMethod.POST });
   }
 }

@@ -9,7 +9,10 @@ export function refuseSlowBodies(timeoutMs: number): RequestHandler {
       if (response.headersSent || request.readableLength > 0) return;
       request.pause();
       const refusal = { message: bodyStopped(timeoutMs), extensions: { code: 'BAD_REQUEST' } };
-      response.status(408).set('Connection', 'close').json({ errors: [refusal] });
+      response
+        .status(408)
+        .set('Connection', 'close')
+        .json({ errors: [refusal] });
     });
     // Node closes a silent connection unless someone listens, also while its answer is worked out.
     response.on('timeout', () => undefined);

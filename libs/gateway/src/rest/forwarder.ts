@@ -65,16 +65,17 @@ export class Forwarder implements OnModuleDestroy {
       signal: gone.signal,
       timeout: silence.signal,
       write: (outgoing) => {
-        outgoing.setTimeout(SERVICE_TIMEOUT, () => {
+        const timer = setTimeout(() => {
           // The service has taken all that there is, so the silence is the caller's.
           if (request.complete || outgoing.writableLength > 0) silence.abort();
           else gone.abort(new RequestTimeoutException(bodyStopped(SERVICE_TIMEOUT)));
-        });
-        outgoing.once('response', () => outgoing.setTimeout(0));
+        }, SERVICE_TIMEOUT);
+        const [stop, refresh] = [() => clearTimeout(timer), () => timer.refresh()];
+        outgoing.once('response', stop).once('close', stop).on('information', refresh);
         // What a service leaves unread must be drained, or the caller may never look at the answer.
         outgoing.once('close', () => request.unpipe(outgoing).resume());
         if (repeatable) outgoing.end();
-        else request.pipe(outgoing);
+        else request.on('data', refresh).pipe(outgoing);
       },
       read: (answer) => answer,
     });

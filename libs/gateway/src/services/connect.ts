@@ -31,7 +31,11 @@ export class Connector {
   private readonly secure = shortLived(https.Agent);
 
   /** Begins a request, of which nothing is sent yet. Pass it to `answerTo` at once. */
-  open({ url, host }: Instance, head: RequestHead, via: 'kept' | 'fresh' | http.Agent): ClientRequest {
+  open(
+    { url, host }: Instance,
+    head: RequestHead,
+    via: 'kept' | 'fresh' | http.Agent,
+  ): ClientRequest {
     const target = new URL(url);
     const secure = target.protocol === 'https:';
     const given = Object.entries(head.headers ?? {}).filter(([, value]) => value !== undefined);

@@ -22,11 +22,13 @@ export interface ServiceRequest extends RequestHead {
   body?: string;
   /** Whether it does no harm to carry it out twice. */
   repeatable: boolean;
+  /** The instances to try, in place of all in turn. */
+  among?: Instance[];
   /** Aborts when nobody wants the answer any more. */
   signal?: AbortSignal;
 }
 
-interface ServiceResponse {
+export interface ServiceResponse {
   status: number;
   type: string | undefined;
   body: string;
@@ -114,7 +116,7 @@ export class Instances implements OnApplicationBootstrap, OnApplicationShutdown 
 
     const reached = new Set<string>();
     let via: Way['via'] = 'kept';
-    for (const instance of inRounds(this.candidates(service))) {
+    for (const instance of inRounds(exchange.among ?? this.candidates(service))) {
       const way: Way | undefined =
         reached.size > 0
           ? await this.identities.wayPast(reached, instance)

@@ -4,7 +4,7 @@ import { libraryQuery } from './library-query.js';
 const NOT_NEEDED = `
   ('migration', 'INSERT'), ('migration', 'UPDATE'), ('migration', 'DELETE'),
   ('lease', 'INSERT'), ('lease', 'DELETE'), ('recurring_job', 'DELETE'),
-  ('rate_limit', 'DELETE'), ('owner', 'UPDATE'), ('owner', 'DELETE')`;
+  ('rate_limit', 'DELETE'), ('pause', 'UPDATE'), ('owner', 'UPDATE'), ('owner', 'DELETE')`;
 
 // From the catalog, which shows what the role may not use too. A column's own sequence needs no grant.
 const MISSING = `

@@ -18,6 +18,8 @@ export interface Handler {
   readonly gatherMs?: number;
   readonly recurring?: JobDefinition<Tick>;
   readonly formerNames?: readonly string[];
+  /** Another type whose jobs take the same step of a process, so that a pause holds both. */
+  readonly twin?: string;
   /** As in `EtaHandlers.refresh`. */
   readonly method?: string;
   run(jobs: Job[], scope: JobScope): Promise<void>;

@@ -5,6 +5,7 @@ import { TransactionBuffers } from './enqueue/transaction-buffers.js';
 import { Executor } from './executor/executor.js';
 import { Handlers } from './handlers.js';
 import { JobSettings } from './job-settings.js';
+import { Pauses } from './pauses.js';
 import { PlacementCheck } from './placement-check.js';
 import { Backlog } from './upkeep/backlog.js';
 import { DueJobs } from './upkeep/due-jobs.js';
@@ -19,6 +20,7 @@ const providers = [
   Handlers,
   PlacementCheck,
   Executor,
+  Pauses,
   DueJobs,
   RecurringJobs,
   Backlog,

@@ -6,7 +6,8 @@ import { groupRef, metaOf, type GroupRef, type Hint, type MessageSource } from '
 import { DueJobs } from '../jobs/upkeep/due-jobs.js';
 import { RegistryError } from '../kafka/formats/registry.js';
 import { DECODED_CHARS, Inbox } from '../kafka/inbox/inbox.js';
-import type { Action, ActionOptions, ActionResult, Selection } from './api/index.js';
+import type { Action, ActionOptions, ActionResult, PauseResult, Selection } from './api/index.js';
+import { Pauser } from './pauser.js';
 import { beforeDeadline, DeadlinePassed } from './sql/before-deadline.js';
 import { retryJobs, skipJobs } from './sql/change-failing.js';
 import {
@@ -21,8 +22,8 @@ import {
 } from './sql/dead-letters.js';
 
 /**
- * Retries, skips, replays and discards this service's failed jobs, as the console does. It works from any
- * instance. Each method's `caller` names who asked, for the log.
+ * Retries, skips, replays and discards this service's failed jobs, and pauses its job types, as the
+ * console does. It works from any instance. Each method's `caller` names who asked, for the log.
  *
  * @example
  * const { changed } = await operator.replay({ error: 'The bank is down' }, 'nightly repair');
@@ -36,7 +37,18 @@ export class Operator {
     private readonly hints: Hints,
     private readonly dueJobs: DueJobs,
     private readonly inbox: Inbox,
+    private readonly pauser: Pauser,
   ) {}
+
+  /** Starts no more jobs of a type on any instance, until `resume`. Calls that are running finish. */
+  pause(type: string, caller: string): Promise<PauseResult> {
+    return this.pauser.act('pause', type, caller);
+  }
+
+  /** Lets a paused type's jobs run again. */
+  resume(type: string, caller: string): Promise<PauseResult> {
+    return this.pauser.act('resume', type, caller);
+  }
 
   /** Runs retrying or blocked jobs now, with all their attempts ahead of them. */
   retry(

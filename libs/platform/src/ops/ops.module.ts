@@ -9,10 +9,13 @@ import { ReconsumeRoutes } from './http/reconsume-routes.js';
 import { History } from './live/history.js';
 import { PoolMetrics } from './live/pool-metrics.js';
 import { Rates } from './live/rates.js';
+import { RollCall } from './live/roll-call.js';
 import { ServiceReports } from './live/service-reports.js';
 import { ServiceStatus } from './live/service-status.js';
+import { Waits } from './live/waits.js';
 import { Operator } from './operator.js';
 import { OpsPool } from './ops-pool.js';
+import { Pauser } from './pauser.js';
 
 /** A service's side of the console and of the `waybill` command. */
 @Global()
@@ -24,6 +27,9 @@ import { OpsPool } from './ops-pool.js';
     ProfileRoutes,
     Operator,
     Eraser,
+    Pauser,
+    RollCall,
+    Waits,
     OpsPool,
     Lag,
     Reconsumer,

@@ -107,7 +107,7 @@ export class StepRoutes implements StepRegistry {
     const isDirect = !plain && listeners.length === 1 && !('type' in first.source);
     this.handlers.add(
       isDirect
-        ? this.stepping(type, first, { handsOn: true })
+        ? { ...this.stepping(type, first, { handsOn: true }), twin: first.type }
         : this.handingOn(plain ?? this.idle(type, first), listeners),
     );
   }

@@ -3,6 +3,7 @@ import { setTimeout } from 'node:timers/promises';
 import { ServiceDataSource } from '../database/database.js';
 import { Executor } from '../jobs/executor/executor.js';
 import { ORIGINS } from '../jobs/job.js';
+import { Pauses } from '../jobs/pauses.js';
 import type { TestClock } from './test-clock.js';
 
 /** What `TestApp.drain` takes. */
@@ -15,11 +16,15 @@ const ALL_ORIGINS = new Set(Array.from({ length: ORIGINS }, (_, origin) => origi
 
 const MAX_ROUNDS = 1000;
 
-const RUNNABLE = `
-  SELECT FROM (
-    SELECT DISTINCT ON (origin, queue, group_key) run_at FROM waybill.job
+const HEADS = `
+  SELECT id, type, group_key FROM (
+    SELECT DISTINCT ON (origin, queue, group_key) id, type, group_key, run_at FROM waybill.job
     ORDER BY origin, queue, group_key, seq
-  ) AS head WHERE run_at IS NULL LIMIT 1`;
+  ) AS head WHERE run_at IS NULL`;
+
+const RUNNABLE = `${HEADS} AND type <> ALL ($1) LIMIT 1`;
+
+const PAUSED = `${HEADS} AND type = ANY ($1) ORDER BY type, group_key`;
 
 const FAILURES = `
   SELECT concat(id, run_at) AS key, type, group_key AS group, error FROM waybill.job WHERE run_at IS NOT NULL
@@ -37,12 +42,14 @@ interface Failure {
 export class Drainer {
   private readonly reported = new Set<string>();
   private readonly dataSource: ServiceDataSource;
+  private readonly pauses: Pauses;
 
   constructor(
     private readonly app: INestApplication,
     private readonly clock: TestClock,
   ) {
     this.dataSource = app.get(ServiceDataSource);
+    this.pauses = app.get(Pauses);
   }
 
   async drain({ skipWaits = false }: DrainOptions): Promise<void> {
@@ -68,19 +75,34 @@ export class Drainer {
     const executor = this.app.get(Executor);
     // The test's clock does not move a limit's, so what earlier drains used is forgotten.
     await this.dataSource.query('DELETE FROM waybill.rate_limit');
+    await this.pauses.read();
     executor.start(() => ALL_ORIGINS);
     try {
       await work();
     } finally {
       await executor.stop();
     }
-    this.report(await this.dataSource.query<Failure[]>(FAILURES));
+    const failures = await this.dataSource.query<Failure[]>(FAILURES);
+    this.report([
+      ...failures.map(({ key, type, group, error }) => ({
+        key,
+        text: `${type} failed for "${group}": ${error}`,
+      })),
+      ...(await this.heads(PAUSED)).map(({ id, type, group_key }) => ({
+        key: id,
+        text: `${type} is paused, so "${group_key}" waits until Operator.resume()`,
+      })),
+    ]);
+  }
+
+  private heads(text: string): Promise<{ id: string; type: string; group_key: string }[]> {
+    return this.dataSource.query(text, [this.pauses.heldNames()]);
   }
 
   private async runWhatIsDue(): Promise<void> {
     await this.clock.release();
     for (let round = 0; round < MAX_ROUNDS; round++) {
-      while ((await this.dataSource.query<unknown[]>(RUNNABLE)).length > 0) await setTimeout(2);
+      while ((await this.heads(RUNNABLE)).length > 0) await setTimeout(2);
       if (!(await this.clock.release())) return;
     }
     throw new Error(
@@ -89,10 +111,9 @@ export class Drainer {
     );
   }
 
-  private report(failures: Failure[]): void {
-    const fresh = failures.filter(({ key }) => !this.reported.has(key));
+  private report(problems: { key: string; text: string }[]): void {
+    const fresh = problems.filter(({ key }) => !this.reported.has(key));
     for (const { key } of fresh) this.reported.add(key);
-    const problems = fresh.map((it) => `${it.type} failed for "${it.group}": ${it.error}`);
-    if (problems.length > 0) throw new Error(problems.join('\n'));
+    if (fresh.length > 0) throw new Error(fresh.map(({ text }) => text).join('\n'));
   }
 }

@@ -31,10 +31,17 @@ export async function checkFromWithin(client: OpsClient, service: string): Promi
   }
 }
 
-function judgeService(check: string, { problems, instances, owners, types }: Overview): Finding {
+function judgeService(check: string, overview: Overview): Finding {
+  const { problems, pauses, instances, owners, types } = overview;
   if (problems.length > 0) return failed(check, problems.join('; '));
   const unowned = owners.filter((owner) => owner === null).length;
   if (unowned > 0) return warning(check, `${plural(unowned, 'origin')} without an owner just now`);
+  if (pauses.length > 0) {
+    return warning(
+      check,
+      pauses.map(({ type, since }) => `${type} is paused since ${since}`).join('; '),
+    );
+  }
   const blocked = types.reduce((sum, type) => sum + type.blocked, 0);
   if (blocked > 0) {
     return warning(

@@ -7,6 +7,7 @@ import { CreateJobTables1798156800000 } from './create-job-tables.js';
 import { FenceUnderSnapshots1798403600000 } from './fence-under-snapshots.js';
 import { CreateKeySpread1798410000000 } from './create-key-spread.js';
 import { CreateOwner1798600020000 } from './create-owner.js';
+import { CreatePause1798700030000 } from './create-pause.js';
 import { CreateProcessTables1798450010000 } from './create-process-tables.js';
 import { IndexDeadLettersByGroup1798460010000 } from './index-dead-letters-by-group.js';
 import { IndexTimers1798450000000 } from './index-timers.js';
@@ -33,4 +34,5 @@ export const LIBRARY_MIGRATIONS = [
   AddTenantsAndLimits1798700000000,
   RememberLeaseLength1798700010000,
   TakeTurnsWhenDue1798700020000,
+  CreatePause1798700030000,
 ];

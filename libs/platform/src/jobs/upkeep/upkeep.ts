@@ -3,6 +3,7 @@ import { LibraryPool } from '../../database/library-pool.js';
 import { Metrics } from '../../observability/metrics.js';
 import type { Loop } from '../../util/loop.js';
 import { JobSettings } from '../job-settings.js';
+import { Pauses } from '../pauses.js';
 import { Backlog } from './backlog.js';
 import { DueJobs } from './due-jobs.js';
 import { deadLetterExpiry } from './dead-letter-expiry.js';
@@ -20,8 +21,9 @@ export class Upkeep {
     recurringJobs: RecurringJobs,
     backlog: Backlog,
     metrics: Metrics,
+    private readonly pauses: Pauses,
   ) {
-    this.loops = [dueJobs.loop, recurringJobs.loop, backlog.loop];
+    this.loops = [pauses.loop, dueJobs.loop, recurringJobs.loop, backlog.loop];
     const keepMs = settings.DEAD_LETTER_RETENTION;
     if (keepMs) this.add(deadLetterExpiry(pool, metrics, keepMs));
   }
@@ -31,7 +33,9 @@ export class Upkeep {
     this.loops.push(loop);
   }
 
+  /** Call it in the same tick as the executor's start. */
   start(): void {
+    this.pauses.holdUntilRead();
     for (const loop of this.loops) loop.start();
   }
 

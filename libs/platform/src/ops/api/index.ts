@@ -1,5 +1,9 @@
 // What a service's /ops routes send. Types only, so that the console can import them in a browser.
 
+import type { Pause, Wait } from './waits.js';
+
+export type { Pause, PauseResult, Wait } from './waits.js';
+
 export type { ProcessReport } from './processes.js';
 
 export type { Erasure, ErasureCounts, ErasureRequest } from './erasure.js';
@@ -73,11 +77,15 @@ export interface JobSummary {
   since: string | null;
   /** When its backoff or delay ends. */
   runAt: string | null;
+  /** What holds it up, if anything does but its turn or a failure. */
+  wait?: Wait;
 }
 
 /** A job with its payload, and where it came from. */
 export interface JobDetail extends JobSummary {
   origin: number;
+  /** What `fairBy` gave for it. */
+  tenant?: string;
   /** Null for a refused tombstone. */
   payload: string | null;
   /** How `payload` is written. Bytes that are not UTF-8 come in base64. */
@@ -198,10 +206,13 @@ export interface TopicNames {
   kafkaName: string;
 }
 
-/** The whole service, whichever instance answers. Only `problems` is that instance's own. */
+/** The whole service, whichever instance answers. */
 export interface Overview extends Ownership {
-  /** What the health checks have found, each as `<check>: <problem>`. */
+  /** What the health checks of all instances find, apart from pauses, and which instances are silent. */
   problems: string[];
+  pauses: Pause[];
+  /** By type, for those that are paused or whose work is held up. */
+  waits: Record<string, Wait>;
   types: TypeReport[];
   /** `lag` is null while Kafka does not answer. */
   consumes: (TopicNames & { consumerGroup?: string; rate: number; lag: number | null })[];

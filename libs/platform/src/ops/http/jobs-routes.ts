@@ -1,9 +1,10 @@
 import { Injectable, NotFoundException, type OnModuleInit } from '@nestjs/common';
 import { AppIdentity } from '../../app/app-identity.js';
-import type { ActionResult, JobDetail } from '../api/index.js';
+import type { ActionResult, GroupReport, JobDetail, JobSummary } from '../api/index.js';
 import { Eraser } from '../eraser.js';
 import { ServiceReports } from '../live/service-reports.js';
 import { ServiceStatus } from '../live/service-status.js';
+import { Waits } from '../live/waits.js';
 import { Operator } from '../operator.js';
 import { OpsPool } from '../ops-pool.js';
 import { readFailurePage, readSetIds, readSetJobs } from '../sql/failure-sets.js';
@@ -24,6 +25,7 @@ export class JobsRoutes implements OnModuleInit {
     private readonly status: ServiceStatus,
     private readonly operator: Operator,
     private readonly eraser: Eraser,
+    private readonly waits: Waits,
   ) {}
 
   onModuleInit(): void {
@@ -34,14 +36,23 @@ export class JobsRoutes implements OnModuleInit {
     router.get('status', () => this.status.read());
     router.get('timing', () => this.reports.timing());
     router.post('sets', ({ body }) => readFailurePage(pool, parse(Requests.failurePage, body)));
-    router.post('sets/jobs', ({ body }) => readSetJobs(pool, parse(Requests.setJobs, body)));
+    router.post('sets/jobs', ({ body }) =>
+      this.explained(readSetJobs(pool, parse(Requests.setJobs, body))),
+    );
     router.post('sets/ids', ({ body }) => readSetIds(pool, parse(Requests.setIds, body)));
-    router.get('group', ({ query }) => readGroup(pool, parse(Requests.group, query).key));
+    router.get('group', (call) => this.group(call));
     router.get('processes', ({ query }) => readProcesses(pool, parse(Requests.process, query).id));
     // A POST, because an error to filter by can be longer than a URL may be.
-    router.post('search', ({ body }) => listJobs(pool, parse(Requests.filter, body)));
+    router.post('search', ({ body }) =>
+      this.explained(listJobs(pool, parse(Requests.filter, body))),
+    );
     router.get('job', (call) => this.job(call));
     router.post('actions/:action', (call) => this.act(call));
+    for (const action of ['pause', 'resume'] as const) {
+      router.post(action, ({ body, caller }) =>
+        this.operator[action](parse(Requests.pause, body).type, caller),
+      );
+    }
     // The key is in the body, which keeps it out of the logs of proxies.
     router.post('erase', ({ body, caller }) =>
       this.eraser.erase(parse(Requests.erase, body), caller),
@@ -52,7 +63,20 @@ export class JobsRoutes implements OnModuleInit {
     const { id, group } = parse(Requests.job, query);
     const job = await readJob(this.pool, id, group);
     if (!job) throw new NotFoundException(`There is no job ${id}. One that is done leaves no row.`);
+    await this.waits.explain([job]);
     return job;
+  }
+
+  private async group({ query }: OpsCall): Promise<GroupReport> {
+    const report = await readGroup(this.pool, parse(Requests.group, query).key);
+    await this.waits.explain([...report.queues.flatMap(({ jobs }) => jobs), ...report.delayed]);
+    return report;
+  }
+
+  private async explained(listing: Promise<JobSummary[]>): Promise<JobSummary[]> {
+    const jobs = await listing;
+    await this.waits.explain(jobs);
+    return jobs;
   }
 
   private act({ params, body, query, caller }: OpsCall): Promise<ActionResult> {

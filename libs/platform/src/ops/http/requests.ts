@@ -18,6 +18,7 @@ export const Requests = {
   actionOptions: z.object({ deadline: z.coerce.number().int().positive().optional() }),
   job: z.object({ id: z.guid(), group: group.optional() }),
   group: z.object({ key: group }),
+  pause: z.strictObject({ type: text }),
   process: z.object({ id: z.string().min(1) }),
   // Strict, because a misspelt `dryRun` that is dropped would delete.
   erase: z.strictObject({

@@ -1,6 +1,7 @@
 import { Inject, Injectable } from '@nestjs/common';
 import { AppIdentity } from '../../app/app-identity.js';
 import { LIBRARY_STATEMENT_TIMEOUT_MS } from '../../database/library-pool.js';
+import { Pauses } from '../../jobs/pauses.js';
 import { Backlog } from '../../jobs/upkeep/backlog.js';
 import { Lag } from '../../kafka/admin/lag.js';
 import { Inbox } from '../../kafka/inbox/inbox.js';
@@ -8,13 +9,17 @@ import { KafkaSettings } from '../../kafka/kafka-settings.js';
 import { consumerGroupOf, kafkaNameOf } from '../../kafka/names.js';
 import { PUBLISHED_TOPICS, publishJobType } from '../../kafka/outbox/outbox.js';
 import { Topics } from '../../kafka/topics.js';
-import { Health } from '../../observability/health.js';
 import type { Topic } from '../../topic/define-topic.js';
-import type { ConsumerTiming, Overview, Ownership } from '../api/index.js';
+import type { ConsumerTiming, Overview, Ownership, Wait } from '../api/index.js';
 import { OpsPool } from '../ops-pool.js';
 import { readOwnership } from '../sql/read-ownership.js';
 import { History } from './history.js';
 import { Rates } from './rates.js';
+import { RollCall, type Roll } from './roll-call.js';
+import { problemsOf, Waits } from './waits.js';
+
+/** A type whose jobs are all younger is moving, whatever some instance's trouble. */
+const LATE_SECONDS = 2;
 
 /** The service as a whole. It reads no job: the counts are the ones that `Backlog` keeps. */
 @Injectable()
@@ -24,7 +29,9 @@ export class ServiceReports {
     private readonly settings: KafkaSettings,
     private readonly identity: AppIdentity,
     private readonly pool: OpsPool,
-    private readonly health: Health,
+    private readonly rollCall: RollCall,
+    private readonly pauses: Pauses,
+    private readonly waits: Waits,
     private readonly backlog: Backlog,
     private readonly inbox: Inbox,
     private readonly topics: Topics,
@@ -34,26 +41,22 @@ export class ServiceReports {
   ) {}
 
   async overview(): Promise<Overview> {
-    const [ownership, lags, { checks }] = await Promise.all([
+    const [ownership, lags, roll] = await Promise.all([
       readOwnership(this.pool),
       this.lag.read(),
-      this.health.report(),
+      this.rollCall.take(),
     ]);
-    return this.overviewOf(ownership, lags, checks);
+    return this.overviewOf(ownership, lags, roll);
   }
 
   /** Adds what the instance holds in memory to what had to be asked for. */
-  overviewOf(
-    ownership: Ownership,
-    lags: ReadonlyMap<string, number>,
-    checks: Record<string, string>,
-  ): Overview {
+  overviewOf(ownership: Ownership, lags: ReadonlyMap<string, number>, roll: Roll): Overview {
     const { backlog, rates, settings, identity } = this;
     return {
       ...ownership,
-      problems: Object.entries(checks)
-        .filter(([, result]) => result !== 'ok')
-        .map(([name, problem]) => `${name}: ${problem}`),
+      problems: problemsOf(roll),
+      pauses: this.pauses.all(),
+      waits: this.waitsOf(roll),
       types: backlog.all().map(({ total, runnable: _, ...counts }) => {
         return { ...counts, waiting: total, rate: rates.of('done', counts.type) };
       }),
@@ -71,6 +74,15 @@ export class ServiceReports {
       }),
       history: this.history.points,
     };
+  }
+
+  private waitsOf({ findings }: Roll): Record<string, Wait> {
+    const entries = this.backlog.all().flatMap(({ type, runnable, oldestSeconds }) => {
+      const isLate = runnable > 0 && oldestSeconds >= LATE_SECONDS;
+      const wait = this.waits.ofType(type, isLate ? findings : []);
+      return wait ? [[type, wait] as const] : [];
+    });
+    return Object.fromEntries(entries);
   }
 
   /** The times are those of the instance that answers. */

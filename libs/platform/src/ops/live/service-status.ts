@@ -5,10 +5,10 @@ import { Backlog } from '../../jobs/upkeep/backlog.js';
 import { Lag } from '../../kafka/admin/lag.js';
 import { Admin } from '../../kafka/client/index.js';
 import { KafkaSettings } from '../../kafka/kafka-settings.js';
-import { Health, type HealthReport } from '../../observability/health.js';
 import type { Ownership, Status } from '../api/index.js';
 import { readOwnership } from '../sql/read-ownership.js';
 import { Probe } from './probe.js';
+import { RollCall } from './roll-call.js';
 import { ServiceReports } from './service-reports.js';
 
 /** The overview for an outage: it comes within seconds, and says which server does not answer. */
@@ -17,12 +17,11 @@ export class ServiceStatus implements OnModuleDestroy {
   private readonly admin: Admin;
   private readonly postgres: Probe<Ownership>;
   private readonly kafka: Probe<void>;
-  private readonly checks: Probe<HealthReport>;
 
   constructor(
     settings: KafkaSettings,
     pool: LibraryPool,
-    health: Health,
+    private readonly rollCall: RollCall,
     private readonly reports: ServiceReports,
     private readonly backlog: Backlog,
     private readonly lag: Lag,
@@ -32,24 +31,19 @@ export class ServiceStatus implements OnModuleDestroy {
     this.kafka = new Probe(() => this.admin.ping());
     // Not the operators' pool: two slow searches would fill it, and look like an outage.
     this.postgres = new Probe(() => readOwnership(pool));
-    this.checks = new Probe(() => health.report());
   }
 
   async read(): Promise<Status> {
-    const [postgres, kafka, health] = await Promise.all([
+    const [postgres, kafka, roll] = await Promise.all([
       this.postgres.ask(),
       this.kafka.ask(),
-      this.checks.ask(),
+      this.rollCall.take(),
       this.lag.read(),
     ]);
     const { byTopic, ageMs } = this.lag.latest();
     const ownership = postgres.value ?? { instances: [], owners: [] };
     return {
-      ...this.reports.overviewOf(
-        ownership,
-        byTopic,
-        health.value?.checks ?? { health: health.problem ?? 'ok' },
-      ),
+      ...this.reports.overviewOf(ownership, byTopic, roll),
       time: Date.now(),
       down: { postgres: postgres.problem, kafka: kafka.problem },
       countsAgeMs: this.backlog.ageMs() ?? null,

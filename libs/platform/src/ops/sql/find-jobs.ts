@@ -11,7 +11,7 @@ const QUEUED_IN_ANY_OR_GROUP = `${QUEUED} WHERE $1::smallint IS NULL OR ${JOB_IN
 
 // Postgres stops at the first hit, so only a job that is merely waiting costs a scan.
 const READ_JOB = `
-  SELECT ${SUMMARY}, origin, meta, payload
+  SELECT ${SUMMARY}, origin, tenant, meta, payload
   FROM (${[FAILING, DEAD, QUEUED_IN_ANY_OR_GROUP, DELAYED].join(' UNION ALL ')}) AS job
   WHERE ${IN_ANY_OR_GROUP} AND id = $3 LIMIT 1`;
 
@@ -38,14 +38,20 @@ export async function readJob(
   id: string,
   group?: string,
 ): Promise<JobDetail | undefined> {
-  type Row = JobSummary & { origin: number; meta: string | null; payload: Buffer | null };
+  type Row = JobSummary & {
+    origin: number;
+    tenant: string | null;
+    meta: string | null;
+    payload: Buffer | null;
+  };
   const [row] = await pool.run<Row>({ text: READ_JOB }, [...groupValues(group), id]);
   if (!row) return undefined;
-  const { meta, payload, ...summary } = row;
+  const { tenant, meta, payload, ...summary } = row;
   const { source, traceparent, context = {} } = metaOf({ meta });
   const encoding = payload === null || isUtf8(payload) ? 'utf8' : 'base64';
   return {
     ...summary,
+    ...(tenant && { tenant }),
     payload: payload?.toString(encoding) ?? null,
     encoding,
     source: source

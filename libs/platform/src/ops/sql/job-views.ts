@@ -6,7 +6,7 @@ import { JOB_STATE } from './states.js';
 export const SUMMARY = `id, state, type, queue, group_key AS "group", attempts, error,
   to_json(since) AS since, to_json(run_at) AS "runAt"`;
 
-const SHARED = 'seq, id, origin, queue, group_key, type, meta';
+const SHARED = 'seq, id, origin, queue, group_key, type, tenant, meta';
 
 // The three tables that hold jobs, under the same column names.
 

@@ -9,6 +9,8 @@ export const OPS_ROUTES = {
     'actions/skip',
     'actions/replay',
     'actions/discard',
+    'pause',
+    'resume',
     'reconsume',
     'erase',
     'profile',
