@@ -12,6 +12,7 @@ import { buildContestants, installPeers, startServers } from './harness/set-up.j
 import { bigInbox } from './workloads/big-inbox.js';
 import { drain, drain10x, hotGroup } from './workloads/drain.js';
 import { graphql } from './workloads/graphql.js';
+import { hotKey } from './workloads/hot-key.js';
 import { latency } from './workloads/latency.js';
 import { memory } from './workloads/memory.js';
 import { pipeline } from './workloads/pipeline.js';
@@ -25,7 +26,7 @@ import { transactions } from './workloads/transactions.js';
 const FAMILIES = [
   [drain, drain10x, hotGroup, latency, steady, transactions],
   [processStep, sleepingProcesses],
-  [tenants, limit],
+  [hotKey, tenants, limit],
   [pipeline, bigInbox, graphql, replicas, sample, memory, soak],
 ].flat();
 const NAMES = FAMILIES.flat().map(({ name }) => name);

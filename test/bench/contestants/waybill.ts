@@ -16,7 +16,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { DataSource } from 'typeorm';
 import { z } from 'zod';
 import { Executor } from '../../../libs/platform/src/jobs/executor/executor.js';
-import { type Job, UPDATE_ROW, UPDATE_ROWS } from '../work.js';
+import { type Job, Ledger, UPDATE_ROW, UPDATE_ROWS } from '../work.js';
 import { bootService } from './nest-service.js';
 import { compete, hasRecorded, record, settings, wasSlow } from './shared.js';
 
@@ -83,6 +83,18 @@ class Consume {
   }
 }
 
+const hotKey = new Ledger();
+
+@Controller()
+class ConsumeWithHotKey {
+  @OnMessage(Input)
+  async handle(@Payload() job: Job) {
+    if (job.group !== 'hot') return record(job);
+    hotKey.record(job);
+    await sleep(waitMs);
+  }
+}
+
 @Controller()
 class Forward {
   constructor(private readonly outbox: Outbox) {}
@@ -120,6 +132,7 @@ const controllers = {
   update: Update,
   updateBatch: UpdateBatch,
   consume: Consume,
+  consumeWithHotKey: ConsumeWithHotKey,
   forward: Forward,
   forwardBatch: ForwardBatch,
 };
@@ -140,5 +153,6 @@ compete({
     dataSource.transaction(async (tx) => {
       for (const job of jobs) await queue.enqueue(tx, Work, job);
     }),
+  hotKey: () => ({ count: hotKey.count, problem: hotKey.problem }),
   origins: () => app.get(Executor).origins().length,
 });
