@@ -13,7 +13,7 @@ export class Loan implements Permit, Sharers {
   share: Share | undefined;
   /** Set once the pool has delivered it. */
   connection: Connection | undefined;
-  /** When it asked, and then when it was lent. */
+  /** When it asked, then when it was lent, and then when it got its connection. */
   since = performance.now();
   /** Whether it was last seen waiting for a lock. */
   isBlocked = false;
@@ -46,6 +46,7 @@ export class Loan implements Permit, Sharers {
 
   use(connection: object): void {
     this.connection = connection as Connection;
+    this.since = performance.now();
     this.claim.resumeClock();
   }
 

@@ -29,6 +29,7 @@ export class Watch {
   restsUntil = 0;
 
   private timer: NodeJS.Timeout | undefined;
+  private steppedAt = 0;
   private isAsking = false;
 
   constructor(
@@ -53,6 +54,8 @@ export class Watch {
       return;
     }
     const now = performance.now();
+    const isLate = now - this.steppedAt > STUCK_MS / 2;
+    this.steppedAt = now;
     for (const loan of arbiter.lent.slice()) {
       loan.claim.checkClock();
       if (now - (loan.abortedAt ?? now) > BRIEF_MS) this.close(loan);
@@ -60,6 +63,8 @@ export class Watch {
       if (isKept(loan) && now - loan.since > STUCK_MS) loan.end();
     }
     arbiter.serve();
+    // While the event loop was blocked, nothing could move.
+    if (isLate) return;
     if (now - arbiter.movedAt > STUCK_MS) arbiter.serveAsLastResort();
     this.freeHolders();
     this.freeSlowSpare(now);
@@ -86,7 +91,7 @@ export class Watch {
     if (!this.requestsStarve() && !this.starving(now).some(isQuick)) return;
     const isSlow = (loan: Loan): boolean =>
       loan.share === 'spare' && now - loan.since > patienceWith(loan.line) && canGiveWay(loan);
-    const slow = lent.filter(isSlow).at(-1);
+    const slow = lent.filter((loan) => loan.connection && isSlow(loan)).at(-1);
     if (slow) this.giveWay(slow, WHY.slow);
   }
 
