@@ -14,6 +14,7 @@ import { drain, drain10x, hotGroup } from './workloads/drain.js';
 import { graphql } from './workloads/graphql.js';
 import { hotKey } from './workloads/hot-key.js';
 import { latency } from './workloads/latency.js';
+import { manyTypes } from './workloads/many-types.js';
 import { memory } from './workloads/memory.js';
 import { pipeline } from './workloads/pipeline.js';
 import { processStep, sleepingProcesses } from './workloads/processes.js';
@@ -25,6 +26,7 @@ import { transactions } from './workloads/transactions.js';
 
 const FAMILIES = [
   [drain, drain10x, hotGroup, latency, steady, transactions],
+  [manyTypes],
   [processStep, sleepingProcesses],
   [hotKey, tenants, limit],
   [pipeline, bigInbox, graphql, replicas, sample, memory, soak],

@@ -63,7 +63,7 @@ export class Lab {
     if (this.closed) throw new Error('The benchmark was stopped');
     const { profile } = this.options;
     const name = `${this.label}-${(settings.app as string) ?? this.contestants.length}`;
-    const isOurs = ['waybill', 'sample', 'processes', 'tenants'].includes(script);
+    const isOurs = ['waybill', 'sample', 'processes', 'many-types', 'tenants'].includes(script);
     const contestant = new Contestant({
       script: join(this.directory, 'build', `${script}.js`),
       flags: NODE_FLAGS,
