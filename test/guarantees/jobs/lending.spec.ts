@@ -195,6 +195,21 @@ test('a timeout frees the connection of a query outside the transaction', async 
   await expect.poll(() => db.count(sleeping)).toBe(0);
 });
 
+test('the event loop turns while a backlog of calls that need no I/O runs', async () => {
+  const types = typesOf('quick', 4);
+  const counts = { inTurn: 0, most: 0 };
+  const count = () => {
+    if (counts.inTurn++ === 0) setImmediate(() => (counts.inTurn = 0));
+    counts.most = Math.max(counts.most, counts.inTurn);
+  };
+  const { db, enqueue } = await start(types.map((type) => on(type, count)));
+
+  await Promise.all(types.map((type) => enqueue(type, groups('key', 300))));
+
+  await db.drained();
+  expect(counts.most).toBeLessThanOrEqual(128);
+});
+
 test("a value that pg cannot write or read is the handler's own error", async () => {
   const circular = { self: {} };
   circular.self = circular;

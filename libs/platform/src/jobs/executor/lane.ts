@@ -10,6 +10,9 @@ import { Wanted } from './wanted.js';
 // With the bound on what is wanted, these bound a lane's memory, whatever waits in the table.
 const MAX_GROUPS = 2000;
 const READ_AHEAD_JOBS = 20_000;
+/** What all lanes that have many groups read ahead between them. */
+const SHARED_READ_AHEAD_JOBS = 60_000;
+const MAX_DEPTH = 1000;
 const GROUPS_PER_READ = 500;
 
 const AFTER_OUTAGE = { initialMs: 250, maxMs: 2000 };
@@ -57,10 +60,11 @@ export class Lane {
   }
 
   /** How far to read into each group: deep when they are few. */
-  get depth(): number {
+  depthAmong(lanes: Lane[]): number {
     if (this.handler.policy.keep === 'latest') return 2;
-    const groups = Math.min(this.seats.capacity, this.seats.taken + this.wanted.size);
-    return Math.max(2, Math.min(1000, Math.floor(READ_AHEAD_JOBS / groups)));
+    const large = lanes.filter((it) => it.groups * MAX_DEPTH >= READ_AHEAD_JOBS).length;
+    const jobs = Math.min(READ_AHEAD_JOBS, SHARED_READ_AHEAD_JOBS / large);
+    return Math.max(2, Math.min(MAX_DEPTH, Math.floor(jobs / this.groups)));
   }
 
   /** Puts a group in line to be read. */
@@ -160,6 +164,10 @@ export class Lane {
   /** Postgres has stored an outcome, so the next outage starts with a short rest. */
   recovered(): void {
     if (this.rests > 0 && performance.now() >= this.restsUntil) this.rests = 0;
+  }
+
+  private get groups(): number {
+    return Math.min(this.seats.capacity, this.seats.taken + this.wanted.size);
   }
 
   private get isFull(): boolean {

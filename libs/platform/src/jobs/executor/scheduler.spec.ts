@@ -1,10 +1,12 @@
 import { setImmediate } from 'node:timers/promises';
+import pg from 'pg';
 import { expect, it, vi } from 'vitest';
 import { Metrics } from '../../observability/metrics.js';
 import { Handlers } from '../handlers.js';
 import { resolvePolicy } from '../policy.js';
 import * as finishing from '../sql/finish-jobs.js';
 import * as reading from '../sql/read-groups.js';
+import { Connections } from './connections.js';
 import { Reporter } from './reporter.js';
 import { Scheduler } from './scheduler.js';
 import { LoopStalls } from './loop-stalls.js';
@@ -37,6 +39,7 @@ it.each([
   const lease = {};
   const { groups } = new Scheduler({
     handlers,
+    connections: new Connections({ driver: { master: new pg.Pool() } }),
     onRoom: () => {},
     leases: { get: () => lease },
     reporter: new Reporter(new Metrics(), () => true),

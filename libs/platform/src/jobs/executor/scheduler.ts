@@ -19,6 +19,7 @@ import type { Outcome } from './outcome.js';
 import type { Reporter } from './reporter.js';
 import { Runner, type Run } from './runner.js';
 import { stallOf } from './stalls.js';
+import { StartBudget } from './start-budget.js';
 import type { LoopStalls } from './loop-stalls.js';
 
 /** How long a handover waits for outcomes to be stored. The fence makes it safe to go on. */
@@ -60,6 +61,8 @@ export class Scheduler {
   private readonly running: Running[] = [];
   /** While a suspect waits for its turn or has it, nothing else starts. */
   private isolating = false;
+  private readonly budget = new StartBudget(() => this.wake());
+  private lastLane = 0;
   private pumpQueued = false;
   private alarm: { at: number; timer: NodeJS.Timeout } | undefined;
 
@@ -137,10 +140,8 @@ export class Scheduler {
   // Bound here, so that work does not inherit the log context and trace of whoever woke it.
   private readonly pump = AsyncResource.bind(() => {
     this.pumpQueued = false;
-    for (const lane of this.lanes.all) {
-      if (this.lanes.isPaused(lane)) this.letGo(lane);
-      else if (!this.limits.permitsOf(lane)) while (this.isReady(lane)) this.startNext(lane);
-    }
+    for (const lane of this.lanes.all) if (this.lanes.isPaused(lane)) this.letGo(lane);
+    this.startInTurn();
     this.limits.dispatch(this.dispatcher);
     for (const lane of this.lanes.all) {
       if (lane.hasWork) lane.stalledSince ??= performance.now();
@@ -150,6 +151,18 @@ export class Scheduler {
     }
   });
 
+  /** Goes round the types that have no limit, until none is ready or the event loop must turn. */
+  private startInTurn(): void {
+    const { all } = this.lanes;
+    for (let passed = 0; passed < all.length && !this.budget.isSpent; passed++) {
+      const lane = all[(this.lastLane = (this.lastLane + 1) % all.length)] as Lane;
+      if (!this.isReady(lane) || this.limits.permitsOf(lane)) continue;
+      this.budget.spend();
+      this.startNext(lane);
+      passed = -1;
+    }
+  }
+
   private async read(lane: Lane): Promise<void> {
     const { pool, handlers, onRoom } = this.around;
     const { floors } = this;
@@ -157,7 +170,7 @@ export class Scheduler {
     const groups = this.groups.admit(lane, lane.takeWanted(), floors);
     onRoom();
     if (groups.length === 0) return this.wake();
-    const { depth } = lane;
+    const depth = lane.depthAmong(this.lanes.all);
     this.reading.add(lane);
     const fill = (read: Job[][]): void =>
       read.forEach((jobs, at) => {
