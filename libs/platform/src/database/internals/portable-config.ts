@@ -4,7 +4,7 @@ import pg from 'pg';
 interface Parameters {
   [name: string]: unknown;
   password?: string | null | ((parameters: Parameters) => string | Promise<string>);
-  ssl?: boolean | { key?: unknown };
+  ssl?: boolean | Record<string, unknown>;
 }
 
 const RESOLVED = ['host', 'port', 'user', 'database', 'options', 'sslnegotiation'];
@@ -20,7 +20,7 @@ export async function portableConfig(config: pg.ClientConfig): Promise<object> {
   const client = new pg.Client(config) as unknown as { connectionParameters: Parameters };
   const parameters = client.connectionParameters;
   const { password, ssl } = parameters;
-  for (const [name, value] of Object.entries<unknown>(ssl || {})) {
+  for (const [name, value] of Object.entries(typeof ssl === 'object' ? { ...ssl } : {})) {
     const isCode = typeof value === 'function' || (name === 'secureContext' && value);
     if (isCode) throw new Error(`the connection has an "ssl.${name}" of its own`);
   }

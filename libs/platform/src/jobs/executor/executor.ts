@@ -16,7 +16,7 @@ import { DueJobs } from '../upkeep/due-jobs.js';
 import { Connections } from './connections.js';
 import { Reporter } from './reporter.js';
 import { Scheduler } from './scheduler.js';
-import { LoopStalls } from './loop-stalls.js';
+import { LoopStalls } from '../../execution/loop-stalls.js';
 import { Sweeper } from './sweeper.js';
 
 interface Parts {

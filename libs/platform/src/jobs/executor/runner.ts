@@ -23,7 +23,7 @@ import { CRASHES_ALONE, killsItsProcess, type CrashGuard } from './crash-guard.j
 import { jobsOf, type Batch, type Slice } from './group.js';
 import { judge, split, type Outcome } from './outcome.js';
 import type { Reporter } from './reporter.js';
-import type { LoopStalls } from './loop-stalls.js';
+import type { LoopStalls } from '../../execution/loop-stalls.js';
 
 const MAX_RERUNS = 20;
 const AFTER_CONFLICT = { initialMs: 10, maxMs: 500 };

@@ -9,7 +9,7 @@ import * as reading from '../sql/read-groups.js';
 import { Connections } from './connections.js';
 import { Reporter } from './reporter.js';
 import { Scheduler } from './scheduler.js';
-import { LoopStalls } from './loop-stalls.js';
+import { LoopStalls } from '../../execution/loop-stalls.js';
 
 const SUSPECT = 2;
 

@@ -20,7 +20,7 @@ import type { Reporter } from './reporter.js';
 import { Runner, type Run } from './runner.js';
 import { stallOf } from './stalls.js';
 import { StartBudget } from './start-budget.js';
-import type { LoopStalls } from './loop-stalls.js';
+import type { LoopStalls } from '../../execution/loop-stalls.js';
 
 /** How long a handover waits for outcomes to be stored. The fence makes it safe to go on. */
 const STORE_OUTCOME_MS = 1000;

@@ -1,11 +1,12 @@
 import { Logger } from '@nestjs/common';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { Environment } from '../../settings/environment.js';
-import { LoopStalls } from '../executor/loop-stalls.js';
+import { LoopStalls } from '../../execution/loop-stalls.js';
 import { JobSettings } from '../job-settings.js';
 import { LeaseKeeper } from './lease-keeper.js';
 
-const MINE = { origin: 1, epoch: '1', mine: true, freeForMs: null };
+const HOUR = 3_600_000;
+const MINE = { origin: 1, epoch: '1', mine: true, freeForMs: null, now: HOUR };
 
 /** A keeper on default settings that holds origin 1, and whose next renewal is about to be due. */
 async function startKeeper() {
@@ -63,4 +64,34 @@ test('after a longer outage, the first instance back gives the others time to re
 
   await vi.advanceTimersByTimeAsync(500);
   expect(table.acquire).toHaveBeenCalled();
+});
+
+test('when the clock steps ahead the others get time to renew, and health names a step back', async () => {
+  const { keeper, postgres, table, holder } = await startKeeper();
+  const lapsed = { origin: 2, epoch: '2', mine: false, freeForMs: HOUR, released: false };
+
+  postgres.leases = [{ ...MINE, now: 2 * HOUR }, lapsed];
+  await vi.advanceTimersByTimeAsync(500);
+  expect(keeper.clock.problem()).toBeUndefined();
+  postgres.leases = [{ ...MINE, now: HOUR }];
+  await vi.advanceTimersByTimeAsync(500);
+
+  expect(table.acquire).not.toHaveBeenCalled();
+  expect(holder.vacate).not.toHaveBeenCalled();
+  expect(keeper.clock.problem()).toMatch(/stepped back by 3600 s/);
+
+  postgres.leases = [{ ...MINE, now: 2 * HOUR }];
+  await vi.advanceTimersByTimeAsync(500);
+  expect(keeper.clock.problem()).toBeUndefined();
+});
+
+test('health is quiet during a handover, and says when the leases have run out', async () => {
+  const { keeper, postgres, outage } = await startKeeper();
+
+  postgres.leases = [{ ...MINE, mine: false }];
+  await vi.advanceTimersByTimeAsync(3000);
+  expect(keeper.problem()).toBeUndefined();
+
+  await outage(5500);
+  expect(keeper.problem()).toBe('has had no lease for 2 s, so no job starts here: Down');
 });

@@ -1,7 +1,7 @@
 import { Logger } from '@nestjs/common';
 import { inSeconds } from '../../util/duration.js';
 import { Loop } from '../../util/loop.js';
-import type { LoopStalls } from '../executor/loop-stalls.js';
+import type { LoopStalls } from '../../execution/loop-stalls.js';
 import type { JobSettings } from '../job-settings.js';
 import type { LeaseRow, LeaseTable } from '../sql/leases.js';
 import { ClockWatch, LeaseWaits } from './lease-health.js';
@@ -89,6 +89,8 @@ export class LeaseKeeper {
     await this.vacated;
     await this.loop.stop();
     this.standIn.stop();
+    // Postgres is out of reach, and there is nothing left to give back.
+    if (this.loop.problem && !this.isValid()) return;
     // If this fails, the leases expire.
     await this.table.leave().catch(() => undefined);
   }

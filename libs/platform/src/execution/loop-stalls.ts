@@ -1,7 +1,7 @@
 import { Logger } from '@nestjs/common';
 import { createHook } from 'node:async_hooks';
-import { execution, type Call } from '../../execution/execution.js';
-import { inSeconds } from '../../util/duration.js';
+import { execution, type Call } from './execution.js';
+import { inSeconds } from '../util/duration.js';
 
 const TICK_MS = 200;
 /** A tick that is later than this has met a stall. */
