@@ -107,6 +107,22 @@ test('a tenant alone gets every slot, and no group is left behind', async () => 
   await db.drained();
 });
 
+test('a flood that is too large to announce does not hide a small tenant from its owner', async () => {
+  const db = await testDatabase();
+  const [Mail, sent] = [mailJob(), []];
+  const controllers = [on(Mail, ({ tenant }) => void sent.push(tenant))];
+  const owner = await db.start({ controllers });
+  await owner.enqueue(Mail, mails('first', 1));
+  await db.drained();
+  const other = await db.start({ controllers, origins: [] });
+  const [flood, small] = [refs('large', 50_000), refs('small', 1)];
+  await store(db, 'small', small);
+
+  other.app.get(Hints).announce([...flood, ...small].map((it) => ({ ...it, type: 'mail' })));
+
+  await expect.poll(() => sent).toEqual(['first', 'small']);
+});
+
 const MailApi = defineLimit('mail-api', { jobs: 20, per: '1s' });
 
 const ResetPassword = defineJob('mail.reset', {

@@ -6,6 +6,8 @@ import type { Hint } from '../job.js';
 
 const CHANNEL = 'waybill_jobs';
 const MAX_UNSENT = 50_000;
+/** Stands for the hints past that number. A routine sweep of a large table may be a minute away. */
+const TOO_MANY = 'null';
 /** Hints that come further apart than this have no others to share a statement with. */
 const QUIET_MS = 10;
 
@@ -47,7 +49,7 @@ export class Hints {
     const wasEmpty = this.unsent.size === 0;
     for (const hint of hints) {
       if (this.receiver?.hint(hint, changed) || onlyHere) continue;
-      if (this.unsent.size < MAX_UNSENT) this.unsent.add(entryOf(hint, changed));
+      this.unsent.add(this.unsent.size < MAX_UNSENT ? entryOf(hint, changed) : TOO_MANY);
     }
     // A hint that cannot be sent costs time and no work: the owner's sweep finds the group.
     if (wasEmpty && this.unsent.size > 0) this.sender.add(undefined).catch(() => undefined);
@@ -75,7 +77,11 @@ export class Hints {
   }
 
   private receive(payload: string): void {
-    for (const entry of JSON.parse(payload) as Entry[]) {
+    for (const entry of JSON.parse(payload) as (Entry | null)[]) {
+      if (!entry) {
+        this.receiver?.sweep();
+        continue;
+      }
       const [origin, queue, group, type, tenant, changed = false] = entry;
       this.receiver?.hint({ origin, queue, group, type, tenant }, changed);
     }
