@@ -116,26 +116,35 @@ test.concurrent('it commits too where no thread can connect', async (context) =>
   await context.expect.poll(() => db.applied('blocks'), { interval: 250 }).toEqual([5]);
 });
 
-test('a handler that blocks past its timeout is named, and its neighbour uses no attempt', async () => {
-  const Blocking = stepJob({ attempts: 1, timeout: '1s' }, 'blocking');
+test('a handler that blocks past its timeout is named, and its neighbours use no attempt', async () => {
+  const Blocking = stepJob({ attempts: 2, timeout: '1s' }, 'blocking');
   const Neighbour = stepJob({ attempts: 1, timeout: '1s' });
+  const calls = [];
   const { db, app, dataSource, jobs } = await startService([
     on(Blocking, async () => {
-      await setTimeout(10);
+      do await setTimeout(5);
+      while (calls.length < 2);
       block(1.5);
       await hang();
     }),
-    on(Neighbour, () => setTimeout(100).then(() => setImmediate())),
+    on(Neighbour, async ({ key }) => {
+      const call = calls.push(key);
+      await setTimeout(200).then(() => setImmediate());
+      if (key === 'impatient' && calls.indexOf(key) === call - 1)
+        throw new Error('Its own timeout');
+    }),
   ]);
 
   await dataSource.transaction(async (tx) => {
     await jobs.enqueue(tx, Blocking, { key: 'blocks', n: 0 });
     await jobs.enqueue(tx, Neighbour, { key: 'neighbour', n: 0 });
+    await jobs.enqueue(tx, Neighbour, { key: 'impatient', n: 0 });
   });
 
   const error = expect.stringMatching(/^The handler blocked the event loop for .*Timed out/);
-  await expect.poll(db.failing).toEqual([{ key: 'blocks', attempts: 1, error, blocked: true }]);
+  await expect.poll(db.failing).toEqual([{ key: 'blocks', attempts: 2, error, blocked: true }]);
   await db.drained(1);
+  expect(calls.toSorted()).toEqual(['impatient', 'impatient', 'neighbour']);
   const { checks } = await app.get(Health).report();
   expect(checks['event loop']).toMatch(/by the handler of "blocking"$/);
 });

@@ -1,5 +1,6 @@
 import type { Borrower } from '../../execution/borrower.js';
 import { execution } from '../../execution/execution.js';
+import type { LoopStalls } from '../../execution/loop-stalls.js';
 import { inSpans, isTracing } from '../../observability/tracing.js';
 import { formatMillis } from '../../util/duration.js';
 import { JobTimeoutError } from '../errors.js';
@@ -34,12 +35,14 @@ export class Attempt implements JobScope, Caller {
   private resolve: ((failure: Failed | undefined) => void) | undefined;
   private timer: NodeJS.Timeout | undefined;
   private startedAt = 0;
+  private stalledBefore = 0;
   private ended = false;
 
   constructor(
     private readonly handler: Handler,
     private readonly handlers: Handlers,
     private readonly connections: Connections,
+    private readonly stalls: LoopStalls,
     private readonly mayShare: boolean,
   ) {
     this.claim = connections.claimFor(handler.type, this);
@@ -97,6 +100,7 @@ export class Attempt implements JobScope, Caller {
     this.jobs = jobs;
     this.claim.tenant = jobs[0]?.tenant ?? NO_TENANT;
     this.startedAt = performance.now();
+    this.stalledBefore = this.stalls.totalMs(this.startedAt);
     this.timer = setTimeout(checkTimeout, this.handler.policy.timeoutMs, this);
     return new Promise((resolve) => {
       this.resolve = resolve;
@@ -105,10 +109,12 @@ export class Attempt implements JobScope, Caller {
     });
   }
 
-  /** The time that it has spent waiting for connections does not count. */
+  /** The time that it has spent waiting for connections, or for the event loop, does not count. */
   checkTimeout(): void {
     const { timeoutMs } = this.handler.policy;
-    const leftMs = timeoutMs + this.claim.waitedMs - (performance.now() - this.startedAt);
+    const stalledMs = this.stalls.totalMs() - this.stalledBefore;
+    const waitedMs = this.claim.waitedMs + (this.stalls.isCausedBy(this.jobs) ? 0 : stalledMs);
+    const leftMs = timeoutMs + waitedMs - (performance.now() - this.startedAt);
     if (leftMs < 1) {
       return this.abort(new JobTimeoutError(`Timed out after ${formatMillis(timeoutMs)}`));
     }

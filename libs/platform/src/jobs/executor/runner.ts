@@ -55,7 +55,7 @@ export class Runner {
     const { jobs, unshared } = batch[0] as Slice;
     // A job that has failed is likely to fail again, and would cost its neighbours a second run.
     const mayShare = handler.policy.commit === 'shared' && !unshared && jobs[0]?.attempts === 0;
-    const attempt = new Attempt(handler, this.handlers, this.connections, mayShare);
+    const attempt = new Attempt(handler, this.handlers, this.connections, this.stalls, mayShare);
     return { handler, batch, attempt, onCall };
   }
 
@@ -185,9 +185,10 @@ async function excuse(
     return [judged(run, new RetryLater(AFTER_OUTAGE, reason), true)];
   }
   const reruns = (batch[0]?.reruns ?? 0) + 1;
-  // After a stall, every timeout fires before the reply that it waits for has been read.
-  const isDeliberate = error instanceof PermanentError || error instanceof PartlyDone;
-  const cause = fault === 'conflict' ? fault : wasHeldUp && !isDeliberate && 'stalled';
+  // After a stall, a timeout fires before the reply that it waits for has been read. Only the job's
+  // own allows for that.
+  const isOwn = [PermanentError, PartlyDone, JobTimeoutError].some((it) => error instanceof it);
+  const cause = fault === 'conflict' ? fault : wasHeldUp && !isOwn && 'stalled';
   if (!cause || reruns > MAX_RERUNS) return undefined;
   // In its slot, so that fewer calls compete for the same rows.
   await setTimeout(backoffDelay(AFTER_CONFLICT, reruns));
