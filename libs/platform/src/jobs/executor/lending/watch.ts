@@ -21,7 +21,7 @@ const WHY = {
 
 /**
  * Takes connections back when turns alone would leave them all with calls that are stuck. Such a
- * call is stopped, and its job waits a second and uses no attempt. Nothing is taken unless someone
+ * call is stopped, and its job waits a little and uses no attempt. Nothing is taken unless someone
  * waits, and a third of the common connections never are, so that slow work still gets done.
  */
 export class Watch {
@@ -45,6 +45,11 @@ export class Watch {
   private readonly newTimer = AsyncResource.bind(() =>
     setInterval(() => this.step(), EVERY_MS).unref(),
   );
+
+  /** How many calls may wait for a lock until they time out. */
+  private get kept(): number {
+    return Math.floor(this.arbiter.max.common / 3);
+  }
 
   private step(): void {
     const { arbiter } = this;
@@ -96,14 +101,15 @@ export class Watch {
   }
 
   private async freeBlocked(now: number): Promise<void> {
-    const { lent, lines, max } = this.arbiter;
+    const { lent, lines } = this.arbiter;
     const requestsStarve = this.requestsStarve();
     if (!requestsStarve && !lines.some((line) => line.waiting > 0)) return;
     const isUrgent = requestsStarve || this.starving(now).length > 0;
     const suspects = lent.filter(({ connection, isIdle, share, since, line }) => {
       if (!connection || isIdle || now - since < BRIEF_MS) return false;
       if (requestsStarve || (isUrgent && share !== 'common')) return true;
-      return now - Math.max(since, line.movedAt) > (isUrgent ? STUCK_MS : patienceWith(line));
+      const isHurried = isUrgent || (line.isStuck && this.kept > 0);
+      return now - Math.max(since, line.movedAt) > (isHurried ? STUCK_MS : patienceWith(line));
     });
     if (suspects.length === 0) return;
 
@@ -111,7 +117,7 @@ export class Watch {
     // An outage shows in every other statement too.
     const blocked = await blockedAmong(this.library, suspects.map(pidOf)).catch(() => undefined);
     this.isAsking = false;
-    let kept = Math.floor(max.common / 3);
+    let { kept } = this;
     for (const loan of suspects) {
       loan.isBlocked = loan.state === 'lent' && blocked?.has(pidOf(loan)) === true;
       if (loan.isBlocked && (loan.share !== 'common' || kept-- <= 0)) this.giveWay(loan, WHY.lock);
@@ -122,8 +128,8 @@ export class Watch {
     if (!canGiveWay(loan)) return;
     const { claim } = loan;
     for (const { line } of claim.loans) line.isStuck = true;
-    this.restsUntil = performance.now() + STUCK_MS;
-    (claim.state === 'aborted' ? claim : claim.caller).abort(new RetryLater('1s', why));
+    if (this.kept === 0) this.restsUntil = performance.now() + STUCK_MS;
+    (claim.state === 'aborted' ? claim : claim.caller).abort(new RetryLater('3s', why));
     // The job's transaction has closed its own.
     for (const other of claim.loans.filter((it) => !it.transaction)) this.close(other);
   }
