@@ -127,7 +127,7 @@ export class Arbiter {
     return next !== undefined;
   }
 
-  /** After a rest, stuck lines try again, between them on half of the common connections. */
+  /** Stuck lines go on trying, between them on half of the common connections. */
   private stuckMayGo(): boolean {
     if (performance.now() < this.watch.restsUntil) return false;
     const stuck = this.lent.filter(({ isBlocked, line }) => isBlocked || line.isStuck);
