@@ -63,6 +63,12 @@ test('a pause holds on every instance and through a restart, and every instance 
     pauses: [first.pause],
     waits: { mail: { for: 'a pause', since: first.pause.since }, other: { for: 'a slot' } },
   });
+  const starved = (type: string) => () =>
+    `Calls of ${type} (2) wait for a connection. Connections are held by other (1)`;
+  health.register('connections', { critical: false, check: starved('another') });
+  expect((await status()).waits.other.for).toBe('a slot');
+  health.register('connections', { critical: false, check: starved('other') });
+  expect((await status()).waits.other.for).toBe('a connection');
   vi.spyOn(two.app.get(Notifications) as any, 'deliver').mockReturnValue(undefined);
   expect((await status()).problems).toContainEqual(expect.stringContaining('gave no answer'));
 

@@ -15,11 +15,17 @@ const CAUSES: [
 ][] = [
   [SILENT, 'a silent instance'],
   ['leases', 'a lease'],
-  ['connections', 'a connection', (says, type) => says.split(' wait ')[0]?.includes(type) === true],
+  ['connections', 'a connection', isAmongWaiting],
   ['jobs', 'a slot', (says, type) => says.startsWith(`"${type}" `) && says.includes(' for a slot')],
   ['jobs', 'a limit', (says, type) => says.startsWith(`"${type}" `)],
   ['event loop', 'a blocked event loop'],
 ];
+
+/** The sentence names the types that hold the connections too, and of many types only the first few. */
+function isAmongWaiting(says: string, type: string): boolean {
+  const [waiting = ''] = says.split(' wait for ');
+  return waiting.includes(` ${type} (`) || waiting.endsWith(' more');
+}
 
 /** Says what work waits for, from the pauses and from what the instances' health checks find. */
 @Injectable()
