@@ -119,7 +119,7 @@ test.concurrent('it commits too where no thread can connect', async (context) =>
 test('a handler that blocks past its timeout is named, and its neighbours use no attempt', async () => {
   const Blocking = stepJob({ attempts: 2, timeout: '1s' }, 'blocking');
   const Neighbour = stepJob({ attempts: 1, timeout: '1s' });
-  const calls = [];
+  const calls: string[] = [];
   const { db, app, dataSource, jobs } = await startService([
     on(Blocking, async () => {
       do await setTimeout(5);

@@ -19,7 +19,11 @@ async function startKeeper() {
     renew: async () => (postgres.isUp ? postgres.leases : Promise.reject(new Error('Down'))),
     acquire: vi.fn(async () => 0),
   };
-  const holder = { assigned: () => new Set([1]), onAcquired() {}, vacate: vi.fn(async () => {}) };
+  const holder = {
+    assigned: () => new Set([1, 2]),
+    onAcquired() {},
+    vacate: vi.fn(async () => {}),
+  };
   const standIn = { beat() {}, renewed() {}, holds: () => false };
   const settings = new JobSettings(new Environment({}));
   const keeper = new LeaseKeeper(

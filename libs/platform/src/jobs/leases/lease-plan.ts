@@ -26,10 +26,10 @@ export function planLeases(
   const isAbandoned = ({ freeForMs, wanted, released }: LeaseRow): boolean =>
     !wanted &&
     Math.min(freeForMs ?? 0, inTouchMs) >= (released ? ADOPT_AFTER_MS : ADOPT_FROM_DEAD_AFTER_MS);
+  const isDue = ({ origin, released }: LeaseRow): boolean =>
+    assigned.has(origin) && (released || inTouchMs >= ADOPT_FROM_DEAD_AFTER_MS);
   return {
-    acquire: leases.filter(
-      (it) => it.freeForMs !== null && (assigned.has(it.origin) || isAbandoned(it)),
-    ),
+    acquire: leases.filter((it) => it.freeForMs !== null && (isDue(it) || isAbandoned(it))),
     giveUp: leases.filter(({ origin, mine, wanted }) => mine && wanted && !assigned.has(origin)),
   };
 }
