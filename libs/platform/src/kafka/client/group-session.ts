@@ -57,14 +57,17 @@ export class GroupSession {
   private readonly coordinator: Coordinator;
   /** For requests that cannot wait behind a join. It connects when first asked. */
   private readonly aside: Coordinator;
-  private memberId = '';
+  private memberId: string;
   private heartbeatNow: (() => void) | undefined;
   private reader: TopicReader | undefined;
 
   constructor(
     private readonly settings: KafkaSettings,
     private readonly options: SessionOptions,
+    /** It takes this one's place, for which the group would else wait if that could not leave. */
+    former?: GroupSession,
   ) {
+    this.memberId = former?.memberId ?? '';
     this.brokers = new Brokers(settings, options.clientId);
     this.coordinator = new Coordinator(settings, this.brokers, options);
     this.aside = new Coordinator(settings, this.brokers, options);

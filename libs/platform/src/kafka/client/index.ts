@@ -1,7 +1,12 @@
 // All that the library may use of its Kafka client. No type here leads to one of kafkajs's.
 
 // Reading
-export { GroupSession, type Assigner, type Consumption } from './group-session.js';
+export {
+  GroupSession,
+  type Assigner,
+  type Consumption,
+  type SessionOptions,
+} from './group-session.js';
 export { readAgain, type OffsetRange } from './read-again.js';
 export { chunksOfKept } from './chunks.js';
 export { isMuch, Room } from './room.js';

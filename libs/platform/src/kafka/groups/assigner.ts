@@ -3,7 +3,7 @@ import { assignPartitions } from './assign-partitions.js';
 
 export interface Identity {
   instanceId: string;
-  /** Counts the instance's consumers: after a crash, the old member lingers beside the new. */
+  /** Counts the instance's consumers: after a crash, the old member may linger beside the new. */
   incarnation: number;
   /** Which service reads which topic. */
   service: string;

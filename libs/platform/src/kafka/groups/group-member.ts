@@ -5,7 +5,12 @@ import type { Metrics } from '../../observability/metrics.js';
 import { backoffDelay } from '../../util/backoff.js';
 import { describeError } from '../../util/errors.js';
 import { settlesWithin } from '../../util/promises.js';
-import { GroupSession, type Consumption, type TopicState } from '../client/index.js';
+import {
+  GroupSession,
+  type Consumption,
+  type SessionOptions,
+  type TopicState,
+} from '../client/index.js';
 import type { KafkaSettings } from '../kafka-settings.js';
 import { consumerGroupOf, kafkaNameOf } from '../names.js';
 import { readersOf, rendezvousAssigner } from './assigner.js';
@@ -124,7 +129,7 @@ export class GroupMember {
     const name = kafkaNameOf(settings, topic);
     const isOther = (it: string | undefined): it is string => it !== undefined && it !== service;
     let hasJoined = false;
-    const session = new GroupSession(settings, {
+    const options: SessionOptions = {
       clientId: service,
       groupId,
       topic: name,
@@ -145,7 +150,8 @@ export class GroupMember {
         if (isOther(owner)) throw new GroupTakenError(groupId, owner);
       },
       consumption: consume?.(ended.signal),
-    });
+    };
+    const session = new GroupSession(settings, options, this.current?.session);
     this.current = { session, ended };
     const running = session.run(ended.signal).catch((error: unknown) => ended.abort(error));
 
