@@ -2,6 +2,7 @@ import { setTimeout } from 'node:timers/promises';
 import { until } from '../support/until.js';
 import { abortTransactions } from './aborted-transactions.js';
 import { reachConnectionLimit } from './connection-limit.js';
+import { untilWritable } from './kafka-admin.js';
 import { loseLeader } from './leaderless-partition.js';
 import type { Random } from './random.js';
 import type { System } from './system.js';
@@ -9,6 +10,8 @@ import type { System } from './system.js';
 /** It undoes itself before it resolves. `seconds` is roughly how long that takes. */
 export interface Fault<L = { poison(count: number): void }> {
   seconds: number;
+  /** Seconds that its track rests afterwards, even if it is behind the plan. */
+  rest?: number;
   inject(system: System<L>, random: Random): Promise<unknown>;
 }
 
@@ -16,6 +19,9 @@ const LOCK_WAITS = `
   SELECT FROM pg_stat_activity
   WHERE datname = current_database() AND wait_event = 'transactionid'
     AND query_start < now() - interval '500 ms' AND query NOT LIKE '%waybill.inbox%'`;
+
+/** Brokers often start later than planned, and two outages with no rest between would be one. */
+const AFTER_OUTAGE = 10;
 
 const sleep = (seconds: number) => setTimeout(seconds * 1000);
 
@@ -128,6 +134,7 @@ export const NETWORK_FAULTS: Record<string, Fault> = {
 export const SERVER_FAULTS: Record<string, Fault> = {
   'broker-kill': {
     seconds: 20,
+    rest: AFTER_OUTAGE,
     async inject({ kafka }, random) {
       const broker = random.pick(kafka.brokers);
       await broker.kill();
@@ -137,10 +144,12 @@ export const SERVER_FAULTS: Record<string, Fault> = {
   },
   'kafka-down': {
     seconds: 35,
+    rest: AFTER_OUTAGE,
     async inject({ kafka }) {
       await kafka.kill();
       await sleep(3);
       await kafka.start();
+      await untilWritable(kafka);
     },
   },
   'postgres-crash': {
@@ -151,7 +160,7 @@ export const SERVER_FAULTS: Record<string, Fault> = {
       await postgres.start();
     },
   },
-  'leaderless-partition': { seconds: 22, inject: loseLeader },
+  'leaderless-partition': { seconds: 22, rest: AFTER_OUTAGE, inject: loseLeader },
   'connection-limit': { seconds: 5, inject: reachConnectionLimit },
   'aborted-transactions': { seconds: 3, inject: abortTransactions },
   'outside-failing': {

@@ -42,6 +42,7 @@ export class Timeline<L = unknown> {
         for (const { kind, at } of steps) {
           await this.sleepUntil(from + at);
           await this.during(kind, () => faults[kind]!.inject(this.system, random));
+          await sleep((faults[kind]!.rest ?? 0) * 1000);
         }
       }),
     );
