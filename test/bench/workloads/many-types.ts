@@ -1,7 +1,7 @@
 // Ten job types with backlogs, and a caller of the API beside them.
 import assert from 'node:assert/strict';
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Lab } from '../harness/lab.js';
+import { type Lab, waitFor } from '../harness/lab.js';
 import { median, type Row } from '../harness/race.js';
 import { createRows } from '../work.js';
 import { perSecond } from './queues.js';
@@ -44,10 +44,13 @@ const working = (types: number, noop: boolean) => async (lab: Lab) => {
     await (await fetch(`http://127.0.0.1:${port}/item`)).text();
   const idle = await readTimes(port, within(lab.scaled(2000, 500)));
 
-  const startedAt = await service.start();
+  await service.start();
+  // Reads made while the leases are taken would be those of an idle service.
+  await waitFor('the first job', () => service.count());
+  const [before, startedAt] = [await service.count(), performance.now()];
   const hasTime = within(lab.scaled(10_000, 2000));
   const busy = await readTimes(port, async () => hasTime() && (await service.count()) < plan.to);
-  const rate = perSecond(await service.count(), startedAt, performance.now());
+  const rate = perSecond((await service.count()) - before, startedAt, performance.now());
   const failures = await database.query('SELECT error FROM waybill.job WHERE error IS NOT NULL');
   assert.deepEqual(failures.rows, []);
   return {
