@@ -1,7 +1,7 @@
 import { backoffDelay } from '../../util/backoff.js';
 import { Turns } from '../../util/turns.js';
 import type { Handler } from '../handlers.js';
-import { NO_TENANT, type Hint } from '../job.js';
+import { NO_TENANT, type Hint, type Job } from '../job.js';
 import { cutBatch, takeBatch } from './batch.js';
 import type { Batch, Group } from './group.js';
 import { Seats } from './seats.js';
@@ -10,8 +10,9 @@ import { Wanted } from './wanted.js';
 // With the bound on what is wanted, these bound a lane's memory, whatever waits in the table.
 const MAX_GROUPS = 2000;
 const READ_AHEAD_JOBS = 20_000;
-/** What all lanes that have many groups read ahead between them. */
+/** What all lanes read ahead between them. A job counts once more for each `SMALL_JOB_BYTES`. */
 const SHARED_READ_AHEAD_JOBS = 60_000;
+const SMALL_JOB_BYTES = 600;
 const MAX_DEPTH = 1000;
 const GROUPS_PER_READ = 500;
 
@@ -33,6 +34,7 @@ export class Lane {
   private readonly ready = new Turns<Group>();
   private readonly reruns: Batch[] = [];
   private running = 0;
+  private weight = 1;
   private gathersUntil = 0;
   /** Rests in a row that outages have caused. */
   private rests = 0;
@@ -59,12 +61,19 @@ export class Lane {
     return this.running < this.handler.policy.concurrency;
   }
 
-  /** How far to read into each group: deep when they are few. */
+  /** Fits the lane to its part of what all may hold, and tells how far to read into each group. */
   depthAmong(lanes: Lane[]): number {
+    const asked = lanes.reduce((sum, it) => sum + it.demand, 0);
+    const share = Math.min(1, SHARED_READ_AHEAD_JOBS / asked);
+    const seats = Math.min(MAX_GROUPS, Math.floor((READ_AHEAD_JOBS * share) / 2));
+    this.seats.capacity = Math.max(seats, GROUPS_PER_READ, 2 * this.handler.policy.concurrency);
     if (this.handler.policy.keep === 'latest') return 2;
-    const large = lanes.filter((it) => it.groups * MAX_DEPTH >= READ_AHEAD_JOBS).length;
-    const jobs = Math.min(READ_AHEAD_JOBS, SHARED_READ_AHEAD_JOBS / large);
-    return Math.max(2, Math.min(MAX_DEPTH, Math.floor(jobs / this.groups)));
+    return Math.max(2, Math.floor((this.appetite * share) / this.groups));
+  }
+
+  /** Takes a job that was just read as typical of the type's. */
+  weigh({ loaded, bytes }: Job): void {
+    this.weight = 1 + (loaded ? Math.floor(bytes / SMALL_JOB_BYTES) : 0);
   }
 
   /** Puts a group in line to be read. */
@@ -168,6 +177,15 @@ export class Lane {
 
   private get groups(): number {
     return Math.min(this.seats.capacity, this.seats.taken + this.wanted.size);
+  }
+
+  /** How many jobs it would read ahead if it were alone. */
+  private get appetite(): number {
+    return Math.min(READ_AHEAD_JOBS, this.groups * MAX_DEPTH);
+  }
+
+  private get demand(): number {
+    return this.appetite * this.weight;
   }
 
   private get isFull(): boolean {

@@ -175,6 +175,7 @@ export class Scheduler {
     const fill = (read: Job[][]): void =>
       read.forEach((jobs, at) => {
         const group = groups[at] as Group;
+        if (at === 0 && jobs[0]) lane.weigh(jobs[0]);
         floors.note(group.id, jobs, settled);
         this.groups.fill(group, jobs, jobs.length === depth);
       });

@@ -7,7 +7,7 @@ export class Seats {
 
   private readonly byTenant = new Map<string, number>();
 
-  constructor(readonly capacity: number) {}
+  constructor(public capacity: number) {}
 
   take(tenant: string): void {
     this.taken++;
