@@ -152,12 +152,14 @@ test('stores that hang leave room for jobs and quiet topics, and a registry that
 
   const hanging = `
     SELECT count(*)::int FROM pg_stat_activity WHERE datname = current_database() AND wait_event = 'advisory'`;
-  const countHanging = async () => (await locker.query(hanging)).rows[0].count;
-  await expect.poll(countHanging).toBe(3);
+  let most = 0;
+  const mostHanging = async () =>
+    (most = Math.max(most, (await locker.query(hanging)).rows[0].count));
+  await expect.poll(mostHanging).toBeGreaterThanOrEqual(3);
   await expect.poll(() => instance.app.get(Topics).isReady(quietTopic.name)).toBe(true);
   await kafka.send(quietTopic.name, [step('quiet', 0)]);
-  await expect.poll(() => quiet.of('quiet')).toEqual([0]);
-  expect(await countHanging()).toBeLessThanOrEqual(3);
+  await expect.poll(() => mostHanging().then(() => quiet.of('quiet'))).toEqual([0]);
+  expect(most).toBe(3);
 
   await lock('unlock', names.slice(2));
   await expect.poll(() => countRows(instance, 'job')).toBe(5 * 200);

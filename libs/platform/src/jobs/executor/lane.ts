@@ -61,6 +61,11 @@ export class Lane {
     return this.running < this.handler.policy.concurrency;
   }
 
+  /** The memory that it would take if it were alone, in small jobs. */
+  get demand(): number {
+    return this.appetite * this.weight;
+  }
+
   /** Fits the lane to its part of what all may hold, and tells how far to read into each group. */
   depthAmong(lanes: Lane[]): number {
     const asked = lanes.reduce((sum, it) => sum + it.demand, 0);
@@ -182,10 +187,6 @@ export class Lane {
   /** How many jobs it would read ahead if it were alone. */
   private get appetite(): number {
     return Math.min(READ_AHEAD_JOBS, this.groups * MAX_DEPTH);
-  }
-
-  private get demand(): number {
-    return this.appetite * this.weight;
   }
 
   private get isFull(): boolean {
