@@ -27,7 +27,7 @@ const SYSTEM = [
 ];
 
 const SLOW_FILES =
-  /(\/(chaos|compat|stack)\/.*|console|bare-workspace|connections|broker-failures|crash-guard|invalid-messages|isolated|outages|cluster-start|backlog-limits|are-independent|postgres-failures|during-a-join|handover)\.spec/;
+  /(\/(chaos|compat|stack)\/.*|console|bare-workspace|connections|broker-failures|crash-guard|invalid-messages|isolated|outages|cluster-start|backlogs|blocked-event-loop|lending|are-independent|postgres-failures|during-a-join|handover)\.spec/;
 
 /** It takes longer than any other file, so it must be the first to begin. */
 const LONGEST = 'test/stack/end-to-end.spec.ts';

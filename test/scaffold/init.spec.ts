@@ -84,6 +84,8 @@ test.concurrent.each([
   const before = contentsOf(root);
   const result = await shell(root)({
     reject: false,
+    // With a preload, Node itself would read the folder's package.json first.
+    env: { NODE_OPTIONS: '' },
   })`node ${resolve('tools/bin/waybill.mjs')} init`;
 
   expect(result).toMatchObject({ exitCode: 1, stderr: expect.stringContaining(message) });

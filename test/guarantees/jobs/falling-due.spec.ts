@@ -70,6 +70,19 @@ test("tenants take turns, and a group's timers join it in due order whatever the
   expect(await mixed('job')).toEqual(dueOrder);
 });
 
+test('a timer that another instance is releasing is not overtaken by the next of its group', async () => {
+  const { db, app, add } = await releaser();
+  await add(3, 'mail', { group: `'same'` });
+  await add(1, 'mail', { group: `'other'` });
+  const other = await db.pool.connect();
+  onTestFinished(() => other.release(true));
+  await other.query('BEGIN; SELECT FROM waybill.delayed_job ORDER BY seq LIMIT 1 FOR UPDATE');
+
+  await app.get(DueJobs).step();
+
+  expect(await db.sql('SELECT group_key FROM waybill.job')).toEqual([{ group_key: 'other' }]);
+});
+
 test('an old snapshot does not make each page of timers cost more than the last', async () => {
   const { db, app, add, releaseAll } = await releaser();
   await add(10_000, 'flood');

@@ -66,6 +66,6 @@ test.for([
   ],
 ] as any[])('two types cannot claim one name: %j and %j', ([first, second]) => {
   const handlers = new Handlers();
-  handlers.add(first);
+  handlers.add({ ...first, policy: {} });
   expect(() => handlers.add(second)).toThrow('both claim the name "old"');
 });

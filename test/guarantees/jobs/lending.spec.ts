@@ -113,6 +113,27 @@ test('types that hang outside Postgres with every connection make room for anoth
     expect(await db.dead()).toEqual([]);
   }));
 
+test('a type that once waited for a lock goes on, while another keeps the common connections', async () => {
+  const [[Slow], [Brief]] = [typesOf('slow', 1, { timeout: '10m' }), typesOf('brief', 1)];
+  let [hanging, calls] = [0, 0];
+  const { db, enqueue } = await start([
+    on(Slow, (_, job) => job.transaction((tx) => (hanging++, tx.query('SELECT pg_sleep(600)')))),
+    on(Brief, (step, job) => (calls++, record(step, job))),
+  ]);
+  await enqueue(Slow, groups('slow', 20));
+  await expect.poll(() => hanging).toBeGreaterThanOrEqual(12);
+  const locker = await db.pool.connect();
+  try {
+    await locker.query('BEGIN; LOCK applied');
+    await enqueue(Brief, groups('brief', 1));
+    await expect.poll(() => calls).toBeGreaterThan(1);
+  } finally {
+    locker.release(true);
+  }
+
+  await expect.poll(() => db.count('applied')).toBe(1);
+});
+
 test('slow transactions wait for longer than their timeout, run once, and leave health ok', async () => {
   const [Slow] = typesOf('slow', 1, { timeout: '2s' });
   const seen = { calls: 0, health: new Set() };

@@ -1,7 +1,7 @@
 // Once in the database: what TypeORM runs on the side of a job's transaction joins it too.
 import { expect, test } from 'vitest';
 import { Applied } from './applied.entity.js';
-import { apply, gate, on, range, startService, stepJob } from './support.js';
+import { apply, gate, groups, on, range, startService, stepJob } from './support.js';
 
 const Step = stepJob();
 
@@ -82,4 +82,43 @@ test('a stream sees what the job has written, lets it write on, and may be given
   await run();
 
   expect(await db.applied('copy')).toEqual(range(250));
+});
+
+/** A query that stays open after its first row, as those of pg-cursor and pg-query-stream do. */
+function openCursor(client) {
+  return new Promise<() => void>((opened) => {
+    const ignore = () => {};
+    client.query({
+      submit(connection) {
+        connection.parse({ text: 'SELECT generate_series(1, 10)' });
+        connection.bind({});
+        connection.execute({ rows: 1 });
+        connection.flush();
+      },
+      handlePortalSuspended: (connection) => opened(() => connection.sync()),
+      handleDataRow: ignore,
+      handleError: ignore,
+      handleReadyForQuery: ignore,
+    });
+  });
+}
+
+test('handlers that stream rows on all the common connections can still write for each row', async () => {
+  const Stream = stepJob({ timeout: '10m' });
+  const full = gate();
+  let open = 0;
+  const { db, dataSource, enqueue } = await startService([
+    on(Stream, async (step) => {
+      const runner = dataSource.createQueryRunner();
+      const close = await openCursor(await runner.connect());
+      if (++open === 12) full.open();
+      await full.opened;
+      await apply(dataSource, step).finally(close);
+      await runner.release();
+    }),
+  ]);
+
+  await enqueue(Stream, groups('key', 15));
+
+  await expect.poll(() => db.count('applied')).toBe(15);
 });

@@ -15,6 +15,9 @@ export class PipeliningClient extends pg.Client {
   /** pg's own: false while a query is under way, and for a moment after one has failed. */
   declare readonly readyForQuery: boolean;
 
+  /** Whether it has a cursor open, which goes on only as its reader does. */
+  isStreaming = false;
+
   private ahead: Passenger[] = [];
   private behind: Passenger[] = [];
   private readonly prepared = new Set<string>();
@@ -27,7 +30,9 @@ export class PipeliningClient extends pg.Client {
     });
     this.connection.on('readyForQuery', ({ status }: { status: Status }) => {
       this.status = status;
+      this.isStreaming = false;
     });
+    this.connection.on('portalSuspended', () => (this.isStreaming = true));
     const query = this.query.bind(this) as (...args: unknown[]) => unknown;
     const send = (config: string | pg.QueryConfig, values: unknown, callback: unknown): unknown => {
       if (this.ahead.length === 0) return query(config, values, callback);

@@ -9,12 +9,13 @@ import { Wanted } from './wanted.js';
 
 // With the bound on what is wanted, these bound a lane's memory, whatever waits in the table.
 const MAX_GROUPS = 2000;
+const MIN_GROUPS = 200;
 const READ_AHEAD_JOBS = 20_000;
 /** What all lanes read ahead between them. A job counts once more for each `SMALL_JOB_BYTES`. */
 const SHARED_READ_AHEAD_JOBS = 60_000;
 const SMALL_JOB_BYTES = 600;
 const MAX_DEPTH = 1000;
-const GROUPS_PER_READ = 500;
+const MAX_GROUPS_PER_READ = 500;
 
 const AFTER_OUTAGE = { initialMs: 250, maxMs: 2000 };
 
@@ -71,7 +72,7 @@ export class Lane {
     const asked = lanes.reduce((sum, it) => sum + it.demand, 0);
     const share = Math.min(1, SHARED_READ_AHEAD_JOBS / asked);
     const seats = Math.min(MAX_GROUPS, Math.floor((READ_AHEAD_JOBS * share) / 2));
-    this.seats.capacity = Math.max(seats, GROUPS_PER_READ, 2 * this.handler.policy.concurrency);
+    this.seats.capacity = Math.max(seats, MIN_GROUPS, 2 * this.handler.policy.concurrency);
     if (this.handler.policy.keep === 'latest') return 2;
     return Math.max(2, Math.floor((this.appetite * share) / this.groups));
   }
@@ -91,27 +92,27 @@ export class Lane {
   millisUntilRead(): number {
     const { size } = this.wanted;
     if (size === 0 || (this.isFull && this.owed.size === 0)) return Infinity;
-    return this.millisUntil(size < GROUPS_PER_READ ? this.gathersUntil : 0);
+    return this.millisUntil(size < this.groupsPerRead ? this.gathersUntil : 0);
   }
 
   /** The next groups to read, by id. */
   takeWanted(): Map<string, Hint> {
     const { wanted, owed, seats, handler } = this;
-    if (handler.gatherMs && wanted.size < GROUPS_PER_READ) {
+    if (handler.gatherMs && wanted.size < this.groupsPerRead) {
       this.gathersUntil = performance.now() + handler.gatherMs;
     }
     const taken = new Map<string, Hint>();
     if (!this.isFull) {
-      while (taken.size < GROUPS_PER_READ && wanted.moveTo(taken));
+      while (taken.size < this.groupsPerRead && wanted.moveTo(taken));
       if (wanted.size === 0) owed.clear();
       return taken;
     }
-    const each = Math.ceil(GROUPS_PER_READ / owed.size);
+    const each = Math.ceil(this.groupsPerRead / owed.size);
     for (const tenant of owed) {
       owed.delete(tenant);
       let count = Math.min(each, seats.owedTo(tenant));
       while (count-- > 0 && wanted.moveTo(taken, tenant));
-      if (taken.size >= GROUPS_PER_READ) break;
+      if (taken.size >= this.groupsPerRead) break;
     }
     return taken;
   }
@@ -180,6 +181,11 @@ export class Lane {
     if (this.rests > 0 && performance.now() >= this.restsUntil) this.rests = 0;
   }
 
+  /** A small part of the seats, or the lane would read only when nearly empty. */
+  private get groupsPerRead(): number {
+    return Math.min(MAX_GROUPS_PER_READ, this.seats.capacity >> 2);
+  }
+
   private get groups(): number {
     return Math.min(this.seats.capacity, this.seats.taken + this.wanted.size);
   }
@@ -190,7 +196,7 @@ export class Lane {
   }
 
   private get isFull(): boolean {
-    return this.seats.taken + Math.min(this.wanted.size, GROUPS_PER_READ) > this.seats.capacity;
+    return this.seats.taken + Math.min(this.wanted.size, this.groupsPerRead) > this.seats.capacity;
   }
 
   private noteDebt(tenant: string): void {

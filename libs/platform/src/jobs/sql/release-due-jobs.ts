@@ -28,6 +28,7 @@ const frontOf = (isInLine: string, order: string): string => `
  * Each line picks its share of jobs. A pick only earns its group a turn, which goes to the group's
  * earliest job of whatever type, so that no line lets a job overtake within a group. The page is
  * filled in the order of the bytes that a line has had, so large jobs do not crowd out small ones.
+ * A job that another transaction has locked holds back the later ones of its group.
  */
 const RELEASE = {
   name: 'release due jobs',
@@ -52,7 +53,8 @@ const RELEASE = {
         ) AS it WINDOW so_far AS (ORDER BY due_at, seq)
       ) AS front
     ), earliest AS (
-      SELECT first.*, it.turn + sum(bytes) OVER (PARTITION BY origin, queue, group_key ORDER BY due_at, seq) - bytes AS turn
+      SELECT origin, queue, group_key, first.*,
+        it.turn + sum(bytes) OVER (PARTITION BY origin, queue, group_key ORDER BY due_at, seq) - bytes AS turn
       FROM (
         SELECT origin, queue, group_key, count(DISTINCT seq) AS picks, min(turn) AS turn FROM picked GROUP BY 1, 2, 3
       ) AS it, LATERAL (
@@ -61,11 +63,16 @@ const RELEASE = {
         ORDER BY due_at, seq LIMIT it.picks
       ) AS first
     ), paged AS MATERIALIZED (
-      SELECT ctid, sum(bytes) OVER (ORDER BY turn, due_at, seq) - bytes < $4::bigint AS fits FROM earliest
+      SELECT *, sum(bytes) OVER (ORDER BY turn, due_at, seq) - bytes < $4::bigint AS fits FROM earliest
+    ), locked AS MATERIALIZED (
+      SELECT ctid FROM waybill.delayed_job WHERE ctid = ANY (ARRAY(SELECT ctid FROM paged WHERE fits))
+      FOR UPDATE SKIP LOCKED
     ), due AS (
       DELETE FROM waybill.delayed_job WHERE ctid = ANY (ARRAY(
-        SELECT ctid FROM waybill.delayed_job WHERE ctid = ANY (ARRAY(SELECT ctid FROM paged WHERE fits))
-        FOR UPDATE SKIP LOCKED
+        SELECT ctid FROM (
+          SELECT ctid, bool_and(ctid IN (TABLE locked)) OVER so_far AS is_free FROM paged
+          WINDOW so_far AS (PARTITION BY origin, queue, group_key ORDER BY due_at, seq)
+        ) AS it WHERE is_free
       ))
       RETURNING *
     ), joined AS (

@@ -13,7 +13,7 @@ export { isMuch, Room } from './room.js';
 export type { Message } from './record-batches.js';
 
 // Producing
-export { isRefusal } from './produce-line.js';
+export { isRefusal } from './refusals.js';
 export { Producer, type OutgoingMessage } from './producer.js';
 export { sendRaw } from './send-raw.js';
 

@@ -1,20 +1,13 @@
 import { ANSWER_MS, type Brokers } from './brokers.js';
 import { onTopic } from './permissions.js';
 import { produceRequest, sizeOfBatch, type PartitionBatch } from './produce.js';
-import { errorOf, typeOf } from './requests.js';
+import { isRefusal } from './refusals.js';
+import { errorOf } from './requests.js';
 
 /** One for the broker to work on, and one for it to find when it is done. */
 const IN_FLIGHT = 2;
 /** Sends share a request up to this size, which is within Kafka's default limit for a batch. */
 const SHARED_BYTES = 1_000_000;
-
-/** The broker's objections to a message itself, as against being unable to take any. */
-const REFUSALS = new Set([
-  'MESSAGE_TOO_LARGE',
-  'RECORD_LIST_TOO_LARGE',
-  'INVALID_RECORD',
-  'CORRUPT_MESSAGE',
-]);
 
 /** The partitions that failed, each with its error. */
 export type Failures = [partition: number, error: Error][];
@@ -24,11 +17,6 @@ interface Send {
   batches: PartitionBatch[];
   alone: boolean;
   settle: (failures: Failures | Promise<Failures>) => void;
-}
-
-/** Whether sending the same message again cannot help. */
-export function isRefusal(error: unknown): boolean {
-  return REFUSALS.has(typeOf(error));
 }
 
 /**

@@ -5,7 +5,7 @@ import { KafkaSettings } from '../kafka-settings.js';
 import { withAdmin } from './admin.js';
 import { Brokers } from './brokers.js';
 import type { TopicState } from './cluster-state.js';
-import { isRefusal } from './produce-line.js';
+import { isRefusal } from './refusals.js';
 import { Producer } from './producer.js';
 
 const settings = new KafkaSettings(new Environment({ KAFKA_BROKERS: process.env.KAFKA_BROKERS }));

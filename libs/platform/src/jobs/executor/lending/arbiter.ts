@@ -6,6 +6,9 @@ import { Line, UNKNOWN_PACE_MS, type Lines } from './line.js';
 import type { Loan, Share } from './loan.js';
 import { Watch } from './watch.js';
 
+/** How long a stuck line that holds nothing waits, before it tries a spare connection. */
+const TRY_AGAIN_MS = 3000;
+
 /**
  * Lends the service's connections to handlers, in three shares of the pool:
  *
@@ -135,7 +138,21 @@ export class Arbiter {
   }
 
   private serveSpare(): boolean {
-    return !this.isFull('spare') && this.lent.length < this.size && this.lendSpare();
+    if (this.isFull('spare') || this.lent.length >= this.size) return false;
+    return this.lendSpare() || this.tryStuckLine();
+  }
+
+  /** Only a call can show that a line's trouble is over, and the common connections may not move. */
+  private tryStuckLine(): boolean {
+    if (this.out.spare >= this.max.spare / 2) return false;
+    let next: Line | undefined;
+    for (const line of this.lines) {
+      if (line.waiting === 0 || line.held > 0) continue;
+      if (!next || line.servedAt < next.servedAt) next = line;
+    }
+    if (!next || performance.now() - next.servedAt < TRY_AGAIN_MS) return false;
+    this.lendInLine(next.first as Loan, 'spare');
+    return true;
   }
 
   /**

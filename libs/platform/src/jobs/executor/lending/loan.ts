@@ -39,9 +39,12 @@ export class Loan implements Permit, Sharers {
     return !this.claim.holdsAll;
   }
 
-  /** Whether it has its connection, and runs no query on it. */
+  /** Whether it has its connection, and Postgres has nothing to do there until the call goes on. */
   get isIdle(): boolean {
-    return this.connection?.readyForQuery === true;
+    return (
+      this.connection !== undefined &&
+      (this.connection.readyForQuery || this.connection.isStreaming)
+    );
   }
 
   use(connection: object): void {
