@@ -11,6 +11,8 @@ import { finish, perSecond, sized } from './queues.js';
 const MEMORY_MB = 400;
 const LIMIT = 200;
 const SMALL_JOBS = 300;
+/** Of those, the ones that come while no instance runs: as many as in two seconds. */
+const STORED_JOBS = 40;
 
 const launch = (lab: Lab, database: Database, settings: object) =>
   lab.launch('tenants', { ...settings }, { DATABASE_URL: database.url });
@@ -22,6 +24,12 @@ const backlog = (lab: Lab, plan: Plan, fair: boolean, sql = '') =>
     await loader.kill();
     await database.query(sql);
   });
+
+async function sendSmall(lab: Lab, worker: Contestant, from: number) {
+  for (let id = from; id < SMALL_JOBS; id++) {
+    await Promise.all([worker.call('sendSmall', id), sleep(lab.scaled(50))]);
+  }
+}
 
 /** The 99th percentile of the times from a small job's enqueue, or the start if later, to its commit. */
 async function slowWait(worker: Contestant) {
@@ -37,19 +45,18 @@ async function besideLargeTenant(lab: Lab) {
   const settings = { fair: true, writes: true };
   const first = await launch(lab, database, settings);
   await first.start();
-  for (let id = 0; id < SMALL_JOBS; id++) {
-    await Promise.all([first.call('sendSmall', id), sleep(lab.scaled(50))]);
-  }
+  await sendSmall(lab, first, 0);
   const wait = await slowWait(first);
   const before = await first.call('peakMegabytes');
   await first.kill();
 
   // Stored while no instance runs jobs, so that only the table can tell of them.
   const second = await launch(lab, database, settings);
-  for (let id = 0; id < SMALL_JOBS; id++) await second.call('sendSmall', id);
+  for (let id = 0; id < STORED_JOBS; id++) await second.call('sendSmall', id);
   const living = 'SELECT EXISTS (SELECT FROM waybill.instance WHERE expires_at > now())';
   await waitFor('the end of the leases', async () => !(await database.value(living)), 100);
   await second.start();
+  await sendSmall(lab, second, STORED_JOBS);
   const restart = await slowWait(second);
   const left = await database.value('SELECT EXISTS (SELECT FROM waybill.job)');
   assert(left || lab.options.scale < 1, 'The large tenant ran out of jobs');

@@ -7,7 +7,7 @@ import { terminateSession } from '../sql/sessions.js';
 /** Past 64 in one transaction, Postgres slows the snapshots of every session. */
 const MAX_SAVEPOINTS = 50;
 /** For how long after its first job is done a commit takes in others. */
-const OPEN_MS = 10;
+const OPEN_MS = 25;
 /** After this long, jobs that are done stop waiting for a neighbour. It also ends a deadlock. */
 const STALLED_MS = 500;
 
