@@ -19,7 +19,7 @@ test('a short fault run loses, repeats and reorders nothing', { timeout: 600_000
   onTestFinished(() => rm(directory, { recursive: true }));
   const file = join(directory, 'report.json');
 
-  const options = ['--seconds', '20', '--json', file, '--faults', ...FAULTS];
+  const options = ['--seconds', '20', '--rate', '360', '--json', file, '--faults', ...FAULTS];
   const run = execa(process.execPath, ['tools/bin/run.mjs', 'test/chaos/main.ts', ...options], {
     all: true,
     reject: false,
