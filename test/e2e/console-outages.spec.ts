@@ -63,6 +63,7 @@ const PARTS = [
     stop: () => stack.stopApp('telemetry'),
     start: () => stack.startApp('telemetry'),
     named: `The telemetry service is down\\. Its numbers are ${AGE}`,
+    namedIfFrozen: `The telemetry service is down\\. .* event loop is blocked\\. Its numbers are ${AGE}`,
     views: { overview: `Dead letters [1-9]\\S* Incomplete: telemetry [^.]*${AGE}`, ...cutOff },
   },
   {
@@ -86,13 +87,14 @@ const PARTS = [
   },
 ];
 
-const OUTAGES = PARTS.flatMap(({ part, stop, start, ...expected }) => [
+const OUTAGES = PARTS.flatMap(({ part, stop, start, namedIfFrozen, ...expected }) => [
   {
     part,
     how: 'frozen',
     begin: () => stack.freeze(part),
     end: () => stack.thaw(part),
     ...expected,
+    named: namedIfFrozen ?? expected.named,
   },
   { part, how: 'stopped', begin: stop, end: start, ...expected },
 ]);
