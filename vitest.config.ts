@@ -18,12 +18,19 @@ process.env.NODE_OPTIONS = `${process.env.NODE_OPTIONS ?? ''} ${preload}`;
 
 /** What `npm run test:system` runs: real processes, browsers and long outages. */
 const SYSTEM = [
-  'test/{chaos,compat,contracts,sample,stack}/**/*.spec.ts',
+  'test/{chaos,compat,sample,stack}/**/*.spec.ts',
   'test/formats/registry-formats.spec.ts',
   'test/graphql/playground.spec.ts',
   'test/guarantees/*/{broker-failures,connections,crash-guard,killed-instance}.spec.ts',
   'test/ops/{command,console,one-service}*.spec.ts',
-  'test/scaffold/{bare-workspace,changed-entities,conver,upgrade}*.spec.ts',
+  'test/scaffold/{conver,upgrade}*.spec.ts',
+];
+
+/** What `npm run test:tooling` runs: the commands that build and start a workspace's code. */
+const TOOLING = [
+  'test/contracts/**/*.spec.ts',
+  'test/scaffold/{bare-workspace,changed-entities}*.spec.ts',
+  'test/stack/start.spec.ts',
 ];
 
 const SLOW_FILES =
@@ -49,7 +56,12 @@ export default mergeConfig(
     {
       name: 'integration',
       include: ['{apps,libs}/**/*.db.spec.ts', 'test/**/*.spec.ts'],
-      exclude: ['test/{e2e,guarantees,package,upgrade}/**', '**/node_modules/**', ...SYSTEM],
+      exclude: [
+        'test/{e2e,guarantees,package,upgrade}/**',
+        '**/node_modules/**',
+        ...SYSTEM,
+        ...TOOLING,
+      ],
       globalSetup,
     },
     {
@@ -64,7 +76,8 @@ export default mergeConfig(
       maxWorkers: WORKERS + 2,
     },
     // One of the workers is taken by the longest file, which mostly waits.
-    { name: 'system', include: SYSTEM, globalSetup, maxWorkers: WORKERS + 1 },
+    { name: 'system', include: SYSTEM, exclude: TOOLING, globalSetup, maxWorkers: WORKERS + 1 },
+    { name: 'tooling', include: TOOLING, globalSetup },
     // For running a file under test/e2e by itself.
     { ...STACK_TESTS, globalSetup: ['test/support/e2e-setup.ts'] },
   ]),

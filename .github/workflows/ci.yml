@@ -34,6 +34,8 @@ jobs:
           path: ~/.cache/waybill
           key: waybill-${{ hashFiles('libs/cli/src/stack/kafka-jars.ts') }}
       - run: bash .ci/run
+      - name: Test the commands that build and start a workspace
+        run: npm run test:tooling
       - name: Make workspaces from a Git URL and a tarball
         run: npm run test:package
       - name: Upgrade workspaces of an earlier release
