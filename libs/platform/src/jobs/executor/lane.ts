@@ -10,9 +10,8 @@ import { Wanted } from './wanted.js';
 // With the bound on what is wanted, these bound a lane's memory, whatever waits in the table.
 const MAX_GROUPS = 2000;
 const MIN_GROUPS = 200;
+/** For all lanes together. A job counts once more for each `SMALL_JOB_BYTES`. */
 const READ_AHEAD_JOBS = 20_000;
-/** What all lanes read ahead between them. A job counts once more for each `SMALL_JOB_BYTES`. */
-const SHARED_READ_AHEAD_JOBS = 60_000;
 const SMALL_JOB_BYTES = 600;
 const MAX_DEPTH = 1000;
 const MAX_GROUPS_PER_READ = 500;
@@ -70,8 +69,8 @@ export class Lane {
   /** Fits the lane to its part of what all may hold, and tells how far to read into each group. */
   depthAmong(lanes: Lane[]): number {
     const asked = lanes.reduce((sum, it) => sum + it.demand, 0);
-    const share = Math.min(1, SHARED_READ_AHEAD_JOBS / asked);
-    const seats = Math.min(MAX_GROUPS, Math.floor((READ_AHEAD_JOBS * share) / 2));
+    const share = Math.min(1, READ_AHEAD_JOBS / asked);
+    const seats = Math.floor(MAX_GROUPS * share);
     this.seats.capacity = Math.max(seats, MIN_GROUPS, 2 * this.handler.policy.concurrency);
     if (this.handler.policy.keep === 'latest') return 2;
     return Math.max(2, Math.floor((this.appetite * share) / this.groups));
