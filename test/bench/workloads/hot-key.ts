@@ -11,7 +11,8 @@ import { chunksOf } from '../work.js';
 import { perSecond } from './queues.js';
 
 const KEYS = 1000;
-const BURSTS = 5;
+/** Single bursts differ by a third, as when autovacuum runs beside one. */
+const BURSTS = 15;
 /** As many as fit in one of Kafka's batches. */
 const HOT_SEND = 4000;
 
