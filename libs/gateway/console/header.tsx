@@ -1,9 +1,9 @@
 import type { JSX } from 'preact';
-import { useEffect, useRef } from 'preact/hooks';
 import { token } from './data/api.js';
 import { refresh } from './data/live.js';
-import { groupLink, type Route } from './data/route.js';
+import type { Route } from './data/route.js';
 import { useSystem } from './data/system.js';
+import { Search } from './history/search.js';
 import { countOf, totalOf } from './model/service.js';
 import type { System } from './model/system.js';
 import { figure, short } from './parts/format.js';
@@ -67,37 +67,5 @@ export function Brand(): JSX.Element {
       </svg>
       Waybill
     </span>
-  );
-}
-
-function Search(): JSX.Element {
-  const input = useRef<HTMLInputElement>(null);
-  useEffect(() => {
-    const focusOnSlash = (event: KeyboardEvent): void => {
-      if (event.key !== '/' || event.target instanceof HTMLInputElement) return;
-      event.preventDefault();
-      input.current?.focus();
-      input.current?.select();
-    };
-    addEventListener('keydown', focusOnSlash);
-    return () => removeEventListener('keydown', focusOnSlash);
-  }, []);
-  const search = (event: Event): void => {
-    event.preventDefault();
-    const group = input.current?.value.trim();
-    if (group) location.hash = groupLink(group);
-  };
-  return (
-    <form role="search" onSubmit={search}>
-      <input
-        ref={input}
-        type="search"
-        aria-label="Find a group"
-        placeholder="Find a group by its key"
-        maxLength={1000}
-        spellcheck={false}
-      />
-      <kbd aria-hidden="true">/</kbd>
-    </form>
   );
 }
