@@ -16,7 +16,7 @@ import {
   testDatabase,
 } from './support.js';
 
-const NOTHING = { jobs: 0, timers: 0, deadLetters: 0, unsentMessages: 0, processes: 0 };
+const NOTHING = { jobs: 0, timers: 0, deadLetters: 0, unsentMessages: 0, processes: 0, history: 0 };
 const erase = ({ app }, group: string, more = {}) =>
   app.get(Eraser).erase({ group, ...more }, 'ada');
 
@@ -32,7 +32,8 @@ test('all kinds go, in every queue, and other groups keep theirs', async () => {
   for (const key of keys) {
     await enqueue(Step, steps(key, 12));
     await enqueue(Other, steps(key, 1));
-    await enqueue(Step, { key, n: 0 }, { delay: '1h', key });
+    // The second replaces the first, which leaves an entry in history.
+    for (const n of [0, 1]) await enqueue(Step, { key, n }, { delay: '1h', key });
     const { origin, group } = groupRef('default', key);
     await db.sql(
       `WITH dead AS (
@@ -47,7 +48,7 @@ test('all kinds go, in every queue, and other groups keep theirs', async () => {
     );
   }
   await expect.poll(db.failing).toHaveLength(9);
-  const all = { jobs: 13, timers: 1, deadLetters: 1, unsentMessages: 1, processes: 1 };
+  const all = { jobs: 13, timers: 1, deadLetters: 1, unsentMessages: 1, processes: 1, history: 1 };
 
   for (const key of keys.slice(0, 2)) {
     expect(await erase(instance, key, { dryRun: true })).toMatchObject(all);
@@ -91,7 +92,7 @@ test("a running job cannot commit, those in its owner's memory never start, and 
   await db.drained();
   expect(calls).toEqual([0, 9]);
   expect(await db.applied('a')).toEqual([9]);
-  expect(await erase(other, 'a')).toMatchObject(NOTHING);
+  expect(await erase(other, 'a')).toMatchObject({ ...NOTHING, history: 1 });
 });
 
 test('a group that waits in memory for a slot is not handled', async () => {

@@ -20,13 +20,14 @@ const HEADINGS: Record<keyof ErasureCounts, string> = {
   deadLetters: 'DEAD LETTERS',
   unsentMessages: 'UNSENT MESSAGES',
   processes: 'PROCESSES',
+  history: 'HISTORY',
 };
 const KINDS = Object.keys(HEADINGS) as (keyof ErasureCounts)[];
 
 const OUT_OF_REACH = [
   "Messages in Kafka. They stay until the topic's retention or a tombstone removes them, and those that are unread or are reconsumed become jobs again.",
   "The application's own tables, and whatever its handlers have sent elsewhere.",
-  'Jobs and messages of other groups whose payloads hold the same data.',
+  'Jobs, messages and history of other groups whose payloads or errors hold the same data.',
   "Logs, traces, backups, and Postgres's files until vacuum has reused the space.",
 ];
 

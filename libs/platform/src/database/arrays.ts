@@ -4,8 +4,8 @@
 const BYTEA_OID = 17;
 const TEXT_OID = 25;
 
-/** For a parameter cast to an array of numbers or UUIDs, whose elements need no quotes. */
-export function plainArray(values: (number | string)[]): string {
+/** For a parameter cast to an array of numbers, booleans or UUIDs, which need no quotes. */
+export function plainArray(values: (number | string | boolean)[]): string {
   return `{${values.join()}}`;
 }
 

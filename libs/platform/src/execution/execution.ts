@@ -12,6 +12,8 @@ export interface Call {
   /** Their ids, if one is a timer. It has fired, so setting its key again passes it by. */
   readonly firing: readonly string[];
   readonly borrower: Borrower;
+  /** Whether its type leaves entries in history. */
+  readonly history: boolean;
 }
 
 /** Which request or job the running code works for. */
@@ -20,6 +22,8 @@ export interface Execution {
   /** Tells one request from another, which their correlation ids need not. */
   readonly request?: symbol;
   readonly call?: Call;
+  /** The id of the one job of a batch that the code works for, where `withContext` has said so. */
+  readonly cause?: string;
   /** The `Joinable` of `job.transaction`, inside it. The service's repositories join it. */
   readonly transaction?: object;
   /** The innermost nested transaction, of a job's transaction or of any other. */

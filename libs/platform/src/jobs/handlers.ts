@@ -23,6 +23,8 @@ export interface Handler {
   /** As in `EtaHandlers.refresh`. */
   readonly method?: string;
   run(jobs: Job[], scope: JobScope): Promise<void>;
+  /** Where the message went that a job has published, in the form of `Provenance.message`. */
+  sentAs?(job: Job): string | undefined;
   /** Called once their rows are gone. Until then, a failure of Postgres can have them run again. */
   onEnded?(jobs: Job[]): void;
 }

@@ -1,5 +1,5 @@
 import type { EntityManager } from 'typeorm';
-import { NO_CONTEXT, type WorkContext } from '../observability/context.js';
+import { contextOfJob, type WorkContext } from '../observability/context.js';
 import { contextOf, metaOf, type Job, type MessageSource } from './job.js';
 
 export type IsolationLevel = 'READ COMMITTED' | 'REPEATABLE READ' | 'SERIALIZABLE';
@@ -45,7 +45,7 @@ export class JobInfo {
 
   /** The correlation id and the propagated headers of the request or message that led to the job. */
   get context(): WorkContext {
-    return contextOf([this.#job]) ?? NO_CONTEXT;
+    return contextOfJob(this.#job.id, contextOf([this.#job]));
   }
 
   /** The topic, offset, key and headers, if the job was made from a message. */

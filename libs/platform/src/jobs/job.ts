@@ -24,8 +24,21 @@ export interface Hint extends GroupRef {
   tenant?: string | null;
 }
 
+/** Where a job comes from, as its entry in history will say. */
+export interface Provenance {
+  /** The id of the job that made it, or the `ce_id` of its message. */
+  cause?: string | null;
+  /** The size of the batch that made it, where `cause` is only one of that batch's jobs. */
+  among?: number | null;
+  correlation?: string | null;
+  /** Its message's topic, partition, offset and timestamp, with spaces between them. */
+  message?: string | null;
+  /** It leaves no entry. */
+  unrecorded?: true | null;
+}
+
 /** A job on its way into the table. `payload` and `meta` are JSON. */
-export interface NewJob extends Hint {
+export interface NewJob extends Hint, Provenance {
   id: string;
   payload: string;
   meta: string | null;

@@ -7,6 +7,7 @@ import { Handlers } from './handlers.js';
 import { JobSettings } from './job-settings.js';
 import { Pauses } from './pauses.js';
 import { PlacementCheck } from './placement-check.js';
+import { Provenances } from './provenance.js';
 import { Backlog } from './upkeep/backlog.js';
 import { DueJobs } from './upkeep/due-jobs.js';
 import { RecurringJobs } from './upkeep/recurring-jobs.js';
@@ -15,6 +16,7 @@ import { Upkeep } from './upkeep/upkeep.js';
 const providers = [
   JobSettings,
   Jobs,
+  Provenances,
   TransactionBuffers,
   Hints,
   Handlers,

@@ -48,6 +48,8 @@ export interface Policy {
    * policy: { commit: 'shared' }
    */
   commit?: 'own' | 'shared';
+  /** With `false`, its jobs and the messages that they publish leave no entry in history. */
+  history?: boolean;
 }
 
 export interface ResolvedLimit {
@@ -69,6 +71,7 @@ export interface ResolvedPolicy {
   priority: number;
   batch: number;
   commit: 'own' | 'shared';
+  history: boolean;
 }
 
 const whole = z.int().positive();
@@ -96,6 +99,7 @@ const PolicySchema = z.strictObject({
   rateLimit: RateSchema.optional(),
   batch: whole.optional(),
   commit: z.enum(['own', 'shared']).default('own'),
+  history: z.boolean().default(true),
 });
 
 export function checkRate(limit: string, rate: Rate): void {

@@ -5,7 +5,10 @@ export type { WorkContext };
 export const CORRELATION_ID = 'x-correlation-id';
 export const MAX_CONTEXT_NAMES = 16;
 export const MAX_CONTEXT_VALUE_BYTES = 1024;
-export const NO_CONTEXT: WorkContext = Object.freeze({});
+const NO_CONTEXT: WorkContext = Object.freeze({});
+
+/** The id of the job whose `context` an object is. */
+const jobIds = new WeakMap<WorkContext, string>();
 
 /**
  * The context of the request or job that is running. In a batch handler it holds the values that
@@ -20,7 +23,7 @@ export function currentContext(): WorkContext {
 
 /**
  * Runs `work` with `values` laid over the current context. What it logs, enqueues and publishes
- * has them.
+ * has them. Given a job's `context`, it also makes that job their cause in history.
  *
  * @example
  * await withContext(batch.jobs[index].context, () => this.outbox.publish(tx, Invoices, invoice));
@@ -36,7 +39,15 @@ export function withContext<T>(values: WorkContext, work: () => T): T {
   if (Object.keys(context).length > MAX_CONTEXT_NAMES) {
     throw new TypeError(`A context holds at most ${MAX_CONTEXT_NAMES} values`);
   }
-  return within({ context: Object.freeze(context) }, work);
+  const cause = jobIds.get(values) ?? execution.getStore()?.cause;
+  return within({ context: Object.freeze(context), cause }, work);
+}
+
+/** A context that `withContext` knows for that of the job `id`. */
+export function contextOfJob(id: string, values: WorkContext | undefined): WorkContext {
+  const context = Object.freeze({ ...values });
+  jobIds.set(context, id);
+  return context;
 }
 
 /** The current context, to be stored with a job. Undefined if there is none. */

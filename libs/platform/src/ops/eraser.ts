@@ -32,7 +32,14 @@ export class Eraser {
     const candidates = await this.transaction((tx) => findCandidates(tx, target, key));
     if (dryRun) return { ...(await this.transaction((tx) => countGroup(tx, target))), candidates };
 
-    const deleted = { jobs: 0, timers: 0, deadLetters: 0, unsentMessages: 0, processes: 0 };
+    const deleted = {
+      jobs: 0,
+      timers: 0,
+      deadLetters: 0,
+      unsentMessages: 0,
+      processes: 0,
+      history: 0,
+    };
     try {
       // A job that was committing during a pass may have left a successor that the pass did not see.
       for (let pass = 0; pass < MAX_PASSES; pass++) {

@@ -3,6 +3,7 @@ import type { EntityManager } from 'typeorm';
 import { ServiceDataSource } from '../database/database.js';
 import { Hints } from '../jobs/enqueue/hints.js';
 import { groupRef, metaOf, type GroupRef, type Hint, type MessageSource } from '../jobs/job.js';
+import { storableText } from '../jobs/provenance.js';
 import { DueJobs } from '../jobs/upkeep/due-jobs.js';
 import { RegistryError } from '../kafka/formats/registry.js';
 import { DECODED_CHARS, Inbox } from '../kafka/inbox/inbox.js';
@@ -11,19 +12,20 @@ import { Pauser } from './pauser.js';
 import { beforeDeadline, DeadlinePassed } from './sql/before-deadline.js';
 import { retryJobs, skipJobs } from './sql/change-failing.js';
 import {
-  deleteDeadLetters,
   discardDeadLetters,
   lockDeadLetters,
   newestDeadLetter,
   restateErrors,
   revive,
+  settleDeadLetters,
   type DeadLetter,
   type Discarded,
 } from './sql/dead-letters.js';
 
 /**
  * Retries, skips, replays and discards this service's failed jobs, and pauses its job types, as the
- * console does. It works from any instance. Each method's `caller` names who asked, for the log.
+ * console does. It works from any instance. Each method's `caller` names who asked, for the log and
+ * for history.
  *
  * @example
  * const { changed } = await operator.replay({ error: 'The bank is down' }, 'nightly repair');
@@ -56,8 +58,10 @@ export class Operator {
     caller: string,
     { deadline }: ActionOptions = {},
   ): Promise<ActionResult> {
-    return this.logged('retry', selection, caller, async (result) => {
-      const retried = beforeDeadline(this.dataSource, deadline, (tx) => retryJobs(tx, selection));
+    return this.logged('retry', selection, caller, async (result, actor) => {
+      const retried = beforeDeadline(this.dataSource, deadline, (tx) =>
+        retryJobs(tx, selection, actor),
+      );
       this.announce(await retried, result);
       this.dueJobs.loop.wake();
     });
@@ -69,8 +73,10 @@ export class Operator {
     caller: string,
     { deadline }: ActionOptions = {},
   ): Promise<ActionResult> {
-    return this.logged('skip', selection, caller, async (result) => {
-      const skipped = beforeDeadline(this.dataSource, deadline, (tx) => skipJobs(tx, selection));
+    return this.logged('skip', selection, caller, async (result, actor) => {
+      const skipped = beforeDeadline(this.dataSource, deadline, (tx) =>
+        skipJobs(tx, selection, actor),
+      );
       this.announce(await skipped, result);
     });
   }
@@ -81,13 +87,13 @@ export class Operator {
     caller: string,
     { deadline }: ActionOptions = {},
   ): Promise<ActionResult> {
-    return this.logged('replay', selection, caller, async (result) => {
+    return this.logged('replay', selection, caller, async (result, actor) => {
       // Without an end, a job that dies again at once would be replayed for ever.
       const upTo = await newestDeadLetter(this.dataSource);
       for (let after: string | undefined = '0'; after !== undefined;) {
         const range = { after, upTo };
         const page: ReplayedPage = await beforeDeadline(this.dataSource, deadline, async (tx) =>
-          this.replayPage(tx, await lockDeadLetters(tx, selection, range)),
+          this.replayPage(tx, await lockDeadLetters(tx, selection, range), actor),
         );
         this.announce(page.revived, result);
         result.changed += page.settled;
@@ -104,13 +110,13 @@ export class Operator {
     caller: string,
     { deadline }: ActionOptions = {},
   ): Promise<ActionResult> {
-    return this.logged('discard', selection, caller, async (result) => {
+    return this.logged('discard', selection, caller, async (result, actor) => {
       // Those that die from now on were not seen by whoever asks.
       const upTo = await newestDeadLetter(this.dataSource);
       for (let after: string | null = '0'; after !== null;) {
         const range = { after, upTo };
         const page: Discarded = await beforeDeadline(this.dataSource, deadline, (tx) =>
-          discardDeadLetters(tx, selection, range),
+          discardDeadLetters(tx, selection, range, actor),
         );
         result.changed += page.count;
         after = page.last;
@@ -118,7 +124,11 @@ export class Operator {
     });
   }
 
-  private async replayPage(tx: EntityManager, letters: DeadLetter[]): Promise<ReplayedPage> {
+  private async replayPage(
+    tx: EntityManager,
+    letters: DeadLetter[],
+    actor: string,
+  ): Promise<ReplayedPage> {
     const outcomes: ({ seq: string } & Readmission)[] = [];
     let chars = 0;
     for (const letter of letters) {
@@ -127,11 +137,11 @@ export class Operator {
       if ('payload' in outcome && (chars += outcome.payload.length) > DECODED_CHARS) break;
     }
     const settled = outcomes.filter((it) => 'settled' in it);
-    if (settled.length > 0) await deleteDeadLetters(tx, settled);
+    if (settled.length > 0) await settleDeadLetters(tx, settled, actor);
     const admitted = outcomes.filter((it) => 'payload' in it);
     const refused = outcomes.filter((it) => 'error' in it);
     if (refused.length > 0) await restateErrors(tx, refused);
-    const revived = admitted.length > 0 ? await revive(tx, admitted) : [];
+    const revived = admitted.length > 0 ? await revive(tx, admitted, actor) : [];
     return {
       revived,
       settled: settled.length,
@@ -171,11 +181,11 @@ export class Operator {
     action: Action,
     selection: Selection,
     caller: string,
-    work: (result: ActionResult) => Promise<void>,
+    work: (result: ActionResult, actor: string) => Promise<void>,
   ): Promise<ActionResult> {
     const result: ActionResult = { changed: 0, refused: 0 };
     try {
-      await work(result);
+      await work(result, storableText(caller));
       return result;
     } catch (error) {
       if (error instanceof DeadlinePassed) return { ...result, timedOut: true };

@@ -1,6 +1,4 @@
 import { Injectable } from '@nestjs/common';
-import { randomUUID } from 'node:crypto';
-import type { EntityManager } from 'typeorm';
 import type { Invoke } from '../jobs/decorators.js';
 import type { JobDefinition, Tick } from '../jobs/define-job.js';
 import { UndeliverableError } from '../jobs/errors.js';
@@ -108,7 +106,7 @@ export class StepRoutes implements StepRegistry {
     this.handlers.add(
       isDirect
         ? { ...this.stepping(type, first, { handsOn: true }), twin: first.type }
-        : this.handingOn(plain ?? this.idle(type, first), listeners),
+        : this.handingOn(plain ?? this.idle(type, listeners), listeners),
     );
   }
 
@@ -133,7 +131,7 @@ export class StepRoutes implements StepRegistry {
             const turn = { ...(await refOf(tx, process, id)), job, scope };
             await this.runner.receive(turn, listener.type, calls);
           } else if (handsOn || own === undefined) {
-            await this.handOn(tx, job, listener, id);
+            await this.runner.handOn({ tx, process, id }, job, listener.type);
           }
         }
       });
@@ -143,13 +141,15 @@ export class StepRoutes implements StepRegistry {
   }
 
   /** Stands in for the plain handler of a source that has none. */
-  private idle(type: string, { source }: Listener): Handler {
+  private idle(type: string, listeners: Listener[]): Handler {
+    const { source } = listeners[0] as Listener;
     const job = 'type' in source ? source : undefined;
+    const history = listeners.some(({ process }) => process.policy.history !== false);
     const whenInvalid = this.inbox.subscriptionOf(type)?.whenInvalid;
     return {
       type,
       queue: job?.queue ?? type,
-      policy: resolvePolicy(type, job?.policy ?? { whenInvalid }, true),
+      policy: resolvePolicy(type, job?.policy ?? { whenInvalid, history }, true),
       formerNames: job?.formerNames,
       recurring: job?.schedule && (job as JobDefinition<Tick>),
       run: () => Promise.resolve(),
@@ -170,7 +170,9 @@ export class StepRoutes implements StepRegistry {
         transaction: <T>(...args: TransactionArgs<T>) => {
           isPending = false;
           const work: Work<T> = async (tx) => {
-            for (const { job, listener, id } of copies) await this.handOn(tx, job, listener, id);
+            for (const { job, listener, id } of copies) {
+              await this.runner.handOn({ tx, process: listener.process, id }, job, listener.type);
+            }
             return (args.at(-1) as Work<T>)(tx);
           };
           return args.length === 1 ? scope.transaction(work) : scope.transaction(args[0], work);
@@ -180,15 +182,6 @@ export class StepRoutes implements StepRegistry {
       if (isPending) await withCopies.transaction(() => Promise.resolve());
     };
     return { ...handler, run };
-  }
-
-  private handOn(
-    tx: EntityManager,
-    job: Job,
-    { process, type }: Listener,
-    id: string,
-  ): Promise<void> {
-    return this.runner.send({ tx, process, id }, { ...job, id: randomUUID(), type });
   }
 }
 

@@ -1,11 +1,14 @@
 import { Injectable } from '@nestjs/common';
+import { randomUUID } from 'node:crypto';
 import type { Counter } from 'prom-client';
 import type { Invoke } from '../jobs/decorators.js';
 import { Hints } from '../jobs/enqueue/hints.js';
 import { Jobs } from '../jobs/enqueue/jobs.js';
 import { TransactionBuffers } from '../jobs/enqueue/transaction-buffers.js';
 import { RetryLater, UndeliverableError } from '../jobs/errors.js';
-import { groupRef, type NewJob } from '../jobs/job.js';
+import { contextOf, groupRef, type GroupRef, type Job, type NewJob } from '../jobs/job.js';
+import { Provenances } from '../jobs/provenance.js';
+import { readProvenance } from '../jobs/sql/read-provenance.js';
 import { Metrics } from '../observability/metrics.js';
 import { toMillis } from '../util/duration.js';
 import type { MessageStep } from './decorators.js';
@@ -28,7 +31,7 @@ type Call = (step: Step) => Promise<void>;
 /** The steps that one message could be for. The process's status decides which. */
 export type Calls = Partial<Record<MessageStep['kind'], Call>>;
 
-type Message = Pick<NewJob, 'id' | 'type' | 'tenant' | 'payload' | 'meta' | 'timer'>;
+type Message = Omit<NewJob, keyof GroupRef>;
 
 /**
  * Takes a process through one job, in that job's transaction.
@@ -45,6 +48,7 @@ export class StepRunner {
     private readonly jobs: Jobs,
     private readonly buffers: TransactionBuffers,
     private readonly hints: Hints,
+    private readonly provenances: Provenances,
     metrics: Metrics,
   ) {
     const help =
@@ -85,25 +89,26 @@ export class StepRunner {
     await this.inItsPlace(turn, turn.job.type, row, () => this.run(turn, row, call));
   }
 
-  /** Adds a message to the tail of a process's group. */
-  async send(
-    to: Omit<ProcessRef, 'connection'>,
-    message: Message,
-    waited?: NewJob['waited'],
-  ): Promise<void> {
+  /** Adds a copy of a source's job to the tail of a process's group. */
+  async handOn(to: Omit<ProcessRef, 'connection'>, job: Job, type: string): Promise<void> {
+    const { tenant, payload, meta } = job;
+    const provenance = this.provenances.ofCopy(job.id, contextOf([job]), to.process.policy);
+    await this.send(to, { id: randomUUID(), type, tenant, payload, meta, ...provenance });
+  }
+
+  /** Moves the turn's own job to the tail of its group, or to wait outside it. */
+  private async putOff(turn: Turn, type: string, waited: 'early' | 'kept'): Promise<void> {
+    const { id, tenant, payload, meta } = turn.job;
+    // The process's own timer can still be cancelled after its move.
+    const timer = waited === 'kept' ? turn.job.timer : undefined;
+    const provenance = await readProvenance(turn.tx, turn.job);
+    await this.send(turn, { id, type, tenant, payload, meta, timer, waited, ...provenance });
+  }
+
+  private async send(to: Omit<ProcessRef, 'connection'>, message: Message): Promise<void> {
     const { process, id, tx } = to;
-    await this.buffers.add(tx, {
-      ...groupRef(process.queue, id),
-      id: message.id,
-      type: message.type,
-      tenant: message.tenant,
-      payload: message.payload,
-      meta: message.meta,
-      // The process's own timer can still be cancelled after its move. A copy of a source's cannot.
-      timer: waited === 'kept' ? message.timer : undefined,
-      waited,
-      delayMs: waited === 'early' ? toMillis(process.waitForStart) : 0,
-    });
+    const delayMs = message.waited === 'early' ? toMillis(process.waitForStart) : 0;
+    await this.buffers.add(tx, { ...groupRef(process.queue, id), ...message, delayMs });
   }
 
   /** Takes the step and stores what it leaves, unless the job must first go behind kept ones. */
@@ -115,7 +120,7 @@ export class StepRunner {
   ): Promise<void> {
     // The group is asked, since a count would miss the kept jobs that are skipped or cancelled.
     const mayBeAhead = row.kept > 0 && turn.job.waited !== 'kept';
-    if (mayBeAhead && (await hasKept(turn))) return this.send(turn, { ...turn.job, type }, 'kept');
+    if (mayBeAhead && (await hasKept(turn))) return this.putOff(turn, type, 'kept');
     const next = { ...(await take()), kept: mayBeAhead ? 0 : row.kept };
     const isSame = next.state === row.state && next.status === row.status && next.kept === row.kept;
     if (!isSame) await saveRow(turn, next);
@@ -129,7 +134,7 @@ export class StepRunner {
           'message, or it ended and is forgotten',
       );
     }
-    await this.send(turn, { ...job, type }, 'early');
+    await this.putOff(turn, type, 'early');
     this.count(turn, 'early');
   }
 

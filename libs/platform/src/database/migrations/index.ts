@@ -1,6 +1,7 @@
 import { AddTenantsAndLimits1798700000000 } from './add-tenants-and-limits.js';
 import { CreateConsumerStart1798413600000 } from './create-consumer-start.js';
 import { CreateFinishOne1798500000000 } from './create-finish-one.js';
+import { CreateHistory1798900000000 } from './create-history.js';
 import { CreateInboxGenerations1798460000000 } from './create-inbox-generations.js';
 import { CreateInboxTables1798400000000 } from './create-inbox-tables.js';
 import { CreateJobTables1798156800000 } from './create-job-tables.js';
@@ -12,6 +13,7 @@ import { CreateProcessTables1798450010000 } from './create-process-tables.js';
 import { IndexDeadLettersByGroup1798460010000 } from './index-dead-letters-by-group.js';
 import { IndexTimers1798450000000 } from './index-timers.js';
 import { MoveStateToColumns1798600000000 } from './move-state-to-columns.js';
+import { RecordEnds1798900001000 } from './record-ends.js';
 import { RememberKafkaState1798800000000 } from './remember-kafka-state.js';
 import { RememberLeaseLength1798700010000 } from './remember-lease-length.js';
 import { RememberSchedules1798600010000 } from './remember-schedules.js';
@@ -37,4 +39,6 @@ export const LIBRARY_MIGRATIONS = [
   TakeTurnsWhenDue1798700020000,
   CreatePause1798700030000,
   RememberKafkaState1798800000000,
+  CreateHistory1798900000000,
+  RecordEnds1798900001000,
 ];

@@ -8,6 +8,7 @@ import { describeError } from '../../util/errors.js';
 import { checkOptionNames } from '../../util/option-names.js';
 import type { JobDefinition } from '../define-job.js';
 import { groupRef, metaText, tenantOf } from '../job.js';
+import { Provenances } from '../provenance.js';
 import { runningTimers, storedKey } from '../timers.js';
 import { TransactionBuffers } from './transaction-buffers.js';
 
@@ -26,7 +27,10 @@ export interface EnqueueOptions {
 /** Enqueues jobs and cancels timers, as a part of your transaction. Inject it anywhere. */
 @Injectable()
 export class Jobs {
-  constructor(private readonly buffers: TransactionBuffers) {}
+  constructor(
+    private readonly buffers: TransactionBuffers,
+    private readonly provenances: Provenances,
+  ) {}
 
   /**
    * Adds a job that exists if and only if `tx` commits. Returns its id.
@@ -49,7 +53,9 @@ export class Jobs {
     const meta = metaText({ ...currentTrace(), context: contextToStore() });
     const delayMs = delayMillis(delay);
     const tenant = definition.fairBy && tenantFor(definition, payload);
-    const job = { ...groupRef(queue, group), id, type, tenant, payload: text, meta, delayMs };
+    const ref = groupRef(queue, group);
+    const provenance = this.provenances.ofWork(ref.group, definition.policy);
+    const job = { ...ref, id, type, tenant, payload: text, meta, delayMs, ...provenance };
     if (key === undefined && at === undefined) {
       await this.buffers.add(tx, job);
     } else {

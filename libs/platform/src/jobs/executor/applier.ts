@@ -84,7 +84,10 @@ export class Applier {
     }
     let missed: ReadonlySet<string>;
     try {
-      missed = await finishJobs(this.pool, jobsOf([...byLane.values()].flat()));
+      const sent = [...byLane].flatMap(([{ handler }, batch]) =>
+        jobsOf(batch).map((job) => ({ message: handler.sentAs?.(job) })),
+      );
+      missed = await finishJobs(this.pool, jobsOf([...byLane.values()].flat()), sent);
     } catch (error) {
       return this.giveUpAll(all, error);
     }

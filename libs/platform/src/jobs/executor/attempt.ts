@@ -104,7 +104,8 @@ export class Attempt implements JobScope, Caller {
     this.timer = setTimeout(checkTimeout, this.handler.policy.timeoutMs, this);
     return new Promise((resolve) => {
       this.resolve = resolve;
-      const call = { jobs, firing: firingAmong(jobs), borrower: this.claim };
+      const { history } = this.handler.policy;
+      const call = { jobs, firing: firingAmong(jobs), borrower: this.claim, history };
       execution.run({ context: contextOf(jobs), call }, () => void this.call());
     });
   }

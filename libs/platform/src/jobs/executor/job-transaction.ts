@@ -136,7 +136,7 @@ export class JobTransaction {
   private commit(shared: SharedCommit): void {
     if (shared.isOver) return;
     insertJobs(shared.connection, shared.enqueued);
-    finishAll(shared.connection, shared.jobs);
+    finishAll(shared.connection, shared.jobs, shared.enqueued);
     shared.endWith(shared.hostQuery('COMMIT', COMMITS));
   }
 

@@ -1,5 +1,5 @@
 import { plainArray, textArray } from '../../database/arrays.js';
-import type { GroupRef, Job, NewJob } from '../job.js';
+import type { GroupRef, Job, NewJob, Provenance } from '../job.js';
 
 // Rows travel as one array for each column: a statement takes at most 65,535 parameters.
 
@@ -43,10 +43,26 @@ export function sparseColumn<Name extends string>(
   return jobs.some((job) => job[name]) ? textArray(jobs.map((job) => job[name] ?? null)) : '{}';
 }
 
+/** Fills `provenanceArrays`. */
+export function provenanceColumns(jobs: Provenance[]): (string | Buffer)[] {
+  const plain = (name: 'cause' | 'among' | 'unrecorded'): string =>
+    jobs.some((job) => job[name]) ? plainArray(jobs.map((job) => job[name] ?? 'NULL')) : '{}';
+  const texts = [sparseColumn(jobs, 'correlation'), sparseColumn(jobs, 'message')];
+  return [plain('cause'), plain('among'), ...texts, plain('unrecorded')];
+}
+
+export const PROVENANCE_COLUMNS = 'cause, among, correlation, message, unrecorded';
+
+/** The parameters of `PROVENANCE_COLUMNS`, from the number `first` on. */
+export function provenanceArrays(first: number): string {
+  const types = ['uuid', 'int', 'text', 'text', 'boolean'];
+  return types.map((type, index) => `$${first + index}::${type}[]`).join(', ');
+}
+
 export const NEW_JOB_COLUMNS = 'origin, queue, group_key, id, type, meta, payload';
 
 /** What a job keeps as it moves from one table to another, besides its payload. */
-export const MOVED_COLUMNS = 'origin, queue, group_key, id, type, tenant, meta, timer, waited';
+export const MOVED_COLUMNS = `origin, queue, group_key, id, type, tenant, meta, timer, waited, ${PROVENANCE_COLUMNS}`;
 
 /** A row of `waybill.job` as a dead letter holds it. */
 export const PAYLOAD_BYTES =

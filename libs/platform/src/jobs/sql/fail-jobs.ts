@@ -9,6 +9,7 @@ import {
   STILL_OWNED,
   storableError,
 } from './columns.js';
+import { recording } from './record-history.js';
 
 export interface Failure {
   job: Job;
@@ -21,6 +22,12 @@ export interface Failure {
   isInvalid?: boolean;
 }
 
+const RECORD_DEATHS = recording(
+  'skipped',
+  { sql: "CASE WHEN refused IS NULL THEN 'dead' ELSE 'refused' END" },
+  { arrived: 'created_at', attempts: 'used', error: 'reason' },
+);
+
 const FAIL = {
   name: 'fail jobs',
   text: `
@@ -30,14 +37,14 @@ const FAIL = {
       WHERE ${STILL_OWNED}
     ), postponed AS (
       UPDATE waybill.job SET error = it.error, attempts = it.attempts, starts = 0,
-        failed_at = clock_timestamp(),
+        failed_at = clock_timestamp(), failing_since = coalesce(failing_since, clock_timestamp()),
         run_at = coalesce(clock_timestamp() + it.delay * interval '1 ms', 'infinity'),
         invalid_for = (SELECT owner FROM waybill.lease WHERE it.invalid AND lease.epoch = it.epoch)
       FROM it WHERE ${IS_IT} AND NOT it.skip
     ), skipped AS (
       DELETE FROM waybill.job USING it WHERE ${IS_IT} AND it.skip
       RETURNING job.*, it.attempts AS used, it.error AS reason
-    )
+    ), recorded AS (${RECORD_DEATHS})
     INSERT INTO waybill.dead_job (${MOVED_COLUMNS}, refused, payload, attempts, error)
     SELECT ${MOVED_COLUMNS}, refused, ${PAYLOAD_BYTES}, used, reason FROM skipped`,
 };

@@ -1,10 +1,17 @@
+import { plainArray } from '../../database/arrays.js';
 import type { Connection } from '../../database/internals/connection.js';
 import type { StatementPool } from '../../database/statement-pool.js';
-import type { Job } from '../job.js';
-import { FENCED_JOB_KEYS, fencedKeyColumns } from './columns.js';
+import type { Job, NewJob, Provenance } from '../job.js';
+import { FENCED_JOB_KEYS, fencedKeyColumns, sparseColumn } from './columns.js';
 
-const FINISH = { name: 'finish jobs', text: `SELECT waybill.finish(${FENCED_JOB_KEYS}) AS missed` };
-const FINISH_ALL = { name: 'finish all jobs', text: `CALL waybill.finish_all(${FENCED_JOB_KEYS})` };
+const FINISH = {
+  name: 'finish jobs',
+  text: `SELECT waybill.finish(${FENCED_JOB_KEYS}, $6) AS missed`,
+};
+const FINISH_ALL = {
+  name: 'finish all jobs',
+  text: `CALL waybill.finish_all(${FENCED_JOB_KEYS}, $6)`,
+};
 const FINISH_ONE = {
   name: 'finish one job',
   text: 'SELECT waybill.finish_one($1, $2, $3, $4, $5)',
@@ -22,13 +29,23 @@ interface Row {
   missed: string[];
 }
 
-/** Ends jobs in a commit of their own. Returns the `seq` of those that were not ours to end. */
-export async function finishJobs(pool: StatementPool, jobs: Job[]): Promise<Set<string>> {
+/**
+ * Ends jobs in a commit of their own. `sent` has the `message` of each that has published one.
+ * Returns the `seq` of those that were not ours to end.
+ */
+export async function finishJobs(
+  pool: StatementPool,
+  jobs: Job[],
+  sent: Pick<Provenance, 'message'>[] = [],
+): Promise<Set<string>> {
   const [only] = jobs;
-  if (only && jobs.length === 1) {
+  if (only && jobs.length === 1 && !sent[0]?.message) {
     return new Set((await finishOne(pool, only)) ? [] : [only.seq]);
   }
-  const [row] = await pool.run<Row>(FINISH, fencedKeyColumns(jobs));
+  const [row] = await pool.run<Row>(FINISH, [
+    ...fencedKeyColumns(jobs),
+    sparseColumn(sent, 'message'),
+  ]);
   return new Set(row?.missed);
 }
 
@@ -42,10 +59,16 @@ async function finishOne(pool: StatementPool, job: Job): Promise<boolean> {
   }
 }
 
-/** Ends jobs on the way to the COMMIT of a handler's transaction, or else fails it. */
-export function finishAll(connection: Connection, jobs: Job[]): void {
-  if (jobs.length === 1) connection.defer(FINISH_ONE, fencedKey(jobs[0] as Job));
-  else connection.defer(FINISH_ALL, fencedKeyColumns(jobs));
+/**
+ * Ends jobs on the way to the COMMIT of a handler's transaction, or else fails it. One that is
+ * among the `enqueued` has only moved, so history waits for its real end.
+ */
+export function finishAll(connection: Connection, jobs: Job[], enqueued: NewJob[]): void {
+  const waiting = new Set(enqueued.filter((job) => job.waited).map((job) => job.id));
+  const moved = jobs.filter((job) => waiting.has(job.id)).map((job) => job.seq);
+  if (jobs.length === 1 && moved.length === 0) {
+    connection.defer(FINISH_ONE, fencedKey(jobs[0] as Job));
+  } else connection.defer(FINISH_ALL, [...fencedKeyColumns(jobs), plainArray(moved)]);
 }
 
 function fencedKey({ origin, queue, group, seq, epoch }: Job): string[] {

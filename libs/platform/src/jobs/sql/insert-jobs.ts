@@ -2,7 +2,15 @@ import { plainArray } from '../../database/arrays.js';
 import type { Connection } from '../../database/internals/connection.js';
 import { chunkBy } from '../../util/chunk.js';
 import type { NewJob } from '../job.js';
-import { NEW_JOB_ARRAYS, NEW_JOB_COLUMNS, newJobColumns, sparseColumn } from './columns.js';
+import {
+  NEW_JOB_ARRAYS,
+  NEW_JOB_COLUMNS,
+  newJobColumns,
+  PROVENANCE_COLUMNS,
+  provenanceArrays,
+  provenanceColumns,
+  sparseColumn,
+} from './columns.js';
 
 export interface PendingJob extends NewJob {
   delayMs: number;
@@ -10,8 +18,8 @@ export interface PendingJob extends NewJob {
 
 const STATEMENT_BYTES = 16_000_000;
 
-const COLUMNS = `${NEW_JOB_COLUMNS}, timer, waited, tenant`;
-const ARRAYS = `${NEW_JOB_ARRAYS}, $7::text[], $8::text[], $9::text[], $10::text[]`;
+const COLUMNS = `${NEW_JOB_COLUMNS}, timer, waited, tenant, ${PROVENANCE_COLUMNS}`;
+const ARRAYS = `${NEW_JOB_ARRAYS}, $7::text[], $8::text[], $9::text[], $10::text[], ${provenanceArrays(11)}`;
 
 const INSERT = {
   name: 'insert jobs',
@@ -25,7 +33,7 @@ const INSERT_DELAYED = {
   text: `
     INSERT INTO waybill.delayed_job (${COLUMNS}, due_at)
     SELECT ${COLUMNS}, statement_timestamp() + delay * interval '1 ms'
-    FROM unnest(${ARRAYS}, $11::float8[]) WITH ORDINALITY AS it (${COLUMNS}, delay, n)
+    FROM unnest(${ARRAYS}, $16::float8[]) WITH ORDINALITY AS it (${COLUMNS}, delay, n)
     ORDER BY n`,
 };
 
@@ -53,5 +61,5 @@ export function inStatements<T>(
 function columnsOf(jobs: NewJob[]): (string | Buffer)[] {
   const payloads = jobs.map((job) => job.payload);
   const sparse = (['timer', 'waited', 'tenant'] as const).map((it) => sparseColumn(jobs, it));
-  return [...newJobColumns(jobs, payloads), ...sparse];
+  return [...newJobColumns(jobs, payloads), ...sparse, ...provenanceColumns(jobs)];
 }

@@ -22,7 +22,8 @@ const READ = {
 const ADMIT = {
   name: 'admit job',
   text: `
-    UPDATE waybill.job SET payload = $6, refused = NULL, raw = NULL, error = NULL, attempts = 0
+    UPDATE waybill.job SET payload = $6, refused = NULL, raw = NULL, error = NULL, attempts = 0,
+      failing_since = NULL
     FROM unnest(${FENCED_JOB_KEYS}) AS it (origin, queue, group_key, seq, epoch)
     WHERE ${IS_IT} AND ${STILL_OWNED}`,
 };

@@ -7,6 +7,7 @@ import {
   JOINS_ITS_GROUP,
   STILL_OWNED,
 } from './columns.js';
+import { recording } from './record-history.js';
 
 // A message that cannot be read replaces nothing, and nothing replaces it.
 const OF_THE_TYPE = 'type = ANY ($8) AND refused IS NULL';
@@ -17,17 +18,22 @@ const SUPERSEDE = {
     WITH it AS MATERIALIZED (
       SELECT it.*, (
         SELECT seq FROM waybill.job WHERE ${IN_ITS_GROUP} AND ${OF_THE_TYPE} ORDER BY seq DESC LIMIT 1
-      ) AS newest
+      ) AS newest, (
+        SELECT failing_since FROM waybill.job WHERE ${IN_ITS_GROUP} AND job.seq = it.seq
+      ) AS failing_since
       FROM unnest(${FENCED_JOB_KEYS}, $6::int[], $7::smallint[])
         AS it (origin, queue, group_key, seq, epoch, attempts, starts)
       WHERE ${STILL_OWNED}
     ), inherited AS (
-      UPDATE waybill.job SET attempts = it.attempts, starts = it.starts FROM it
-      WHERE ${JOINS_ITS_GROUP} AND job.seq = it.newest
-        AND (job.attempts, job.starts) < (it.attempts, it.starts)
-    )
-    DELETE FROM waybill.job USING it
-    WHERE ${JOINS_ITS_GROUP} AND ${OF_THE_TYPE} AND job.seq >= it.seq AND job.seq < it.newest`,
+      UPDATE waybill.job SET attempts = it.attempts, starts = it.starts, failing_since = it.failing_since
+      FROM it WHERE ${JOINS_ITS_GROUP} AND job.seq = it.newest
+        AND (job.attempts, job.starts, job.failing_since IS NOT NULL)
+          < (it.attempts, it.starts, it.failing_since IS NOT NULL)
+    ), replaced AS (
+      DELETE FROM waybill.job USING it
+      WHERE ${JOINS_ITS_GROUP} AND ${OF_THE_TYPE} AND job.seq >= it.seq AND job.seq < it.newest
+      RETURNING job.*
+    ) ${recording('replaced', 'replaced', { arrived: 'created_at' })}`,
 };
 
 /**

@@ -2,6 +2,8 @@ import { Logger } from '@nestjs/common';
 import type { StatementPool } from '../../database/statement-pool.js';
 import type { Metrics } from '../../observability/metrics.js';
 import { Loop } from '../../util/loop.js';
+import { PROVENANCE_COLUMNS } from '../sql/columns.js';
+import { recording } from '../sql/record-history.js';
 
 const PAGE = 5000;
 const PAUSE_MS = 60_000;
@@ -13,8 +15,8 @@ const EXPIRE = {
       DELETE FROM waybill.dead_job WHERE seq = ANY (ARRAY(
         SELECT seq FROM waybill.dead_job WHERE died_at < now() - $1 * interval '1 ms'
         ORDER BY died_at LIMIT ${PAGE} FOR UPDATE SKIP LOCKED
-      )) RETURNING type
-    )
+      )) RETURNING seq, id, type, group_key, attempts, ${PROVENANCE_COLUMNS}
+    ), recorded AS (${recording('expired', 'expired', { error: 'NULL' })})
     SELECT type, count(*)::int AS jobs FROM expired GROUP BY type`,
 };
 

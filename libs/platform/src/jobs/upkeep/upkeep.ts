@@ -7,6 +7,7 @@ import { Pauses } from '../pauses.js';
 import { Backlog } from './backlog.js';
 import { DueJobs } from './due-jobs.js';
 import { deadLetterExpiry } from './dead-letter-expiry.js';
+import { historyExpiry } from './history-expiry.js';
 import { RecurringJobs } from './recurring-jobs.js';
 
 /** The chores that any instance may do, whatever origins it owns. */
@@ -24,6 +25,7 @@ export class Upkeep {
     private readonly pauses: Pauses,
   ) {
     this.loops = [pauses.loop, dueJobs.loop, recurringJobs.loop, backlog.loop];
+    this.add(historyExpiry(pool, settings));
     const keepMs = settings.DEAD_LETTER_RETENTION;
     if (keepMs) this.add(deadLetterExpiry(pool, metrics, keepMs));
   }

@@ -79,7 +79,7 @@ export class PartitionWriter {
     } else if (batch.rival !== undefined) {
       this.shutOut.add(batch.rival);
       return void this.countFence(batch, Number(baseOffset));
-    } else this.written(batch);
+    } else this.written(batch, Number(baseOffset));
     this.land();
   }
 
@@ -168,7 +168,7 @@ export class PartitionWriter {
     const message = batch.sends[0]?.messages.find((it) => it.delivery === batch.deliveries[0]);
     const isLast = message && this.rivalOf(message) === undefined;
     if (isLast && offset >= 0 && (await this.host.holds(this.leader, batch, offset))) {
-      this.written(batch);
+      this.written(batch, offset);
     }
     this.batch = undefined;
     this.land();
@@ -182,8 +182,11 @@ export class PartitionWriter {
     return { topic, partition, bytes, id: sends[0]?.id, deliveries, sends, firstSent };
   }
 
-  private written({ deliveries }: Batch): void {
-    for (const delivery of deliveries) delivery.state = 'written';
+  private written({ deliveries, partition }: Batch, baseOffset: number): void {
+    deliveries.forEach((delivery, index) => {
+      delivery.state = 'written';
+      if (baseOffset >= 0) delivery.place = { partition, offset: baseOffset + index };
+    });
     this.batch = undefined;
   }
 

@@ -19,6 +19,8 @@ export interface OutgoingMessage extends RecordFields {
 /** What has become of a message. The caller gives the same one with each try, and the producer fills it in. */
 export interface Delivery {
   state: 'unsent' | 'in doubt' | 'written';
+  /** Where it was written. A broker that answers a repeat may no longer know. */
+  place?: { partition: number; offset: number };
   /** Asked at the last moment before each send. */
   isAllowed(): boolean;
 }

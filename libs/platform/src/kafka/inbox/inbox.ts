@@ -7,6 +7,7 @@ import { Hints } from '../../jobs/enqueue/hints.js';
 import { InvalidMessageError, RetryLater, UndeliverableError } from '../../jobs/errors.js';
 import { Handlers, noHandler } from '../../jobs/handlers.js';
 import { groupRef, metaOf, type Job, type MessageSource } from '../../jobs/job.js';
+import { Provenances } from '../../jobs/provenance.js';
 import { JOB_BYTES } from '../../jobs/sql/count-backlog.js';
 import { Metrics } from '../../observability/metrics.js';
 import { chunksOfKept, Room, type Message } from '../client/index.js';
@@ -62,8 +63,9 @@ export class Inbox {
     private readonly settings: KafkaSettings,
     private readonly propagation: Propagation,
     private readonly formats: Formats,
+    private readonly provenances: Provenances,
+    private readonly handlers: Handlers,
     metrics: Metrics,
-    handlers: Handlers,
   ) {
     handlers.readmit = (job, value) => this.readmitInPlace(job, value);
     handlers.messageSpan = messageSpan;
@@ -104,8 +106,11 @@ export class Inbox {
       const lineage = await this.topicIds.record(topic, topicId);
       const stopTimer = this.storeTime.startTimer({ topic });
       const stored = { jobs: 0, size: 0 };
+      const { policy } = this.handlers.get(subscription.type);
       const read = (message: Message): InboxEntry | undefined =>
-        readMessage(subscription, reader, message, this.propagation, lineage);
+        readMessage(subscription, reader, message, this.propagation, lineage, (source, context) =>
+          this.provenances.ofMessage(source, context, policy),
+        );
       for await (const entries of this.decode(topic, messages, read)) {
         for (const job of await this.storePart(topic, entries, again)) {
           stored.jobs++;

@@ -6,6 +6,7 @@ import {
   type JobMeta,
   type MessageSource,
   type NewJob,
+  type Provenance,
   type Refusal,
   type StoredBytes,
 } from '../../jobs/job.js';
@@ -40,6 +41,7 @@ export function readMessage(
   message: Message,
   propagation: Propagation,
   { topicId, epochsAfter }: Lineage,
+  provenanceOf: (source: MessageSource, context: JobMeta['context']) => Provenance,
 ): InboxEntry | undefined {
   const { name: topic, type, queue } = subscription;
   const { partition, offset, timestamp, epoch, value, unreadable } = message;
@@ -83,6 +85,7 @@ export function readMessage(
     refused,
     // The keys in a batch are unknown, so it has no group to hold.
     isDead: refused === 'batch' || (refused && subscription.whenInvalid === 'skip'),
+    ...provenanceOf(source, meta.context),
   };
 }
 

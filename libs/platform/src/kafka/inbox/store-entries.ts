@@ -4,9 +4,13 @@ import {
   NEW_JOB_ARRAYS,
   NEW_JOB_COLUMNS,
   newJobColumns,
+  PROVENANCE_COLUMNS,
+  provenanceArrays,
+  provenanceColumns,
   sparseColumn,
   storableError,
 } from '../../jobs/sql/columns.js';
+import { recording } from '../../jobs/sql/record-history.js';
 import type { InboxEntry } from './read-message.js';
 
 /*
@@ -20,19 +24,23 @@ const STORE = {
     WITH known AS MATERIALIZED (
       SELECT unnest(waybill.inbox_remember($8, $12, $13)) AS key
     ), kept AS MATERIALIZED (
-      SELECT * FROM unnest(${NEW_JOB_ARRAYS}, $7::text[], $8::uuid[], $9::text[], $10::bytea[], $14::text[], $15::text[])
-        WITH ORDINALITY AS it (${NEW_JOB_COLUMNS}, identity, error, value, refused, tenant, n)
+      SELECT * FROM unnest(${NEW_JOB_ARRAYS}, $7::text[], $8::uuid[], $9::text[], $10::bytea[], $14::text[], $15::text[],
+        ${provenanceArrays(16)}
+      ) WITH ORDINALITY AS it (${NEW_JOB_COLUMNS}, identity, error, value, refused, tenant, ${PROVENANCE_COLUMNS}, seq)
       WHERE CASE WHEN identity IN (SELECT key FROM known) THEN $11 ELSE true END
     ), jobs AS (
-      INSERT INTO waybill.job (${NEW_JOB_COLUMNS}, refused, raw, tenant)
-      SELECT origin, queue, group_key, id, type, meta, coalesce(payload, ''), refused, value, tenant
-      FROM kept WHERE error IS NULL ORDER BY n
+      INSERT INTO waybill.job (${NEW_JOB_COLUMNS}, refused, raw, tenant, ${PROVENANCE_COLUMNS})
+      SELECT origin, queue, group_key, id, type, meta, coalesce(payload, ''), refused, value, tenant,
+        ${PROVENANCE_COLUMNS}
+      FROM kept WHERE error IS NULL ORDER BY seq
     ), dead AS (
-      INSERT INTO waybill.dead_job (${NEW_JOB_COLUMNS}, refused, error)
-      SELECT origin, queue, group_key, id, type, meta, value, refused, error
-      FROM kept WHERE error IS NOT NULL ORDER BY n
+      INSERT INTO waybill.dead_job (${NEW_JOB_COLUMNS}, refused, error, ${PROVENANCE_COLUMNS})
+      SELECT origin, queue, group_key, id, type, meta, value, refused, error, ${PROVENANCE_COLUMNS}
+      FROM kept WHERE error IS NOT NULL ORDER BY seq
+    ), recorded AS (
+      ${recording('(SELECT * FROM kept WHERE error IS NOT NULL)', 'refused', { attempts: '0' })}
     )
-    SELECT ARRAY(SELECT n::int FROM kept) AS kept`,
+    SELECT ARRAY(SELECT seq::int FROM kept) AS kept`,
 };
 
 /** Stores entries in one statement, dropping duplicates unless `again`. Returns those it stored. */
@@ -62,6 +70,7 @@ export async function storeEntries(
     firsts.reduce((latest, { sentAt = -Infinity }) => Math.max(latest, sentAt), -Infinity),
     sparseColumn(firsts, 'refused'),
     sparseColumn(firsts, 'tenant'),
+    ...provenanceColumns(firsts),
   ]);
   return (row?.kept ?? []).map((n) => firsts[n - 1] as InboxEntry);
 }

@@ -6,6 +6,7 @@ export type HoldsLease = (epoch: string) => boolean;
 
 class JobDelivery implements Delivery {
   state: Delivery['state'] = 'unsent';
+  place: Delivery['place'];
 
   constructor(
     readonly origin: number,
@@ -37,6 +38,10 @@ export class Deliveries {
     const delivery = new JobDelivery(origin, epoch, this.holds);
     this.byJob.set(id, delivery);
     return delivery;
+  }
+
+  placeOf({ id }: Job): Delivery['place'] {
+    return this.byJob.get(id)?.place;
   }
 
   /** So that an outage, in which every job is tried, takes no memory. */

@@ -2,8 +2,10 @@ import { Inject, Injectable, type OnModuleInit } from '@nestjs/common';
 import { randomUUID } from 'node:crypto';
 import type { EntityManager } from 'typeorm';
 import { z } from 'zod';
+import { execution } from '../../execution/execution.js';
 import { TransactionBuffers } from '../../jobs/enqueue/transaction-buffers.js';
 import { groupRef, metaText } from '../../jobs/job.js';
+import { Provenances } from '../../jobs/provenance.js';
 import { contextToStore } from '../../observability/context.js';
 import { currentTrace } from '../../observability/tracing.js';
 import type { Topic } from '../../topic/define-topic.js';
@@ -38,6 +40,7 @@ export class Outbox implements OnModuleInit {
 
   constructor(
     private readonly buffers: TransactionBuffers,
+    private readonly provenances: Provenances,
     private readonly formats: Formats,
     @Inject(PUBLISHED_TOPICS) private readonly topics: Topic[],
   ) {
@@ -118,7 +121,8 @@ export class Outbox implements OnModuleInit {
       headers,
       key: key === ref.group ? undefined : key,
     });
-    await this.buffers.add(tx, { ...ref, id, type, payload, meta, delayMs: 0 });
+    const provenance = this.provenances.ofWork(ref.group, execution.getStore()?.call ?? {});
+    await this.buffers.add(tx, { ...ref, id, type, payload, meta, delayMs: 0, ...provenance });
     return id;
   }
 }

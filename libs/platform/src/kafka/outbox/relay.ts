@@ -75,7 +75,11 @@ export class Relay {
     const run: Handler['run'] = (jobs, { signal }) => this.publish(topic, outage, jobs, signal);
     const policy = resolvePolicy(type, POLICY, true);
     const onEnded: Handler['onEnded'] = (jobs) => this.deliveries.forget(jobs);
-    return { type, queue: type, policy, builtIn: true, gatherMs: GATHER_MS, run, onEnded };
+    const sentAs: Handler['sentAs'] = (job) => {
+      const place = this.deliveries.placeOf(job);
+      return place && `${topic.name} ${place.partition} ${place.offset}`;
+    };
+    return { type, queue: type, policy, builtIn: true, gatherMs: GATHER_MS, run, onEnded, sentAs };
   }
 
   problem(): string | undefined {

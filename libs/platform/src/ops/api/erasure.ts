@@ -20,6 +20,8 @@ export interface ErasureCounts {
   unsentMessages: number;
   /** Processes whose id is the group. */
   processes: number;
+  /** Entries in history, of the group and of the candidates that `also` names. */
+  history: number;
 }
 
 /**

@@ -1,19 +1,32 @@
 import type { EntityManager } from 'typeorm';
 import { libraryQuery } from '../../database/library-query.js';
 import type { Hint } from '../../jobs/job.js';
-import { HINT_COLUMNS, MOVED_COLUMNS, PAYLOAD_BYTES } from '../../jobs/sql/columns.js';
+import {
+  HINT_COLUMNS,
+  IS_IT,
+  MOVED_COLUMNS,
+  PAYLOAD_BYTES,
+  PROVENANCE_COLUMNS,
+} from '../../jobs/sql/columns.js';
+import { recording } from '../../jobs/sql/record-history.js';
 import type { Selection } from '../api/index.js';
 import { isSelected, JOB_STATE, selectionValues } from './states.js';
 
 // Only a group's head can have failed, and the first condition finds those by index.
 const SELECTED = `error IS NOT NULL AND ${isSelected(JOB_STATE)}`;
 
+const BY_OPERATOR = { arrived: 'created_at', actor: '$6' };
+
+// The entry has the attempts as they were, which an UPDATE cannot return.
 const RETRY = `
-  WITH retried AS (
+  WITH failing AS (
+    SELECT origin, queue, group_key, seq, id, type, created_at, attempts, error, ${PROVENANCE_COLUMNS}
+    FROM waybill.job WHERE ${SELECTED} FOR UPDATE
+  ), retried AS (
     UPDATE waybill.job SET attempts = 0, starts = 0, run_at = now(), failed_at = now(), invalid_for = NULL
-    WHERE ${SELECTED}
-    RETURNING origin, queue, group_key, type, tenant
-  )
+    FROM failing AS it WHERE ${IS_IT}
+    RETURNING job.origin, job.queue, job.group_key, job.type, job.tenant
+  ), recorded AS (${recording('failing', 'retried', BY_OPERATOR)})
   SELECT ${HINT_COLUMNS} FROM retried`;
 
 const SKIP = `
@@ -22,15 +35,15 @@ const SKIP = `
   ), kept AS (
     INSERT INTO waybill.dead_job (${MOVED_COLUMNS}, refused, payload, attempts, error)
     SELECT ${MOVED_COLUMNS}, refused, ${PAYLOAD_BYTES}, attempts, error FROM skipped ORDER BY seq
-  )
+  ), recorded AS (${recording('skipped', 'skipped', BY_OPERATOR)})
   SELECT ${HINT_COLUMNS} FROM skipped`;
 
 /** Makes failing jobs due now, with all their attempts. Returns a hint for each. */
-export function retryJobs(tx: EntityManager, selection: Selection): Promise<Hint[]> {
-  return libraryQuery(tx, RETRY, selectionValues(selection));
+export function retryJobs(tx: EntityManager, selection: Selection, actor: string): Promise<Hint[]> {
+  return libraryQuery(tx, RETRY, [...selectionValues(selection), actor]);
 }
 
 /** Turns failing jobs into dead letters. Returns a hint for each. */
-export function skipJobs(tx: EntityManager, selection: Selection): Promise<Hint[]> {
-  return libraryQuery(tx, SKIP, selectionValues(selection));
+export function skipJobs(tx: EntityManager, selection: Selection, actor: string): Promise<Hint[]> {
+  return libraryQuery(tx, SKIP, [...selectionValues(selection), actor]);
 }

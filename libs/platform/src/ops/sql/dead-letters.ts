@@ -1,7 +1,13 @@
 import type { DataSource, EntityManager } from 'typeorm';
 import { libraryQuery } from '../../database/library-query.js';
 import type { GroupRef, Hint, Refusal } from '../../jobs/job.js';
-import { HINT_COLUMNS, MOVED_COLUMNS, storableError } from '../../jobs/sql/columns.js';
+import {
+  HINT_COLUMNS,
+  MOVED_COLUMNS,
+  PROVENANCE_COLUMNS,
+  storableError,
+} from '../../jobs/sql/columns.js';
+import { recording, type Ending } from '../../jobs/sql/record-history.js';
 import type { Selection } from '../api/index.js';
 import { isSelected, selectionValues } from './states.js';
 
@@ -37,6 +43,12 @@ const LOCK_PAGE = `
   ) AS page
   WHERE coalesce(ahead, 0) < ${PAGE_BYTES} ORDER BY seq`;
 
+const FOR_ENTRY = `id, type, attempts, ${PROVENANCE_COLUMNS}`;
+
+/** The letter's own entry has its error. */
+const byOperator = (rows: string, ending: Ending, actor: string): string =>
+  recording(rows, ending, { error: 'NULL', actor });
+
 const REVIVE = `
   WITH revived AS (
     DELETE FROM waybill.dead_job
@@ -44,13 +56,18 @@ const REVIVE = `
       AS it (seq, payload, origin, group_key, tenant)
     WHERE dead_job.seq = it.seq
     RETURNING it.seq, coalesce(it.origin, dead_job.origin) AS origin, queue,
-      coalesce(it.group_key, dead_job.group_key) AS group_key, id, type,
+      coalesce(it.group_key, dead_job.group_key) AS group_key, ${FOR_ENTRY},
       coalesce(it.tenant, dead_job.tenant) AS tenant, meta, timer, waited, it.payload
   ), joined AS (
     INSERT INTO waybill.job (${MOVED_COLUMNS}, payload)
     SELECT ${MOVED_COLUMNS}, payload FROM revived ORDER BY seq
-  )
+  ), recorded AS (${byOperator('revived', 'replayed', '$6')})
   SELECT ${HINT_COLUMNS} FROM revived`;
+
+const SETTLE = `
+  WITH settled AS (
+    DELETE FROM waybill.dead_job WHERE seq = ANY ($1) RETURNING seq, group_key, ${FOR_ENTRY}
+  ) ${byOperator('settled', 'replayed', '$2')}`;
 
 const RESTATE = `
   UPDATE waybill.dead_job SET error = it.error FROM unnest($1::bigint[], $2::text[]) AS it (seq, error)
@@ -61,8 +78,8 @@ const DISCARD = `
     DELETE FROM waybill.dead_job WHERE seq = ANY (ARRAY(
       SELECT seq FROM waybill.dead_job WHERE ${isSelected("'dead'")} AND seq > $6 AND seq <= $7
       ORDER BY seq LIMIT ${PAGE_ROWS} FOR UPDATE
-    )) RETURNING seq
-  )
+    )) RETURNING seq, group_key, ${FOR_ENTRY}
+  ), recorded AS (${byOperator('discarded', 'discarded', '$8')})
   SELECT count(*)::int, max(seq) AS last FROM discarded`;
 
 /** Deletes the next of the selected dead letters. `last` is null when there were none. */
@@ -70,8 +87,9 @@ export async function discardDeadLetters(
   tx: EntityManager,
   selection: Selection,
   range: { after: string; upTo: string },
+  actor: string,
 ): Promise<Discarded> {
-  const values = [...selectionValues(selection), range.after, range.upTo];
+  const values = [...selectionValues(selection), range.after, range.upTo, actor];
   return (await libraryQuery<Discarded>(tx, DISCARD, values))[0] as Discarded;
 }
 
@@ -95,6 +113,7 @@ export function lockDeadLetters(
 export function revive(
   tx: EntityManager,
   letters: { seq: string; payload: string; to?: GroupRef; tenant?: string }[],
+  actor: string,
 ): Promise<Hint[]> {
   return libraryQuery(tx, REVIVE, [
     letters.map((it) => it.seq),
@@ -102,14 +121,17 @@ export function revive(
     letters.map((it) => it.to?.origin ?? null),
     letters.map((it) => it.to?.group ?? null),
     letters.map((it) => it.tenant ?? null),
+    actor,
   ]);
 }
 
-export async function deleteDeadLetters(
+/** Deletes dead letters whose replay has left nothing to run. */
+export async function settleDeadLetters(
   tx: EntityManager,
   letters: { seq: string }[],
+  actor: string,
 ): Promise<void> {
-  await tx.query('DELETE FROM waybill.dead_job WHERE seq = ANY($1)', [letters.map((it) => it.seq)]);
+  await tx.query(SETTLE, [letters.map((it) => it.seq), actor]);
 }
 
 export async function restateErrors(

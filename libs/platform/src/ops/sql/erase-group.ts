@@ -2,6 +2,7 @@ import type { EntityManager } from 'typeorm';
 import { libraryQuery } from '../../database/library-query.js';
 import type { GroupRef, Hint } from '../../jobs/job.js';
 import { HINT_COLUMNS } from '../../jobs/sql/columns.js';
+import { entriesWith } from '../../jobs/sql/record-history.js';
 import { publishJobType } from '../../kafka/outbox/outbox.js';
 import type { ErasureCounts, Candidates } from '../api/erasure.js';
 import { IN_GROUP, JOB_IN_GROUP } from './in-group.js';
@@ -17,6 +18,10 @@ const IS_UNSENT = `starts_with(queue, '${publishJobType('')}')`;
 const IS_NAMED = 'id = ANY ($3::uuid[]) AND refused IS NOT NULL';
 const DEAD_LETTERS = `waybill.dead_job WHERE ${IN_GROUP} OR (${IS_NAMED})`;
 const NAMED_ELSEWHERE = `${IS_NAMED} AND NOT ${IN_GROUP}`;
+const ENTRIES = `waybill.history WHERE (${entriesWith('group_key', '$2')}) OR id = ANY (ARRAY(
+  SELECT id FROM waybill.dead_job WHERE ${NAMED_ELSEWHERE}
+  UNION ALL SELECT id FROM waybill.job WHERE ${NAMED_ELSEWHERE}
+))`;
 
 // One statement, so that a job that moves from one table to another is seen in one of them.
 const COUNT = `
@@ -24,7 +29,8 @@ const COUNT = `
     (SELECT count(*)::int FROM waybill.delayed_job WHERE ${IN_GROUP}) AS timers,
     (SELECT count(*)::int FROM ${DEAD_LETTERS}) AS "deadLetters",
     count(*) FILTER (WHERE ${IS_UNSENT})::int AS "unsentMessages",
-    (SELECT count(*)::int FROM waybill.process WHERE ${IN_GROUP}) AS processes
+    (SELECT count(*)::int FROM waybill.process WHERE ${IN_GROUP}) AS processes,
+    (SELECT count(*)::int FROM ${ENTRIES}) AS history
   FROM (
     SELECT queue FROM waybill.job WHERE ${JOB_IN_GROUP}
     UNION ALL SELECT queue FROM waybill.job WHERE ${NAMED_ELSEWHERE}
@@ -66,13 +72,15 @@ export async function deleteGroup(
       (await libraryQuery<{ count: number }>(tx, text, [origin, group, ...more]))[0]?.count ?? 0
     );
   };
+  // First, while the refused messages that it names are there. Writers never wait for its rows.
+  const history = await deleteFrom(ENTRIES, alsoIds);
   const processes = await deleteFrom(`waybill.process WHERE ${IN_GROUP}`);
   const timers = await deleteFrom(`waybill.delayed_job WHERE ${IN_GROUP}`);
   type Deleted = Hint & { isUnsent: boolean; count: number };
   const altered = await libraryQuery<Deleted>(tx, DELETE_JOBS, [origin, group, alsoIds]);
   const deadLetters = await deleteFrom(DEAD_LETTERS, alsoIds);
 
-  const counts = { jobs: 0, timers, deadLetters, unsentMessages: 0, processes };
+  const counts = { jobs: 0, timers, deadLetters, unsentMessages: 0, processes, history };
   for (const { isUnsent, count } of altered) counts[isUnsent ? 'unsentMessages' : 'jobs'] += count;
   return { counts, altered };
 }
