@@ -8,7 +8,11 @@ import { bundleConsole } from './console.mjs';
 
 export const PACKAGES = ['platform', 'gateway', 'cli'];
 
-const CONSOLE_SOURCES = ['libs/gateway/console', 'libs/platform/src/ops/api'];
+const CONSOLE_SOURCES = [
+  'libs/gateway/console',
+  'libs/platform/src/ops/api',
+  'libs/platform/src/tooling/history',
+];
 
 export async function buildPackages(root) {
   const builds = PACKAGES.map((name) =>

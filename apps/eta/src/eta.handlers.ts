@@ -27,7 +27,8 @@ export class EtaHandlers {
 
   @OnMessageBatch(Positions)
   async track(@Payload() positions: PositionMessage[], @Ctx() batch: BatchContext): Promise<void> {
-    await batch.transaction((tx) => this.trips.track(tx, positions));
+    const contexts = batch.jobs.map((job) => job.context);
+    await batch.transaction((tx) => this.trips.track(tx, positions, contexts));
   }
 
   @OnJob(RefreshEta)

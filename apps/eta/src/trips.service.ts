@@ -5,6 +5,7 @@ import {
   type TransportMessage,
   TransportStatus,
 } from '@app/contracts';
+import { withContext, type WorkContext } from '@app/platform/app';
 import { Jobs } from '@app/platform/jobs';
 import { Outbox } from '@app/platform/kafka';
 import { Injectable } from '@nestjs/common';
@@ -53,12 +54,18 @@ export class TripsService {
     }
   }
 
-  async track(tx: EntityManager, positions: PositionMessage[]): Promise<void> {
+  /** What follows from a position is done in its context, which history then leads back to. */
+  async track(
+    tx: EntityManager,
+    positions: PositionMessage[],
+    contexts: WorkContext[] = [],
+  ): Promise<void> {
     const before = await this.lock(tx, [...new Set(positions.map((p) => p.transportId))]);
     const moved = new Map<string, Trip>();
+    const movedBy = new Map<string, WorkContext>();
     const early: PositionMessage[] = [];
 
-    for (const position of positions) {
+    for (const [n, position] of positions.entries()) {
       const trip = moved.get(position.transportId) ?? before.get(position.transportId);
       // Stored, not retried: the plan arrives in this same group, and would wait behind the retry.
       if (!trip) {
@@ -66,17 +73,19 @@ export class TripsService {
         continue;
       }
       const after = advance(heardFrom(trip), position);
-      moved.set(trip.transportId, await this.announce(tx, trip, after));
+      const context = contexts[n] ?? {};
+      if (after.lastPosition !== trip.lastPosition) movedBy.set(trip.transportId, context);
+      moved.set(trip.transportId, await withContext(context, () => this.announce(tx, trip, after)));
     }
 
     const changed = [...moved.values()].filter((trip) => trip !== before.get(trip.transportId));
     await tx.insert(EarlyPosition, early);
     await tx.upsert(Trip, changed, ['transportId']);
-    for (const trip of changed.filter((trip) => stopsAhead(trip).length > 0)) {
-      const earlier = before.get(trip.transportId) as Trip;
-      if (!isWatched(earlier)) await this.checkLater(tx, trip.transportId);
-      if (trip.lastPosition === earlier.lastPosition) continue;
-      await this.jobs.enqueue(tx, RefreshEta, { transportId: trip.transportId });
+    for (const { transportId } of changed.filter((trip) => stopsAhead(trip).length > 0)) {
+      if (!isWatched(before.get(transportId) as Trip)) await this.checkLater(tx, transportId);
+      const context = movedBy.get(transportId);
+      if (context)
+        await withContext(context, () => this.jobs.enqueue(tx, RefreshEta, { transportId }));
     }
   }
 

@@ -23,7 +23,7 @@ const OWNER_OF_POINT = `(
 )`;
 
 const SELECT_MATCHED = `
-  SELECT transport_id AS "transportId", lat, lon, recorded_at AS "recordedAt"
+  SELECT transport_id AS "transportId", lat, lon, recorded_at AS "recordedAt", vehicle_id AS "vehicleId"
   FROM written WHERE transport_id IS NOT NULL ORDER BY serial`;
 
 /** $1 to $4: the points, a column each. Returns those that are new and have a transport. */

@@ -23,7 +23,8 @@ export class TelemetryHandlers {
   // Nor do all of them key a point by its vehicle.
   @OnMessageBatch(Gps, { group: (point) => point.vehicleId, policy: { whenInvalid: 'skip' } })
   async record(@Payload() points: GpsMessage[], @Ctx() batch: BatchContext): Promise<void> {
-    await batch.transaction((tx) => this.telemetry.record(tx, points));
+    const contexts = batch.jobs.map((job) => job.context);
+    await batch.transaction((tx) => this.telemetry.record(tx, points, contexts));
   }
 
   @OnMessage(Transports)

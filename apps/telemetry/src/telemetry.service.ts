@@ -7,6 +7,7 @@ import {
   STOP_RADIUS_METRES,
   type TransportMessage,
 } from '@app/contracts';
+import { withContext, type WorkContext } from '@app/platform/app';
 import { Outbox } from '@app/platform/kafka';
 import { Injectable } from '@nestjs/common';
 import ms from 'ms';
@@ -41,16 +42,26 @@ export class TelemetryService {
     });
   }
 
-  async record(tx: EntityManager, points: GpsMessage[]): Promise<void> {
+  /** Each position is published in the context of its own point, which history then leads back to. */
+  async record(
+    tx: EntityManager,
+    points: GpsMessage[],
+    contexts: WorkContext[] = [],
+  ): Promise<void> {
     const vehicleIds = points.map((point) => point.vehicleId);
     await tx.query(LOCK_VEHICLES, [vehicleIds]);
-    const matched = await tx.query<PositionMessage[]>(STORE_POINTS, [
+    const matched = await tx.query<(PositionMessage & GpsMessage)[]>(STORE_POINTS, [
       vehicleIds,
       points.map((point) => point.lat),
       points.map((point) => point.lon),
       points.map((point) => point.recordedAt.toISOString()),
     ]);
-    for (const position of matched) await this.outbox.publish(tx, Positions, position);
+    // Of points that repeat each other, the first is the one that was stored.
+    const contextOf = new Map(points.map((it, n) => [keyOf(it), contexts[n]] as const).reverse());
+    for (const position of matched) {
+      const context = contextOf.get(keyOf(position)) ?? {};
+      await withContext(context, () => this.outbox.publish(tx, Positions, position));
+    }
   }
 
   async assign(tx: EntityManager, transport: TransportMessage): Promise<void> {
@@ -85,4 +96,8 @@ export class TelemetryService {
     const cutoff = new Date(now.getTime() - KEEP_UNMATCHED);
     await tx.delete(Position, { transportId: IsNull(), receivedAt: LessThan(cutoff) });
   }
+}
+
+function keyOf({ vehicleId, recordedAt }: GpsMessage): string {
+  return `${recordedAt.getTime()} ${vehicleId}`;
 }

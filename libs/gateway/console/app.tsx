@@ -3,7 +3,7 @@ import { useRoute, type Route } from './data/route.js';
 import { SystemContext, useSystem, useWatchedSystem } from './data/system.js';
 import { FailuresView } from './failures/failures-view.js';
 import { Header } from './header.js';
-import { GroupView } from './jobs/group-view.js';
+import { HistoryView } from './history/history-view.js';
 import { JobDialogs } from './jobs/job-dialogs.js';
 import { PausedTypes } from './jobs/paused-types.js';
 import { OverviewView } from './overview/overview-view.js';
@@ -39,6 +39,6 @@ function View({ route }: { route: Route }): JSX.Element | null {
       </Empty>
     );
   }
-  if (route.view === 'group') return <GroupView key={route.group} group={route.group} />;
+  if (route.view === 'group') return <HistoryView key={route.group} text={route.group} />;
   return route.view === 'failures' ? <FailuresView /> : <OverviewView />;
 }

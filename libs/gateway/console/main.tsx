@@ -5,5 +5,6 @@ import './styles/base.css';
 import './styles/page.css';
 import './styles/overview.css';
 import './styles/jobs.css';
+import './styles/history.css';
 
 render(<App />, document.body);

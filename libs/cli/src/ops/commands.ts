@@ -3,6 +3,7 @@ import { wholeNumber } from '../workspace/whole-number.js';
 import { parseDuration, parseId, parseTime } from './arguments.js';
 import type { EraseOptions } from './erase.js';
 import { EXIT_CODES, withExitCode } from './exit-codes.js';
+import type { HistoryOptions } from './history.js';
 import type { ActOptions, ListOptions, ShowOptions } from './jobs.js';
 import type { CommonOptions } from './ops-client.js';
 import type { ProfileOptions } from './profile.js';
@@ -41,6 +42,14 @@ export function registerOps(program: Command): void {
 
   registerJobs(program.command('jobs').description('see and fix the jobs of running services'));
 
+  command(program, 'history', 'show what has happened to a key in every service, oldest first')
+    .argument('[key]', "a group's key, or a job's id")
+    .option('--correlation <id>', 'select by this in place of a key')
+    .option('--limit <n>', 'only the newest so many', wholeNumber(1, 1_000_000), 10_000)
+    .action((key: string | undefined, options: HistoryOptions) =>
+      withExitCode(async () => (await import('./history.js')).history(key, options)),
+    );
+
   command(program, 'reconsume', 'handle old messages again, while the service runs')
     .argument('<service>')
     .argument('<topic>')
@@ -64,7 +73,7 @@ export function registerOps(program: Command): void {
   command(
     program,
     'erase',
-    "delete a group's jobs, timers, dead letters, unsent messages and processes",
+    "delete a group's jobs, timers, dead letters, unsent messages, processes and history",
   )
     .requiredOption('--group <key>', "the group's key, such as a customer's id")
     .option(

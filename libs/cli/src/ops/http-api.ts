@@ -45,8 +45,9 @@ export class HttpApi {
     );
   }
 
-  async get<T>(path: string): Promise<T> {
-    return this.json(await this.send(path, undefined, AbortSignal.timeout(READ_TIMEOUT_MS)));
+  /** A read, which is given up in time. One with a `body` is sent as a POST. */
+  async get<T>(path: string, body?: object): Promise<T> {
+    return this.json(await this.send(path, body, AbortSignal.timeout(READ_TIMEOUT_MS)));
   }
 
   async post<T>(path: string, body: object): Promise<T> {

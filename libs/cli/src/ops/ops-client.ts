@@ -57,6 +57,10 @@ export class OpsClient {
     return this.api.get(this.routed(path));
   }
 
+  search<T>(path: string, body: object): Promise<T> {
+    return this.api.get(this.routed(path), body);
+  }
+
   post<T>(path: string, body: object): Promise<T> {
     return this.api.post(this.routed(path), body);
   }

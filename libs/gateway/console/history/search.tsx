@@ -16,17 +16,18 @@ export function Search(): JSX.Element {
   }, []);
   const search = (event: Event): void => {
     event.preventDefault();
-    const group = input.current?.value.trim();
-    if (group) location.hash = groupLink(group);
+    // A key may end in a space. The view tries without if it finds nothing.
+    const text = input.current?.value;
+    if (text) location.hash = groupLink(text);
   };
   return (
     <form role="search" onSubmit={search}>
       <input
         ref={input}
         type="search"
-        aria-label="Find a group"
-        placeholder="Find a group by its key"
-        maxLength={1000}
+        aria-label="Search"
+        placeholder="Search for a key, a job or a correlation id"
+        maxLength={1024}
         spellcheck={false}
       />
       <kbd aria-hidden="true">/</kbd>

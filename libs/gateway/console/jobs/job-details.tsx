@@ -93,7 +93,7 @@ function Value({ of: value }: { of: Bytes | null }): JSX.Element {
 }
 
 /** As stored: parsing it to indent it would round large numbers. */
-function Payload(props: { id: string; payload: string; isText: boolean }): JSX.Element {
+export function Payload(props: { id: string; payload: string; isText: boolean }): JSX.Element {
   const { id, payload, isText } = props;
   const [wantsHex, setWantsHex] = useState(false);
   const inHex = wantsHex || !isText;

@@ -11,6 +11,7 @@ test('the defaults', () => {
     keep: 'all',
     commit: 'own',
     priority: 0,
+    history: true,
   };
   expect(resolvePolicy('A.b', {}, false)).toEqual({ ...common, concurrency: 100, batch: 1 });
   expect(resolvePolicy('A.b', {}, true)).toEqual({ ...common, concurrency: 4, batch: 500 });

@@ -2,6 +2,9 @@ import { Global, Module } from '@nestjs/common';
 import { Lag } from '../kafka/admin/lag.js';
 import { Reconsumer } from '../kafka/admin/reconsumer.js';
 import { Eraser } from './eraser.js';
+import { HistoryReader } from './history/history-reader.js';
+import { Messages } from './history/messages.js';
+import { HistoryRoutes } from './http/history-routes.js';
 import { JobsRoutes } from './http/jobs-routes.js';
 import { OpsRouter } from './http/ops-router.js';
 import { ProfileRoutes } from './http/profile-routes.js';
@@ -23,6 +26,9 @@ import { Pauser } from './pauser.js';
   providers: [
     OpsRouter,
     JobsRoutes,
+    HistoryRoutes,
+    HistoryReader,
+    Messages,
     ReconsumeRoutes,
     ProfileRoutes,
     Operator,

@@ -61,9 +61,9 @@ function isWanted({ name, filter }: Subscription, message: RawMessage): boolean 
   }
 }
 
-/** What breaks the contract is seldom the field that names the group, and then that group waits. */
+/** What breaks the contract is seldom the field that names the group, so the refusal is that group's. */
 function guessedGroup(subscription: Subscription, message: RawMessage): string | undefined {
-  if (!subscription.guessGroup || subscription.whenInvalid === 'skip') return undefined;
+  if (!subscription.guessGroup) return undefined;
   try {
     return scalarText(subscription.guessGroup(message.value as never)) || undefined;
   } catch {

@@ -36,6 +36,9 @@ export interface Lineage {
  * keeps no trace of a topic that was deleted, perhaps while no instance was running.
  */
 export class TopicIds {
+  /** By topic, the id that this instance has last met. */
+  readonly latest = new Map<string, string>();
+
   private readonly logger = new Logger('Inbox');
   private readonly known = new Map<string, Lineage>();
 
@@ -47,6 +50,7 @@ export class TopicIds {
   /** Records an id, and reports it once if it replaces another. */
   async record(topic: string, id: string | undefined): Promise<Lineage> {
     if (id === undefined) return { epochsAfter: Infinity };
+    this.latest.set(topic, id);
     const key = `${topic} ${id}`;
     // A row that another instance inserts meanwhile is in neither half of the first answer.
     while (!this.known.has(key)) {

@@ -4,6 +4,8 @@ import type { Pause, Wait } from './waits.js';
 
 export type { Pause, PauseResult, Wait } from './waits.js';
 
+export type * from './history.js';
+
 export type { ProcessReport } from './processes.js';
 
 export type { Erasure, ErasureCounts, ErasureRequest } from './erasure.js';

@@ -62,7 +62,8 @@ export class JobsRoutes implements OnModuleInit {
   private async job({ query }: OpsCall): Promise<JobDetail> {
     const { id, group } = parse(Requests.job, query);
     const job = await readJob(this.pool, id, group);
-    if (!job) throw new NotFoundException(`There is no job ${id}. One that is done leaves no row.`);
+    if (!job)
+      throw new NotFoundException(`There is no job ${id}. One that has ended is in history.`);
     await this.waits.explain([job]);
     return job;
   }

@@ -2,7 +2,16 @@
 export const OPS_ROUTES = {
   reads: ['overview', 'status', 'group', 'job', 'processes', 'timing'],
   /** Reads that are sent as a POST. */
-  searches: ['search', 'sets', 'sets/jobs', 'sets/ids'],
+  searches: [
+    'search',
+    'sets',
+    'sets/jobs',
+    'sets/ids',
+    'history',
+    'history/links',
+    'history/failures',
+    'history/value',
+  ],
   /** These may take long, and must not be sent twice. */
   actions: [
     'actions/retry',

@@ -1,0 +1,25 @@
+/** What a search shows. All of it is in the address, so that it can be pasted to a colleague. */
+export interface Address {
+  /** What was searched for. */
+  group: string;
+  /** The job whose chain is drawn. */
+  entry?: string;
+  /** The time at which the page of the timeline ends. */
+  before?: string;
+  only?: 'failures';
+}
+
+export function readAddress(group: string): Address {
+  const given = new URLSearchParams(location.hash.slice(1));
+  return {
+    group,
+    entry: given.get('entry') ?? undefined,
+    before: given.get('before') ?? undefined,
+    only: given.get('only') === 'failures' ? 'failures' : undefined,
+  };
+}
+
+export function linkTo(address: Address): string {
+  const given = Object.entries(address).filter(([, value]) => value !== undefined);
+  return `#${new URLSearchParams(given).toString()}`;
+}
