@@ -12,6 +12,7 @@ import { buildContestants, installPeers, startServers } from './harness/set-up.j
 import { bigInbox } from './workloads/big-inbox.js';
 import { drain, drain10x, hotGroup } from './workloads/drain.js';
 import { graphql } from './workloads/graphql.js';
+import { history } from './workloads/history.js';
 import { hotKey } from './workloads/hot-key.js';
 import { latency } from './workloads/latency.js';
 import { manyTypes } from './workloads/many-types.js';
@@ -29,7 +30,7 @@ const FAMILIES = [
   [manyTypes],
   [processStep, sleepingProcesses],
   [hotKey, tenants, limit],
-  [pipeline, bigInbox, graphql, replicas, sample, memory, soak],
+  [pipeline, bigInbox, history, graphql, replicas, sample, memory, soak],
 ].flat();
 const NAMES = FAMILIES.flat().map(({ name }) => name);
 

@@ -2,6 +2,7 @@ import { until } from '../support/until.js';
 import { SERVICES, type Chain, type Service } from './chain.js';
 import { compare, compareInOrder, judgeLog, type Findings } from './checker.js';
 import { SHARING_KEYS } from './fixture/contracts.js';
+import { checkHistory } from './history.js';
 import type { Sent } from './load.js';
 import { entryIn, readTopic } from './logs.js';
 
@@ -45,7 +46,8 @@ export async function drain({ load, query, truncated }: Chain) {
 }
 
 /** The checker's findings for each place where messages end up, and how many Kafka itself lost. */
-export async function check({ load, outside, query, truncated, deployment }: Chain) {
+export async function check(chain: Chain) {
+  const { load, outside, query, truncated, deployment } = chain;
   const applied = (service: Service, stage: string) =>
     query(service, 'SELECT key, n FROM applied WHERE stage = $1 ORDER BY position', [stage]);
   const deadIn = async (service: Service): Promise<string[]> =>
@@ -89,6 +91,7 @@ export async function check({ load, outside, query, truncated, deployment }: Cha
     'job after its call': inOrder(call, await applied('second', 'call')),
     'dead letters of first': compareDead('first'),
     'dead letters of second': compareDead('second'),
+    ...(await checkHistory(chain)),
   };
   return { findings, truncated: truncated.length, lostByKafka: lost.first.size + lost.second.size };
 }

@@ -2,6 +2,7 @@ import { Gps, type GpsMessage, Overdue, type TransportMessage, Transports } from
 import {
   type BatchContext,
   type JobContext,
+  Jobs,
   OnJob,
   RetryLater,
   type Tick,
@@ -9,7 +10,7 @@ import {
 import { OnMessage, OnMessageBatch, TopicBacklog } from '@app/platform/kafka';
 import { Controller } from '@nestjs/common';
 import { Ctx, Payload } from '@nestjs/microservices';
-import { PruneUnmatched } from './telemetry.jobs.js';
+import { Assign, PruneUnmatched } from './telemetry.jobs.js';
 import { TelemetryService } from './telemetry.service.js';
 
 @Controller()
@@ -17,6 +18,7 @@ export class TelemetryHandlers {
   constructor(
     private readonly telemetry: TelemetryService,
     private readonly backlog: TopicBacklog,
+    private readonly jobs: Jobs,
   ) {}
 
   // Devices send garbage that no release will read, and the next point makes up for a lost one.
@@ -28,6 +30,11 @@ export class TelemetryHandlers {
   }
 
   @OnMessage(Transports)
+  async plan(@Payload() transport: TransportMessage, @Ctx() job: JobContext): Promise<void> {
+    await job.transaction((tx) => this.jobs.enqueue(tx, Assign, transport));
+  }
+
+  @OnJob(Assign)
   async assign(@Payload() transport: TransportMessage, @Ctx() job: JobContext): Promise<void> {
     await job.transaction((tx) => this.telemetry.assign(tx, transport));
   }

@@ -25,8 +25,8 @@ const WINDOW_OPENS_EARLY = ms('2h');
 const KEEP_UNMATCHED = ms('7d');
 
 /**
- * Plans are grouped by transport and points by vehicle, so the two run side by side. Each stores
- * itself and looks for the other; without the vehicle's lock, both could look too early.
+ * Plans and points wait in different queues, so the two run side by side. Each stores itself and
+ * looks for the other; without the vehicle's lock, both could look too early.
  */
 @Injectable()
 export class TelemetryService {

@@ -15,14 +15,14 @@ interface Setup {
   faults?: Plan['faults'];
   messages?: number;
   partitions?: number;
-  compression?: string;
+  env?: object;
   [setting: string]: unknown;
 }
 
 export async function forward(
   lab: Lab,
   script: string,
-  { faults, messages = 20_000, compression, ...settings }: Setup,
+  { faults, messages = 20_000, env, ...settings }: Setup,
   openDatabase = () => lab.database(),
 ) {
   const plan = { to: lab.scaled(messages, KEYS), groups: KEYS, faults };
@@ -31,8 +31,8 @@ export async function forward(
   await lab.topics.create([input, output], [], settings.partitions);
   const database = await openDatabase();
   await database.query(createRows(plan.to));
-  const env = { DATABASE_URL: database.url, KAFKA_COMPRESSION: compression };
-  const service = await lab.launch(script, { ...settings, name, input, output }, env);
+  const variables = { DATABASE_URL: database.url, ...env };
+  const service = await lab.launch(script, { ...settings, name, input, output }, variables);
   await service.start();
   await waitFor('the consumer', () => lab.topics.isConsuming(name, input), 100);
 
@@ -92,7 +92,12 @@ export const pipeline: Row[] = [
     name: 'pipeline-gzip',
     unit,
     waybill: batch,
-    baseline: [waybill({ handler: 'forwardBatch', compression: 'none' }, 'waybill, uncompressed')],
+    baseline: [
+      waybill(
+        { handler: 'forwardBatch', env: { KAFKA_COMPRESSION: 'none' } },
+        'waybill, uncompressed',
+      ),
+    ],
   },
   { name: 'pipeline-single', unit, target: 0.75, waybill: single, baseline: stock },
   { name: 'pipeline-shared', unit, target: 1.5, waybill: shared, baseline: stock },

@@ -80,7 +80,7 @@ export function ChainPicture(props: { chain: Chain; linkOf: (id: string) => stri
                 </text>
                 <text x={corner.x + 10} y={corner.y + 33}>
                   <tspan class={OUTCOMES[entry.outcome][0]}>{outcome}</tspan>
-                  {` · ${fit(detail, FITS - outcome.length)}`}
+                  {` · ${fit(detail, FITS - 2 - outcome.length)}`}
                 </text>
               </a>
             </g>

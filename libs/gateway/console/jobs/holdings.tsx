@@ -1,9 +1,9 @@
 import type { GroupReport } from '@app/platform/ops/api';
 import type { JSX } from 'preact';
-import { readHoldings } from '../data/routes.js';
+import { readHoldings, type Holdings as Held } from '../data/routes.js';
 import { useAnswers } from '../data/system.js';
 import { Card, Unanswered } from '../parts/parts.js';
-import { isEmpty, Work } from './work.js';
+import { Work } from './work.js';
 
 /** A card for each service that has pending work, dead letters or a process for the group. */
 export function Holdings({ group }: { group: string }): JSX.Element {
@@ -14,7 +14,7 @@ export function Holdings({ group }: { group: string }): JSX.Element {
       {answers.map(
         ({ service: { name }, known }) =>
           known &&
-          !isEmpty(known.value) && (
+          hasMoreToSay(known.value) && (
             <Card key={name} title={name} note={placeOf(known.value)} drawnFrom={known}>
               <Work service={name} report={known} />
             </Card>
@@ -22,6 +22,11 @@ export function Holdings({ group }: { group: string }): JSX.Element {
       )}
     </>
   );
+}
+
+/** The timeline has all that there is to say of timers that only wait for their time. */
+function hasMoreToSay({ queues, dead, processes, delayed }: Held): boolean {
+  return queues.length + dead.length + processes.length > 0 || delayed.some(({ wait }) => wait);
 }
 
 function placeOf({ origin, owner }: GroupReport): string {
