@@ -1,6 +1,8 @@
 import { execaNode } from 'execa';
+import { randomUUID } from 'node:crypto';
 import { expect, onTestFinished, test } from 'vitest';
-import { graphqlAt } from '../sample/freight.js';
+import { sendRaw } from '../../libs/platform/src/kafka/client/send-raw.js';
+import { graphqlAt, planTransport, pointAt } from '../sample/freight.js';
 import { openBrowser } from '../support/browser.js';
 import { sharedStack } from '@app/cli/testing';
 
@@ -40,6 +42,56 @@ test('what `simulate --faults` breaks shows in the console, while the rest flows
 
   const service = (name: string) => page.getByRole('region', { name, exact: true });
   await service('eta').getByRole('heading', { name: 'Queue routing' }).waitFor();
-  await service('transports').getByText('No job has this key here.').waitFor();
+  await service('Timeline')
+    .getByRole('link', { name: /eta\.refresh retrying/ })
+    .waitFor();
+  expect(problems).toEqual([]);
+});
+
+test('two transports are told apart by their vehicles, and a point is followed to its ETA', async () => {
+  const stack = await sharedStack();
+  const graphql = graphqlAt(stack.graphqlUrl);
+  const { page, problems, close } = await openBrowser();
+  onTestFinished(close);
+  const [sound, faulty] = [randomUUID(), randomUUID()];
+  const ids = [await planTransport(graphql, sound), await planTransport(graphql, faulty)];
+  const send = (key: string, points: object[]) =>
+    sendRaw(
+      stack.env,
+      'gps',
+      points.map((it) => ({ key, value: JSON.stringify(it) })),
+    );
+  const keys = page.getByRole('region', { name: 'Keys and their failures' }).getByRole('listitem');
+
+  // None of its points leads to the transport.
+  await send(
+    faulty,
+    Array.from({ length: 25 }, () => ({ ...pointAt(faulty, 1, 8), lat: '1' })),
+  );
+  await page.goto(`${stack.gatewayUrl}/console#group=${ids[1]}`);
+  await keys
+    .filter({ hasText: faulty })
+    .getByText(/25 refused in telemetry.*lat/)
+    .waitFor();
+
+  await page.goto(`${stack.gatewayUrl}/console#group=${ids[0]}`);
+  await keys.filter({ hasText: sound }).getByText('No failures').waitFor();
+  // A point that came before the plan would follow from the plan.
+  await page.getByRole('link', { name: /telemetry message:transports done/ }).click();
+  await page.getByRole('link', { name: 'telemetry.assign in telemetry: done' }).waitFor();
+  await page.getByRole('link', { name: /eta message:transports done/ }).waitFor();
+  await send(sound, [pointAt(sound, 1, 8)]);
+  await page.getByRole('link', { name: /eta eta\.refresh done/ }).click();
+  const chain = page.getByRole('group', { name: 'Chain' }).getByRole('link');
+  await expect
+    .poll(() => chain.evaluateAll((all) => all.map((it) => it.ariaLabel)))
+    .toEqual([
+      'message:gps in telemetry: done',
+      'publish:positions in telemetry: published',
+      'message:positions in eta: done',
+      'eta.refresh in eta: done',
+      'publish:progress in eta: published',
+      'message:progress in transports: done',
+    ]);
   expect(problems).toEqual([]);
 });

@@ -1,9 +1,11 @@
+import { withContext } from '@app/platform/app';
 import { execaNode } from 'execa';
 import { randomUUID } from 'node:crypto';
 import { mkdtemp, readFile, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { beforeAll, beforeEach, expect, onTestFinished, test } from 'vitest';
+import { sendRaw } from '../../libs/platform/src/kafka/client/send-raw.js';
 import { world } from './fixtures.js';
 import { buildGateway, JWT, startDesk, tokenFor, type Desk } from './workspace.js';
 
@@ -151,8 +153,8 @@ test('erase shows what it would delete and cannot reach, asks, and names a servi
   const { id } = (await dead()).find(({ payload }) => payload.includes('friend'));
 
   const asked = await waybill('erase --group ada-7');
-  expect(asked).toMatchObject(failure(1, 'Delete 3 rows for good?'));
-  expect(asked.stdout).toMatch(/^desk +2 +0 +1 +0 +0$/m);
+  expect(asked).toMatchObject(failure(1, 'Delete 4 rows for good?'));
+  expect(asked.stdout).toMatch(/^desk +2 +0 +1 +0 +0 +1$/m);
   expect(asked.stdout).toMatch(/^stopped +\?/m);
   expect(asked.stdout).toMatch(
     new RegExp(`Kept: 1 refused message [^]*${id}[^]*Messages in Kafka`),
@@ -185,4 +187,39 @@ test("the outbox's type is paused, shown as such, and resumed", async () => {
 
   expect(await json(`resume desk publish:${name}`)).toMatchObject({ changed: true });
   await expect.poll(() => world.handled).toEqual(['p1']);
+});
+
+test("history prints a key's entries with their causes, and names the service that it lacks", async () => {
+  const { dataSource, outbox } = desk.first;
+  const id = await withContext({ 'x-correlation-id': 'call-7' }, () =>
+    dataSource.transaction((tx) => outbox.publish(tx, desk.topic, { key: 'told', n: 1 })),
+  );
+  // Its `ce_id` is no entry's.
+  const headers = { ce_id: randomUUID() };
+  const ended = () => desk.sql("SELECT FROM waybill.history WHERE group_key = 'told'");
+  await expect.poll(ended).toHaveLength(2);
+  await sendRaw(process.env, desk.topic.name, [{ key: 'told', value: '\u001B[2J', headers }]);
+  await expect.poll(ended).toHaveLength(3);
+
+  const common = { service: desk.name, group: 'told', at: expect.any(String) };
+  const entries = [
+    {
+      ...common,
+      id,
+      type: `publish:${desk.topic.name}`,
+      outcome: 'done',
+      attempts: 1,
+      cause: null,
+    },
+    { ...common, type: `message:${desk.topic.name}`, outcome: 'done', attempts: 1, cause: id },
+    { ...common, outcome: 'refused', cause: null },
+  ];
+  expect(await json(`history told --url ${desk.url}`)).toMatchObject(entries);
+  expect(await json(`history --correlation call-7 --url ${desk.url}`)).toMatchObject(
+    entries.slice(0, 2),
+  );
+  const partial = await waybill('history told --limit 1');
+  expect(partial).toMatchObject(failure(3, 'lacks the part of:\nstopped'));
+  expect(partial.stdout).toMatch(/^AT .*\n.* refused .*\n\nThese are the newest 1\./);
+  expect(partial.stdout).not.toContain('\u001B');
 });

@@ -101,7 +101,9 @@ export async function startDesk(env = {}, whenInvalid: 'block' | 'skip' = 'skip'
         [errors],
       ),
     async reset() {
-      await sql('DELETE FROM waybill.job; DELETE FROM waybill.dead_job');
+      await sql(
+        'DELETE FROM waybill.job; DELETE FROM waybill.dead_job; DELETE FROM waybill.history',
+      );
       Object.assign(world, { broken: true, handled: [] });
     },
   };

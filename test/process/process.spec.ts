@@ -99,6 +99,9 @@ test('early messages run after the start, and ahead of those that came after it'
   await app.advance('1h');
   expect(await notes('early')).toEqual(['start', '1', '2', '3', '4', '5']);
   expect(await metric('process_messages_total', 'early')).toBe(2);
+  // Each has one entry, with its message, however often it moved.
+  const entries = await sql(`SELECT message FROM waybill.history WHERE group_key = 'early'`);
+  expect(entries).toEqual(Array(6).fill({ message: expect.any(String) }));
 });
 
 test('that holds also when the start is stuck for longer than they wait', async () => {

@@ -63,7 +63,7 @@ test('by keyboard alone: find a group, skip its job and replay it', async () => 
   await tabTo('Replay');
   await agree();
   await expect.poll(() => world.handled).toEqual([`${group}2`, `${group}1`]);
-  await region('No job has this key').getByText('The key is a different one.').waitFor();
+  await region('desk').waitFor({ state: 'detached' });
 });
 
 test('an invalid message holds its key until a retry can read it', async () => {

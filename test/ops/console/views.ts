@@ -85,7 +85,7 @@ test("a search for a process's id shows its state and timers, and that it has en
     app.get(Processes).start(tx, Loan, 'loan 7', { book: 'Emma' }),
   );
   await open();
-  await page.getByLabel('Find a group').fill('loan 7');
+  await page.getByRole('search').getByRole('searchbox').fill('loan 7');
   await page.keyboard.press('Enter');
   const shown = () => region('Process loan').innerText();
   await expect.poll(shown).toMatch(/running[^]*\{"book":"Emma"\}\s+Timer remind is due in 3 d$/);
