@@ -1,5 +1,5 @@
 import type { JobState, MessageValue } from '@app/platform/ops/api';
-import type { TimelineEntry } from '@app/platform/tooling/history';
+import { isPublished, type TimelineEntry } from '@app/platform/tooling/history';
 import { Fragment, type ComponentChildren, type JSX } from 'preact';
 import { useContext, useState } from 'preact/hooks';
 import { DialogsContext } from '../jobs/actions.js';
@@ -54,13 +54,14 @@ export function EntryDetails({ chain }: { chain: Chain }): JSX.Element {
   );
 }
 
-function describeCause({ cause, among, message }: TimelineEntry, found?: TimelineEntry): string {
+function describeCause(entry: TimelineEntry, found?: TimelineEntry): string {
   const job = found && `${found.type} in ${found.service}`;
-  if (among) return `A batch of ${among} jobs${job ? `, among them ${job}` : ''}`;
+  if (entry.among) return `A batch of ${entry.among} jobs${job ? `, among them ${job}` : ''}`;
   if (job) return job;
-  if (cause)
-    return message ? 'A message whose sender has no entry for it' : 'A job that has no entry';
-  return message && !found ? 'A request, or a message from outside' : 'A request or a schedule';
+  if (entry.message && !isPublished(entry)) return 'A message whose sender has no entry for it';
+  return entry.cause
+    ? 'A job that has no entry'
+    : 'A request, a schedule or other code outside a job';
 }
 
 function SearchLink({ text }: { text: string }): JSX.Element {

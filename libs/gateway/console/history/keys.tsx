@@ -65,7 +65,7 @@ function Key({ report, hasSpan }: { report: KeyReport; hasSpan: boolean }): JSX.
             {/* A vehicle, say, has failures from its other transports too. */}
             {relation !== 'own' &&
               hasSpan &&
-              `, ${during === all ? 'all' : count(during)} of them within this timeline's span`}
+              `, ${during === all ? 'all' : during ? count(during) : 'none'} within this timeline's span`}
             <span class="error muted">
               <Visible text={error} />
             </span>

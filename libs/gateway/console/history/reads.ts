@@ -107,9 +107,9 @@ export async function readKeys(
   const causes = [...own].slice(-IDS_AT_ONCE);
   const links = await round.links({ ids: [...ids], causes, except: entries.at(-1)?.group });
   for (const { id, group, among } of links) {
-    if (relations.has(group)) continue;
+    if (relations.get(group) === 'own') continue;
     if (ids.has(id)) relations.set(group, 'cause');
-    else if (!among) relations.set(group, 'effect');
+    else if (!among && !relations.has(group)) relations.set(group, 'effect');
   }
   const listed = [...relations].slice(0, MOST_KEYS);
   const groups = listed.map(([group]) => group);

@@ -26,7 +26,7 @@ export function Search(): JSX.Element {
         ref={input}
         type="search"
         aria-label="Search"
-        placeholder="Search for a key, a job or a correlation id"
+        placeholder="Key, job id or correlation id"
         maxLength={1024}
         spellcheck={false}
       />

@@ -7,7 +7,13 @@ import { JobTable } from './job-table.js';
 import { Process } from './process.js';
 
 /** What one service still holds for a key. */
-export function Work({ service, report }: { service: string; report: Known<Holdings> }): JSX.Element {
+export function Work({
+  service,
+  report,
+}: {
+  service: string;
+  report: Known<Holdings>;
+}): JSX.Element {
   if (isEmpty(report.value)) {
     return <p class="muted">No job {report.old ? 'had' : 'has'} this key here.</p>;
   }
