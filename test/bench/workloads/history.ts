@@ -10,6 +10,7 @@ import { forward } from './pipeline.js';
 const ENTRIES = 20_000_000;
 const ENTRIES_OF_A_KEY = 1000;
 const KEYS_READ = 100;
+/** A few more than are in use under an even load. */
 const GENERATIONS = [0, 1, 2, 3, 4, 5, 6, 7];
 
 function onAndOff(name: string, target: number, setup: object): Row {

@@ -188,10 +188,10 @@ test('a type can opt out, and so can a service', async () => {
   await first.stop();
 
   const second = await db.start({ controllers, env: { HISTORY_RETENTION: 'off' } });
-  await expect.poll(() => db.count('waybill.history')).toBe(0);
-  await second.enqueue(Step, steps('a', 1));
+  await second.enqueue(Step, steps('b', 1));
   await db.drained();
-  expect(await db.count('waybill.history')).toBe(0);
+  expect(await outcomes(db, 'b')).toEqual([]);
+  await expect.poll(() => db.count('waybill.history')).toBe(0);
 });
 
 const fill = (db, count: number) =>
@@ -201,23 +201,28 @@ const fill = (db, count: number) =>
     FROM generate_series(1, ${count}) AS n, waybill.history_generation WHERE closed_at IS NULL`);
 const forget = (db, bytes = 2e9) => db.sql(`SELECT waybill.history_forget('7 days', ${bytes})`);
 
-test('what is past the retention goes a table at a time, and nothing younger does', async () => {
+const PAST = `
+  UPDATE waybill.history_generation
+  SET opened_at = opened_at - interval '28 hours', closed_at = closed_at - interval '28 hours'`;
+
+test('what is past the retention goes a table at a time, and nothing younger does, even in a burst', async () => {
   const db = await testDatabase();
-  const passDay = () =>
-    db.sql(`
-      UPDATE waybill.history SET at = at - interval '1 day';
-      UPDATE waybill.history_generation
-      SET opened_at = opened_at - interval '1 day', closed_at = closed_at - interval '1 day'`);
 
-  for (let day = 1; day <= 20; day++) {
+  for (let sixth = 1; sixth <= 20; sixth++) {
     await fill(db, 1);
-    await passDay();
+    await db.sql(PAST);
     await forget(db);
-    expect(await db.count('waybill.history'), `day ${day}`).toBe(Math.min(day, 7));
+    expect(await db.count('waybill.history'), `after ${sixth}`).toBe(Math.min(sixth, 6));
   }
-  for (let day = 0; day < 7; day++) await passDay();
-  await forget(db);
+  for (let round = 0; round < 4; round++) {
+    await fill(db, 7000);
+    await forget(db, 7_000_000);
+  }
+  expect(await db.count('waybill.history')).toBe(28_006);
+  expect(await db.count('waybill.history_generation WHERE opened_at IS NOT NULL')).toBe(11);
 
+  for (let sixth = 0; sixth < 6; sixth++) await db.sql(PAST);
+  await forget(db);
   const [{ bytes }] = await db.sql(
     "SELECT sum(pg_relation_size(relid))::int AS bytes FROM pg_partition_tree('waybill.history')",
   );
@@ -250,7 +255,8 @@ test('a job goes on ending while a backup keeps history from being forgotten', a
   await backup.query('BEGIN; LOCK waybill.history IN ACCESS SHARE MODE');
   await enqueue(Step, steps('a', 1));
 
-  const forgetting = db.sql("SELECT waybill.history_forget('0', 1)");
+  await forget(db, 1);
+  const forgetting = forget(db, 1);
   open();
   await forgetting;
   await db.drained();

@@ -2,7 +2,7 @@
 import { withContext } from '@app/platform/app';
 import { joinPages } from '@app/platform/tooling/history';
 import { expect, test } from 'vitest';
-import { testDatabase } from '../jobs/support.js';
+import { hang, on, startService, stepJob, steps, testDatabase } from '../jobs/support.js';
 import {
   outsider,
   recorder,
@@ -99,4 +99,16 @@ test('refusals are counted for the group that they name, and values are read unt
   // A dead letter is still found when its entry has been forgotten.
   await reader.dataSource.query('DELETE FROM waybill.history');
   expect((await page(reader, entries[1].id)).entries).toMatchObject([{ outcome: 'refused' }]);
+  expect(await ask(reader, 'history/failures', { groups: ['a '] })).toMatchObject([{ count: 2 }]);
+});
+
+test("a blocked job is listed however many wait in its key's other queues", async () => {
+  const [Slow, Stuck] = [stepJob({}, 'slow', 'a'), stepJob({ attempts: 1 }, 'stuck', 'b')];
+  const instance = await startService([on(Slow, hang), on(Stuck, () => Promise.reject('No'))]);
+  await instance.enqueue(Slow, steps('key', 150));
+  await instance.enqueue(Stuck, steps('key', 1));
+
+  await expect
+    .poll(() => page(instance, 'key', { failuresOnly: true }))
+    .toMatchObject({ entries: [{ type: 'stuck', outcome: 'blocked' }] });
 });

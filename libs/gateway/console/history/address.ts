@@ -11,10 +11,11 @@ export interface Address {
 
 export function readAddress(group: string): Address {
   const given = new URLSearchParams(location.hash.slice(1));
+  // An address may have been cut short on its way.
   return {
     group,
-    entry: given.get('entry') ?? undefined,
-    before: given.get('before') ?? undefined,
+    entry: given.get('entry')?.match(/^[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}$/)?.[0],
+    before: given.get('before')?.match(/^\d{4}-\d\d-\d\dT[\d:.]+Z$/)?.[0],
     only: given.get('only') === 'failures' ? 'failures' : undefined,
   };
 }

@@ -4,9 +4,13 @@ import type { MigrationInterface, QueryRunner } from 'typeorm';
  * History is a ring of generations, like the inbox. Entries go to the open one, and the oldest is
  * emptied whole. Nothing is unique across them, so a writer takes no lock against a rotation: at
  * worst its entry lands in the generation that has just been closed.
+ *
+ * A generation is closed at a sixth of the retention or of the size. The ring has room for six of
+ * each kind, so a burst pushes out nothing that is within both limits.
  */
-const GENERATIONS = [0, 1, 2, 3, 4, 5, 6, 7];
-const RING = GENERATIONS.length;
+const SHARES = 6;
+const RING = 2 * SHARES;
+const GENERATIONS = Array.from({ length: RING }, (_, n) => n);
 
 // A job carries these from its insert, so that ending it copies columns and parses nothing.
 const PROVENANCE = `
@@ -82,7 +86,8 @@ const FORGET = `
   SECURITY DEFINER SET search_path = pg_catalog, pg_temp SET lock_timeout = '1500ms' AS $$
   DECLARE
     caller name := coalesce(nullif(current_setting('role'), 'none'), session_user);
-    open_one smallint;
+    open_one waybill.history_generation;
+    next_one smallint;
     it waybill.history_generation;
   BEGIN
     IF NOT has_table_privilege(caller, 'waybill.history', 'DELETE') THEN
@@ -90,26 +95,31 @@ const FORGET = `
     END IF;
     IF NOT pg_try_advisory_xact_lock(hashtext('waybill history')) THEN RETURN; END IF;
 
-    SELECT * INTO STRICT it FROM waybill.history_generation WHERE closed_at IS NULL;
-    open_one := it.generation;
-    IF it.opened_at <= now() - keep / ${RING - 1} OR ${sizeOf('open_one')} >= most / ${RING} THEN
-      open_one := (open_one + 1) % ${RING};
-      ${empty('open_one')};
+    -- Before the rotation, since writers see the open generation as such until that commits.
+    SELECT * INTO STRICT open_one FROM waybill.history_generation WHERE closed_at IS NULL;
+    BEGIN
+      FOR it IN SELECT * FROM waybill.history_generation
+        WHERE opened_at IS NOT NULL AND closed_at IS NOT NULL
+        ORDER BY (generation - open_one.generation + ${RING}) % ${RING}
+      LOOP
+        EXIT WHEN it.closed_at > now() - keep
+          AND (SELECT sum(${sizeOf('generation')}) FROM waybill.history_generation) <= most;
+        ${empty('it.generation')};
+        UPDATE waybill.history_generation SET opened_at = NULL WHERE generation = it.generation;
+      END LOOP;
+    EXCEPTION WHEN lock_not_available THEN NULL;
+    END;
+
+    IF open_one.opened_at > now() - keep / ${SHARES}
+      AND ${sizeOf('open_one.generation')} < most / ${SHARES} THEN RETURN; END IF;
+    BEGIN
+      next_one := (open_one.generation + 1) % ${RING};
+      ${empty('next_one')};
       UPDATE waybill.history_generation SET closed_at = clock_timestamp() WHERE closed_at IS NULL;
       UPDATE waybill.history_generation SET opened_at = clock_timestamp(), closed_at = NULL
-      WHERE generation = open_one;
-    END IF;
-
-    FOR it IN SELECT * FROM waybill.history_generation
-      WHERE opened_at IS NOT NULL AND closed_at IS NOT NULL
-      ORDER BY (generation - open_one + ${RING}) % ${RING}
-    LOOP
-      EXIT WHEN it.closed_at > clock_timestamp() - keep
-        AND (SELECT sum(${sizeOf('generation')}) FROM waybill.history_generation) <= most;
-      ${empty('it.generation')};
-      UPDATE waybill.history_generation SET opened_at = NULL WHERE generation = it.generation;
-    END LOOP;
-  EXCEPTION WHEN lock_not_available THEN NULL;
+      WHERE generation = next_one;
+    EXCEPTION WHEN lock_not_available THEN NULL;
+    END;
   END $$`;
 
 export class CreateHistory1798900000000 implements MigrationInterface {

@@ -4,7 +4,7 @@ import { ServiceDataSource } from '../../database/database.js';
 import { connectionOf, type Connection } from '../../database/internals/connection.js';
 import { runnerOf } from '../../database/internals/join-transactions.js';
 import { Level } from '../../execution/level.js';
-import type { Hint } from '../job.js';
+import type { Hint, Job } from '../job.js';
 import { changeTimers } from '../sql/change-timers.js';
 import { insertJobs, inStatements, type PendingJob } from '../sql/insert-jobs.js';
 import type { TimerChange } from '../timers.js';
@@ -70,6 +70,14 @@ export class TransactionBuffers implements EntitySubscriberInterface {
       buffer.altered = buffer.altered.concat(await changeTimers(runner.manager, timers));
     }
     return buffer.jobs;
+  }
+
+  /** Those of `jobs` that the transaction has stored again, to wait elsewhere under the same id. */
+  movedAmong(runner: QueryRunner, jobs: Job[]): Job[] {
+    const { jobs: added = [], timers = [] } = this.open.get(runner) ?? {};
+    const all = timers.length > 0 ? [...added, ...timers.flatMap(({ job }) => job ?? [])] : added;
+    const waiting = all.filter((job) => job.waited);
+    return waiting.length > 0 ? jobs.filter(({ id }) => waiting.some((it) => it.id === id)) : [];
   }
 
   /** Lets other instances hear of the jobs with the connection's COMMIT, and not only after it. */

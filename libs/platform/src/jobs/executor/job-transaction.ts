@@ -107,7 +107,7 @@ export class JobTransaction {
 
     // 4. Commit, or let a waiting job in. The last one in commits for all.
     this.state = 'committing';
-    shared.add(this.jobs, enqueued);
+    shared.add(this.jobs, enqueued, buffers.movedAmong(runner, this.jobs));
     if (!this.shares || !shared.takeGuest()) this.commit(shared);
     await shared.ended;
 
@@ -136,7 +136,7 @@ export class JobTransaction {
   private commit(shared: SharedCommit): void {
     if (shared.isOver) return;
     insertJobs(shared.connection, shared.enqueued);
-    finishAll(shared.connection, shared.jobs, shared.enqueued);
+    finishAll(shared.connection, shared.jobs, shared.moved);
     shared.endWith(shared.hostQuery('COMMIT', COMMITS));
   }
 

@@ -29,6 +29,8 @@ export class SharedCommit {
   readonly ended: Promise<void>;
   readonly jobs: Job[] = [];
   readonly enqueued: PendingJob[] = [];
+  /** Those of `jobs` that go on elsewhere. */
+  readonly moved: Job[] = [];
   hasGuests = false;
   isOver = false;
   /** That of the latest guest. */
@@ -61,10 +63,11 @@ export class SharedCommit {
   }
 
   /** Takes a job whose work is done. */
-  add(jobs: Job[], enqueued: PendingJob[]): void {
+  add(jobs: Job[], enqueued: PendingJob[], moved: Job[]): void {
     if (this.isOver) throw new Error('The transaction has already ended');
     for (const job of jobs) this.jobs.push(job);
     for (const job of enqueued) this.enqueued.push(job);
+    for (const job of moved) this.moved.push(job);
   }
 
   /** Lets the next job in, if one is waiting and there is room. It never waits for company. */

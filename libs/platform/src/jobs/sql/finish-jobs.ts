@@ -1,7 +1,7 @@
 import { plainArray } from '../../database/arrays.js';
 import type { Connection } from '../../database/internals/connection.js';
 import type { StatementPool } from '../../database/statement-pool.js';
-import type { Job, NewJob, Provenance } from '../job.js';
+import type { Job, Provenance } from '../job.js';
 import { FENCED_JOB_KEYS, fencedKeyColumns, sparseColumn } from './columns.js';
 
 const FINISH = {
@@ -60,15 +60,17 @@ async function finishOne(pool: StatementPool, job: Job): Promise<boolean> {
 }
 
 /**
- * Ends jobs on the way to the COMMIT of a handler's transaction, or else fails it. One that is
- * among the `enqueued` has only moved, so history waits for its real end.
+ * Ends jobs on the way to the COMMIT of a handler's transaction, or else fails it. History waits
+ * for the real end of those that have only `moved`.
  */
-export function finishAll(connection: Connection, jobs: Job[], enqueued: NewJob[]): void {
-  const waiting = new Set(enqueued.filter((job) => job.waited).map((job) => job.id));
-  const moved = jobs.filter((job) => waiting.has(job.id)).map((job) => job.seq);
+export function finishAll(connection: Connection, jobs: Job[], moved: Job[]): void {
   if (jobs.length === 1 && moved.length === 0) {
     connection.defer(FINISH_ONE, fencedKey(jobs[0] as Job));
-  } else connection.defer(FINISH_ALL, [...fencedKeyColumns(jobs), plainArray(moved)]);
+  } else
+    connection.defer(FINISH_ALL, [
+      ...fencedKeyColumns(jobs),
+      plainArray(moved.map((job) => job.seq)),
+    ]);
 }
 
 function fencedKey({ origin, queue, group, seq, epoch }: Job): string[] {

@@ -15,6 +15,6 @@ export function historyExpiry(pool: StatementPool, settings: JobSettings): Loop 
   const { HISTORY_RETENTION: keepMs, HISTORY_SIZE_LIMIT: bytes } = settings;
   return new Loop('History', async () => {
     await pool.run(FORGET, [keepMs, bytes]);
-    return Math.min(PAUSE_MS, keepMs / 10 || PAUSE_MS);
+    return Math.min(PAUSE_MS, keepMs / 12 || PAUSE_MS);
   });
 }

@@ -36,8 +36,8 @@ export interface Lineage {
  * keeps no trace of a topic that was deleted, perhaps while no instance was running.
  */
 export class TopicIds {
-  /** By topic, the id that this instance has last met. */
-  readonly latest = new Map<string, string>();
+  /** By topic, the id that this instance has last met. Some brokers give none. */
+  readonly latest = new Map<string, string | undefined>();
 
   private readonly logger = new Logger('Inbox');
   private readonly known = new Map<string, Lineage>();
@@ -49,8 +49,8 @@ export class TopicIds {
 
   /** Records an id, and reports it once if it replaces another. */
   async record(topic: string, id: string | undefined): Promise<Lineage> {
-    if (id === undefined) return { epochsAfter: Infinity };
     this.latest.set(topic, id);
+    if (id === undefined) return { epochsAfter: Infinity };
     const key = `${topic} ${id}`;
     // A row that another instance inserts meanwhile is in neither half of the first answer.
     while (!this.known.has(key)) {

@@ -1,5 +1,5 @@
 import type { Entry, MessagePlace } from '../api/history.js';
-import { JOB_IN_GROUP, IN_GROUP } from '../sql/in-group.js';
+import { IN_GROUP, QUEUES_OF_ORIGIN } from '../sql/in-group.js';
 import { MOST_READ } from '../sql/job-views.js';
 import { JOB_STATE } from '../sql/states.js';
 
@@ -32,11 +32,19 @@ const unrecorded = (letters: string, keepMs: string): string => `
   SELECT * FROM (${letters}) AS letter
   WHERE NOT EXISTS (SELECT FROM (${ended(keepMs)}) AS entry WHERE entry.id = letter.id OFFSET 0)`;
 
-/** The first `limit` jobs in each table of the group whose origin is $1 and whose key is $2. */
+/** The first `limit` jobs in each queue and table of the group whose origin is $1 and whose key is $2. */
 export const storedInGroup = (limit: number, keepMs: string): string => `
-  (${QUEUED} WHERE ${JOB_IN_GROUP} ORDER BY queue, seq LIMIT ${limit})
+  SELECT job.* FROM unnest(${QUEUES_OF_ORIGIN}) AS name,
+    LATERAL (${QUEUED} WHERE ${IN_GROUP} AND queue = name ORDER BY seq LIMIT ${limit}) AS job
   UNION ALL (${DELAYED} WHERE ${IN_GROUP} ORDER BY queue, due_at LIMIT ${limit})
   UNION ALL (${unrecorded(`${DEAD} WHERE ${IN_GROUP} ORDER BY seq DESC LIMIT ${limit}`, keepMs)})`;
+
+/** The newest dead letters that have no entry, of the group of the row `it`. */
+export const unrecordedOfIt = (keepMs: string): string =>
+  unrecorded(
+    `${DEAD} WHERE (origin, group_key) = (it.origin, it.wanted) ORDER BY seq DESC LIMIT ${MOST_READ}`,
+    keepMs,
+  );
 
 export const SOME_FAILING = `${QUEUED} WHERE error IS NOT NULL ORDER BY run_at DESC LIMIT ${MOST_READ}`;
 

@@ -16,6 +16,7 @@ import {
   storedInGroup,
   storedWith,
   toEntry,
+  unrecordedOfIt,
   type Row,
 } from './entries.js';
 
@@ -75,9 +76,10 @@ const FAILURES = `
   SELECT group_key AS "group", outcome, count(*)::int, (array_agg(error ORDER BY at DESC))[1] AS error,
     count(*) FILTER (WHERE at BETWEEN $3::timestamptz AND $4::timestamptz)::int AS during
   FROM (
-    SELECT entry.* FROM unnest($1::text[]) AS wanted, LATERAL (
-      ${ended('$2')} AND ${entriesWith('group_key', 'wanted')} AND ${HAS_FAILED}
-      ORDER BY at DESC LIMIT ${MOST_READ}
+    SELECT entry.* FROM unnest($1::text[], $5::smallint[]) AS it (wanted, origin), LATERAL (
+      (${ended('$2')} AND ${entriesWith('group_key', 'wanted')} AND ${HAS_FAILED}
+        ORDER BY at DESC LIMIT ${MOST_READ})
+      UNION ALL ${unrecordedOfIt('$2')}
     ) AS entry
     UNION ALL SELECT * FROM (${SOME_FAILING}) AS job WHERE group_key = ANY ($1)
   ) AS failed GROUP BY 1, 2 ORDER BY 1, 3 DESC`;
@@ -114,7 +116,9 @@ export class HistoryReader {
   }
 
   failures({ groups, span }: api.FailureCountRequest): Promise<api.FailureCount[]> {
-    const values = [[...new Set(groups)], this.keepMs, span?.[0], span?.[1]];
+    const keys = [...new Set(groups)];
+    const origins = keys.map((key) => groupRef(DEFAULT_QUEUE, key).origin);
+    const values = [keys, this.keepMs, span?.[0], span?.[1], origins];
     return this.pool.run({ text: FAILURES }, values);
   }
 

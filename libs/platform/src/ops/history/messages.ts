@@ -37,7 +37,11 @@ export class Messages {
 
   /** From the copy of the offsets in Postgres, so that it answers while Kafka does not. */
   async reads(): Promise<EntryPage['reads']> {
-    const subscriptions = [...this.inbox.subscriptions.values()];
+    const { latest } = this.inbox.topicIds;
+    // No copy is kept for a topic that has no id, so nothing can be said of it.
+    const subscriptions = [...this.inbox.subscriptions.values()].filter(
+      ({ name }) => !latest.has(name) || latest.get(name),
+    );
     type Row = { topic: string; topicId: string; places: Record<string, Place> };
     const rows = await this.pool.run<Row>({ text: PLACES }, [
       subscriptions.map(({ name }) => name),
@@ -45,8 +49,8 @@ export class Messages {
     ]);
     return Object.fromEntries(
       subscriptions.map(({ name }) => {
-        const latest = this.inbox.topicIds.latest.get(name);
-        const row = rows.find((it) => it.topic === name && (!latest || it.topicId === latest));
+        const id = latest.get(name);
+        const row = rows.find((it) => it.topic === name && (!id || it.topicId === id));
         const places = Object.entries(row?.places ?? {});
         return [name, Object.fromEntries(places.map(([n, { offset }]) => [n, offset]))];
       }),

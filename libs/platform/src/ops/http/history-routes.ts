@@ -10,7 +10,7 @@ import { parse } from './requests.js';
 const group = z
   .string()
   .refine((it) => it !== '' && !it.includes('\0'), "expected an entry's group");
-const time = z.iso.datetime();
+const time = z.iso.datetime().refine((it) => !it.startsWith('0000'), 'expected a year above 0');
 const ids = z.array(z.guid()).max(1000).optional();
 
 const Page = z.strictObject({
