@@ -20,7 +20,7 @@ import { LIMITS, limitExceeded } from '../limits/limits.js';
 import { formatErrors, formatResult, Operations } from './operations.js';
 import type { OperationContext } from './subgraph-client.js';
 
-/** A service whose database is down answers with the last of these. */
+/** The last of these may be a timeout, or an outage of something that the service calls. */
 const PASSING_FAILURES = new Set<unknown>([
   'SERVICE_UNAVAILABLE',
   'SERVICE_TIMEOUT',

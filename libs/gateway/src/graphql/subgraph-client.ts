@@ -1,5 +1,10 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { MAX_COST_HEADER, parseExactly, stringifyExactly } from '@app/platform/graphql/server';
+import {
+  isDatabaseOutage,
+  MAX_COST_HEADER,
+  parseExactly,
+  stringifyExactly,
+} from '@app/platform/graphql/server';
 import type { ExecutionRequest, Executor } from '@graphql-tools/utils';
 import { Injectable } from '@nestjs/common';
 import {
@@ -51,6 +56,7 @@ export class SubgraphClient {
   }
 
   private async execute(service: string, request: Request): Promise<ExecutionResult> {
+    const isMutation = request.operationType === OperationTypeNode.MUTATION;
     try {
       const { body } = await this.instances.send(service, {
         method: 'POST',
@@ -67,12 +73,13 @@ export class SubgraphClient {
       });
       const result = parseExactly(body) as FormattedExecutionResult;
       if (!result.data && !result.errors?.length) throw new Error('Not a GraphQL result');
-      return revive(result);
+      return revive(result, service, isMutation);
     } catch (error) {
       // What is not a result comes from a proxy that could not reach the service.
-      const unknown = request.operationType === OperationTypeNode.MUTATION;
       return failure(
-        error instanceof ServiceError ? error : new ServiceError(service, 'unavailable', unknown),
+        error instanceof ServiceError
+          ? error
+          : new ServiceError(service, 'unavailable', isMutation),
       );
     }
   }
@@ -86,7 +93,7 @@ export class SubgraphClient {
       for (const instance of this.instances.candidates(service)) {
         const isResumed = request.context?.hasBegun ?? false;
         const events = subscribeAt(instance, payloadOf(request), client, signal, isResumed);
-        const outcome = yield* repeatWhile(events, request.context?.hasGaps);
+        const outcome = yield* repeatWhile(service, events, request.context?.hasGaps);
         if (outcome === 'ended') return;
         if (outcome === 'dropped') deadline = Date.now() + this.settings.SERVICE_TIMEOUT;
       }
@@ -101,6 +108,7 @@ export class SubgraphClient {
  * for each repeat, so their fields come back after an outage though nothing has changed.
  */
 async function* repeatWhile<Outcome>(
+  service: string,
   events: AsyncGenerator<FormattedExecutionResult, Outcome>,
   hasGaps?: () => boolean,
 ): AsyncGenerator<ExecutionResult, Outcome> {
@@ -109,7 +117,7 @@ async function* repeatWhile<Outcome>(
     let next: ReturnType<typeof events.next> | undefined;
     do {
       // A copy, because stitching writes the other services' fields into the event.
-      yield revive(structuredClone(step.value));
+      yield revive(structuredClone(step.value), service);
       next ??= events.next();
     } while (hasGaps?.() && !(await Promise.race([next, sleep(REPEAT_DELAY_MS)])));
     step = await next;
@@ -121,12 +129,20 @@ function payloadOf({ document, variables, operationName }: Request): object {
   return { query: print(document), variables, operationName };
 }
 
-function revive({ data, errors }: FormattedExecutionResult): ExecutionResult {
+function revive(
+  { data, errors }: FormattedExecutionResult,
+  service: string,
+  isMutation = false,
+): ExecutionResult {
   return {
     data,
-    errors: errors?.map(
-      ({ message, path, extensions }) => new GraphQLError(message, { path, extensions }),
-    ),
+    errors: errors?.map((error) => {
+      // A mutation's connection may have broken after Postgres had the COMMIT.
+      const { message, extensions } = isDatabaseOutage(error)
+        ? new ServiceError(service, 'database', isMutation)
+        : error;
+      return new GraphQLError(message, { path: error.path, extensions });
+    }),
   };
 }
 

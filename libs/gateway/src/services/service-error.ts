@@ -1,15 +1,21 @@
 import { ApiError } from '@app/platform/graphql/server';
 
-/** No instance answered. The message names the service and no address, so clients may see it. */
+const FAILURES = {
+  unavailable: ['SERVICE_UNAVAILABLE', 'is unavailable'],
+  timeout: ['SERVICE_TIMEOUT', 'did not answer in time'],
+  database: ['SERVICE_UNAVAILABLE', 'cannot use its database'],
+} as const;
+
+/** A service could not serve. The message names it and no address, so clients may see it. */
 export class ServiceError extends ApiError {
   constructor(
     service: string,
-    readonly reason: 'unavailable' | 'timeout',
+    readonly reason: keyof typeof FAILURES,
     outcomeUnknown = false,
   ) {
-    const problem = reason === 'timeout' ? 'did not answer in time' : 'is unavailable';
+    const [code, problem] = FAILURES[reason];
     const outcome = outcomeUnknown ? '; the request may have been carried out' : '';
-    super(`SERVICE_${reason.toUpperCase()}`, `The ${service} service ${problem}${outcome}`, {
+    super(code, `The ${service} service ${problem}${outcome}`, {
       service,
       ...(outcomeUnknown && { outcomeUnknown }),
     });

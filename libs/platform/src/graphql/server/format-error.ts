@@ -1,9 +1,16 @@
 import { HttpException, HttpStatus, Logger } from '@nestjs/common';
 import { GraphQLError, type GraphQLFormattedError } from 'graphql';
+import { faultOf } from '../../database/faults.js';
 import { ApiError } from '../api-error.js';
 import { describeRefusal } from './refusals.js';
 
 const INTERNAL = 'INTERNAL_SERVER_ERROR';
+
+/** The gateway knows it by its `reason`, and adds the service's name. */
+const DATABASE_OUTAGE = {
+  message: 'The service cannot use its database',
+  extensions: { code: 'SERVICE_UNAVAILABLE', reason: 'database' },
+};
 
 /** Where GraphQL has a usual code. Any other status below 500 goes by its name in `HttpStatus`. */
 const CODES_BY_STATUS: Record<number, string | undefined> = {
@@ -34,7 +41,13 @@ export function formatError(
     logger.error(`${formatted.path?.join('.') ?? 'request'} failed: ${cause.message}`, cause.stack);
   }
   const { locations, path } = formatted;
+  if (faultOf(cause) === 'outage') return { ...DATABASE_OUTAGE, locations, path };
   return { message: 'Internal server error', locations, path, extensions: { code: INTERNAL } };
+}
+
+export function isDatabaseOutage({ extensions }: GraphQLFormattedError): boolean {
+  const { code, reason } = DATABASE_OUTAGE.extensions;
+  return extensions?.code === code && extensions.reason === reason;
 }
 
 /** Undefined for an exception whose message is not written for the client. */

@@ -15,6 +15,6 @@ export {
 } from './admit-sockets.js';
 export { parseDatesStrictly } from './date-time.js';
 export { checkNumbers, exactLiterals } from './exact-numbers.js';
-export { formatError } from './format-error.js';
+export { formatError, isDatabaseOutage } from './format-error.js';
 export { MAX_COST_HEADER } from './max-cost.js';
 export { RESUMED_HEADER } from './resumed.js';
