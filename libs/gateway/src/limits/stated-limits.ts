@@ -6,6 +6,7 @@ import {
   type GraphQLInputField,
   type GraphQLSchema,
   isInputObjectType,
+  Kind,
   TypeInfo,
   valueFromASTUntyped,
   visit,
@@ -50,17 +51,33 @@ export function overStatedLimit(
     }
   }
 
+  const values = { ...defaultsOf(document), ...variables };
   const types = new TypeInfo(schema);
   visit(
     document,
     visitWithTypeInfo(types, {
-      Argument({ name, value }) {
-        const argument = types.getArgument();
-        if (argument) check(valueFromASTUntyped(value, variables), argument, [name.value]);
+      Field(field) {
+        for (const argument of types.getFieldDef()?.args ?? []) {
+          const given = field.arguments?.find(({ name }) => name.value === argument.name);
+          const value = given && valueFromASTUntyped(given.value, values);
+          check(value ?? argument.defaultValue, argument, [argument.name]);
+        }
       },
     }),
   );
   return found;
+}
+
+/** Not `getVariableValues`, since the document need not be valid. */
+function defaultsOf({ definitions }: DocumentNode): Record<string, unknown> {
+  return Object.fromEntries(
+    definitions
+      .flatMap((it) => (it.kind === Kind.OPERATION_DEFINITION && it.variableDefinitions) || [])
+      .map(({ variable, defaultValue }) => [
+        variable.name.value,
+        defaultValue && valueFromASTUntyped(defaultValue),
+      ]),
+  );
 }
 
 function tooMany(field: string, size: number, max: number): GraphQLError {
