@@ -30,6 +30,15 @@ export const REFUSALS = [
     'query ($n: Int) { transports(first: $n) { nodes { positions { lat } } } }',
     { n: 900 },
   ],
+  [/^first: At most 100 /, 'query ($n: Int = 2000) { transports(first: $n) { nodes { id } } }', {}],
+  [
+    /^input.stops: At most 100 /,
+    `mutation ($stops: [StopInput!] = [${'{}'.repeat(1001)}]) {
+      planTransport(input: { reference: "A", vehicleId: "a", stops: $stops }) { id }
+    }`,
+    {},
+  ],
   [/cost limit/, '{ transports(first: 100) { nodes { positions(last: 1000) { lat } } } }', {}],
   [/^id: .*transportByReference/, 'mutation { cancelTransport(id: "ORDER-1") { id } }', {}],
+  [/^id: .*transportByReference/, '{ transport(id: "ORDER-1") { stops { eta } } }', {}],
 ] as const;

@@ -4,7 +4,7 @@ import { existsSync } from 'node:fs';
 import { writeFile } from 'node:fs/promises';
 import { delimiter, join, resolve } from 'node:path';
 import { expect, it, vi } from 'vitest';
-import { $, generateShop, parent, root } from './shop.js';
+import { $, generateShop, parent, read, root, waybill } from './shop.js';
 import { shell, SLOW } from './workspace.js';
 
 vi.setConfig({ testTimeout: SLOW, hookTimeout: SLOW });
@@ -30,6 +30,15 @@ it('has generated code that the linter accepts', async () => {
   })`node_modules/.bin/oxlint --type-aware --deny-warnings apps libs/contracts`;
   const { exitCode, all } = await lint;
   expect(exitCode, all).toBe(0);
+});
+
+it('is warned of a root field that cannot be null', async () => {
+  const path = 'apps/orders/src/orders.resolver.ts';
+  const resolver = await read(path);
+  await writeFile(join(root, path), resolver.replace(/(Connection, \{\s+)nullable: true,/, '$1'));
+  await waybill('schema');
+
+  expect(await waybill('schema --check')).toMatch(/cannot be null.*\n  Query.ordersItems\n\S/);
 });
 
 it('has the shared lint rules', async () => {

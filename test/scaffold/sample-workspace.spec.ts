@@ -6,6 +6,7 @@ import { join } from 'node:path';
 import { expect, it, onTestFinished, vi } from 'vitest';
 import { compose } from '../../libs/gateway/src/graphql/compose.js';
 import { plan } from '../../libs/cli/src/generate/generators.js';
+import { nonNullRootFields } from '../../libs/cli/src/schema/root-fields.js';
 import { readFiles, writeFiles } from '../../tools/shared/files.mjs';
 import { workspaceFiles } from '../../tools/new/workspace.mjs';
 import { readServices, schemaPath } from '../../libs/cli/src/workspace/services.js';
@@ -44,6 +45,9 @@ it("takes one more service, whose API composes with the sample's", async () => {
     schema: changes.read(schemaPath(name)),
   }));
   expect(compose(subgraphs)).toContain('createOrderDeskItem');
+  expect(nonNullRootFields(subgraphs.map(({ schema }) => schema))).toEqual([]);
+  const resolver = changes.read('apps/order-desk/src/order-desk.resolver.ts');
+  expect(resolver).toMatch(/Needs the scope `order-desk:write`[^@]+@Scopes\('order-desk:write'\)/);
 });
 
 it.each([

@@ -14,6 +14,7 @@ export class TelemetryResolver {
   constructor(private readonly telemetry: TelemetryService) {}
 
   @Mutation(() => Int, {
+    nullable: true,
     description:
       'Accepts points, all or none, and returns how many. They show a moment later. Needs the scope `positions:write`.',
   })

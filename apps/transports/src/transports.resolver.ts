@@ -53,7 +53,7 @@ export class TransportsResolver {
   @Query(() => Transport, {
     nullable: true,
     description:
-      'The transport with this id, or null. A reference finds nothing here: use `transportByReference`.',
+      'The transport with this id, or null. For a reference, use `transportByReference`.',
   })
   @Lookahead('id', {
     stops: stopsOfTransport,
@@ -62,7 +62,7 @@ export class TransportsResolver {
     'stops.eta': visitsOfTransport,
   })
   transport(
-    @Args('id', ID_ARGUMENT) id: string,
+    @Args('id', ID_ARGUMENT, validId) id: string,
     @Context() context: RequestContext,
   ): Promise<Transport | null> {
     return transportById.load(context, id);
@@ -80,7 +80,10 @@ export class TransportsResolver {
     return transportById.load(context, transportIdOf(reference));
   }
 
-  @Query(() => TransportConnection, { description: 'A page of transports, the newest first.' })
+  @Query(() => TransportConnection, {
+    nullable: true,
+    description: 'A page of transports, the newest first.',
+  })
   transports(
     @Args() page: PageArgs,
     @Args('status', {
@@ -100,6 +103,7 @@ export class TransportsResolver {
   }
 
   @Mutation(() => Transport, {
+    nullable: true,
     description:
       'Plans a transport. Repeating a plan returns the same one. A reference that has another plan, or a busy vehicle, is a `CONFLICT`. Needs the scope `transports:write`.',
   })
@@ -112,6 +116,7 @@ export class TransportsResolver {
   }
 
   @Mutation(() => Transport, {
+    nullable: true,
     description:
       'Cancels a transport and frees its vehicle. It can be repeated. A completed transport is a `CONFLICT`. Needs the scope `transports:write`.',
   })

@@ -9,9 +9,9 @@ export function registerSchema(program: Command): void {
 }
 
 async function schema({ check }: { check?: boolean }): Promise<void> {
-  const { checkSchemas, warnOfMissingDescriptions, writeSchemas } = await import('./schemas.js');
+  const { checkSchemas, printWarnings, writeSchemas } = await import('./schemas.js');
   if (check) await checkSchemas();
   else for (const name of await writeSchemas()) console.log(`Updated the schema of ${name}.`);
-  warnOfMissingDescriptions();
+  printWarnings();
   console.log('The schemas match the code and compose.');
 }

@@ -8,6 +8,7 @@ import { readIfPresent } from '../workspace/files.js';
 import { runOnServices } from '../workspace/run-on-services.js';
 import { readServices, schemaPath } from '../workspace/services.js';
 import { differOnlyInPaging, undescribed } from './descriptions.js';
+import { nonNullRootFields } from './root-fields.js';
 
 /** Rewrites the schema files that differ from the code, and returns their services' names. */
 export async function writeSchemas(names = serviceNames(), run = runOnServices): Promise<string[]> {
@@ -31,12 +32,21 @@ export async function checkSchemas(): Promise<void> {
   checkComposition();
 }
 
-/** Lists what the API's documentation would show with no description. It fails nothing. */
-export function warnOfMissingDescriptions(): void {
-  const names = undescribed(readSubgraphs().map(({ schema }) => schema));
-  if (names.length === 0) return;
-  console.warn('Warning: these have no description. Give each a "description" in its decorator.');
-  for (const name of names) console.warn(`  ${name}`);
+/** Lists what would serve the API's clients badly. It fails nothing. */
+export function printWarnings(): void {
+  const schemas = readSubgraphs().map(({ schema }) => schema);
+  warn(
+    'these have no description. Give each a "description" in its decorator.',
+    undescribed(schemas),
+  );
+  warn(
+    'these cannot be null, so a failure of one empties the whole answer. Give each "nullable: true" in its decorator.',
+    nonNullRootFields(schemas),
+  );
+}
+
+function warn(problem: string, names: string[]): void {
+  if (names.length > 0) console.warn([`Warning: ${problem}`, ...names].join('\n  '));
 }
 
 async function findStale(
