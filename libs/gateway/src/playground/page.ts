@@ -2,7 +2,12 @@ import { readFile } from 'node:fs/promises';
 import { createRequire } from 'node:module';
 import { dirname, join } from 'node:path';
 import { createFetcher } from './browser/create-fetcher.js';
+import { findStore } from './browser/graphiql.js';
+import { headersPane } from './browser/headers-pane.js';
+import { listExamples } from './browser/list-examples.js';
 import { offerExamples } from './browser/offer-examples.js';
+import { runInTabs } from './browser/run-in-tabs.js';
+import { shareStorage } from './browser/share-storage.js';
 import { shareToken } from './browser/share-token.js';
 import type { Example } from './examples.js';
 import { STYLES } from './styles.js';
@@ -22,12 +27,25 @@ export async function renderPage(examples: Example[]): Promise<string> {
     ${socketClient};
     const examples = ${JSON.stringify(examples).replaceAll('<', '\\u003c')};
     (${String(offerExamples)})(examples, localStorage);
-    // Monaco, the editor, loads late, and breaks if it is used before GraphiQL has set it up.
+    const pane = (${String(headersPane)})();
+    const token = (${String(shareToken)})(localStorage, pane, (it) => addEventListener('storage', it));
+    const storage = (${String(shareStorage)})(localStorage, pane, new URL(location).searchParams.get('query'));
+    const send = (${String(createFetcher)})(location.origin + location.pathname, graphqlWs.createClient);
+    let runInTab;
+    // The editors load late, and nothing can be run before they have.
     new MutationObserver((_, observer) => {
-      if (!document.querySelector('.monaco-editor')) return;
+      const container = document.querySelector('.monaco-editor')?.closest('.graphiql-container');
+      const store = container && (${String(findStore)})(container);
+      if (!store?.getState().headerEditor) return;
       observer.disconnect();
-      (${String(shareToken)})(monaco.editor);
+      token.follow(store, store.getState().headerEditor);
+      runInTab = (${String(runInTabs)})(store, send);
+      (${String(listExamples)})(store, examples, React.createElement);
     }).observe(document, { childList: true, subtree: true });
+    // Only the request for the schema comes with no document, and the first one with no headers.
+    const fetcher = (request, options) => 'documentAST' in options
+      ? runInTab(request, options)
+      : send(request, { headers: token.get() ? { Authorization: token.get() } : {}, ...options });
     // GraphiQL follows a change of the system's colours, but leaves its editors unreadable.
     matchMedia('(prefers-color-scheme: dark)').addEventListener('change', ({ matches }) => {
       if (!localStorage.getItem('graphiql:theme'))
@@ -46,7 +64,10 @@ export async function renderPage(examples: Example[]): Promise<string> {
   const options = `{
     title: 'Playground',
     defaultTabs: examples.length > 0 ? examples : undefined,
-    fetcher: (${String(createFetcher)})(location.origin + location.pathname, graphqlWs.createClient),
+    defaultQuery: '# Write an operation here, and press Ctrl-Enter to run it.',
+    fetcher,
+    storage,
+    onTabChange: storage.saveTabs,
     onSchemaChange: () => (hasSchema = true),
     onEditHeaders: readSchemaSoon,
   }`;

@@ -8,6 +8,9 @@ export const STYLES = `
   /* A tab may keep an offset from an animation, and would jump from under the pointer when pressed. */
   .graphiql-tab { transform: none !important }
 
+  .playground-examples { display: grid; gap: 8px }
+  .playground-examples .graphiql-button { font-family: var(--font-family); text-align: left; overflow-wrap: anywhere }
+
   /* A phone has room for one column. */
   @media (max-width: 700px) {
     .graphiql-container .graphiql-logo,
@@ -21,6 +24,7 @@ export const STYLES = `
       flex: none !important; width: auto
     }
     .graphiql-container .graphiql-plugin { height: 85vh }
+    .graphiql-container .graphiql-plugin:has(.playground-examples) { height: auto; max-height: 40vh }
     .graphiql-container .graphiql-editors { height: 380px }
     .graphiql-container .graphiql-response { height: 60vh }
     .graphiql-container .graphiql-query-editor { flex: 1.5 1 0 !important; min-height: 0 }

@@ -4,13 +4,13 @@ import type { createClient, SubscribePayload } from 'graphql-ws';
 type Result = FormattedExecutionResult;
 type Headers = Record<string, string>;
 
-interface Observer {
+export interface Observer {
   next(result: Result): void;
   complete(): void;
 }
 
 /** What GraphiQL calls to run an operation. */
-type Fetcher = (
+export type Fetcher = (
   request: SubscribePayload,
   options?: { headers?: Headers; documentAST?: DocumentNode },
 ) => Promise<Result> | { subscribe(observer: Observer): { unsubscribe(): void } };
@@ -90,6 +90,12 @@ export function createFetcher(url: string, connect: typeof createClient): Fetche
   }
 
   return (request, { headers = {}, documentAST } = {}) => {
+    try {
+      headers = Object.fromEntries(new Headers(headers));
+    } catch {
+      const reason = 'A header has a character that HTTP does not allow';
+      return Promise.resolve(failure('BAD_REQUEST', reason));
+    }
     const operations = documentAST?.definitions.filter((it) => 'operation' in it) ?? [];
     const chosen = operations.find(({ name }) => name?.value === request.operationName);
     // GraphiQL keeps the name of an operation that has since been replaced by one with none.

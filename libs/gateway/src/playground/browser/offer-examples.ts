@@ -1,16 +1,12 @@
 import type { Example } from '../examples.js';
-
-interface Storage {
-  getItem(key: string): string | null;
-  setItem(key: string, value: string): void;
-}
+import type { BrowserStorage, Tabs } from './graphiql.js';
 
 /**
  * GraphiQL shows its default tabs only on a first visit, so this brings its stored tabs up to date
  * before it starts. A new example is added, and one that is gone is removed unless it was edited.
  * One that the user has closed stays closed.
  */
-export function offerExamples(examples: Example[], storage: Storage): void {
+export function offerExamples(examples: Example[], storage: BrowserStorage): void {
   const [TABS, OFFERED] = ['graphiql:tabState', 'playground:offered'];
   const read = <Value>(key: string): Value | undefined => {
     try {
@@ -19,9 +15,9 @@ export function offerExamples(examples: Example[], storage: Storage): void {
       return undefined;
     }
   };
-  const stored = read<{ tabs?: Example[] }>(TABS)?.tabs;
-  const offered = (stored && read<string[]>(OFFERED)) ?? [];
-  const current = examples.map(({ query }) => query);
+  const { tabs: stored, activeTabIndex = 0 } = read<Partial<Tabs>>(TABS) ?? {};
+  const offered = (stored && read<unknown[]>(OFFERED)) ?? [];
+  const current: unknown[] = examples.map(({ query }) => query);
 
   const kept = (stored ?? []).filter(
     ({ query }) => current.includes(query) || !offered.includes(query),
@@ -35,7 +31,6 @@ export function offerExamples(examples: Example[], storage: Storage): void {
   if (!tabs[0]) return;
 
   storage.setItem(OFFERED, JSON.stringify(current));
-  storage.setItem(TABS, JSON.stringify({ tabs, activeTabIndex: 0 }));
-  // GraphiQL opens the tab that holds this query, and makes one if there is none.
-  if (!stored) storage.setItem('graphiql:query', tabs[0].query);
+  const active = tabs.findIndex((tab) => tab === stored?.[activeTabIndex]);
+  storage.setItem(TABS, JSON.stringify({ tabs, activeTabIndex: Math.max(0, active) }));
 }

@@ -1,49 +1,51 @@
-interface Model {
-  uri: { path: string };
-  getValue(): string;
-  setValue(text: string): void;
-  onDidChangeContent(listener: (change: { isFlush: boolean }) => void): void;
-}
+import type { BrowserStorage, Editor, Store } from './graphiql.js';
+import type { HeadersPane } from './headers-pane.js';
 
-/** The part of Monaco, GraphiQL's editor, that is needed here. */
-interface Editors {
-  getModels(): Model[];
-  onDidCreateModel(listener: (model: Model) => void): void;
+interface SharedToken {
+  get(): string | null;
+  /** Call it once GraphiQL has its editors. */
+  follow(store: Store, editor: Editor): void;
 }
 
 /**
- * GraphiQL keeps headers for each tab. This carries `Authorization` along from tab to tab, in the
- * Headers pane, where it can be seen, changed and removed. Other headers stay with their tab.
+ * GraphiQL keeps headers for each tab. This carries `Authorization` along from tab to tab and window
+ * to window, in the Headers pane, where it can be seen, changed and removed. It is stored once, and
+ * not with the tabs, so that removing it leaves no copy.
  */
-export function shareToken(editors: Editors): void {
-  const split = (text: string): { token?: unknown; others: object } | undefined => {
-    try {
-      const headers = Object.entries(JSON.parse(text.trim() || '{}') as Record<string, unknown>);
-      const token = headers.find(([name]) => name.toLowerCase() === 'authorization');
-      return {
-        token: token?.[1],
-        others: Object.fromEntries(headers.filter((it) => it !== token)),
-      };
-    } catch {
-      return undefined;
-    }
-  };
+export function shareToken(
+  storage: BrowserStorage,
+  pane: HeadersPane,
+  onOtherWindow: (listener: (change: { key: string | null }) => void) => void,
+): SharedToken {
+  const KEY = 'playground:token';
+  // Release 0.2.0 left it among GraphiQL's own keys.
+  let token = storage.getItem(KEY) ?? pane.tokenOf(storage.getItem('graphiql:headers') ?? '');
+  const save = (isKept: boolean): void =>
+    token && isKept ? storage.setItem(KEY, token) : storage.removeItem(KEY);
+  save(true);
 
-  const follow = (pane: Model): void => {
-    if (!pane.uri.path.endsWith('request-headers.json')) return;
-    let token = split(pane.getValue())?.token;
-    const carryOver = (): void => {
-      const headers = split(pane.getValue());
-      if (!headers || headers.token === token) return;
-      pane.setValue(JSON.stringify({ Authorization: token, ...headers.others }, null, 2));
+  function follow(store: Store, editor: Editor): void {
+    const show = (): void => {
+      if (pane.tokenOf(editor.getValue()) === token) return;
+      const text = pane.withToken(editor.getValue(), token);
+      if (text !== undefined && text !== editor.getValue()) editor.setValue(text);
     };
-    pane.onDidChangeContent(({ isFlush }) => {
+    editor.onDidChangeModelContent(({ isFlush }) => {
       // A flush is GraphiQL filling the pane for another tab. Anything else is the user's edit.
-      if (isFlush) queueMicrotask(carryOver);
-      else token = (split(pane.getValue()) ?? { token }).token;
+      if (isFlush) return queueMicrotask(show);
+      token = pane.tokenOf(editor.getValue());
+      save(store.getState().shouldPersistHeaders);
     });
-  };
+    store.subscribe(({ shouldPersistHeaders }, before) => {
+      if (shouldPersistHeaders !== before.shouldPersistHeaders) save(shouldPersistHeaders);
+    });
+    onOtherWindow(({ key }) => {
+      if (key !== KEY && key !== null) return;
+      token = storage.getItem(KEY);
+      show();
+    });
+    show();
+  }
 
-  editors.getModels().forEach(follow);
-  editors.onDidCreateModel(follow);
+  return { get: () => token, follow };
 }
