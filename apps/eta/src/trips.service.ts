@@ -84,8 +84,10 @@ export class TripsService {
     for (const { transportId } of changed.filter((trip) => stopsAhead(trip).length > 0)) {
       if (!isWatched(before.get(transportId) as Trip)) await this.checkLater(tx, transportId);
       const context = movedBy.get(transportId);
-      if (context)
-        await withContext(context, () => this.jobs.enqueue(tx, RefreshEta, { transportId }));
+      if (!context) continue;
+      await withContext(context, async () => {
+        await this.jobs.enqueue(tx, RefreshEta, { transportId });
+      });
     }
   }
 
