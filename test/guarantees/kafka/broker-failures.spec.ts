@@ -1,6 +1,6 @@
 // Nothing lost: every outbox row that was deleted can be read from Kafka, whichever broker died.
 // Isolated: a partition that died with its broker holds up its own keys, and nothing else.
-// Starting brokers is slow, so the tests of a damaged and of a truncated log use these too.
+// Starting brokers is slow, so the tests of a damaged log, a truncated log and the console use these too.
 import { mkdtemp, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
@@ -10,6 +10,7 @@ import { Lag } from '../../../libs/platform/src/kafka/admin/lag.js';
 import { sendRaw } from '../../../libs/platform/src/kafka/client/send-raw.js';
 import { partitionOf } from '../../../libs/platform/src/util/partition.js';
 import { freeKafkaNodes, KafkaCluster } from '../../../libs/cli/src/stack/kafka-cluster.js';
+import { testConsole } from './console-without-a-broker.js';
 import { testDamagedLog } from './damaged-log.js';
 import {
   countRows,
@@ -147,6 +148,8 @@ describe('while the second broker is down', () => {
       `Partition 0 of "${input.name}" has no leader`,
     );
   });
+
+  testConsole(() => cluster, input);
 
   test('a partition with no leader holds up its own keys, and no other message is repeated', async () => {
     const { controller, seen, of } = recorder(output);

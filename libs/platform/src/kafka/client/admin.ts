@@ -2,7 +2,6 @@ import kafkajs from 'kafkajs';
 import type { KafkaSettings } from '../kafka-settings.js';
 import { Brokers } from './brokers.js';
 import { topicIn, type BrokerError, type ClusterState, type TopicState } from './cluster-state.js';
-import { metadataRequest } from './metadata.js';
 import { hasNewerMembers } from './newer-protocol.js';
 import { onGroup, onTopic } from './permissions.js';
 import { errorOf, request, throwIfFailed } from './requests.js';
@@ -45,7 +44,7 @@ export class Admin {
   private readonly brokers: Brokers;
 
   /** It connects when first used, and stays connected until `close`. */
-  constructor(private readonly settings: KafkaSettings) {
+  constructor(settings: KafkaSettings) {
     this.brokers = new Brokers(settings, 'waybill-admin');
   }
 
@@ -54,12 +53,9 @@ export class Admin {
     return this.brokers.describe(names);
   }
 
-  /** Resolves when any broker answers. All are asked at once, so one that is frozen delays nothing. */
-  async ping(): Promise<void> {
-    const asked = this.settings.KAFKA_BROKERS.map((it) =>
-      this.brokers.ask(it, metadataRequest([])),
-    );
-    await Promise.any(asked).catch(() => asked[0]);
+  /** Resolves when any broker answers. */
+  ping(): Promise<void> {
+    return this.brokers.ping();
   }
 
   /** As `describe`, for one topic. `undefined` means that there is no such topic. */

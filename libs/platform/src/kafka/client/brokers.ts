@@ -15,6 +15,9 @@ export const LATE_ANSWER_MS = 30_000;
 /** A broker that is cut off from its cluster goes on naming the old leaders, so they take turns. */
 const TURN_MS = 60_000;
 
+/** The brokers that any client of an app last heard of, for when none of the listed ones is up. */
+const heardOf = new WeakMap<KafkaSettings, string[]>();
+
 interface Link {
   connection: KafkaConnection;
   ready: Promise<Broker>;
@@ -39,12 +42,13 @@ export class Brokers {
     private readonly settings: KafkaSettings,
     private readonly clientId: string,
   ) {
-    this.candidates = startingAnywhere(settings.KAFKA_BROKERS);
+    this.candidates = this.withOthers(startingAnywhere(settings.KAFKA_BROKERS));
   }
 
   /** The brokers, and the named topics. It creates none. */
   async describe(topics: string[]): Promise<ClusterState> {
     const cluster = await this.askAny(metadataRequest(topics));
+    if (cluster.brokers.length > 0) heardOf.set(this.settings, cluster.brokers);
     const known = new Set([...cluster.brokers, ...this.settings.KAFKA_BROKERS]);
     this.candidates = [...new Set([...this.candidates.filter((it) => known.has(it)), ...known])];
     if (performance.now() > this.turnEndsAt) {
@@ -53,6 +57,13 @@ export class Brokers {
       this.candidates = [...new Set([...up.slice(1), ...this.candidates])];
     }
     return cluster;
+  }
+
+  /** Resolves when any broker answers. All are asked at once, so one that is frozen delays nothing. */
+  async ping(): Promise<void> {
+    const addresses = this.withOthers(this.settings.KAFKA_BROKERS);
+    const asked = addresses.map((it) => this.ask(it, metadataRequest([])));
+    await Promise.any(asked).catch(() => asked[0]);
   }
 
   /** The broker that answered last is behind the others. */
@@ -108,6 +119,10 @@ export class Brokers {
     this.closed.abort(new Error('closed by this client'));
     for (const probe of this.probes) probe.destroy();
     for (const { connection } of this.links.values()) connection.destroy();
+  }
+
+  private withOthers(listed: string[]): string[] {
+    return [...new Set([...listed, ...(heardOf.get(this.settings) ?? [])])];
   }
 
   /** Whether a broker that is slow to answer takes a new connection. */
