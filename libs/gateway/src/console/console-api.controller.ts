@@ -1,4 +1,3 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import { Scopes } from '@app/platform/auth';
 import { OPS_ROUTES } from '@app/platform/tooling/console';
 import {
@@ -13,13 +12,11 @@ import {
   UnsupportedMediaTypeException,
 } from '@nestjs/common';
 import type { Request, Response } from 'express';
-import { Instances, type ServiceRequest, type ServiceResponse } from '../services/instances.js';
+import { Instances, type ServiceRequest } from '../services/instances.js';
 import { ServiceError } from '../services/service-error.js';
 import { ServiceList } from '../services/service-list.js';
+import { askPastSilence } from './ask-past-silence.js';
 import { LongRequests } from './long-requests.js';
-
-/** An instance that has to wait for a silent one answers after 2 seconds, and the console waits for 6. */
-const ASK_ANOTHER_AFTER_MS = 2500;
 
 const under = (routes: string[]): string[] => routes.map((route) => `:service/${route}`);
 
@@ -45,10 +42,7 @@ export class ConsoleApiController {
     @Res() response: Response,
   ): Promise<void> {
     const passed = { ...this.passedOn(service, request), repeatable: true };
-    const answer =
-      passed.path === '/ops/status'
-        ? this.askTwo(service, passed)
-        : this.instances.send(service, passed);
+    const answer = askPastSilence(this.instances, service, passed);
     const { status, type, body } = await answer.catch(asBadGateway);
     // A proxy that has lost the service. The console would blame its page of HTML on the gateway.
     if (status >= 500 && !type?.includes('json')) {
@@ -75,19 +69,6 @@ export class ConsoleApiController {
     await this.longRequests
       .pipe(service, this.passedOn(service, request), response)
       .catch(asBadGateway);
-  }
-
-  /** An instance whose event loop is blocked says nothing, and it takes another to report that. */
-  private async askTwo(service: string, request: ServiceRequest): Promise<ServiceResponse> {
-    const among = this.instances.candidates(service);
-    const settled = new AbortController();
-    const { signal } = settled;
-    const first = this.instances.send(service, { ...request, among, signal });
-    if (among.length === 1) return first;
-    const second = sleep(ASK_ANOTHER_AFTER_MS, undefined, { signal })
-      .then(() => this.instances.send(service, { ...request, among: among.slice(1), signal }))
-      .catch(() => first);
-    return Promise.race([first, second]).finally(() => settled.abort());
   }
 
   private passedOn(service: string, request: Request): Omit<ServiceRequest, 'repeatable'> {

@@ -90,6 +90,11 @@ export class Instances implements OnApplicationBootstrap, OnApplicationShutdown 
     return [...up.slice(first), ...up.slice(0, first), ...all.filter((it) => !up.includes(it))];
   }
 
+  /** Whether the last probe of it, or request to it, has failed. */
+  isDown({ url }: Instance): boolean {
+    return this.down.has(url);
+  }
+
   /** Gets a whole answer within SERVICE_TIMEOUT, or throws a ServiceError. */
   send(service: string, { body, ...request }: ServiceRequest): Promise<ServiceResponse> {
     return this.exchange(service, {

@@ -1,6 +1,6 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import { Logger, ServiceUnavailableException } from '@nestjs/common';
 import { createRemoteJWKSet, errors, type JWTVerifyGetKey } from 'jose';
+import { settlesWithin } from '../util/promises.js';
 
 const REFRESH_AFTER_MS = 10 * 60_000;
 /** Anyone can send a token with an unknown key, so that must not cause a read each time. */
@@ -8,6 +8,8 @@ const UNKNOWN_KEY_PAUSE_MS = 30_000;
 const FAILURE_PAUSE_MS = 2000;
 /** How long a request waits for a refresh when the keys at hand would do. */
 const PATIENCE_MS = 1000;
+/** The same when they would not. A caller that gives up first would blame this app for the silence. */
+const LONGEST_WAIT_MS = 3000;
 
 /**
  * The keys at a JWKS address. While its server fails, the keys last read stay in use until they
@@ -37,7 +39,7 @@ export class RemoteKeys {
       await this.readOrRefuse();
     } else if (this.age > REFRESH_AFTER_MS) {
       const reading = this.read();
-      if (this.failedAt === undefined) await Promise.race([reading, sleep(PATIENCE_MS)]);
+      if (this.failedAt === undefined) await settlesWithin(reading, PATIENCE_MS);
     }
     try {
       return await this.keys(header, token);
@@ -54,8 +56,7 @@ export class RemoteKeys {
   }
 
   private async readOrRefuse(): Promise<void> {
-    await this.read();
-    if (this.failedAt === undefined) return;
+    if ((await settlesWithin(this.read(), LONGEST_WAIT_MS)) && this.failedAt === undefined) return;
     throw new ServiceUnavailableException(
       'Tokens cannot be checked at the moment, because the key server is not answering',
     );
