@@ -68,7 +68,9 @@ test('jobs are listed, skipped, replayed and discarded, and all with one error o
   expect(unconfirmed).toMatchObject(failure(1, 'Add --yes'));
   expect(world.handled).toEqual([]);
 
-  expect(await json(`jobs skip ${id} --same-error --yes`)).toEqual({ changed: 2, refused: 0 });
+  const skipped = await waybill(`jobs skip ${id} --same-error --yes --json`);
+  expect(JSON.parse(skipped.stdout)).toEqual({ changed: 2, refused: 0 });
+  expect(skipped.stderr).toContain('boom');
   await expect.poll(() => world.handled).toEqual(['a2']);
   expect(await waybill(`jobs retry ${id}`)).toMatchObject(failure(2, 'is dead'));
   world.broken = false;

@@ -104,7 +104,9 @@ export async function act(action: api.Action, id: string, options: ActOptions): 
   if (options.sameError) {
     selection = { error, type, state: state as api.FailedState };
     const subject = `every ${state} ${type} job of ${service} with this error`;
-    await confirm(printable(`  ${error}\nThis will ${action} ${subject}. Go on?`), options.yes);
+    // Also with --yes: a list cuts errors short, and the job may have failed in another way since.
+    console.error(printable(`  ${error}`));
+    await confirm(printable(`This will ${action} ${subject}. Go on?`), options.yes);
   }
   const result = await client.post<api.ActionResult>(`${service}/actions/${action}`, selection);
   if (options.json) printJson(result);
