@@ -5,7 +5,7 @@ import { setTimeout } from 'node:timers/promises';
 import { beforeAll, beforeEach, expect, onTestFinished, test, vi } from 'vitest';
 import { parse } from 'yaml';
 import { unique } from '../support/service.js';
-import { world } from './fixtures.js';
+import { Work, world } from './fixtures.js';
 import { JWT, startDesk, tokenFor, type Desk } from './workspace.js';
 
 let desk: Desk;
@@ -87,6 +87,13 @@ test('errors that differ only in a position or an id are one set, and no others 
     ['truck-7 is busy', 'truck-12 is busy'],
     ['The server answered HTTP 503'],
     ['The server answered HTTP 404'],
+    [
+      'returned 12345678-aaaa-4bbb-8ccc-0123456789ab',
+      'returned 87654321-aaaa-4bbb-8ccc-0123456789ab',
+    ],
+    ['error 402'],
+    ['error 503'],
+    ['Error: 17 is unknown', 'Error: 4021 is unknown'],
     ['address1 is missing'],
     ['address2 is missing'],
   ];
@@ -98,17 +105,51 @@ test('errors that differ only in a position or an id are one set, and no others 
   const set = { state: 'dead', type: 'work', like: 'no customer 1', limit: 10 };
   const jobs: any = await (await post('sets/jobs', set)).json();
   expect(jobs.map(({ error }) => error).toReversed()).toEqual(sets[2]);
-  const ids = await (await post('sets/ids', { ...set, filter: 'CUS_' })).json();
-  expect(ids).toEqual([jobs[2].id, jobs[1].id]);
+  expect(await (await post('sets/listing', { ...set, filter: 'CUS_' })).json()).toEqual({
+    errors: sets[2].slice(0, 2),
+    jobs: [jobs[2], jobs[1]].map(({ id }, error) => ({ id, group: 'z', error })),
+    more: false,
+  });
 });
 
-test('a set with more errors than a page compares is listed from its oldest job', async () => {
-  await desk.bury(Array.from({ length: 5010 }, (_, n) => `no order ${n}`));
-  const page = await (await post('sets', {})).json();
-  expect(page).toMatchObject({ sets: [{ jobs: 5000 }], jobsLeftOut: 10 });
-  const set = { state: 'dead', type: 'work', like: 'no order 7', limit: 1 };
-  const [{ id }] = await desk.sql("SELECT id FROM waybill.dead_job WHERE error = 'no order 0'");
-  expect(await (await post('sets/ids', set)).json()).toEqual([id]);
+test('among thousands of sets, a new one comes first and the filter finds any', async () => {
+  const word = (n: number) => String(n).replaceAll(/\d/g, (digit) => 'abcdefghij'[+digit]!);
+  await desk.bury(Array.from({ length: 4000 }, (_, n) => `<${word(n)}> is unknown`));
+  const page = async (filter = ''): Promise<any> => (await post('sets', { filter })).json();
+  const { sets, crowded } = await page();
+  expect(crowded).toEqual(['dead']);
+  expect(sets.map(({ error }) => error)).toEqual(
+    sets.map((_, n) => `<${word(3999 - n)}> is unknown`),
+  );
+  for (const n of [0, 1, 2, 3, 4, 5]) expect((await page(`<${word(n)}>`)).sets).toHaveLength(1);
+});
+
+test('a listing ends where its errors would be too many to show', async () => {
+  await desk.bury(Array.from({ length: 1010 }, (_, n) => `no order ${n}x`.padEnd(2000, '0')));
+  const set = { state: 'dead', type: 'work', like: 'no order 7', limit: 2000 };
+  expect(await (await post('sets/listing', set)).json()).toMatchObject({
+    errors: { length: 1000 },
+    jobs: { length: 1000 },
+    more: true,
+  });
+});
+
+test("each of a group's lists has its length, and is read a page at a time", async () => {
+  await desk.enqueue({ group: 'a', n: 0, error: 'boom' });
+  await desk.first.dataSource.transaction(async (tx) => {
+    for (let n = 1; n <= 12; n++) {
+      await desk.first.jobs.enqueue(tx, Work, { group: 'a', n });
+      await desk.first.jobs.enqueue(tx, Work, { group: 'a', n }, { delay: '1d' });
+    }
+  });
+  expect(await get('group?key=a')).toMatchObject({
+    queues: [{ length: 13, jobs: { length: 10 } }],
+    totals: { delayed: { length: 12 }, dead: { length: 0 } },
+  });
+  const rest = async (list: object) =>
+    (await post('group/jobs', { key: 'a', offset: 10, ...list })).json();
+  expect(await rest({ queue: 'default' })).toHaveLength(3);
+  expect(await rest({ state: 'delayed' })).toHaveLength(2);
 });
 
 test('reconsume keeps to its times and to the order of each key, past transaction markers', async () => {

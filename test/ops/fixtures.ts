@@ -9,7 +9,12 @@ import { Ctx, EventPattern, Payload } from '@nestjs/microservices';
 import { z } from 'zod';
 
 /** What the handlers below do, for a test to change and to read. */
-export const world = { broken: true, maxWeight: 10, handled: [] as unknown[] };
+export const world = {
+  broken: true,
+  maxWeight: 10,
+  handled: [] as unknown[],
+  latestWaitsFor: undefined as unknown,
+};
 
 const schema = z.object({ group: z.string(), n: z.number(), error: z.string().optional() });
 
@@ -20,8 +25,8 @@ export const Work = defineJob('work', {
 });
 
 export const Latest = defineJob('latest', {
-  schema: z.object({ n: z.number() }),
-  group: () => 'one',
+  schema: z.object({ n: z.number(), group: z.string().optional() }),
+  group: ({ group = 'one' }) => group,
   policy: { keep: 'latest' },
 });
 
@@ -53,6 +58,7 @@ export class WorkHandler {
 
   @OnJob(Latest)
   async latest() {
+    await world.latestWaitsFor;
     throw new RetryLater('1h', 'stale');
   }
 }
@@ -66,6 +72,7 @@ export class LoanSteps {
 
   @OnTimer(Loan, 'remind')
   remind(@Ctx() step: Step<typeof Loan>) {
+    if (world.broken) throw new PermanentError('no address');
     step.complete();
   }
 }

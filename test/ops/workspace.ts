@@ -9,6 +9,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { afterAll, expect, vi } from 'vitest';
 import { z } from 'zod';
+import { groupRef } from '../../libs/platform/src/jobs/job.js';
 import { sendRaw } from '../../libs/platform/src/kafka/client/send-raw.js';
 import { freePort } from '../../libs/cli/src/stack/ports.js';
 import { createService, unique } from '../support/service.js';
@@ -93,12 +94,12 @@ export async function startDesk(env = {}, whenInvalid: 'block' | 'skip' = 'skip'
         })),
       ),
     /** Makes a dead letter of each error, in this order. */
-    bury: (errors: string[]) =>
+    bury: (errors: string[], key = 'z') =>
       first.dataSource.query(
         `INSERT INTO waybill.dead_job (id, died_at, attempts, origin, queue, group_key, type, payload, error)
-        SELECT gen_random_uuid(), now() - (cardinality($1::text[]) - n) * interval '1 microsecond', 1, 0, 'default', 'z', 'work', '{}', error
+        SELECT gen_random_uuid(), now() - (cardinality($1::text[]) - n) * interval '1 microsecond', 1, $3, 'default', $2, 'work', '{}', error
         FROM unnest($1::text[]) WITH ORDINALITY AS it (error, n)`,
-        [errors],
+        [errors, key, groupRef('default', key).origin],
       ),
     async reset() {
       await sql(

@@ -1,4 +1,7 @@
 import type { JSX } from 'preact';
+import { useState } from 'preact/hooks';
+import { token } from './data/api.js';
+import { refresh } from './data/live.js';
 import { useRoute, type Route } from './data/route.js';
 import { SystemContext, useSystem, useWatchedSystem } from './data/system.js';
 import { FailuresView } from './failures/failures-view.js';
@@ -12,13 +15,27 @@ import { Troubles } from './parts/troubles.js';
 import { SignIn } from './sign-in.js';
 
 export function App(): JSX.Element {
+  const [signedOut, setSignedOut] = useState(false);
+  const signOut = (): void => {
+    token.clear();
+    setSignedOut(true);
+  };
+  // All that was read goes with the console, whether or not the gateway answers.
+  return signedOut ? (
+    <SignIn onSent={() => setSignedOut(false)} />
+  ) : (
+    <Console onSignOut={signOut} />
+  );
+}
+
+function Console({ onSignOut }: { onSignOut: () => void }): JSX.Element {
   const route = useRoute();
   const { system, refusal } = useWatchedSystem();
-  if (refusal) return <SignIn refusal={refusal} />;
+  if (refusal) return <SignIn refusal={refusal} onSent={refresh} />;
   return (
     <SystemContext.Provider value={system}>
       <JobDialogs>
-        <Header route={route} />
+        <Header route={route} onSignOut={onSignOut} />
         <main>
           <Troubles />
           <PausedTypes />
@@ -40,5 +57,5 @@ function View({ route }: { route: Route }): JSX.Element | null {
     );
   }
   if (route.view === 'group') return <HistoryView key={route.group} text={route.group} />;
-  return route.view === 'failures' ? <FailuresView /> : <OverviewView />;
+  return route.view === 'failures' ? <FailuresView filter={route.filter} /> : <OverviewView />;
 }

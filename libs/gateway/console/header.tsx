@@ -1,6 +1,5 @@
 import type { JSX } from 'preact';
 import { token } from './data/api.js';
-import { refresh } from './data/live.js';
 import type { Route } from './data/route.js';
 import { useSystem } from './data/system.js';
 import { Search } from './history/search.js';
@@ -16,14 +15,10 @@ const STATES: Record<System['state'], string> = {
   outage: 'Outage',
 };
 
-export function Header({ route }: { route: Route }): JSX.Element {
+export function Header({ route, onSignOut }: { route: Route; onSignOut: () => void }): JSX.Element {
   const { state } = useSystem();
   const current = (view: Route['view']): 'page' | undefined =>
     route.view === view ? 'page' : undefined;
-  const signOut = (): void => {
-    token.clear();
-    refresh();
-  };
   return (
     <header class="top">
       <Brand />
@@ -39,7 +34,7 @@ export function Header({ route }: { route: Route }): JSX.Element {
       <span class={`pulse ${state}`} role="status" aria-label="State">
         {STATES[state]}
       </span>
-      {token.get() && <button onClick={signOut}>Sign out</button>}
+      {token.get() && <button onClick={onSignOut}>Sign out</button>}
     </header>
   );
 }

@@ -1,7 +1,6 @@
 import type { JSX } from 'preact';
 import { useEffect, useRef, useState } from 'preact/hooks';
 import { token } from './data/api.js';
-import { refresh } from './data/live.js';
 import { Brand } from './header.js';
 import type { ApiError } from './model/reading.js';
 import { Alert } from './parts/parts.js';
@@ -16,12 +15,18 @@ const REASONS: [RegExp, string][] = [
   ],
 ];
 
-export function SignIn({ refusal }: { refusal: ApiError }): JSX.Element {
+interface Props {
+  /** Undefined after signing out. */
+  refusal?: ApiError;
+  onSent: () => void;
+}
+
+export function SignIn({ refusal, onSent }: Props): JSX.Element {
   const input = useRef<HTMLInputElement>(null);
   const [text, setText] = useState('');
   // The refusal that was showing when a token was last sent, which says nothing about that one.
   const [answered, setAnswered] = useState<ApiError>();
-  const reason = REASONS.find(([pattern]) => pattern.test(refusal.message))?.[1];
+  const reason = REASONS.find(([pattern]) => pattern.test(refusal?.message ?? ''))?.[1];
   useEffect(() => input.current?.focus(), []);
   const submit = (event: Event): void => {
     event.preventDefault();
@@ -29,7 +34,7 @@ export function SignIn({ refusal }: { refusal: ApiError }): JSX.Element {
     const pasted = text.replace(/^\W*(Authorization: *)?Bearer /i, '').replaceAll(/[\s"']/g, '');
     token.set(encodeURIComponent(pasted.toWellFormed()));
     setAnswered(refusal);
-    refresh();
+    onSent();
   };
   return (
     <main class="sign-in">
@@ -47,7 +52,7 @@ export function SignIn({ refusal }: { refusal: ApiError }): JSX.Element {
           value={text}
           onInput={(event) => setText(event.currentTarget.value)}
         />
-        {refusal !== answered && (token.get() !== null || refusal.status === 403) && (
+        {refusal && refusal !== answered && (token.get() !== null || refusal.status === 403) && (
           <Alert>{reason ? `The token was refused. ${reason}` : refusal.message}</Alert>
         )}
         <button class="primary">Open the console</button>

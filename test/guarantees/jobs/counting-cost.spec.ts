@@ -6,8 +6,9 @@ import { StatementPool } from '../../../libs/platform/src/database/statement-poo
 import { groupRef } from '../../../libs/platform/src/jobs/job.js';
 import { OpsPool } from '../../../libs/platform/src/ops/ops-pool.js';
 import { Backlog } from '../../../libs/platform/src/jobs/upkeep/backlog.js';
-import { readFailurePage, readSetIds } from '../../../libs/platform/src/ops/sql/failure-sets.js';
+import { readFailurePage } from '../../../libs/platform/src/ops/sql/failure-sets.js';
 import { readGroup } from '../../../libs/platform/src/ops/sql/read-group.js';
+import { readListing } from '../../../libs/platform/src/ops/sql/set-members.js';
 import { Environment } from '../../../libs/platform/src/settings/environment.js';
 import { testDatabase } from './support.js';
 
@@ -131,6 +132,7 @@ test("the console's failures and a group's page read no more of a larger backlog
   await db.sql(`
     INSERT INTO waybill.dead_job (id, origin, queue, group_key, type, error)
     VALUES (gen_random_uuid(), 0, 'default', 'a', 'step', 'long ago'), (gen_random_uuid(), 0, 'default', 'a', 'step', 'down')`);
+  await addJobs(1, 'step', `'first'`, `'long ago'`);
   const costs = [];
   for (const round of [1, 2]) {
     await addJobs(11_000, 'step', `'blocked ${round} ' || n`, `'down'`);
@@ -143,17 +145,35 @@ test("the console's failures and a group's page read no more of a larger backlog
   }
   expect(costs[1]).toBeLessThan(1.05 * costs[0]);
 
+  // A flood of alike errors hides no other.
+  const [flood, other] = [
+    { jobs: 10_000, capped: true },
+    { error: 'long ago', jobs: 1, capped: false },
+  ];
   expect(await read()).toMatchObject({
-    page: { capped: ['blocked', 'dead'], sets: [{ jobs: 10_000 }, { jobs: 10_000 }] },
+    page: { sets: [flood, other, flood, other] },
     long: { queues: [{ length: 10_000, capped: true, jobs: { length: 10 } }] },
   });
-  // A filter finds what is out of view, and a replay begins with the oldest.
   expect(await readFailurePage(pool, { filter: 'AGO' })).toMatchObject({
-    capped: [],
-    sets: [{ error: 'long ago' }],
+    sets: [other, other],
+    cutShort: false,
   });
+  // A filter that is out of time stops, says so, and has still searched the small sets.
+  const { rows } = await costOf(async () =>
+    expect(await readFailurePage(pool, { filter: 'AGO' }, 0)).toMatchObject({
+      sets: [other, other],
+      cutShort: true,
+    }),
+  );
+  expect(rows).toBeLessThan(1000);
+
+  // A replay begins with the oldest, and passes over none that it had no time to search.
   const [{ id }] = await db.sql('SELECT id FROM waybill.dead_job WHERE seq = 2');
-  expect(await readSetIds(pool, { state: 'dead', type: 'step', like: 'down', limit: 1 })).toEqual([
-    id,
-  ]);
+  const set = { state: 'dead', type: 'step', like: 'down', limit: 1 } as const;
+  expect(await readListing(pool, set)).toMatchObject({ jobs: [{ id }], more: true });
+  expect(await readListing(pool, { ...set, filter: '999' }, 0)).toEqual({
+    errors: [],
+    jobs: [],
+    more: true,
+  });
 });

@@ -1,10 +1,13 @@
 import { Operator } from '@app/platform/ops';
 import { Processes } from '@app/platform/process';
+import { once } from 'node:events';
 import { readFile } from 'node:fs/promises';
-import { expect, test } from 'vitest';
+import { createServer } from 'node:http';
+import type { AddressInfo } from 'node:net';
+import { expect, onTestFinished, test } from 'vitest';
 import { sendRaw } from '../../../libs/platform/src/kafka/client/send-raw.js';
+import { startBalancer } from '../../support/balancer.js';
 import { Latest, Loan, world } from '../fixtures.js';
-import { JWT, tokenFor } from '../workspace.js';
 import { flawsOf } from './appearance.js';
 import { button, confirm, desk, open, page, region, startGateway } from './page.js';
 
@@ -79,18 +82,24 @@ test('an invalid message shows every byte, with its key and headers, and Back cl
   expect(page.url()).toMatch(/#group=odd$/);
 });
 
-test("a search for a process's id shows its state and timers, and that it has ended", async () => {
+test("a process shows its state, its timers and its end, by the server's clock", async () => {
   const { app, dataSource } = desk.first;
   await dataSource.transaction((tx) =>
     app.get(Processes).start(tx, Loan, 'loan 7', { book: 'Emma' }),
   );
   await open();
+  await page.evaluate('{ const { now } = Date; Date.now = () => now() - 600_000; }');
   await page.getByRole('search').getByRole('searchbox').fill('loan 7');
   await page.keyboard.press('Enter');
   const shown = () => region('Process loan').innerText();
   await expect.poll(shown).toMatch(/running[^]*\{"book":"Emma"\}\s+Timer remind is due in 3 d$/);
   await desk.sql('UPDATE waybill.delayed_job SET due_at = now()');
-  await expect.poll(shown).toMatch(/ended[^]*\{"book":"Emma"\}$/);
+  await expect.poll(shown).toMatch(/Timer remind is due, and is blocked$/);
+
+  world.broken = false;
+  await button('Retry').click();
+  await confirm('Retry').click();
+  await expect.poll(shown).toMatch(/ended (now|\d+ s ago)[^]*\{"book":"Emma"\}$/);
 });
 
 test('a new error comes first, and the others are reached by page and by filter', async () => {
@@ -142,25 +151,25 @@ test.each([
   },
 );
 
-test('it asks for a token with the ops scope, and says what is wrong with another', async () => {
-  const instance = await desk.start(JWT);
-  const guarded = await startGateway({ desk: await instance.app.getUrl() }, JWT);
-  await open('', guarded.url);
-  const signIn = async (text: string) => {
-    await page.getByLabel('access token').fill(text);
-    await button('Open the console').click();
-  };
-  await signIn('my pässword');
-  await page.getByText('It is not a JWT').waitFor();
-  await signIn((await tokenFor('ops')).replace(/[^.]+$/, 'A'.repeat(43)));
-  await page.getByText('It is not signed with a key that this gateway trusts').waitFor();
-  await signIn(await tokenFor('ops', '1h ago'));
-  await page.getByText('It has expired').waitFor();
-  await signIn(await tokenFor('read'));
-  await page.getByText('The token lacks the scope "ops"').waitFor();
-  await signIn(`"Bearer ${await tokenFor('ops')}" `);
-  await region('Origins of desk').getByText('2 instances').waitFor();
-  await Promise.all([instance.stop(), guarded.stop()]);
+test('a service is not called down because one instance behind its balancer is frozen', async () => {
+  const port = Number(new URL(desk.url).port);
+  const heard: string[] = [];
+  const frozen = createServer(({ url }) => heard.push(url!)).listen(0, '127.0.0.1');
+  await once(frozen, 'listening');
+  const balancer = await startBalancer([port]);
+  const gateway = await startGateway({ desk: balancer.url });
+  onTestFinished(async () => {
+    balancer.close();
+    frozen.close().closeAllConnections();
+    await gateway.stop();
+  });
+  balancer.ports = [(frozen.address() as AddressInfo).port];
+  await open('', gateway.url);
+  await expect.poll(() => heard).toContain('/ops/status');
+  balancer.ports = [port];
+  const state = page.getByRole('status', { name: 'State' });
+  await state.filter({ hasNotText: 'Connecting' }).waitFor();
+  expect(await state.innerText()).not.toBe('Outage');
 });
 
 test('a workspace without services says how to add one', async () => {

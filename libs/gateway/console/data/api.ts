@@ -1,5 +1,6 @@
 import pLimit from 'p-limit';
 import { ApiError } from '../model/reading.js';
+import { setClock } from './clock.js';
 import { SERVER } from './server.js';
 
 const TOKEN_KEY = 'waybill:token';
@@ -54,6 +55,7 @@ async function send<T>(path: string, request: Request): Promise<T> {
     cache: 'no-store',
     signal,
   }).catch(() => unanswered(`the browser cannot reach the ${SERVER}`));
+  setClock(response.headers.get('date'));
   // The gateway always sends JSON, so anything else is from a proxy in front of it.
   const answer: unknown = await response
     .json()

@@ -39,6 +39,8 @@ export function useReadings<T>(
   latestLoad.current = load;
   useEffect(() => {
     const readings = new Map<string, Reading<T>>();
+    // Or the answers to an earlier question would show again when it comes back.
+    setAnswers({ asked, readings });
     const stops = services.map((service) =>
       poll<T>(
         (previous) => latestLoad.current(service, previous),

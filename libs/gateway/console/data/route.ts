@@ -1,9 +1,14 @@
-import { useEffect, useRef, useState } from 'preact/hooks';
+import { useEffect, useState } from 'preact/hooks';
 
-export type Route = { view: 'overview' | 'failures' } | { view: 'group'; group: string };
+export type Route =
+  { view: 'overview' } | { view: 'failures'; filter: string } | { view: 'group'; group: string };
 
 export function groupLink(group: string): string {
   return `#${new URLSearchParams({ group }).toString()}`;
+}
+
+export function failuresLink(filter: string): string {
+  return filter ? `#${new URLSearchParams({ failures: filter }).toString()}` : '#failures';
 }
 
 /** The view is in the address, so that it can be pasted to a colleague. */
@@ -16,40 +21,6 @@ export function useRoute(): Route {
   }, []);
   const group = new URLSearchParams(hash.slice(1)).get('group');
   if (group) return { view: 'group', group };
-  return { view: hash === '#failures' ? 'failures' : 'overview' };
-}
-
-interface Layers<T> {
-  layers: T[];
-  open: (layer: T) => void;
-  /** Closes all but the first so many. */
-  closeTo: (depth: number) => void;
-}
-
-/** What lies over the view. Each layer is an entry in the history, so that Back closes it. */
-export function useLayers<T>(): Layers<T> {
-  const current = (): T[] => (history.state as { layers?: T[] } | null)?.layers ?? [];
-  const [layers, setLayers] = useState(current);
-  // The history moves a moment later, and a second click until then would leave the view.
-  const leaving = useRef(false);
-  useEffect(() => {
-    const follow = (): void => {
-      leaving.current = false;
-      setLayers(current());
-    };
-    addEventListener('popstate', follow);
-    return () => removeEventListener('popstate', follow);
-  }, []);
-  return {
-    layers,
-    open: (layer) => {
-      history.pushState({ layers: [...current(), layer] }, '');
-      setLayers(current());
-    },
-    closeTo: (depth) => {
-      if (leaving.current || depth >= current().length) return;
-      leaving.current = true;
-      history.go(depth - current().length);
-    },
-  };
+  const filter = new URLSearchParams(hash.slice(1)).get('failures');
+  return filter === null ? { view: 'overview' } : { view: 'failures', filter };
 }

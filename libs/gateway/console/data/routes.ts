@@ -21,6 +21,13 @@ export async function readHoldings(service: string, key: string): Promise<Holdin
   return { ...group, processes };
 }
 
+export function readGroupJobs(
+  service: string,
+  body: api.GroupJobsRequest,
+): Promise<api.JobSummary[]> {
+  return call(`${service}/group/jobs`, { body });
+}
+
 export function readFailurePage(
   service: string,
   body: api.FailurePageRequest,
@@ -32,7 +39,6 @@ export function readSetJobs(service: string, body: api.SetRequest): Promise<api.
   return call(`${service}/sets/jobs`, { body });
 }
 
-/** In the order in which to act on them. */
-export function readSetIds(service: string, body: api.SetRequest): Promise<string[]> {
-  return call(`${service}/sets/ids`, { body });
+export function readListing(service: string, body: api.SetRequest): Promise<api.Listing> {
+  return call(`${service}/sets/listing`, { body });
 }

@@ -1,16 +1,15 @@
 import type { AlikeSet, SetRequest } from '@app/platform/ops/api';
 import type { JSX } from 'preact';
-import { useState } from 'preact/hooks';
+import { useRemembered } from '../data/entries.js';
 import { readSetJobs } from '../data/routes.js';
-import { useAnswer } from '../data/system.js';
 import { ActionButtons } from '../jobs/action-buttons.js';
-import { JobTable } from '../jobs/job-table.js';
+import { PagedJobs } from '../jobs/paged-jobs.js';
 import type { Known } from '../model/known.js';
-import { count, plural, relative } from '../parts/format.js';
-import { Age, Pending, Unanswered } from '../parts/parts.js';
+import { count, relative, size } from '../parts/format.js';
+import { Age } from '../parts/parts.js';
 import { Visible } from '../parts/visible.js';
 
-const JOBS_SHOWN = 20;
+const JOBS_PER_PAGE = 20;
 
 interface Props {
   service: string;
@@ -23,52 +22,48 @@ interface Props {
 /** The jobs whose errors are alike. It opens to list them. */
 export function FailureRow(props: Props): JSX.Element {
   const { service, set, filter, known } = props;
-  const [open, setOpen] = useState(false);
-  const { state, type, error, errors, jobs, since, latest } = set;
+  const [open, setOpen] = useRemembered(`open ${service} ${set.key}`, false);
+  const { state, type, error, errors, jobs, capped, since, latest } = set;
   const [newest, first] = [relative(latest), relative(since)];
-  const times = newest === first ? newest : `newest ${newest}, oldest ${first}`;
+  const oldest = capped ? '' : `, oldest ${first}`;
+  const times = newest === first && !capped ? newest : `newest ${newest}${oldest}`;
   return (
     <article class="failure" aria-label={error}>
       <div class="line">
         <button class="toggle" aria-expanded={open} onClick={() => setOpen(!open)}>
-          <span class={`badge ${state}`}>{plural(jobs, 'job')}</span>
+          <span class={`badge ${state}`}>{size(jobs, capped)}</span>
           <span>
             <span class="error">
               <Visible text={error} />
             </span>
             <span class="muted">
               {service} · {type} · {times}
-              {errors > 1 && ` · ${count(errors)} errors alike`}
+              {errors > 1 && ` · ${count(errors)}${capped ? '+' : ''} errors alike`}
             </span>{' '}
             <Age of={known} />
           </span>
         </button>
-        <ActionButtons target={{ service, state, type, error, jobs: { filter, errors } }} />
+        <ActionButtons target={{ service, state, type, error, jobs: { filter } }} />
       </div>
       {open && <Members {...props} />}
     </article>
   );
 }
 
-function Members({
-  service,
-  set: { state, type, error, errors, jobs },
-  filter,
-  known: row,
-}: Props): JSX.Element {
-  const request: SetRequest = { state, type, like: error, filter, limit: JOBS_SHOWN };
-  const answer = useAnswer(service, () => readSetJobs(service, request));
-  const { known } = answer;
+function Members({ service, set, filter }: Props): JSX.Element {
+  const { state, type, error, errors, jobs, capped, key } = set;
+  const request: SetRequest = { state, type, like: error, filter, limit: JOBS_PER_PAGE };
   return (
     <div class="members">
-      <Unanswered answers={[answer]} />
-      {!row.old && <Age of={known} />}
-      {known ? (
-        <JobTable service={service} jobs={known.value} describeBy="group" withErrors={errors > 1} />
-      ) : (
-        <Pending answer={answer} />
-      )}
-      {known && jobs > JOBS_SHOWN && <p class="muted">and {count(jobs - JOBS_SHOWN)} more</p>}
+      <PagedJobs
+        service={service}
+        name={key}
+        total={{ length: jobs, capped }}
+        perPage={JOBS_PER_PAGE}
+        read={(offset) => readSetJobs(service, { ...request, offset })}
+        describeBy="group"
+        withErrors={errors > 1}
+      />
     </div>
   );
 }

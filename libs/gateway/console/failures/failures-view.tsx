@@ -1,10 +1,12 @@
 import type { FailedState, FailurePage } from '@app/platform/ops/api';
 import type { JSX } from 'preact';
-import { useEffect, useState } from 'preact/hooks';
+import { useEffect, useRef, useState } from 'preact/hooks';
+import { useRemembered } from '../data/entries.js';
+import { failuresLink } from '../data/route.js';
 import { readFailurePage } from '../data/routes.js';
 import { useAnswers, useSystem, type Answer } from '../data/system.js';
 import { add } from '../model/known.js';
-import { count, plural } from '../parts/format.js';
+import { list, plural } from '../parts/format.js';
 import { Card, Empty, Incomplete, Loading, Unanswered } from '../parts/parts.js';
 import { FailureRow } from './failure-row.js';
 
@@ -24,8 +26,8 @@ const SECTIONS = [
 /** For each state, where each page before the present one ended. */
 type Trails = Partial<Record<FailedState, string[]>>;
 
-export function FailuresView(): JSX.Element {
-  const [{ filter, trails }, setQuestion] = useState({ filter: '', trails: {} as Trails });
+export function FailuresView({ filter }: { filter: string }): JSX.Element {
+  const [trails, setTrails] = useRemembered<Trails>('trails', {});
   const before = Object.fromEntries(SECTIONS.map(([state]) => [state, trails[state]?.at(-1)]));
   const request = { filter, before };
   const answers = useAnswers((it) => readFailurePage(it, request), JSON.stringify(request));
@@ -40,7 +42,7 @@ export function FailuresView(): JSX.Element {
     <>
       <div class="heading">
         <h1>Failures</h1>
-        <Filter value={filter} onChange={(text) => setQuestion({ filter: text, trails: {} })} />
+        <Filter value={filter} onChange={(text) => location.replace(failuresLink(text))} />
       </div>
       <Unanswered answers={answers} />
       {rows.length > 0 && <Incomplete answers={answers} />}
@@ -51,8 +53,7 @@ export function FailuresView(): JSX.Element {
         if (page.length === 0 && trail.length === 0) return null;
         const beyond = add(answers.map(({ known }) => known?.value.older[state] ?? 0));
         const older = own.length - page.length + beyond;
-        const turnTo = (to: string[]): void =>
-          setQuestion({ filter, trails: { ...trails, [state]: to } });
+        const turnTo = (to: string[]): void => setTrails({ ...trails, [state]: to });
         return (
           <Card key={state} title={title} note={note}>
             {page.map((row) => (
@@ -90,16 +91,21 @@ export function FailuresView(): JSX.Element {
 
 function Filter(props: { value: string; onChange: (text: string) => void }): JSX.Element {
   const [text, setText] = useState(props.value);
+  // The address can change by itself, as with Back. What has been typed since it was set stays.
+  const sent = useRef(props.value);
   useEffect(() => {
-    if (text.trim() === props.value) return;
-    const timer = setTimeout(() => props.onChange(text.trim()), TYPING_PAUSE_MS);
+    if (props.value !== sent.current) setText((sent.current = props.value));
+  }, [props.value]);
+  useEffect(() => {
+    if (text.trim() === sent.current) return;
+    const timer = setTimeout(() => props.onChange((sent.current = text.trim())), TYPING_PAUSE_MS);
     return () => clearTimeout(timer);
   }, [text]);
   return (
     <input
       type="search"
-      aria-label="Filter by error or type"
-      placeholder="Filter by error or type"
+      aria-label="Filter by error, type or key"
+      placeholder="Filter by error, type or key"
       maxLength={200}
       spellcheck={false}
       value={text}
@@ -110,14 +116,13 @@ function Filter(props: { value: string; onChange: (text: string) => void }): JSX
 
 function LeftOut({ answers }: { answers: Answer<FailurePage>[] }): JSX.Element {
   const notes = answers.flatMap(({ service: { name }, known }) => {
-    const { jobsLeftOut = 0, capped = [] } = known?.value ?? {};
-    if (capped.length > 0) {
-      return `${name} has too many ${capped.join(' and ')} jobs to read them all, so a set may be larger than it shows, or missing. The filter searches them all.`;
-    }
-    if (jobsLeftOut > 0) {
-      return `${name} has too many different errors to compare, so its ${count(jobsLeftOut)} oldest failed jobs are left out. The filter searches them too.`;
-    }
-    return [];
+    const { crowded = [], cutShort } = known?.value ?? {};
+    return [
+      crowded.length > 0 &&
+        `${name} has too many different errors among its ${list(crowded)} jobs to list them all, so some older ones are left out. The filter searches those too.`,
+      cutShort &&
+        `${name} has too many failed jobs to search them all in time, so older matches may be missing. A key's own page has all of its jobs.`,
+    ].filter((note) => typeof note === 'string');
   });
   return (
     <>
@@ -149,7 +154,12 @@ function NoFailures({
       </>
     );
   }
-  if (filter) return <Empty title="Nothing matches">No error or type holds “{filter}”.</Empty>;
+  if (answers.some(({ known }) => known?.value.cutShort)) {
+    return (
+      <Empty title="No match so far">None of the jobs that were searched holds “{filter}”.</Empty>
+    );
+  }
+  if (filter) return <Empty title="Nothing matches">No error, type or key holds “{filter}”.</Empty>;
   return (
     <Empty
       title={outages.length > 0 ? 'No job has failed, but work is held up' : 'Nothing is failing'}

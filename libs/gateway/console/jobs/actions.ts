@@ -8,7 +8,7 @@ export interface Target {
   type: string;
   error: string;
   /** One job, or the set of those whose errors are alike, as the filter has narrowed it. */
-  jobs: { id: string; group: string } | { filter: string; errors: number };
+  jobs: { id: string; group: string } | { filter: string };
 }
 
 export const ACTIONS: Record<Action, { verb: string; effect: string }> = {

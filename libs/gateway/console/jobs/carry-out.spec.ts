@@ -3,6 +3,7 @@ import { ApiError } from '../model/reading.js';
 import { carryOut, describeOutcome } from './carry-out.js';
 
 const IDS = Array.from({ length: 900 }, (_, n) => String(n));
+const selections = [0, 400, 800].map((from) => ({ ids: IDS.slice(from, from + 400) }));
 const all = ({ ids }) => ({ changed: ids.length, refused: 0 });
 
 async function replay(answer, goOn = (_progress) => true) {
@@ -12,7 +13,7 @@ async function replay(answer, goOn = (_progress) => true) {
     sent.push(...selection.ids);
     return result;
   };
-  const progress = await carryOut({ ids: IDS, like: 'boom', send, goOn });
+  const progress = await carryOut({ selections, send, goOn });
   return { sent, ...describeOutcome('replay', IDS.length, progress) };
 }
 

@@ -1,9 +1,7 @@
-import type { Action, ActionResult, Selection } from '@app/platform/ops/api';
+import type { Action, ActionResult } from '@app/platform/ops/api';
 import type { ApiError } from '../model/reading.js';
 import { count, plainCause, plural } from '../parts/format.js';
-
-/** They fit in a request, beside the longest error. */
-const IDS_PER_REQUEST = 400;
+import type { Listed } from './selections.js';
 
 const PAST: Record<Action, string> = {
   retry: 'Retried',
@@ -20,24 +18,23 @@ export interface Progress extends ActionResult {
 }
 
 interface Work {
-  ids: string[];
-  /** The error that the person saw. A job that has since failed in another way is left alone. */
-  like: string;
-  send: (selection: Selection) => Promise<ActionResult>;
+  selections: Listed[];
+  send: (selection: Listed) => Promise<ActionResult>;
   /** Called before each request. It answers false to send no more. */
   goOn: (progress: Progress) => boolean;
 }
 
 /** Acts on the listed jobs and on no others, in their order. It never throws. */
-export async function carryOut({ ids, like, send, goOn }: Work): Promise<Progress> {
+export async function carryOut({ selections, send, goOn }: Work): Promise<Progress> {
   let progress: Progress = { answered: 0, changed: 0, refused: 0 };
-  while (progress.answered < ids.length && goOn(progress)) {
+  for (const selection of selections) {
+    if (!goOn(progress)) break;
     const { answered, changed, refused, reason } = progress;
-    const batch = ids.slice(answered, answered + IDS_PER_REQUEST);
     try {
-      const result = await send({ ids: batch, like });
+      const result = await send(selection);
       progress = {
-        answered: answered + (result.timedOut ? result.changed + result.refused : batch.length),
+        answered:
+          answered + (result.timedOut ? result.changed + result.refused : selection.ids.length),
         changed: changed + result.changed,
         refused: refused + result.refused,
         reason: reason ?? result.reason,

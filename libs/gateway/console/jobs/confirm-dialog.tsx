@@ -1,9 +1,9 @@
-import type { Action, ActionResult, FailedState, Selection } from '@app/platform/ops/api';
+import type { Action, ActionResult, FailedState, Listing, Selection } from '@app/platform/ops/api';
 import type { JSX } from 'preact';
 import { useContext, useEffect, useRef, useState } from 'preact/hooks';
 import { call } from '../data/api.js';
 import { refresh } from '../data/live.js';
-import { readSetIds } from '../data/routes.js';
+import { readListing } from '../data/routes.js';
 import { useService } from '../data/system.js';
 import { Dialog } from '../parts/dialog.js';
 import { count, plainCause, plural } from '../parts/format.js';
@@ -12,6 +12,8 @@ import { Outages } from '../parts/troubles.js';
 import { Visible } from '../parts/visible.js';
 import { ACTIONS, DialogsContext, type Target } from './actions.js';
 import { carryOut, describeOutcome } from './carry-out.js';
+import { ErrorList } from './error-list.js';
+import { selectionsOf } from './selections.js';
 
 const MOST_JOBS = 50_000;
 /** Well within the request's own timeout, so that nothing starts after the page has given up. */
@@ -29,17 +31,20 @@ export function ConfirmDialog({ action, target, onClose }: Props): JSX.Element {
   const { verb, effect } = ACTIONS[action];
   const isFinal = action === 'discard';
   const dialogs = useContext(DialogsContext);
-  const { clockAheadMs } = useService(service);
-  const [listed, setListed] = useState('id' in jobs ? [jobs.id] : undefined);
+  const { clockAheadMs, keepsLatest } = useService(service);
+  const [listing, setListing] = useState<Listing | undefined>(
+    'id' in jobs ? { errors: [error], jobs: [{ ...jobs, error: 0 }], more: false } : undefined,
+  );
   const [answered, setAnswered] = useState<number>();
   const [problem, setProblem] = useState<string>();
   const open = useRef(true);
-  const ids = listed?.slice(0, MOST_JOBS);
+  const length = listing?.jobs.length;
+  const replaceable = keepsLatest.includes(type) && state !== 'dead';
 
   useEffect(() => {
     if ('filter' in jobs) {
       const set = { state: state as FailedState, type, like: error, filter: jobs.filter };
-      readSetIds(service, { ...set, limit: MOST_JOBS + 1 }).then(setListed, ({ message }: Error) =>
+      readListing(service, { ...set, limit: MOST_JOBS }).then(setListing, ({ message }: Error) =>
         setProblem(`The jobs could not be listed: ${plainCause(message)}. Nothing was changed.`),
       );
     }
@@ -52,26 +57,29 @@ export function ConfirmDialog({ action, target, onClose }: Props): JSX.Element {
     const query = deadline === undefined ? undefined : { deadline: String(deadline) };
     return call(`${service}/actions/${action}`, { body, query, purpose: 'action' });
   };
-  const act = async (chosen: string[]): Promise<void> => {
+  const act = async (chosen: Listing): Promise<void> => {
     const progress = await carryOut({
-      ids: chosen,
-      like: error,
+      selections: selectionsOf(action, chosen, replaceable ? type : undefined),
       send,
       goOn: (soFar) => (setAnswered(soFar.answered), open.current),
     });
-    const { text, clean } = describeOutcome(action, chosen.length, progress);
+    const { text, clean } = describeOutcome(action, chosen.jobs.length, progress);
     refresh();
     if (open.current && !clean) return setProblem(text);
     dialogs?.notify(text);
     if (open.current) dialogs?.closeAll();
   };
 
+  const errors = listing?.errors.length ?? 1;
   const sent = answered !== undefined;
   return (
-    <Dialog title={`${verb} ${ids ? plural(ids.length, 'job') : 'these jobs'}?`} onClose={onClose}>
+    <Dialog
+      title={`${verb} ${length === undefined ? 'these jobs' : plural(length, 'job')}?`}
+      onClose={onClose}
+    >
       <Outages of={service} />
       <p>
-        The {state} <code>{type}</code> {ids?.length === 1 ? 'job' : 'jobs'} of{' '}
+        The {state} <code>{type}</code> {length === 1 ? 'job' : 'jobs'} of{' '}
         <strong>{service}</strong>
         {'group' in jobs && (
           <>
@@ -82,18 +90,19 @@ export function ConfirmDialog({ action, target, onClose }: Props): JSX.Element {
             </code>
           </>
         )}
-        , with this error
-        {'errors' in jobs && jobs.errors > 1 && ', or one that differs only in its ids and numbers'}
-        :
+        {'filter' in jobs && jobs.filter && ` matching “${jobs.filter}”`}, with{' '}
+        {errors > 1 ? `these ${count(errors)} errors` : 'this error'}:
       </p>
-      <pre>
-        <Visible text={error} />
-      </pre>
+      <ErrorList
+        listing={listing?.jobs.length ? listing : { errors: [error], jobs: [], more: false }}
+      />
       {isFinal && <p class="final">{effect}</p>}
       <p class="muted">
         {!isFinal && `${effect} `}
         {'filter' in jobs && 'A job that fails from now on is not included. '}
-        {ids?.length !== listed?.length && `These are the oldest ${count(MOST_JOBS)} of the set. `}
+        {replaceable && 'If a newer job replaces one and fails alike, it is taken instead. '}
+        {listing?.more &&
+          'The set is too large to list at once, so these are only its oldest jobs. '}
         The service logs who did it.
       </p>
       {problem && <Alert>{problem}</Alert>}
@@ -104,12 +113,14 @@ export function ConfirmDialog({ action, target, onClose }: Props): JSX.Element {
         </p>
       )}
       <footer>
-        <button onClick={onClose}>{sent || problem ? 'Close' : 'Cancel'}</button>
+        <button autofocus onClick={onClose}>
+          {sent || problem ? 'Close' : 'Cancel'}
+        </button>
         {!problem && (
           <button
             class={isFinal ? 'primary final' : 'primary'}
-            disabled={sent || !ids?.length}
-            onClick={() => void act(ids ?? [])}
+            disabled={sent || !length}
+            onClick={() => listing && void act(listing)}
           >
             {sent ? 'Working…' : verb}
           </button>

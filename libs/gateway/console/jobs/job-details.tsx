@@ -21,7 +21,7 @@ export function JobDetails({ job }: { job: JobDetail }): JSX.Element {
     Tenant: job.tenant && <Value of={job.tenant} />,
     Queue: `${job.queue}, origin ${job.origin}`,
     Attempts: String(job.attempts),
-    [job.state === 'dead' ? 'Died' : 'Joined']:
+    [job.state === 'dead' ? 'Died' : job.error === null ? 'Joined' : 'First failed']:
       since && `${relative(since)} (${new Date(since).toISOString()})`,
     'Next run': runAt && relative(runAt),
     Source: source && `${source.topic}, partition ${source.partition}, offset ${source.offset}`,

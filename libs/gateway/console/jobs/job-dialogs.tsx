@@ -1,7 +1,7 @@
 import type { Action, JobSummary } from '@app/platform/ops/api';
 import type { ComponentChildren, JSX } from 'preact';
 import { useEffect, useState } from 'preact/hooks';
-import { useLayers } from '../data/route.js';
+import { useLayers } from '../data/entries.js';
 import { DialogsContext, type Dialogs, type PauseRequest, type Target } from './actions.js';
 import { ConfirmDialog } from './confirm-dialog.js';
 import { JobDialog } from './job-dialog.js';
@@ -31,6 +31,7 @@ export function JobDialogs({ children }: { children: ComponentChildren }): JSX.E
     <DialogsContext.Provider value={dialogs}>
       {children}
       {layers.map((layer, depth) => {
+        if (!layer) return null;
         const [key, onClose] = [JSON.stringify(layer), () => closeTo(depth)];
         if ('type' in layer) return <PauseDialog key={key} {...layer} onClose={onClose} />;
         return 'job' in layer ? (

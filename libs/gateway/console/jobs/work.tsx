@@ -1,10 +1,22 @@
-import type { GroupReport, JobSummary } from '@app/platform/ops/api';
+import type { GroupList, GroupReport, JobSummary, ListSize } from '@app/platform/ops/api';
 import { Fragment, type JSX } from 'preact';
-import type { Holdings } from '../data/routes.js';
+import { readGroupJobs, type Holdings } from '../data/routes.js';
 import type { Known } from '../model/known.js';
-import { plural } from '../parts/format.js';
-import { JobTable } from './job-table.js';
+import { size } from '../parts/format.js';
+import { PagedJobs } from './paged-jobs.js';
 import { Process } from './process.js';
+
+/** As many as a service sends. */
+const JOBS_PER_PAGE = 10;
+
+interface List {
+  title: string;
+  note?: string;
+  /** The first page. */
+  jobs: JobSummary[];
+  total: ListSize;
+  list: GroupList;
+}
 
 /** What one service still holds for a key. */
 export function Work({
@@ -14,9 +26,6 @@ export function Work({
   service: string;
   report: Known<Holdings>;
 }): JSX.Element {
-  if (isEmpty(report.value)) {
-    return <p class="muted">No job {report.old ? 'had' : 'has'} this key here.</p>;
-  }
   return (
     <>
       {report.value.processes.map((process) => (
@@ -28,30 +37,55 @@ export function Work({
           }
         />
       ))}
-      {listsOf(report.value).map(({ title, note, jobs }) => (
+      {listsOf(report.value).map(({ title, note, jobs, total, list }) => (
         <Fragment key={title}>
           <h3>
-            {title} <span class="muted">{note}</span>
+            {title}{' '}
+            <span class="muted">
+              {size(total.length, total.capped)}
+              {total.length > 1 && note}
+            </span>
           </h3>
-          <JobTable service={service} jobs={jobs} describeBy="type" withErrors />
+          <PagedJobs
+            service={service}
+            name={title}
+            total={total}
+            perPage={JOBS_PER_PAGE}
+            first={jobs}
+            read={(offset) =>
+              readGroupJobs(service, { key: jobs[0]?.group ?? '', ...list, offset })
+            }
+            describeBy="type"
+            withErrors
+          />
         </Fragment>
       ))}
     </>
   );
 }
 
-function listsOf(report: GroupReport): { title: string; note: string; jobs: JobSummary[] }[] {
-  return [
-    ...report.queues.map(({ queue, length, capped, jobs }) => {
-      const shown = length > jobs.length ? `, the first ${jobs.length} shown` : '';
-      const size = `${capped ? 'more than ' : ''}${plural(length, 'job')}`;
-      return { title: `Queue ${queue}`, note: size + shown, jobs };
-    }),
-    { title: 'Delayed', note: 'the next ones due', jobs: report.delayed },
-    { title: 'Dead letters', note: 'the latest', jobs: report.dead },
-  ].filter(({ jobs }) => jobs.length > 0);
-}
-
-export function isEmpty(report: Holdings): boolean {
-  return listsOf(report).length + report.processes.length === 0;
+function listsOf({ queues, delayed, dead, totals }: GroupReport): List[] {
+  const lists: List[] = [
+    ...queues.map(({ queue, jobs, ...total }) => ({
+      title: `Queue ${queue}`,
+      jobs,
+      total,
+      list: { queue },
+    })),
+    {
+      title: 'Delayed',
+      note: ', the soonest first',
+      jobs: delayed,
+      total: totals.delayed,
+      list: { state: 'delayed' },
+    },
+    {
+      title: 'Dead letters',
+      note: ', the newest first',
+      jobs: dead,
+      total: totals.dead,
+      list: { state: 'dead' },
+    },
+  ];
+  return lists.filter(({ jobs }) => jobs.length > 0);
 }

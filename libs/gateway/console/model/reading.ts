@@ -13,6 +13,11 @@ export class ApiError extends Error {
   get refusesToken(): boolean {
     return this.status === 401 || this.status === 403;
   }
+
+  /** Whoever answered is up, but cannot read the keys that tokens are checked with. */
+  get lacksKeys(): boolean {
+    return this.status === 503 && this.message.includes('key server');
+  }
 }
 
 /** How a request that is repeated has fared. It is empty until the first one ends. */

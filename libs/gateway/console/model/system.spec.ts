@@ -153,6 +153,19 @@ test("a service's silence is blamed on it only if the gateway answered meanwhile
   expect(page.at(16).outages).toMatchObject([{ part: 'service', services: ['a'] }]);
 });
 
+test.each([
+  ['token', new ApiError('The token has expired', 401)],
+  ['keys', new ApiError('the key server is not answering', 503)],
+])("trouble with the %s is the services' own only once the gateway has none", (part, error) => {
+  const page = watch('a', 'b');
+  page.hear('a', 1, error);
+  page.hear('b', 1, error);
+  expect(page.at(1)).toMatchObject({ state: 'delayed', outages: [] });
+  page.gateway(2);
+  page.hear('a', 3, error);
+  expect(page.at(3).outages).toMatchObject([{ part, services: ['a', 'b'] }]);
+});
+
 test('a chart runs up to now, with gaps where nothing was counted', () => {
   const point = (time, countsAgeMs) => ({
     time,

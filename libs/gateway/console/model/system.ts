@@ -3,10 +3,10 @@ import { oldest, type Known } from './known.js';
 import type { Reading } from './reading.js';
 import { assessService, type Service } from './service.js';
 
-/** A part that is down. */
+/** A part that is down. `keys` is the key server, and `token` one that only the gateway takes. */
 export interface Outage {
-  part: 'gateway' | 'service' | Server;
-  /** The service that is down, or those that cannot reach the server. */
+  part: 'gateway' | 'service' | 'keys' | 'token' | Server;
+  /** The service that is down, or those that the part fails. None if it fails the gateway. */
   services: string[];
   causes: string[];
   /** When this page noticed. */
@@ -43,11 +43,11 @@ export function assess(
   const services = sources.map(({ service }) => service);
   // What a service said before it fell silent is no news of its servers.
   const heard = gateway.error ? [] : sources.filter(({ reading }) => !reading.error);
-  const outages = [
+  const outages = merged([
     ...gatewayOutage(gateway, services),
-    ...SERVERS.flatMap((server) => serverOutage(server, heard)),
+    ...SERVERS.flatMap((server) => heard.flatMap((source) => serverOutage(server, source))),
     ...sources.flatMap((source) => serviceOutage(source, gateway)),
-  ];
+  ]);
   const problems = heard.flatMap(({ service, reading: { last } }) => {
     if (!last || SERVERS.some((server) => last.value.down[server])) return [];
     return last.value.latest.problems.map((problem) => ({ service: service.name, problem }));
@@ -65,27 +65,17 @@ export function assess(
 function gatewayOutage({ error, since = 0 }: Reading<string[]>, services: Service[]): Outage[] {
   if (!error) return [];
   const holdsUp = oldest(services.flatMap(figuresOf));
-  return [{ part: 'gateway', services: [], causes: [error.message], since, holdsUp }];
+  const part = error.lacksKeys ? 'keys' : 'gateway';
+  return [{ part, services: [], causes: [error.message], since, holdsUp }];
 }
 
-function serverOutage(server: Server, sources: Source[]): Outage[] {
-  const hit = sources.flatMap(({ service, reading }) => {
-    const down = reading.last?.value.down[server];
-    return down ? { service, ...down } : [];
-  });
-  if (hit.length === 0) return [];
-  const figures = hit.flatMap(({ service }) =>
-    server === 'kafka' ? lagsOf(service) : [service.counts, service.rates],
+function serverOutage(part: Server, { service, reading }: Source): Outage[] {
+  const down = reading.last?.value.down[part];
+  if (!down) return [];
+  const holdsUp = oldest<unknown>(
+    part === 'kafka' ? lagsOf(service) : [service.counts, service.rates],
   );
-  return [
-    {
-      part: server,
-      services: hit.map(({ service }) => service.name),
-      causes: [...new Set(hit.map(({ cause }) => cause))],
-      since: Math.min(...hit.map(({ since }) => since)),
-      holdsUp: oldest<unknown>(figures),
-    },
-  ];
+  return [{ part, services: [service.name], causes: [down.cause], since: down.since, holdsUp }];
 }
 
 function serviceOutage({ service, reading }: Source, gateway: Reading<string[]>): Outage[] {
@@ -94,8 +84,29 @@ function serviceOutage({ service, reading }: Source, gateway: Reading<string[]>)
   // Silence is the service's own only if the gateway went on answering meanwhile.
   const gatewayAnswered = (gateway.since ?? 0) <= askedAt && askedAt < (gateway.last?.at ?? 0);
   if (error.status === 'timeout' && !gatewayAnswered) return [];
+  const part = error.lacksKeys ? 'keys' : error.refusesToken ? 'token' : 'service';
+  // The gateway checks the token first, so the refusal may be its own until it has passed it again.
+  const gatewayAdmits = (gateway.since ?? 0) <= askedAt && since < (gateway.askedAt ?? 0);
+  if (part !== 'service' && !gatewayAdmits) return [];
   const holdsUp = oldest(figuresOf(service));
-  return [{ part: 'service', services: [service.name], causes: [error.message], since, holdsUp }];
+  return [{ part, services: [service.name], causes: [error.message], since, holdsUp }];
+}
+
+/** Makes one outage of those that several services have from the same part. */
+function merged(outages: Outage[]): Outage[] {
+  const byPart = new Map<unknown, Outage>();
+  for (const outage of outages) {
+    const key = outage.part === 'service' ? outage : outage.part;
+    const before = byPart.get(key) ?? { ...outage, services: [] };
+    byPart.set(key, {
+      part: outage.part,
+      services: [...before.services, ...outage.services],
+      causes: [...new Set([...before.causes, ...outage.causes])],
+      since: Math.min(before.since, outage.since),
+      holdsUp: oldest([before.holdsUp, outage.holdsUp]),
+    });
+  }
+  return [...byPart.values()];
 }
 
 function figuresOf(service: Service): (Known<unknown> | undefined)[] {

@@ -1,3 +1,4 @@
+import { serverTime } from '../data/clock.js';
 import type { Known } from '../model/known.js';
 
 const SYSTEM_ERRORS: Record<string, string> = {
@@ -26,6 +27,11 @@ export function rate(perSecond: number): string {
 
 export function plural(value: number, noun: string): string {
   return `${count(value)} ${noun}${value === 1 ? '' : 's'}`;
+}
+
+/** A number of jobs, of which a `capped` one is as many as were counted. */
+export function size(jobs: number, capped = false): string {
+  return capped ? `${count(jobs)}+ jobs` : plural(jobs, 'job');
 }
 
 export function age(seconds: number): string {
@@ -60,7 +66,7 @@ export function plainCause(cause: string): string {
 
 /** Such as "5 s ago" or "in 2 min". */
 export function relative(time: string): string {
-  const seconds = Math.round((Date.parse(time) - Date.now()) / 1000);
+  const seconds = Math.round((Date.parse(time) - serverTime()) / 1000);
   if (seconds === 0) return 'now';
   return seconds > 0 ? `in ${age(seconds)}` : `${age(-seconds)} ago`;
 }

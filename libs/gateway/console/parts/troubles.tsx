@@ -1,4 +1,5 @@
 import type { JSX } from 'preact';
+import { serverTime } from '../data/clock.js';
 import { SERVER } from '../data/server.js';
 import { useSystem } from '../data/system.js';
 import type { Outage } from '../model/system.js';
@@ -8,6 +9,11 @@ import { Alert } from './parts.js';
 const MEANING: Record<Outage['part'], [meanwhile: string, figures: string]> = {
   gateway: ['The services may well be working, but this page cannot ask them.', 'The numbers are'],
   service: ['', 'Its numbers are'],
+  keys: ['Jobs go on, but your token cannot be checked.', 'The numbers are'],
+  token: [
+    `The ${SERVER} accepts it. A new signing key is known everywhere within 30 s; if this lasts, compare the AUTH settings.`,
+    'The numbers are',
+  ],
   postgres: ['Jobs cannot run, and messages wait in Kafka.', 'Its numbers are'],
   kafka: ['No messages arrive, and published ones wait in the outbox.', 'The lag figures are'],
 };
@@ -34,7 +40,7 @@ export function Troubles(): JSX.Element {
 export function Outages({ of }: { of?: string }): JSX.Element {
   const { outages, services } = useSystem();
   const concerns = ({ part, services: hit }: Outage): boolean =>
-    of === undefined || part === 'gateway' || (part !== 'kafka' && hit.includes(of));
+    of === undefined || hit.length === 0 || (part !== 'kafka' && hit.includes(of));
   return (
     <>
       {outages.filter(concerns).map((outage) => {
@@ -44,13 +50,14 @@ export function Outages({ of }: { of?: string }): JSX.Element {
           <div key={part === 'service' ? `service ${hit.join()}` : part} class="alert outage">
             {/* The age stays outside, or a screen reader would read it out every second. */}
             <p role="alert">
-              <strong>{titleOf(outage, hit.length === services.length)}</strong> {meanwhile}
+              <strong>{titleOf(outage, [0, services.length].includes(hit.length))}</strong>{' '}
+              {meanwhile}
               {part === 'service' && /no answer|in time/.test(causes.join()) && SILENT}
             </p>
             <p>
               {holdsUp && `${figures} ${ageOf(holdsUp)}. `}
               <span class="muted">
-                Noticed at {new Date(since).toTimeString().slice(0, 8)}:{' '}
+                Noticed at {new Date(serverTime(since)).toTimeString().slice(0, 8)}:{' '}
                 {causes.map(plainCause).join('; ')}.
               </span>
             </p>
@@ -64,5 +71,7 @@ export function Outages({ of }: { of?: string }): JSX.Element {
 function titleOf({ part, services }: Outage, forAll: boolean): string {
   if (part === 'gateway') return `The ${SERVER} is down.`;
   if (part === 'service') return `The ${list(services)} service is down.`;
-  return `${part === 'kafka' ? 'Kafka' : 'Postgres'} is down${forAll ? '' : ` for ${list(services)}`}.`;
+  if (part === 'token') return `The token is refused by ${list(services)}.`;
+  const name = { kafka: 'Kafka', postgres: 'Postgres', keys: 'The key server' }[part];
+  return `${name} is down${forAll ? '' : ` for ${list(services)}`}.`;
 }

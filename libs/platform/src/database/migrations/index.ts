@@ -11,6 +11,7 @@ import { CreateOwner1798600020000 } from './create-owner.js';
 import { CreatePause1798700030000 } from './create-pause.js';
 import { CreateProcessTables1798450010000 } from './create-process-tables.js';
 import { IndexDeadLettersByGroup1798460010000 } from './index-dead-letters-by-group.js';
+import { IndexKindsOfError1798900010000 } from './index-kinds-of-error.js';
 import { IndexTimers1798450000000 } from './index-timers.js';
 import { MoveStateToColumns1798600000000 } from './move-state-to-columns.js';
 import { RecordEnds1798900001000 } from './record-ends.js';
@@ -41,4 +42,5 @@ export const LIBRARY_MIGRATIONS = [
   RememberKafkaState1798800000000,
   CreateHistory1798900000000,
   RecordEnds1798900001000,
+  IndexKindsOfError1798900010000,
 ];

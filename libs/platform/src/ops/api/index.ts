@@ -5,6 +5,8 @@ import type { Pause, Wait } from './waits.js';
 export type { Pause, PauseResult, Wait } from './waits.js';
 
 export type * from './history.js';
+export type * from './groups.js';
+export type * from './sets.js';
 
 export type { ProcessReport } from './processes.js';
 
@@ -17,14 +19,19 @@ export type JobState = 'waiting' | 'delayed' | FailedState;
 /** What an operator can do with a job that has failed. */
 export type Action = 'retry' | 'skip' | 'replay' | 'discard';
 
-/**
- * One job; all whose error is exactly this one; or the listed jobs, less any whose error is not
- * `like` the one given. Errors are alike if they differ only in ids, times and positions.
- */
+/** One job; all whose error is exactly this one; or the listed jobs. */
 export type Selection =
   | { id: string }
   | { error: string; type?: string; state?: FailedState }
-  | { ids: string[]; like?: string };
+  | {
+      ids: string[];
+      /** Leaves out a job whose error is none of these. */
+      errors?: string[];
+      /** Leaves out a job whose error differs from this one in more than ids, times and positions. */
+      like?: string;
+      /** For a `keep: 'latest'` type, a retry or a skip also takes the job that now heads each group. */
+      successors?: { type: string; groups: string[] };
+    };
 
 /**
  * How an action is carried out.
@@ -75,7 +82,7 @@ export interface JobSummary {
   attempts: number;
   /** Its last error, if it has failed. */
   error: string | null;
-  /** When it joined its group, or died. Null while it is delayed. */
+  /** When it joined its group, first failed or died. A job that replaces another keeps its first failure. Null while it is delayed. */
   since: string | null;
   /** When its backoff or delay ends. */
   runAt: string | null;
@@ -103,65 +110,6 @@ export interface JobDetail extends JobSummary {
   traceId: string | null;
   /** The correlation id and the propagated headers. */
   context: Record<string, string>;
-}
-
-/** Asks for a page of failures. */
-export interface FailurePageRequest {
-  /** Text that the error or the type must hold, in any case. */
-  filter?: string;
-  /** For each state, the `cursor` of the last set on the page before. */
-  before?: Partial<Record<FailedState, string>>;
-}
-
-/** The jobs of one type and state whose errors are alike. `error` is that of the newest. */
-export interface AlikeSet {
-  state: FailedState;
-  type: string;
-  error: string;
-  /** How many jobs it holds. */
-  jobs: number;
-  since: string;
-  /** Stays the same while jobs come and go. */
-  key: string;
-  /** How many different errors it holds. */
-  errors: number;
-  /** When its newest job joined its group, or died. */
-  latest: string;
-  /** Sorts as `latest` does, also among the sets of other services. */
-  cursor: string;
-}
-
-/** The next 25 sets of each state, newest first. */
-export interface FailurePage {
-  sets: AlikeSet[];
-  /** How many sets of each state come after these. */
-  older: Partial<Record<FailedState, number>>;
-  /** Jobs that are in no set, because 5,000 different errors of their state are newer. */
-  jobsLeftOut: number;
-  /** The states of which only 10,000 jobs were read, so that their sets may be larger or missing. */
-  capped?: FailedState[];
-}
-
-/** Asks for the jobs of the set whose error is `like` this one, under the page's filter. */
-export interface SetRequest {
-  state: FailedState;
-  type: string;
-  like: string;
-  filter?: string;
-  limit: number;
-}
-
-/** All that one service holds for a group. */
-export interface GroupReport {
-  origin: number;
-  /** The instance that owns the group's origin, if one does. */
-  owner: string | null;
-  /** Each with its length and its first jobs, in order. With `capped`, it has more than `length`. */
-  queues: { queue: string; length: number; capped?: true; jobs: JobSummary[] }[];
-  /** The next 10 that are due. */
-  delayed: JobSummary[];
-  /** The newest 10 dead letters. */
-  dead: JobSummary[];
 }
 
 /** One job type's figures, for the whole service. */

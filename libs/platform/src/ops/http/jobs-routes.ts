@@ -7,10 +7,11 @@ import { ServiceStatus } from '../live/service-status.js';
 import { Waits } from '../live/waits.js';
 import { Operator } from '../operator.js';
 import { OpsPool } from '../ops-pool.js';
-import { readFailurePage, readSetIds, readSetJobs } from '../sql/failure-sets.js';
+import { readFailurePage } from '../sql/failure-sets.js';
 import { listJobs, readJob } from '../sql/find-jobs.js';
-import { readGroup } from '../sql/read-group.js';
+import { readGroup, readGroupJobs } from '../sql/read-group.js';
 import { readProcesses } from '../sql/read-processes.js';
+import { readListing, readSetJobs } from '../sql/set-members.js';
 import { type OpsCall, OpsRouter } from './ops-router.js';
 import { parse, Requests } from './requests.js';
 
@@ -39,8 +40,11 @@ export class JobsRoutes implements OnModuleInit {
     router.post('sets/jobs', ({ body }) =>
       this.explained(readSetJobs(pool, parse(Requests.setJobs, body))),
     );
-    router.post('sets/ids', ({ body }) => readSetIds(pool, parse(Requests.setIds, body)));
+    router.post('sets/listing', ({ body }) => readListing(pool, parse(Requests.listing, body)));
     router.get('group', (call) => this.group(call));
+    router.post('group/jobs', ({ body }) =>
+      this.explained(readGroupJobs(pool, parse(Requests.groupJobs, body))),
+    );
     router.get('processes', ({ query }) => readProcesses(pool, parse(Requests.process, query).id));
     // A POST, because an error to filter by can be longer than a URL may be.
     router.post('search', ({ body }) =>

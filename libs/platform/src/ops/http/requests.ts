@@ -3,13 +3,14 @@ import { z } from 'zod';
 import { describeIssues } from '../../util/issues.js';
 
 const MAX_JOBS_LISTED = 10_001;
-const MAX_IDS_LISTED = 50_001;
+const MAX_IDS_LISTED = 50_000;
 const MAX_PROFILE_SECONDS = 120;
 
 // Postgres would fail on NUL, and no stored type or error has one. A group may: it is hashed.
 const text = z.string().refine((it) => !it.includes('\0'), 'expected text without NUL');
 const group = z.string().min(1);
 const time = z.int().nonnegative();
+const offset = z.int().nonnegative();
 const failedState = z.enum(['retrying', 'blocked', 'dead']);
 const set = z.strictObject({ state: failedState, type: text, like: text, filter: text.optional() });
 
@@ -18,6 +19,10 @@ export const Requests = {
   actionOptions: z.object({ deadline: z.coerce.number().int().positive().optional() }),
   job: z.object({ id: z.guid(), group: group.optional() }),
   group: z.object({ key: group }),
+  groupJobs: z.union([
+    z.strictObject({ key: group, offset, queue: text }),
+    z.strictObject({ key: group, offset, state: z.enum(['delayed', 'dead']) }),
+  ]),
   pause: z.strictObject({ type: text }),
   process: z.object({ id: z.string().min(1) }),
   // Strict, because a misspelt `dryRun` that is dropped would delete.
@@ -37,13 +42,18 @@ export const Requests = {
     filter: text.optional(),
     before: z.partialRecord(failedState, text).optional(),
   }),
-  setJobs: set.extend({ limit: z.int().min(1).max(MAX_JOBS_LISTED) }),
-  setIds: set.extend({ limit: z.int().min(1).max(MAX_IDS_LISTED) }),
+  setJobs: set.extend({ limit: z.int().min(1).max(MAX_JOBS_LISTED), offset: offset.optional() }),
+  listing: set.extend({ limit: z.int().min(1).max(MAX_IDS_LISTED) }),
   // Strict, because a misspelt field that is dropped would select more jobs than was meant.
   selection: z.union(
     [
       z.strictObject({ id: z.guid() }),
-      z.strictObject({ ids: z.array(z.guid()), like: text.optional() }),
+      z.strictObject({
+        ids: z.array(z.guid()),
+        errors: z.array(text).optional(),
+        like: text.optional(),
+        successors: z.strictObject({ type: text, groups: z.array(text) }).optional(),
+      }),
       z.strictObject({ error: text, type: text.optional(), state: failedState.optional() }),
     ],
     'expected JSON with a job\'s "id", with "ids", or with an "error" and optionally a "type" and a "state"',

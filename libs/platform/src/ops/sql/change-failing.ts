@@ -12,8 +12,10 @@ import { recording } from '../../jobs/sql/record-history.js';
 import type { Selection } from '../api/index.js';
 import { isSelected, JOB_STATE, selectionValues } from './states.js';
 
+// Nothing replaces a message that cannot be read, and it replaces nothing.
+const IS_SUCCESSOR = '(type = $7 AND group_key = ANY ($8::text[]) AND refused IS NULL)';
 // Only a group's head can have failed, and the first condition finds those by index.
-const SELECTED = `error IS NOT NULL AND ${isSelected(JOB_STATE)}`;
+const SELECTED = `error IS NOT NULL AND ${isSelected(JOB_STATE, IS_SUCCESSOR)}`;
 
 const BY_OPERATOR = { arrived: 'created_at', actor: '$6' };
 
@@ -40,10 +42,15 @@ const SKIP = `
 
 /** Makes failing jobs due now, with all their attempts. Returns a hint for each. */
 export function retryJobs(tx: EntityManager, selection: Selection, actor: string): Promise<Hint[]> {
-  return libraryQuery(tx, RETRY, [...selectionValues(selection), actor]);
+  return libraryQuery(tx, RETRY, valuesOf(selection, actor));
 }
 
 /** Turns failing jobs into dead letters. Returns a hint for each. */
 export function skipJobs(tx: EntityManager, selection: Selection, actor: string): Promise<Hint[]> {
-  return libraryQuery(tx, SKIP, [...selectionValues(selection), actor]);
+  return libraryQuery(tx, SKIP, valuesOf(selection, actor));
+}
+
+function valuesOf(selection: Selection, actor: string): unknown[] {
+  const successors = 'ids' in selection ? selection.successors : undefined;
+  return [...selectionValues(selection), actor, successors?.type, successors?.groups];
 }

@@ -1,80 +1,94 @@
 import type * as api from '../api/index.js';
 import type { OpsPool } from '../ops-pool.js';
-import { patternOf } from './error-pattern.js';
-import { DEAD, MOST_READ, someFailed, SUMMARY } from './job-views.js';
+import { DEAD, FAILING, MOST_READ } from './job-views.js';
+import { FAILED, filterValues, KIND, matching, membersOf } from './set-members.js';
 
 const SETS_PER_PAGE = 25;
-/** Finding a pattern costs far more than reading a row, so only so many errors of a state get one. */
-const ERRORS_COMPARED = 5000;
+/** Each kind costs two probes of an index and a regular expression, so only so many are walked. */
+const KINDS_WALKED = 2000;
+/** Where there are more, the kinds of this many recent jobs are added, so that a new error shows. */
+const RECENT_JOBS = 1000;
 
-const HOLDS_FILTER = `
-  ($1 = '' OR strpos(lower(error), lower($1)) > 0 OR strpos(lower(type COLLATE "default"), lower($1)) > 0)`;
-const FAILED = `(${someFailed(HOLDS_FILTER)}) AS job`;
-const ALL_DEAD = `(${DEAD} WHERE ${HOLDS_FILTER}) AS job`;
+/** The nearest that an index comes to a state's newest jobs first. */
+const RECENT: Record<api.FailedState, string> = {
+  blocked: `${FAILING} AND run_at >= 'infinity' ORDER BY job.run_at DESC`,
+  retrying: `${FAILING} AND run_at < 'infinity' ORDER BY job.run_at DESC`,
+  dead: `${DEAD} ORDER BY seq DESC`,
+};
 
-/** Each distinct error among `jobs`. `pattern` is null for those beyond the newest. */
-const errorsAmong = (jobs: string, compared = ERRORS_COMPARED): string => `
-  SELECT *, CASE WHEN row_number() OVER (PARTITION BY state ORDER BY latest DESC, error) <= ${compared}
-    THEN ${patternOf('error')} END AS pattern
-  FROM (
-    SELECT state, type, error, count(*) AS jobs, min(since) AS since, max(since) AS latest
-    FROM ${jobs} GROUP BY state, type, error
-  ) AS distinct_errors`;
+/** A state's page. It goes from kind to kind, so a set costs the same however many jobs hide it. */
+function pageOf(state: api.FailedState): string {
+  const { jobs, place } = FAILED[state];
+  const kindAfter = (condition: string): string =>
+    `(SELECT ${KIND} FROM ${jobs} AND ${condition} ORDER BY ${KIND} LIMIT 1)`;
+  return `(
+    WITH RECURSIVE walk (kind, step) AS (
+      SELECT ${kindAfter('true')}, 0
+      UNION ALL
+      SELECT ${kindAfter(`${KIND} > kind`)}, step + 1 FROM walk
+      WHERE kind IS NOT NULL AND step < ${KINDS_WALKED}
+    ), crowded AS (
+      SELECT FROM walk WHERE step = ${KINDS_WALKED} AND kind IS NOT NULL
+    ), recent AS (
+      SELECT type, error, matches FROM (${matching(RECENT[state])} LIMIT ${RECENT_JOBS}) AS it
+      WHERE EXISTS (TABLE crowded)
+    ), newest AS (
+      SELECT kind, type, error, since, ${place} AS place, matches,
+        (to_char(since AT TIME ZONE 'UTC', 'YYYY-MM-DD"T"HH24:MI:SS.US') || kind) COLLATE "C" AS cursor
+      FROM (
+        SELECT kind FROM walk WHERE kind IS NOT NULL UNION SELECT ${KIND} FROM recent WHERE matches
+      ) AS kinds, LATERAL (${membersOf(state, 'kind', 'DESC')} LIMIT 1) AS it
+    ), ahead AS (
+      SELECT * FROM newest WHERE matches AND coalesce(cursor < $4::json ->> '${state}', true)
+    ), sets AS (
+      SELECT '${state}' AS state, type, error, since AS latest, '${state} ' || kind AS key, cursor, jobs,
+        errors, oldest, whole
+      FROM (TABLE ahead ORDER BY cursor DESC LIMIT ${SETS_PER_PAGE}) AS shown, LATERAL (
+        SELECT count(*) FILTER (WHERE matches)::int AS jobs,
+          count(DISTINCT error COLLATE "C") FILTER (WHERE matches)::int AS errors,
+          min(since) FILTER (WHERE matches) AS oldest, bool_and(matches) AS whole
+        FROM (
+          ${membersOf(state, 'kind', 'DESC', `${place} <= shown.place`)}
+          LIMIT ${MOST_READ}
+        ) AS members
+      ) AS counted
+    )
+    SELECT '${state}' AS state, (
+        SELECT coalesce(json_agg(json_build_object(
+          'state', state, 'type', type, 'error', error, 'key', key, 'cursor', cursor, 'latest', latest,
+          'since', oldest, 'jobs', jobs, 'errors', errors, 'capped', jobs = ${MOST_READ} OR NOT whole
+        ) ORDER BY cursor DESC), '[]') FROM sets
+      ) AS sets,
+      (SELECT count(*)::int FROM ahead) AS ahead,
+      EXISTS (TABLE crowded) AS crowded,
+      false IN (SELECT matches FROM newest UNION SELECT matches FROM recent UNION SELECT whole FROM sets) AS "cutShort"
+  )`;
+}
 
-const PAGE = `
-  WITH errors AS MATERIALIZED (${errorsAmong(FAILED)}), sets AS (
-    SELECT state, type, (array_agg(error ORDER BY latest DESC, error))[1] AS error,
-      sum(jobs)::int AS jobs, count(*)::int AS errors, min(since) AS since, max(latest) AS latest,
-      md5(concat_ws(' ', state, type, pattern)) AS key
-    FROM errors WHERE pattern IS NOT NULL GROUP BY state, type, pattern
-  ), placed AS (
-    SELECT *, (to_char(latest AT TIME ZONE 'UTC', 'YYYY-MM-DD"T"HH24:MI:SS.US') || key) COLLATE "C" AS cursor
-    FROM sets
-  ), ahead AS (
-    SELECT *, row_number() OVER (PARTITION BY state ORDER BY cursor DESC) AS place
-    FROM placed WHERE coalesce(cursor < $2::json ->> state, true)
-  )
-  SELECT
-    (SELECT coalesce(jsonb_agg(to_jsonb(ahead) - 'place' ORDER BY cursor DESC), '[]')
-      FROM ahead WHERE place <= ${SETS_PER_PAGE}) AS sets,
-    (SELECT coalesce(json_object_agg(state, sets), '{}')
-      FROM (SELECT state, count(*) AS sets FROM ahead WHERE place > ${SETS_PER_PAGE} GROUP BY state) AS rest) AS older,
-    (SELECT coalesce(sum(jobs), 0)::int FROM errors WHERE pattern IS NULL) AS "jobsLeftOut",
-    ARRAY(SELECT state FROM errors GROUP BY state HAVING sum(jobs) >= ${MOST_READ} ORDER BY state) AS capped`;
+// One statement, so that a job which changes its state meanwhile is listed once.
+const PAGE = (Object.keys(FAILED) as api.FailedState[]).map(pageOf).join(' UNION ALL ');
 
-// As a condition of its own, IN would be a join, which misleading statistics make quadratic.
-const membersAmong = (jobs: string, compared?: number): string => `
-  FROM ${jobs} WHERE state = $2 AND type = $3 AND (error IN (
-    SELECT error FROM (${errorsAmong(`${jobs} WHERE state = $2`, compared)}) AS errors
-    WHERE type = $3 AND pattern = ${patternOf('$4::text')}
-  )) IS TRUE`;
+interface StatePage {
+  state: api.FailedState;
+  sets: api.AlikeSet[];
+  /** The sets on this page and after it. */
+  ahead: number;
+  crowded: boolean;
+  cutShort: boolean;
+}
 
-const JOBS = `SELECT ${SUMMARY} ${membersAmong(FAILED)} ORDER BY seq DESC LIMIT $5`;
-// This is read once, so every error is compared: a set's oldest jobs are the ones that must go first.
-const idsAmong = (jobs: string): string =>
-  `SELECT id ${membersAmong(jobs, Number.MAX_SAFE_INTEGER)} ORDER BY seq LIMIT $5`;
-
-/** Reads a bounded number of the failed jobs, unless it must look further for those that a filter names. */
+/** Reads a bounded number of the failed jobs, or for a bounded time if a filter makes it look further. */
 export async function readFailurePage(
   pool: OpsPool,
-  { filter = '', before = {} }: api.FailurePageRequest,
+  { filter, before = {} }: api.FailurePageRequest,
+  searchMs?: number,
 ): Promise<api.FailurePage> {
-  const [page] = await pool.run<api.FailurePage>({ text: PAGE }, [filter, JSON.stringify(before)]);
-  return page as api.FailurePage;
-}
-
-/** A set's newest jobs. */
-export function readSetJobs(pool: OpsPool, set: api.SetRequest): Promise<api.JobSummary[]> {
-  return pool.run({ text: JOBS }, valuesOf(set));
-}
-
-/** The ids of a set's oldest jobs, in the order in which a replay must take them. */
-export async function readSetIds(pool: OpsPool, set: api.SetRequest): Promise<string[]> {
-  // A group's older letters must not be overtaken by those that happen to be in view.
-  const text = idsAmong(set.state === 'dead' ? ALL_DEAD : FAILED);
-  return (await pool.run<{ id: string }>({ text }, valuesOf(set))).map(({ id }) => id);
-}
-
-function valuesOf({ filter = '', state, type, like, limit }: api.SetRequest): unknown[] {
-  return [filter, state, type, like, limit];
+  const values = [...filterValues(filter, searchMs), JSON.stringify(before)];
+  const pages = await pool.run<StatePage>({ text: PAGE }, values);
+  return {
+    sets: pages.flatMap(({ sets }) => sets),
+    older: Object.fromEntries(pages.map(({ state, sets, ahead }) => [state, ahead - sets.length])),
+    crowded: pages.filter(({ crowded }) => crowded).map(({ state }) => state),
+    cutShort: pages.some(({ cutShort }) => cutShort),
+  };
 }

@@ -11,7 +11,8 @@ const SHARED = 'seq, id, origin, queue, group_key, type, tenant, meta';
 // The three tables that hold jobs, under the same column names.
 
 export const QUEUED = `
-  SELECT ${SHARED}, ${JOB_STATE} AS state, attempts, error, created_at AS since,
+  SELECT ${SHARED}, ${JOB_STATE} AS state, attempts, error,
+    coalesce(failing_since, created_at) AS since,
     nullif(run_at, 'infinity') AS run_at, ${PAYLOAD_BYTES} AS payload
   FROM waybill.job`;
 
@@ -28,18 +29,8 @@ export const DEAD = `
     NULL::timestamptz AS run_at, payload
   FROM waybill.dead_job`;
 
-/** A view that is read again and again looks at no more jobs than this, of one state or one queue. */
+/** A view that is read again and again looks at no more jobs than this, of one set or one list. */
 export const MOST_READ = 10_000;
-
-/** `MOST_READ` failed jobs of each state that meet `condition`, at most. Of dead letters, the newest. */
-export const someFailed = (condition = 'true'): string => `
-  (${FAILING} AND run_at = 'infinity' AND ${condition} ORDER BY job.run_at LIMIT ${MOST_READ})
-  UNION ALL (
-    (${FAILING} AND run_at IS NULL AND ${condition} ORDER BY job.run_at LIMIT ${MOST_READ})
-    UNION ALL (${FAILING} AND run_at < 'infinity' AND ${condition} ORDER BY job.run_at DESC LIMIT ${MOST_READ})
-    LIMIT ${MOST_READ}
-  )
-  UNION ALL (${DEAD} WHERE ${condition} ORDER BY seq DESC LIMIT ${MOST_READ})`;
 
 /** Where each state's jobs are, and an order in which an index gives the first few at once. */
 export const BY_STATE: Record<JobState, { view: string; order: string }> = {
