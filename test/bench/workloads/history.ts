@@ -4,7 +4,7 @@ import assert from 'node:assert/strict';
 import { freePort } from '../../../libs/cli/src/stack/ports.js';
 import { migrate } from '../../../libs/platform/src/database/migrate.js';
 import type { Lab } from '../harness/lab.js';
-import type { Entrant, Row } from '../harness/race.js';
+import { median, type Entrant, type Row } from '../harness/race.js';
 import { forward } from './pipeline.js';
 
 const ENTRIES = 20_000_000;
@@ -48,7 +48,7 @@ async function bytesOfAnEntry(lab: Lab) {
   return (await database.value("SELECT pg_total_relation_size('waybill.history_0')")) / count;
 }
 
-/** The slowest answer, over HTTP, with all of a key's entries. No two of them share a page. */
+/** Each answer, over HTTP, has all of a key's entries. No two of them share a page. */
 async function readKeys(lab: Lab) {
   const database = await migrated(lab);
   const keys = lab.scaled(ENTRIES / ENTRIES_OF_A_KEY, KEYS_READ);
@@ -71,7 +71,7 @@ async function readKeys(lab: Lab) {
   const PORT = String(await freePort());
   const env = { PORT, DATABASE_URL: database.url, HISTORY_SIZE_LIMIT: '100000000000' };
   await (await lab.launch('waybill', {}, env)).start();
-  let slowest = 0;
+  const times: number[] = [];
   for (let n = 0; n < KEYS_READ; n++) {
     const text = await database.value(`SELECT md5('${Math.floor((n * keys) / KEYS_READ)}')::uuid`);
     const startedAt = performance.now();
@@ -81,10 +81,11 @@ async function readKeys(lab: Lab) {
       body: JSON.stringify({ text, by: ['group'], limit: 5000 }),
     });
     const { entries } = JSON.parse(await response.text());
-    slowest = Math.max(slowest, performance.now() - startedAt);
+    times.push(performance.now() - startedAt);
     assert.equal(entries.length, ENTRIES_OF_A_KEY, "A key's entries");
   }
-  return slowest;
+  // The first also loads code and opens connections, in both processes.
+  return { first: times[0]!, median: median(times), slowest: Math.max(...times.slice(1)) };
 }
 
 const alone = (run: Entrant['run']): Entrant => ({ name: 'waybill', run });
@@ -104,7 +105,7 @@ export const history: Row[] = [
     unit: 'ms',
     target: 1,
     once: true,
-    waybill: alone(readKeys),
+    waybill: { ...alone(readKeys), figure: 'slowest' },
     baseline: 200,
   },
 ];

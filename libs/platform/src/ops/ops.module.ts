@@ -9,7 +9,7 @@ import { JobsRoutes } from './http/jobs-routes.js';
 import { OpsRouter } from './http/ops-router.js';
 import { ProfileRoutes } from './http/profile-routes.js';
 import { ReconsumeRoutes } from './http/reconsume-routes.js';
-import { History } from './live/history.js';
+import { ChartPoints } from './live/chart-points.js';
 import { PoolMetrics } from './live/pool-metrics.js';
 import { Rates } from './live/rates.js';
 import { RollCall } from './live/roll-call.js';
@@ -40,7 +40,7 @@ import { Pauser } from './pauser.js';
     Lag,
     Reconsumer,
     Rates,
-    History,
+    ChartPoints,
     PoolMetrics,
     ServiceReports,
     ServiceStatus,

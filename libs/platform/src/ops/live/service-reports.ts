@@ -13,7 +13,7 @@ import type { Topic } from '../../topic/define-topic.js';
 import type { ConsumerTiming, Overview, Ownership, Wait } from '../api/index.js';
 import { OpsPool } from '../ops-pool.js';
 import { readOwnership } from '../sql/read-ownership.js';
-import { History } from './history.js';
+import { ChartPoints } from './chart-points.js';
 import { Rates } from './rates.js';
 import { RollCall, type Roll } from './roll-call.js';
 import { problemsOf, Waits } from './waits.js';
@@ -37,7 +37,7 @@ export class ServiceReports {
     private readonly topics: Topics,
     private readonly lag: Lag,
     private readonly rates: Rates,
-    private readonly history: History,
+    private readonly chart: ChartPoints,
   ) {}
 
   async overview(): Promise<Overview> {
@@ -72,7 +72,7 @@ export class ServiceReports {
         const names = { topic: it.name, kafkaName: kafkaNameOf(settings, it) };
         return { ...names, rate: rates.of('done', type), waiting: backlog.of(type)?.total ?? 0 };
       }),
-      history: this.history.points,
+      history: this.chart.points,
     };
   }
 

@@ -9,10 +9,10 @@ const POINTS_KEPT = 300;
 
 /** The last ten minutes, in memory, so that the console's charts do not open empty. */
 @Injectable()
-export class History implements OnApplicationBootstrap, OnModuleDestroy {
+export class ChartPoints implements OnApplicationBootstrap, OnModuleDestroy {
   readonly points: HistoryPoint[] = [];
 
-  private readonly loop = new Loop(History.name, () => this.step());
+  private readonly loop = new Loop(ChartPoints.name, () => this.step());
 
   constructor(
     private readonly rates: Rates,
