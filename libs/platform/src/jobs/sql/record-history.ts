@@ -1,4 +1,4 @@
-/** What an entry says of its job. `retried` and `replayed` do not end it, but it starts afresh. */
+/** How a job has ended. After `retried` and `replayed` it starts afresh, under the same id. */
 export type Ending =
   | 'done'
   | 'dropped'

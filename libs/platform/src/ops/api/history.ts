@@ -1,16 +1,4 @@
-/** How a job has ended. After `retried` and `replayed` it starts afresh, under the same id. */
-export type Ending =
-  | 'done'
-  | 'dropped'
-  | 'refused'
-  | 'dead'
-  | 'replaced'
-  | 'cancelled'
-  | 'retried'
-  | 'skipped'
-  | 'replayed'
-  | 'discarded'
-  | 'expired';
+import type { Ending } from '../../jobs/sql/record-history.js';
 
 /** An ending, or the state of a job that has not had one yet. */
 export type Outcome = Ending | 'waiting' | 'delayed' | 'retrying' | 'blocked';
