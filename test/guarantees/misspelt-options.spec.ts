@@ -13,8 +13,8 @@ const job = { schema, group: String };
 const topic = { schema, key: String };
 const [Job, Topic] = [defineJob('a', job), defineTopic('a', topic)];
 const Process = defineProcess('a', { state: schema });
-const jobs = new Jobs(undefined);
-const outbox = new Outbox(undefined, undefined, [Topic]);
+const jobs = new Jobs(undefined, undefined);
+const outbox = new Outbox(undefined, undefined, undefined, [Topic]);
 const handle = (definition) => OnJob(definition)(new (class {})(), 'handle', { value() {} });
 
 test.for<[string, (typo: object) => unknown]>([

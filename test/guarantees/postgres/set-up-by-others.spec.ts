@@ -106,9 +106,10 @@ test('with a publication of all tables, every table can be updated and deleted f
 
   await expectJobsToRun(db);
 
-  const keyless = `pg_class WHERE relnamespace = 'waybill'::regnamespace AND relkind = 'r'
+  const keyless = `pg_class WHERE relnamespace = 'waybill'::regnamespace AND relkind = 'r' AND relreplident <> 'f'
     AND NOT EXISTS (SELECT FROM pg_index WHERE indrelid = pg_class.oid AND indisprimary)`;
   expect(await db.count(keyless)).toBe(0);
+  expect(await db.sql('DELETE FROM waybill.history RETURNING id')).not.toEqual([]);
 });
 
 test('with no public schema, migrations go to the search path', async () => {
