@@ -1,9 +1,10 @@
 import type { JobState, MessageValue } from '@app/platform/ops/api';
 import { isPublished, type TimelineEntry } from '@app/platform/tooling/history';
-import { Fragment, type ComponentChildren, type JSX } from 'preact';
+import type { ComponentChildren, JSX } from 'preact';
 import { useContext, useState } from 'preact/hooks';
 import { DialogsContext } from '../jobs/actions.js';
 import { Payload } from '../jobs/job-details.js';
+import { Facts } from '../parts/facts.js';
 import { plainCause } from '../parts/format.js';
 import { Alert } from '../parts/parts.js';
 import { Visible } from '../parts/visible.js';
@@ -34,16 +35,7 @@ export function EntryDetails({ chain }: { chain: Chain }): JSX.Element {
       <h3>
         {entry.type} <span class="muted">in {entry.service}</span>
       </h3>
-      <dl>
-        {Object.entries(facts)
-          .filter(([, value]) => value)
-          .map(([name, value]) => (
-            <Fragment key={name}>
-              <dt class="muted">{name}</dt>
-              <dd>{value}</dd>
-            </Fragment>
-          ))}
-      </dl>
+      <Facts of={facts} />
       {error && (
         <pre tabIndex={0} role="group" aria-label="Last error">
           <Visible text={error} />

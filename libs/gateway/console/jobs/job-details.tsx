@@ -1,7 +1,8 @@
 import type { Bytes, JobDetail } from '@app/platform/ops/api';
-import { Fragment, type ComponentChildren, type JSX } from 'preact';
+import type { ComponentChildren, JSX } from 'preact';
 import { useMemo, useState } from 'preact/hooks';
 import { fromBase64, hexDump, hexOf } from '../parts/escapes.js';
+import { Facts } from '../parts/facts.js';
 import { plural, relative } from '../parts/format.js';
 import { Badge } from '../parts/parts.js';
 import { Visible } from '../parts/visible.js';
@@ -32,16 +33,7 @@ export function JobDetails({ job }: { job: JobDetail }): JSX.Element {
   };
   return (
     <>
-      <dl>
-        {Object.entries(facts)
-          .filter(([, value]) => value)
-          .map(([name, value]) => (
-            <Fragment key={name}>
-              <dt>{name}</dt>
-              <dd>{value}</dd>
-            </Fragment>
-          ))}
-      </dl>
+      <Facts of={facts} />
       {job.error !== null && (
         <>
           <h3>Error</h3>

@@ -4,6 +4,7 @@ import { CORRELATION_ID } from '../observability/context.js';
 import { JobSettings } from './job-settings.js';
 import type { MessageSource, Provenance } from './job.js';
 import type { Policy } from './policy.js';
+import { storableText } from './sql/columns.js';
 
 const UNRECORDED: Provenance = { unrecorded: true };
 const UUID = /^[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}$/i;
@@ -50,11 +51,6 @@ export class Provenances {
       message: `${topic} ${partition} ${offset} ${timestamp}`,
     };
   }
-}
-
-/** Text as Postgres can hold it, since it refuses NUL and half of a surrogate pair. */
-export function storableText(text: string): string {
-  return text.toWellFormed().replaceAll('\0', '\\0');
 }
 
 function correlationOf(context: WorkContext | undefined): string | undefined {

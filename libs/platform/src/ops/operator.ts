@@ -3,7 +3,7 @@ import type { EntityManager } from 'typeorm';
 import { ServiceDataSource } from '../database/database.js';
 import { Hints } from '../jobs/enqueue/hints.js';
 import { groupRef, metaOf, type GroupRef, type Hint, type MessageSource } from '../jobs/job.js';
-import { storableText } from '../jobs/provenance.js';
+import { storableText } from '../jobs/sql/columns.js';
 import { DueJobs } from '../jobs/upkeep/due-jobs.js';
 import { RegistryError } from '../kafka/formats/registry.js';
 import { DECODED_CHARS, Inbox } from '../kafka/inbox/inbox.js';

@@ -95,7 +95,12 @@ export const STILL_OWNED = 'it.epoch = ANY ((SELECT waybill.fence($5))::bigint[]
 
 export const HINT_COLUMNS = 'origin, queue, group_key AS "group", type, tenant';
 
-/** Postgres refuses NUL in text, and an error can be of any length. */
+/** Text as Postgres can hold it, since it refuses NUL and half of a surrogate pair. */
+export function storableText(text: string): string {
+  return text.toWellFormed().replaceAll('\0', '\\0');
+}
+
+/** An error can be of any length. */
 export function storableError(text: string): string {
-  return text.slice(0, 2000).replaceAll('\0', '\\0');
+  return storableText(text.slice(0, 2000));
 }

@@ -2,7 +2,7 @@ import { Injectable } from '@nestjs/common';
 import { z } from 'zod';
 import { JobSettings } from '../../jobs/job-settings.js';
 import { DEFAULT_QUEUE, groupRef } from '../../jobs/job.js';
-import { storableText } from '../../jobs/provenance.js';
+import { storableText } from '../../jobs/sql/columns.js';
 import { entriesWith } from '../../jobs/sql/record-history.js';
 import type * as api from '../api/history.js';
 import { OpsPool } from '../ops-pool.js';
@@ -31,7 +31,8 @@ const MATCHES: Record<api.SearchField, string> = {
 };
 
 // One statement, so that a job which ends meanwhile is listed once. The ties keep a page from
-// ending amid entries of one microsecond, which the next page would leave out.
+// ending amid entries of one microsecond, which the next page would leave out. Only a group needs
+// $1, but Postgres refuses a parameter whose type nothing tells.
 function pageOf(by: api.SearchField, failuresOnly = false): string {
   const wanted = failuresOnly ? HAS_FAILED : 'true';
   const stored =
