@@ -8,6 +8,7 @@ import { AppBaseModule, type AppBaseOptions } from '../app/app-base.module.js';
 import { AuthModule } from '../auth/auth.module.js';
 import type { DataSourceRef, GuestOptions } from '../database/apps-data-source.js';
 import { DatabaseModule, type DatabaseOptions } from '../database/database.module.js';
+import { IdempotencyModule } from '../idempotency/idempotency.module.js';
 import { JobsModule } from '../jobs/jobs.module.js';
 import { KafkaModule } from '../kafka/kafka.module.js';
 import type { KafkaTokenProvider } from '../kafka/sign-in/tokens.js';
@@ -149,6 +150,7 @@ function assemble(options: Provided<ServiceOptions>, database: DynamicModule[]):
       JobsModule,
       KafkaModule.forRoot(options),
       ProcessModule,
+      IdempotencyModule,
       OpsModule,
       WorkersModule,
     ],

@@ -10,6 +10,7 @@ import { CreateKeySpread1798410000000 } from './create-key-spread.js';
 import { CreateOwner1798600020000 } from './create-owner.js';
 import { CreatePause1798700030000 } from './create-pause.js';
 import { CreateProcessTables1798450010000 } from './create-process-tables.js';
+import { CreateRequests1799000010000 } from './create-requests.js';
 import { IndexDeadLettersByGroup1798460010000 } from './index-dead-letters-by-group.js';
 import { IndexKindsOfError1798900010000 } from './index-kinds-of-error.js';
 import { IndexTimers1798450000000 } from './index-timers.js';
@@ -43,4 +44,5 @@ export const LIBRARY_MIGRATIONS = [
   CreateHistory1798900000000,
   RecordEnds1798900001000,
   IndexKindsOfError1798900010000,
+  CreateRequests1799000010000,
 ];
