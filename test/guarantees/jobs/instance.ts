@@ -102,12 +102,13 @@ export async function startInstance(databaseUrl: string, options) {
       if (!sweep) stopRoutineSweep(executor);
       upkeep.start();
     },
-    async stop() {
-      await Promise.all([executor.stop(), upkeep.stop()]);
+    async stop(graceMs = 0) {
+      await Promise.all([executor.stop(graceMs), upkeep.stop()]);
     },
   };
   let stopping: Promise<void> | undefined;
-  const stop = () => (stopping ??= workers.stop().then(() => app.close()));
+  // Many tests leave a handler hanging.
+  const stop = (graceMs = 500) => (stopping ??= workers.stop(graceMs).then(() => app.close()));
   await serve(app, workers).catch(async (error) => {
     await stop();
     throw error;

@@ -3,6 +3,9 @@ import { z } from 'zod';
 import { LOG_LEVELS } from '../observability/logger.js';
 import { TRACING } from '../observability/tracing-settings.js';
 import { defineSettings, duration } from '../settings/define-settings.js';
+import { toMillis } from '../util/duration.js';
+
+const SHUTDOWN_TIMEOUT = '20s';
 
 const port = z.coerce.number('expected a port number').int().min(0).max(65_535);
 
@@ -24,9 +27,15 @@ export class AppSettings extends defineSettings(
     KEEP_ALIVE_TIMEOUT: duration('65s'),
     LOG_LEVEL: z.enum(LOG_LEVELS).default('info'),
     LOG_FORMAT: z.enum(['json', 'pretty']).default(process.stdout.isTTY ? 'pretty' : 'json'),
-    SHUTDOWN_TIMEOUT: duration('20s'),
+    SHUTDOWN_TIMEOUT: duration(SHUTDOWN_TIMEOUT),
     ...TRACING,
   },
   ({ PORT, METRICS_PORT }) =>
     PORT === METRICS_PORT ? ['METRICS_PORT must differ from PORT, or be left unset'] : [],
 ) {}
+
+/** How long running jobs may go on at a shutdown. The rest is for connections, leases and hooks. */
+export function workersTimeMs(settings: AppSettings | undefined): number {
+  const allMs = settings?.SHUTDOWN_TIMEOUT ?? toMillis(SHUTDOWN_TIMEOUT);
+  return allMs - Math.min(4000, allMs / 3);
+}

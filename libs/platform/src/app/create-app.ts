@@ -31,7 +31,7 @@ function withEnvironment(module: AppModule, environment: Environment): DynamicMo
     global: true,
     imports: [module],
     providers: [{ provide: Environment, useValue: environment }, AppSettings, Connections],
-    exports: [Environment],
+    exports: [Environment, AppSettings],
   };
 }
 

@@ -3,7 +3,7 @@ import { libraryQuery } from './library-query.js';
 
 const NOT_NEEDED = `
   ('migration', 'INSERT'), ('migration', 'UPDATE'), ('migration', 'DELETE'),
-  ('lease', 'INSERT'), ('lease', 'DELETE'), ('recurring_job', 'DELETE'),
+  ('recurring_job', 'DELETE'),
   ('rate_limit', 'DELETE'), ('pause', 'UPDATE'), ('owner', 'UPDATE'), ('owner', 'DELETE'),
   ('history', 'UPDATE'), ('history_generation', 'INSERT'), ('history_generation', 'UPDATE'),
   ('history_generation', 'DELETE')`;

@@ -1,4 +1,6 @@
 import { EventPattern } from '@nestjs/microservices';
+import { z } from 'zod';
+import { JsonCodec } from '../util/json-codec.js';
 import type { JobDefinition, Tick } from './define-job.js';
 import type { Handler } from './handlers.js';
 import { BatchContext, JobContext } from './job-context.js';
@@ -44,6 +46,7 @@ export interface BindingOptions {
   decode: (payload: string) => unknown;
   recurring?: JobDefinition<Tick>;
   formerNames?: readonly string[];
+  cursor?: Handler['cursor'];
 }
 
 /** Named by every handler, so that Nest gives it to no other transport that the app connects. */
@@ -94,13 +97,26 @@ function bindJob<Payload, Context>(
       `Job "${type}" is no message, so "whenExhausted" and not "whenInvalid" applies`,
     );
   }
+  const cursor = cursorOf(definition, batched);
   const recurring = schedule && (definition as JobDefinition<Tick>);
   const decode = (payload: string): unknown => codec.decode(payload);
   return bind(
     `job:${type}`,
-    { type, queue, policy, batched, decode, recurring, formerNames },
+    { type, queue, policy, batched, decode, recurring, formerNames, cursor },
     { definition },
   );
+}
+
+function cursorOf({ type, cursor, policy }: JobDefinition, batched: boolean): Handler['cursor'] {
+  if (cursor === undefined) return undefined;
+  if (!(cursor instanceof z.ZodType)) {
+    throw new TypeError(`The "cursor" of job "${type}" must be a zod schema, such as z.int()`);
+  }
+  if (batched || policy.commit === 'shared') {
+    const misfit = batched ? 'be handled in batches' : 'share a commit';
+    throw new TypeError(`Job "${type}" has a "cursor", so it commits alone and cannot ${misfit}`);
+  }
+  return new JsonCodec(`cursor of job "${type}"`, cursor);
 }
 
 /** An `@EventPattern` that also records how jobs become the method's arguments. */
@@ -109,7 +125,7 @@ export function bind<Payload, Context>(
   options: BindingOptions,
   extras: object = {},
 ): HandlerDecorator<Payload, Context> {
-  const { type, queue, batched, decode, recurring, formerNames } = options;
+  const { type, queue, batched, decode, recurring, formerNames, cursor } = options;
   // Decoded anew for each attempt, so a handler that edits its payload cannot spoil a retry.
   const payloadOf = (job: Job): unknown => decode(job.payload);
 
@@ -122,6 +138,7 @@ export function bind<Payload, Context>(
       policy,
       recurring,
       formerNames,
+      cursor,
       method,
       run: (jobs, scope) =>
         batched

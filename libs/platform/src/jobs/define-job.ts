@@ -32,6 +32,13 @@ export interface JobOptions<T> {
    * defineJob('invoice.send', { formerNames: ['send-invoice'], schema, group });
    */
   formerNames?: string[];
+  /**
+   * The schema of what `job.checkpoint` stores, for a job that commits its work in parts.
+   *
+   * @example
+   * cursor: z.int()
+   */
+  cursor?: z.ZodType;
 }
 
 /** A job type, as `defineJob` returns it. Pass it to `Jobs.enqueue` and to `@OnJob`. */
@@ -44,6 +51,8 @@ export interface JobDefinition<T = unknown> {
   readonly policy: Policy;
   /** Checks a payload, and turns it into JSON and back. */
   readonly codec: JsonCodec<T>;
+  /** The schema of its cursor, if it takes checkpoints. */
+  readonly cursor?: z.ZodType;
   /** Earlier names, whose stored jobs run as this type. */
   readonly formerNames?: readonly string[];
   /** When it ticks, if it is a recurring job. */
@@ -65,7 +74,7 @@ export interface JobDefinition<T = unknown> {
  * });
  */
 export function defineJob<T>(type: string, options: JobOptions<T>): JobDefinition<T> {
-  const names = ['schema', 'group', 'fairBy', 'queue', 'policy', 'formerNames'] as const;
+  const names = ['schema', 'group', 'fairBy', 'queue', 'policy', 'formerNames', 'cursor'] as const;
   checkOptionNames(`Job "${type}"`, options, names);
   const { schema, group, fairBy, queue = DEFAULT_QUEUE, policy = {}, formerNames = [] } = options;
   return {
@@ -73,6 +82,7 @@ export function defineJob<T>(type: string, options: JobOptions<T>): JobDefinitio
     queue: checkName('Queue', queue),
     formerNames: formerNames.map((name) => checkName('Former name', name)),
     policy,
+    cursor: options.cursor,
     group,
     fairBy: checkFairBy(`job "${type}"`, fairBy),
     codec: new JsonCodec(`payload for job "${type}"`, schema),
@@ -98,6 +108,8 @@ export interface RecurringJobOptions {
   policy?: Policy;
   /** The names that the type has had, so that it goes on from its last tick. */
   formerNames?: string[];
+  /** The schema of what `job.checkpoint` stores. Each tick's job starts with none. */
+  cursor?: z.ZodType;
 }
 
 /**
@@ -110,13 +122,14 @@ export function defineRecurringJob(
   type: string,
   options: RecurringJobOptions,
 ): JobDefinition<Tick> {
-  checkOptionNames(`Job "${type}"`, options, ['cron', 'timeZone', 'policy', 'formerNames']);
-  const { cron, timeZone = 'UTC', policy, formerNames } = options;
+  checkOptionNames(`Job "${type}"`, options, ['cron', 'timeZone', 'policy', 'formerNames', 'cursor']);
+  const { cron, timeZone = 'UTC', policy, formerNames, cursor } = options;
   const definition = defineJob(type, {
     schema: z.object({ tick: isoDate }),
     group: () => type,
     queue: 'recurring',
     formerNames,
+    cursor,
     // Ticks must neither pile up behind a slow run nor stop for good after a failed one.
     policy: { keep: 'latest', whenExhausted: 'skip', ...policy },
   });

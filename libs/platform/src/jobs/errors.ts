@@ -44,7 +44,16 @@ export class JobTimeoutError extends Error {
 
 /** The job is no longer this instance's to finish. That is not a failure of the job. */
 export class JobLostError extends Error {
-  override readonly name = 'JobLostError';
+  override readonly name: string = 'JobLostError';
+}
+
+/** The job has committed a checkpoint, and its next call goes on from there. */
+export class StoppedAtCheckpoint extends JobLostError {
+  override readonly name = 'StoppedAtCheckpoint';
+
+  constructor() {
+    super('The checkpoint is stored. The job stops here, and will go on from it');
+  }
 }
 
 /** From one of the library's batch handlers: `cause` befell only `groups`, and the rest are done. */

@@ -1,6 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import { isDeepStrictEqual } from 'node:util';
 import type { SpanStart } from '../observability/tracing.js';
+import type { JsonCodec } from '../util/json-codec.js';
 import type { JobDefinition, Tick } from './define-job.js';
 import { RetryLater } from './errors.js';
 import type { JobScope } from './job-context.js';
@@ -12,12 +13,14 @@ export interface Handler {
   readonly type: string;
   readonly queue: string;
   readonly policy: ResolvedPolicy;
-  /** The library's own handlers are never blamed for a crash. */
+  /** The library's own handlers are never blamed for a crash, and never stay behind at a handover. */
   readonly builtIn?: boolean;
   /** Under load, its groups are read only this often, so that they gather into fuller batches. */
   readonly gatherMs?: number;
   readonly recurring?: JobDefinition<Tick>;
   readonly formerNames?: readonly string[];
+  /** For a type whose jobs may take checkpoints. */
+  readonly cursor?: JsonCodec<unknown>;
   /** Another type whose jobs take the same step of a process, so that a pause holds both. */
   readonly twin?: string;
   /** As in `EtaHandlers.refresh`. */

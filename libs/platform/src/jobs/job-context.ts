@@ -8,11 +8,20 @@ export type Work<T> = (tx: EntityManager) => Promise<T>;
 
 export type TransactionArgs<T> = [work: Work<T>] | [isolation: IsolationLevel, work: Work<T>];
 
+/** Commits a part of one job's work. */
+export interface Checkpoints {
+  /** What the last checkpoint stored. */
+  readonly cursor: unknown;
+  take<T>(cursorAfter: (result: T) => unknown, ...args: TransactionArgs<T>): Promise<T>;
+}
+
 /** What one call of a handler can do, however many jobs it covers. */
 export interface JobScope {
   /** Aborts at the timeout, or when the job moves to another instance. Pass it to `fetch`. */
   readonly signal: AbortSignal;
   transaction<T>(...args: TransactionArgs<T>): Promise<T>;
+  /** For a type that has a cursor. */
+  readonly checkpoints?: Checkpoints;
 }
 
 /** What a handler can know about a job, besides its payload. */
@@ -48,14 +57,29 @@ export class JobInfo {
     return contextOfJob(this.#job.id, contextOf([this.#job]));
   }
 
+  /**
+   * The key of the job's message, which is all that a tombstone has. It throws if there is no such
+   * key, or if it is not text.
+   *
+   * @example
+   * const latest = new Map(batch.jobs.map((job, at) => [job.key, products[at]]));
+   */
+  get key(): string {
+    const { source } = this;
+    if (typeof source?.key === 'string') return source.key;
+    if (!source) throw new TypeError(`Job "${this.type}" is no message, so it has no key`);
+    const problem = source.key ? 'a key that is not text: read "source.key"' : 'no key';
+    throw new TypeError(`The message at offset ${source.offset} of "${source.topic}" has ${problem}`);
+  }
+
   /** The topic, offset, key and headers, if the job was made from a message. */
   get source(): MessageSource | undefined {
     return metaOf(this.#job).source;
   }
 }
 
-/** The `@Ctx()` of a handler that takes one payload. */
-export class JobContext extends JobInfo {
+/** The `@Ctx()` of a handler that takes one payload. `Cursor` is the type of its checkpoints' cursor. */
+export class JobContext<Cursor = unknown> extends JobInfo {
   readonly #scope: JobScope;
 
   constructor(job: Job, scope: JobScope) {
@@ -87,6 +111,35 @@ export class JobContext extends JobInfo {
   transaction<T>(isolation: IsolationLevel, work: Work<T>): Promise<T>;
   transaction<T>(...args: TransactionArgs<T>): Promise<T> {
     return this.#scope.transaction(...args);
+  }
+
+  /** What the job's last checkpoint stored, in this attempt or an earlier one. At first it is undefined. */
+  get cursor(): Cursor | undefined {
+    return this.#checkpoints().cursor as Cursor | undefined;
+  }
+
+  /**
+   * Commits `work` and `cursor` together, and the job goes on. Its timeout and its attempts count from
+   * here. When the job must move or pause, this rejects after the commit: let that error through.
+   *
+   * @example
+   * for (let page = job.cursor ?? 0; page < pages; page++) {
+   *   await job.checkpoint(page + 1, (tx) => write(tx, page));
+   * }
+   */
+  checkpoint<T = void>(cursor: Cursor, work?: Work<T>): Promise<T>;
+  /** The same at an isolation level. After a conflict, the handler is called again. */
+  checkpoint<T>(cursor: Cursor, isolation: IsolationLevel, work: Work<T>): Promise<T>;
+  checkpoint<T>(cursor: Cursor, first?: IsolationLevel | Work<T>, second?: Work<T>): Promise<T> {
+    const nothing = (): Promise<unknown> => Promise.resolve();
+    const args = (second ? [first, second] : [first ?? nothing]) as TransactionArgs<T>;
+    return this.#checkpoints().take(() => cursor, ...args);
+  }
+
+  #checkpoints(): Checkpoints {
+    if (this.#scope.checkpoints) return this.#scope.checkpoints;
+    const advice = this.source ? 'Enqueue a job whose definition has' : 'Give its definition';
+    throw new TypeError(`"${this.type}" takes no checkpoints. ${advice} a "cursor", such as z.int().`);
   }
 }
 

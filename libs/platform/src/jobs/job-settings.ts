@@ -6,7 +6,7 @@ import { count, defineSettings, duration } from '../settings/define-settings.js'
 export class JobSettings extends defineSettings(
   {
     JOB_LEASE_TIMEOUT: duration('3500ms'),
-    JOB_HANDOVER_TIMEOUT: duration('1s'),
+    JOB_HANDOVER_TIMEOUT: duration(),
     DEAD_LETTER_RETENTION: duration(),
     HISTORY_RETENTION: z.union(
       [

@@ -60,8 +60,11 @@ export interface Job extends NewJob {
   starts: number;
   createdAt: number;
   bytes: number;
-  /** False for a large job, a timer or one that has waited. The rest of it is read when it runs. */
+  /** False for a job that is large, a timer, has waited or has a cursor. The rest is read when it runs. */
   loaded: boolean;
+  /** As JSON, what its last checkpoint stored. */
+  cursor?: string | null;
+  checkpoints?: number | null;
   /** An invalid message that holds its place. It has no payload until a release can read it. */
   refused: boolean;
 }

@@ -1,5 +1,6 @@
-import { Inject, Injectable } from '@nestjs/common';
+import { Inject, Injectable, Optional } from '@nestjs/common';
 import { AppIdentity } from '../app/app-identity.js';
+import { AppSettings, workersTimeMs } from '../app/app-settings.js';
 import { LibraryPool } from '../database/library-pool.js';
 import { Executor } from '../jobs/executor/executor.js';
 import { Handlers } from '../jobs/handlers.js';
@@ -51,6 +52,7 @@ export class Workers implements Lifecycle {
     private readonly backlog: Backlog,
     private readonly upkeep: Upkeep,
     pool: LibraryPool,
+    @Optional() private readonly app?: AppSettings,
   ) {
     const lapses = new LapseWatch(pool, identity.instanceId, (lapsed) => {
       for (const member of this.members.values()) member.evict(lapsed);
@@ -115,11 +117,12 @@ export class Workers implements Lifecycle {
   }
 
   private async stopInOrder(): Promise<void> {
+    const deadline = performance.now() + workersTimeMs(this.app);
     await this.topics.stop();
     // Jobs go on while the groups are left, so the rebalance is under way when the leases go.
     await Promise.all([...this.members.values()].map((member) => member.stop()));
     await Promise.all([
-      this.executor.stop(),
+      this.executor.stop(Math.max(0, deadline - performance.now())),
       this.upkeep.stop(),
       ...this.loops.map((loop) => loop.stop()),
     ]);

@@ -1,4 +1,5 @@
 import { AddTenantsAndLimits1798700000000 } from './add-tenants-and-limits.js';
+import { CreateBackfill1799000001000 } from './create-backfill.js';
 import { CreateConsumerStart1798413600000 } from './create-consumer-start.js';
 import { CreateFinishOne1798500000000 } from './create-finish-one.js';
 import { CreateHistory1798900000000 } from './create-history.js';
@@ -14,6 +15,7 @@ import { CreateRequests1799000010000 } from './create-requests.js';
 import { IndexDeadLettersByGroup1798460010000 } from './index-dead-letters-by-group.js';
 import { IndexKindsOfError1798900010000 } from './index-kinds-of-error.js';
 import { IndexTimers1798450000000 } from './index-timers.js';
+import { KeepLongJobs1799000000000 } from './keep-long-jobs.js';
 import { MoveStateToColumns1798600000000 } from './move-state-to-columns.js';
 import { RecordEnds1798900001000 } from './record-ends.js';
 import { RememberKafkaState1798800000000 } from './remember-kafka-state.js';
@@ -44,5 +46,7 @@ export const LIBRARY_MIGRATIONS = [
   CreateHistory1798900000000,
   RecordEnds1798900001000,
   IndexKindsOfError1798900010000,
+  KeepLongJobs1799000000000,
+  CreateBackfill1799000001000,
   CreateRequests1799000010000,
 ];

@@ -10,6 +10,7 @@ import { Hints } from '../enqueue/hints.js';
 import { TransactionBuffers } from '../enqueue/transaction-buffers.js';
 import { Handlers } from '../handlers.js';
 import { JobSettings } from '../job-settings.js';
+import type { Vacating } from '../leases/handovers.js';
 import { LeaseKeeper, type LeaseHolder } from '../leases/lease-keeper.js';
 import { StandIn } from '../leases/stand-in.js';
 import { LeaseTable } from '../sql/leases.js';
@@ -70,7 +71,7 @@ export class Executor {
 
   /**
    * `assigned` says which origins this instance should own, whenever it is asked. `onHandOver` gets
-   * those whose jobs have stopped, just before it gives them up.
+   * those under which none of the library's own jobs runs any more, just before it gives them up.
    */
   start(
     assigned: () => ReadonlySet<number>,
@@ -89,11 +90,15 @@ export class Executor {
     const holder: LeaseHolder = {
       assigned,
       onAcquired: () => sweeper.sweep(),
-      vacate: async (ending, graceMs): Promise<void> => {
-        await scheduler.vacate(ending, graceMs);
-        const origins = ending.filter(({ epoch }) => this.holds(epoch)).map((it) => it.origin);
-        if (onHandOver && origins.length > 0)
-          await settlesWithin(onHandOver(origins), LAST_WORD_MS);
+      onFreed: () => scheduler.groups.unpark(),
+      vacate: (ending, graceMs): Vacating => {
+        const vacating = scheduler.vacate(ending, graceMs);
+        const ready = vacating.ready.then(async () => {
+          const origins = ending.filter(({ epoch }) => this.holds(epoch)).map((it) => it.origin);
+          if (onHandOver && origins.length > 0)
+            await settlesWithin(onHandOver(origins), LAST_WORD_MS);
+        });
+        return { ...vacating, ready, ended: ready.then(() => vacating.ended) };
       },
     };
     const table = new LeaseTable(leasePool, instanceId);
@@ -137,12 +142,12 @@ export class Executor {
     this.parts?.leases.loop.wake();
   }
 
-  /** Finishes or aborts what is running, then releases the leases. */
-  async stop(): Promise<void> {
+  /** Hands the origins over, and lets running jobs go on for `graceMs` or `JOB_HANDOVER_TIMEOUT`. */
+  async stop(graceMs = Infinity): Promise<void> {
     if (!this.parts) return;
     const { leases, scheduler, sweeper, leasePool, stalls } = this.parts;
     this.parts = undefined;
-    await Promise.all([leases.stop(), sweeper.loop.stop()]);
+    await Promise.all([leases.stop(this.settings.JOB_HANDOVER_TIMEOUT ?? graceMs), sweeper.loop.stop()]);
     stalls.stop();
     await Promise.all([scheduler.stop(), leasePool.close()]);
   }

@@ -23,10 +23,12 @@ interface Held extends Group {
  */
 export class Groups {
   private readonly held = new Map<string, Held>();
+  /** The groups that have work, and whose job still runs at their origin's earlier owner. */
+  private readonly parked = new Map<string, Hint>();
 
   constructor(
     private readonly lanes: Lanes,
-    private readonly leases: Pick<LeaseKeeper, 'get'>,
+    private readonly leases: Pick<LeaseKeeper, 'get' | 'isTaken'>,
     /** Called when there may be something to read or to run. */
     private readonly onChange: () => void,
   ) {}
@@ -49,11 +51,16 @@ export class Groups {
   /** Takes groups that `lane` wants into memory, to be read. */
   admit(lane: Lane, wanted: Map<string, Hint>, floors: Floors): Group[] {
     const admitted: Group[] = [];
-    for (const [id, { origin, queue, group: key, tenant }] of wanted) {
+    for (const [id, hint] of wanted) {
+      const { origin, queue, group: key, tenant } = hint;
       const known = this.held.get(id);
       const lease = this.leases.get(origin);
       if (known) known.more = true;
       if (known || !lease) continue;
+      if (this.leases.isTaken(id)) {
+        this.parked.set(id, hint);
+        continue;
+      }
       const group: Held = {
         id,
         origin,
@@ -75,6 +82,15 @@ export class Groups {
     }
     for (const group of lane.takeSurplus()) this.drop(group);
     return admitted;
+  }
+
+  /** Hints the groups that are no longer taken. */
+  unpark(): void {
+    for (const [id, hint] of this.parked) {
+      if (this.leases.isTaken(id)) continue;
+      this.parked.delete(id);
+      this.hint(hint);
+    }
   }
 
   /** Queues a group with the jobs that were read. `more` says that the read stopped short. */

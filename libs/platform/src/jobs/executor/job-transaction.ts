@@ -7,6 +7,7 @@ import type { IsolationLevel, Work } from '../job-context.js';
 import type { Job } from '../job.js';
 import { finishAll, isNotOurs } from '../sql/finish-jobs.js';
 import { insertJobs } from '../sql/insert-jobs.js';
+import { storeCheckpoint } from '../sql/store-checkpoint.js';
 import type { Connections } from './connections.js';
 import type { Claim } from './lending/claim.js';
 import type { Loan } from './lending/loan.js';
@@ -16,9 +17,11 @@ import { SharedCommit } from './shared-commit.js';
 export interface TransactionOptions {
   isolation: IsolationLevel | undefined;
   mayShare: boolean;
+  /** For a type that has a cursor: gives the new one, or null if the job ends here. */
+  cursor?: () => string | null;
 }
 
-/** What `job.transaction` opens. `transact` is a job's commit, from its first step to its last. */
+/** What `job.transaction` and `job.checkpoint` open. `transact` is a job's commit, from its first step to its last. */
 export class JobTransaction {
   /** `committing` after a failure means that the outcome is unknown. */
   state: 'open' | 'committing' | 'committed' = 'open';
@@ -136,7 +139,9 @@ export class JobTransaction {
   private commit(shared: SharedCommit): void {
     if (shared.isOver) return;
     insertJobs(shared.connection, shared.enqueued);
-    finishAll(shared.connection, shared.jobs, shared.moved);
+    const cursor = this.options.cursor?.();
+    if (cursor !== undefined) storeCheckpoint(shared.connection, this.jobs[0] as Job, cursor);
+    if (!cursor) finishAll(shared.connection, shared.jobs, shared.moved);
     shared.endWith(shared.hostQuery('COMMIT', COMMITS));
   }
 

@@ -10,6 +10,7 @@ import {
   PartlyDone,
   PermanentError,
   RetryLater,
+  StoppedAtCheckpoint,
 } from '../errors.js';
 import type { Handler, Handlers } from '../handlers.js';
 import type { Job } from '../job.js';
@@ -51,11 +52,12 @@ export class Runner {
     private readonly stalls: LoopStalls,
   ) {}
 
-  newRun(handler: Handler, batch: Batch, onCall: Run['onCall']): Run {
+  newRun(handler: Handler, batch: Batch, onCall: Run['onCall'], mayGoOn: () => boolean): Run {
     const { jobs, unshared } = batch[0] as Slice;
     // A job that has failed is likely to fail again, and would cost its neighbours a second run.
     const mayShare = handler.policy.commit === 'shared' && !unshared && jobs[0]?.attempts === 0;
-    const attempt = new Attempt(handler, this.handlers, this.connections, this.stalls, mayShare);
+    const { handlers, connections, stalls } = this;
+    const attempt = new Attempt(handler, handlers, connections, stalls, mayShare, mayGoOn);
     return { handler, batch, attempt, onCall };
   }
 
@@ -128,18 +130,16 @@ export class Runner {
     return this.call(run, jobs, watched);
   }
 
-  private async call(run: Run, jobs: Job[], watched: boolean): Promise<Outcome[]> {
-    const { handler, batch, attempt } = run;
-    run.onCall?.();
+  private async call(begun: Run, jobs: Job[], watched: boolean): Promise<Outcome[]> {
+    const { handler, batch, attempt } = begun;
+    begun.onCall?.();
     const { stalls } = this;
-    const startedAt = performance.now();
-    const stalledBefore = stalls.totalMs(startedAt);
+    const calledAt = performance.now();
     const called = attempt.run(jobs);
-    stalls.charge(jobs, startedAt);
+    stalls.charge(jobs, calledAt);
     const failure = await called;
     const endedAt = performance.now();
-    const stalledMs = stalls.totalMs(endedAt) - stalledBefore;
-    this.reporter.called(handler.type, endedAt - startedAt);
+    this.reporter.called(handler.type, endedAt - calledAt);
 
     const state = attempt.transactionState;
     if (state === 'committed') {
@@ -151,6 +151,10 @@ export class Runner {
       return [{ kind: 'changed', batch }];
     }
     const { error } = failure;
+    if (error instanceof StoppedAtCheckpoint) return [{ kind: 'changed', batch }];
+    const run = sinceCheckpoint(begun);
+    const { startedAt, stalledBefore } = attempt;
+    const stalledMs = stalls.totalMs(endedAt) - stalledBefore;
     const isCulprit = stalls.isCausedBy(jobs);
     const wasStalled = stalledMs >= (endedAt - startedAt) * STALLED_SHARE && stalledMs > 0;
     const countsAsCrash = error instanceof JobLostError && (isCulprit || wasStalled);
@@ -162,6 +166,17 @@ export class Runner {
     const who = isCulprit ? 'The handler blocked the event loop' : 'The event loop was blocked';
     return outcomes.map((it) => withCause(it, `${who} for ${inSeconds(stalledMs)}`));
   }
+}
+
+/** A rerun must read the cursor again, and progress gives a job its attempts and reruns back. */
+function sinceCheckpoint(run: Run): Run {
+  const { checkpoints } = run.attempt;
+  if (!checkpoints?.hasBegun) return run;
+  const { group, jobs } = run.batch[0] as Slice;
+  const head = Object.assign(jobs[0] as Job, { loaded: false });
+  if (!checkpoints.hasMoved) return run;
+  Object.assign(head, { attempts: 0, starts: 0 });
+  return { ...run, batch: [{ group, jobs }] };
 }
 
 /** An outage, a conflict or a neighbour's trouble uses no attempt, and splits no batch. */

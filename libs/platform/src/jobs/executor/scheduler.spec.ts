@@ -41,7 +41,7 @@ it.each([
     handlers,
     connections: new Connections({ driver: { master: new pg.Pool() } }),
     onRoom: () => {},
-    leases: { get: () => lease },
+    leases: { get: () => lease, isTaken: () => false },
     reporter: new Reporter(new Metrics(), () => true),
     stalls: new LoopStalls(() => []),
   });

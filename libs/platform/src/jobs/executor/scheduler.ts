@@ -1,9 +1,8 @@
 import { AsyncResource } from 'node:async_hooks';
 import type { StatementPool } from '../../database/statement-pool.js';
-import { settlesWithin } from '../../util/promises.js';
-import { JobLostError } from '../errors.js';
 import type { Handlers } from '../handlers.js';
 import type { Job } from '../job.js';
+import type { Vacating } from '../leases/handovers.js';
 import type { Lease, LeaseKeeper } from '../leases/lease-keeper.js';
 import { Limits, type Dispatcher } from '../limits/limits.js';
 import { readGroups } from '../sql/read-groups.js';
@@ -11,7 +10,7 @@ import { Applier } from './applier.js';
 import type { Connections } from './connections.js';
 import { CrashGuard, holdsSuspect } from './crash-guard.js';
 import { Floors } from './floors.js';
-import { jobsOf, type Batch, type Group } from './group.js';
+import { jobsOf, type Batch, type Group, type Slice } from './group.js';
 import { Groups } from './groups.js';
 import type { Lane } from './lane.js';
 import { Lanes } from './lanes.js';
@@ -20,28 +19,20 @@ import type { Reporter } from './reporter.js';
 import { Runner, type Run } from './runner.js';
 import { stallOf } from './stalls.js';
 import { StartBudget } from './start-budget.js';
+import { vacate, type Running } from './vacate.js';
 import type { LoopStalls } from '../../execution/loop-stalls.js';
-
-/** How long a handover waits for outcomes to be stored. The fence makes it safe to go on. */
-const STORE_OUTCOME_MS = 1000;
 
 export interface Surroundings {
   pool: StatementPool;
   connections: Connections;
   handlers: Handlers;
-  leases: Pick<LeaseKeeper, 'get'>;
+  leases: Pick<LeaseKeeper, 'get' | 'isTaken'>;
   reporter: Reporter;
   stalls: LoopStalls;
   /** Called when a job has begun to wait for so long. */
   onBackoff: (delayMs: number) => void;
   /** Called when a lane has turned a hint away, or has made room for more. */
   onRoom: () => void;
-}
-
-interface Running {
-  run: Run;
-  /** Resolves once the applier has its outcomes. */
-  ended: Promise<void>;
 }
 
 /**
@@ -105,17 +96,8 @@ export class Scheduler {
     return this.running.map(({ run }) => run.handler.type);
   }
 
-  /** Resolves once nothing runs under the leases, aborting what is left after `graceMs`. */
-  async vacate(leases: Lease[], graceMs: number): Promise<void> {
-    const ending = new Set(leases);
-    const affected = this.running.filter(({ run }) =>
-      run.batch.some(({ group }) => ending.has(group.lease)),
-    );
-    const applied = this.applied(affected);
-    if (await settlesWithin(applied, graceMs)) return;
-    const reason = new JobLostError('This instance has given up the job; its next owner runs it');
-    for (const { run } of affected) run.attempt.abort(reason);
-    await settlesWithin(applied, STORE_OUTCOME_MS);
+  vacate(leases: Lease[], graceMs: number): Vacating {
+    return vacate(leases, this.running, graceMs, (runs) => this.applied(runs));
   }
 
   private wake(): void {
@@ -239,7 +221,9 @@ export class Scheduler {
 
   private start(lane: Lane, batch: Batch, onCall: Run['onCall']): void {
     lane.takeSlot();
-    const run = this.runner.newRun(lane.handler, batch, onCall);
+    const mayGoOn = (): boolean =>
+      !this.isolating && !this.lanes.isPaused(lane) && this.groups.mayRun((batch[0] as Slice).group);
+    const run = this.runner.newRun(lane.handler, batch, onCall, mayGoOn);
     const ended = this.runner.run(run).then(
       (outcomes) => this.end(lane, running, outcomes),
       (error: unknown) => this.end(lane, running, [{ kind: 'broken', batch, error }]),

@@ -22,7 +22,7 @@ async function startKeeper() {
   const holder = {
     assigned: () => new Set([1, 2]),
     onAcquired() {},
-    vacate: vi.fn(async () => {}),
+    vacate: vi.fn(() => ({ ready: Promise.resolve(), ended: Promise.resolve() })),
   };
   const standIn = { beat() {}, renewed() {}, holds: () => false };
   const settings = new JobSettings(new Environment({}));

@@ -4,6 +4,7 @@ import { Loop } from '../../util/loop.js';
 import type { LoopStalls } from '../../execution/loop-stalls.js';
 import type { JobSettings } from '../job-settings.js';
 import type { LeaseRow, LeaseTable } from '../sql/leases.js';
+import { Handovers, type Vacating } from './handovers.js';
 import { ClockWatch, LeaseWaits } from './lease-health.js';
 import { planLeases } from './lease-plan.js';
 import { LONGEST_BLOCK_MS, type StandIn } from './stand-in.js';
@@ -13,8 +14,10 @@ const RENEW_MS = 300;
 const HANDOVER_POLL_MS = 100;
 const RETRY_MS = 100;
 const LAPSE_CHECK_MS = 1000;
-/** What a handover may take besides `JOB_HANDOVER_TIMEOUT`, before health speaks of it. */
+/** How long an instance may take to get its first leases, before health speaks of it. */
 const PATIENCE_MS = 3000;
+/** The same for an origin that another must hand over. */
+const HANDOVER_PATIENCE_MS = 4000;
 
 export interface Lease {
   readonly origin: number;
@@ -27,8 +30,10 @@ export interface LeaseHolder {
   /** The origins that are assigned to this instance now. */
   assigned(): ReadonlySet<number>;
   onAcquired(): void;
-  /** Resolves once nothing runs under the leases, aborting what is left after `graceMs`. */
-  vacate(leases: Lease[], graceMs: number): Promise<void>;
+  /** A group for which `isTaken` was true may run here now. */
+  onFreed(): void;
+  /** Nothing more starts under the leases. What still runs after `graceMs` is to be aborted. */
+  vacate(leases: Lease[], graceMs: number): Vacating;
 }
 
 /** Renews, acquires and hands over this instance's leases. */
@@ -40,11 +45,12 @@ export class LeaseKeeper {
   private readonly held = new Map<number, Lease>();
   /** The epochs that the table last showed as this instance's, leaving or not, with their origins. */
   private confirmed = new Map<string, number>();
-  /** Origins being handed over, and whether their jobs have stopped. */
-  private readonly leaving = new Map<number, boolean>();
+  /** The groups of its origins whose jobs still run under an earlier owner's lease. */
+  private taken: ReadonlySet<string> = new Set();
+  private readonly handovers = new Handovers(() => this.loop.wake());
   /** Settles when nothing runs any more under the leases that have ended so far. */
   private vacated: Promise<void> = Promise.resolve();
-  private readonly waits: LeaseWaits;
+  private readonly waits = new LeaseWaits(HANDOVER_PATIENCE_MS);
   private readonly startedAt = performance.now();
   private validUntil = 0;
   private lapseTimer: NodeJS.Timeout | undefined;
@@ -57,9 +63,7 @@ export class LeaseKeeper {
     private readonly holder: LeaseHolder,
     private readonly standIn: StandIn,
     private readonly stalls: LoopStalls,
-  ) {
-    this.waits = new LeaseWaits(settings.JOB_HANDOVER_TIMEOUT + PATIENCE_MS);
-  }
+  ) {}
 
   start(): void {
     void this.standIn.start();
@@ -71,7 +75,12 @@ export class LeaseKeeper {
     return this.isValid() ? this.held.get(origin) : undefined;
   }
 
-  /** Whether a job that has started under that epoch is still this instance's to finish. */
+  /** Whether the group must wait for a job that has stayed with the origin's earlier owner. */
+  isTaken(groupId: string): boolean {
+    return this.taken.has(groupId);
+  }
+
+  /** Whether the origin that had this epoch is still this instance's, leaving or not. */
   holds(epoch: string): boolean {
     return this.confirmed.has(epoch) && this.isValid();
   }
@@ -89,12 +98,13 @@ export class LeaseKeeper {
     return `has had no lease for ${inSeconds(millis)}, so no job starts here: ${cause}`;
   }
 
-  async stop(): Promise<void> {
+  /** Hands every origin over at once, and gives the running jobs `graceMs`. */
+  async stop(graceMs: number): Promise<void> {
     this.stopping = true;
-    clearTimeout(this.lapseTimer);
-    void this.end([...this.held.values()], this.settings.JOB_HANDOVER_TIMEOUT);
+    this.handOver([...this.handovers.leases(), ...this.held.values()], graceMs);
     await this.vacated;
     await this.loop.stop();
+    clearTimeout(this.lapseTimer);
     this.standIn.stop();
     this.confirmed.clear();
     // Postgres is out of reach, and there is nothing left to give back.
@@ -108,14 +118,16 @@ export class LeaseKeeper {
     this.standIn.beat();
     const assigned = this.stopping ? new Set<number>() : this.holder.assigned();
     const rows = await this.renew(assigned);
-    if (this.stopping) return RENEW_MS;
+    if (this.stopping) return this.handovers.isEmpty ? RENEW_MS : HANDOVER_POLL_MS;
 
-    const { acquire, giveUp } = planLeases(rows, assigned, performance.now() - this.lapsedAt);
-    this.handOver(giveUp.flatMap(({ origin }) => this.held.get(origin) ?? []));
+    const plan = planLeases(rows, assigned, performance.now() - this.lapsedAt);
+    this.giveUp(plan.giveUp.flatMap(({ origin }) => this.held.get(origin) ?? []));
     // What was acquired is taken up from the next reading, so a lost reply changes nothing.
-    if (acquire.length > 0 && (await this.table.acquire(acquire)) > 0) return 0;
+    if (plan.acquire.length > 0 && (await this.table.acquire(plan.acquire)) > 0) return 0;
+    if (plan.revoke.length > 0 && (await this.table.revoke(plan.revoke)) > 0) return 0;
     const waiting = rows.some(
-      ({ origin, mine, freeForMs }) => !mine && (assigned.has(origin) || freeForMs !== null),
+      ({ origin, mine, freeForMs, groups }) =>
+        groups || (!mine && (assigned.has(origin) || freeForMs !== null)),
     );
     if (waiting) return HANDOVER_POLL_MS;
     return Math.max(0, startedAt + RENEW_MS - performance.now());
@@ -129,7 +141,7 @@ export class LeaseKeeper {
     const sentAt = performance.now();
     let rows: LeaseRow[];
     try {
-      await this.releaseVacated();
+      await this.release();
       rows = await this.table.renew(leaseMs, [...assigned]);
     } catch (error) {
       // The loop's own backoff would soon be longer than what is left of the leases.
@@ -142,11 +154,11 @@ export class LeaseKeeper {
     const isAfterGap = hadLapsed || moved > leaseMs;
     if (isAfterGap) this.lapsedAt = performance.now();
     this.validUntil = sentAt + leaseMs;
-    this.confirmed = new Map(rows.filter(({ mine }) => mine).map((it) => [it.epoch, it.origin]));
+    const origins = rows.filter(({ groups }) => !groups);
+    this.confirmed = new Map(origins.filter(({ mine }) => mine).map((it) => [it.epoch, it.origin]));
     standIn.renewed(performance.now() - sentAt);
-    if (this.stopping) return rows;
     this.awaitLapse(this.validUntil - performance.now());
-    this.waits.read(rows, assigned, isAfterGap);
+    this.waits.read(origins, assigned, isAfterGap);
     this.follow(rows);
     // Nobody has taken what is still held, but its hints have been turned away.
     if (hadLapsed) this.holder.onAcquired();
@@ -165,7 +177,7 @@ export class LeaseKeeper {
       // After a stall, timers fire before the reply that is waiting has been read.
       const isUnsure = this.isValid() || this.stalls.totalMs() > stalledMs;
       if (isUnsure) this.awaitLapse(0);
-      else this.lose([...this.held.values()]);
+      else this.lose([...this.handovers.leases(), ...this.held.values()]);
     };
     clearTimeout(this.lapseTimer);
     this.lapseTimer = setTimeout(check, Math.max(0, inMs) + LAPSE_CHECK_MS).unref();
@@ -173,10 +185,16 @@ export class LeaseKeeper {
 
   /** Makes the leases in memory those in the table. */
   private follow(rows: LeaseRow[]): void {
-    const mine = rows.filter((row) => row.mine && !this.leaving.has(row.origin));
-    const epochs = new Set(mine.map((row) => row.epoch));
-    this.lose([...this.held.values()].filter((lease) => !epochs.has(lease.epoch)));
+    const epochs = new Set(rows.filter((row) => row.mine).map((row) => row.epoch));
+    const known = [...this.handovers.leases(), ...this.held.values()];
+    this.lose(known.filter((lease) => !epochs.has(lease.epoch)));
+    this.handovers.keepOnly(epochs);
+    const mine = rows.filter((row) => row.mine && !row.groups && !this.handovers.has(row.epoch));
+    // These were on their way when the stop began.
+    if (this.stopping) return this.handOver(mine, 0);
 
+    const wereTaken = this.taken;
+    this.taken = new Set(rows.flatMap(({ groups }) => groups ?? []));
     const before = this.held.size;
     const hasStalled = this.stalls.longestMs() > this.settings.JOB_LEASE_TIMEOUT;
     for (const { origin, epoch, ...row } of mine) {
@@ -185,6 +203,7 @@ export class LeaseKeeper {
       if (lease) lease.probation = probation;
       else this.held.set(origin, { origin, epoch, probation });
     }
+    if ([...wereTaken].some((id) => !this.taken.has(id))) this.holder.onFreed();
     if (this.held.size === before) return;
     this.logger.log(`Acquired ${this.held.size - before} origins, and owns ${this.held.size}`);
     this.holder.onAcquired();
@@ -193,36 +212,36 @@ export class LeaseKeeper {
   private lose(leases: Lease[]): void {
     if (leases.length === 0) return;
     this.logger.warn(`The leases of ${leases.length} origins ran out; aborting their jobs`);
-    void this.end(leases, 0);
+    const leaving = leases.filter(({ epoch }) => this.handovers.has(epoch));
+    // If nobody has taken those yet, they are still to be released.
+    this.handovers.add(leaving, this.end(leases, 0));
   }
 
-  private handOver(leases: Lease[]): void {
+  private giveUp(leases: Lease[]): void {
     if (leases.length === 0) return;
     this.logger.log(`Handing over ${leases.length} origins`);
-    for (const { origin } of leases) this.leaving.set(origin, false);
     // A stall may have cost this instance its Kafka session. The job behind it would do the same to
     // each next owner, so it gets as long again to finish.
-    const graceMs =
-      this.settings.JOB_HANDOVER_TIMEOUT + Math.min(this.stalls.longestMs(), LONGEST_BLOCK_MS);
-    // Not awaited: the other leases must be renewed meanwhile.
-    void this.end(leases, graceMs).then(() => {
-      for (const { origin } of leases) this.leaving.set(origin, true);
-      this.loop.wake();
-    });
+    const stalledMs = Math.min(this.stalls.longestMs(), LONGEST_BLOCK_MS);
+    this.handOver(leases, (this.settings.JOB_HANDOVER_TIMEOUT ?? Infinity) + stalledMs);
   }
 
-  private end(leases: Lease[], graceMs: number): Promise<void> {
-    for (const { origin } of leases) this.held.delete(origin);
-    const vacated = this.holder.vacate(leases, graceMs);
-    this.vacated = this.vacated.then(() => vacated);
-    return vacated;
+  private handOver(leases: Lease[], graceMs: number): void {
+    if (leases.length > 0) this.handovers.add(leases, this.end(leases, graceMs));
   }
 
-  private async releaseVacated(): Promise<void> {
-    const origins = [...this.leaving].filter(([, vacated]) => vacated).map(([origin]) => origin);
-    if (origins.length === 0) return;
-    this.confirmed = new Map([...this.confirmed].filter(([, it]) => !origins.includes(it)));
-    await this.table.release(origins);
-    for (const origin of origins) this.leaving.delete(origin);
+  private end(leases: Lease[], graceMs: number): Vacating {
+    for (const lease of leases) if (this.held.get(lease.origin) === lease) this.held.delete(lease.origin);
+    const vacating = this.holder.vacate(leases, graceMs);
+    this.vacated = this.vacated.then(() => vacating.ended);
+    return vacating;
+  }
+
+  private async release(): Promise<void> {
+    const releases = this.handovers.due();
+    if (releases.length === 0) return;
+    for (const { epoch } of releases) this.confirmed.delete(epoch);
+    await this.table.release(releases);
+    this.handovers.stored(releases);
   }
 }

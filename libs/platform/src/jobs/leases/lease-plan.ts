@@ -10,6 +10,8 @@ const RENEW_AFTER_OUTAGE_MS = 750;
 export interface LeasePlan {
   acquire: LeaseRow[];
   giveUp: LeaseRow[];
+  /** The group leases whose owners are gone or done. */
+  revoke: LeaseRow[];
 }
 
 /**
@@ -32,7 +34,8 @@ export function planLeases(
     Math.min(freeForMs ?? 0, inTouchMs) >= (released ? ADOPT_AFTER_MS : ADOPT_FROM_DEAD_AFTER_MS);
   const free = leases.filter((it) => it.freeForMs !== null && !mayRenew(it));
   return {
-    acquire: free.filter((it) => assigned.has(it.origin) || isAbandoned(it)),
-    giveUp: leases.filter(({ origin, mine, wanted }) => mine && wanted && !assigned.has(origin)),
+    acquire: free.filter((it) => !it.groups && (assigned.has(it.origin) || isAbandoned(it))),
+    giveUp: leases.filter((it) => !it.groups && it.mine && it.wanted && !assigned.has(it.origin)),
+    revoke: free.filter((it) => it.groups),
   };
 }

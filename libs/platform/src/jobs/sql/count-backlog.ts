@@ -44,8 +44,9 @@ export interface DelayedCount {
 }
 
 const DELAYED_ESTIMATE_MS = 30_000;
-// `octet_length` reads a value's header, and not the value.
-const JOB_COLUMNS = `origin, queue, group_key, type, created_at, run_at, error IS NOT NULL AS failed,
+// A long job's age counts from its last checkpoint. `octet_length` reads a value's header, and not the value.
+const JOB_COLUMNS = `origin, queue, group_key, type, coalesce(checkpointed_at, created_at) AS created_at,
+  run_at, error IS NOT NULL AS failed,
   octet_length(payload) + coalesce(octet_length(meta), 0) + coalesce(octet_length(raw), 0) AS bytes`;
 
 // The blocked ones first.

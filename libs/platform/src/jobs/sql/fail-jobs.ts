@@ -45,8 +45,8 @@ const FAIL = {
       DELETE FROM waybill.job USING it WHERE ${IS_IT} AND it.skip
       RETURNING job.*, it.attempts AS used, it.error AS reason
     ), recorded AS (${RECORD_DEATHS})
-    INSERT INTO waybill.dead_job (${MOVED_COLUMNS}, refused, payload, attempts, error)
-    SELECT ${MOVED_COLUMNS}, refused, ${PAYLOAD_BYTES}, used, reason FROM skipped`,
+    INSERT INTO waybill.dead_job (${MOVED_COLUMNS}, cursor, refused, payload, attempts, error)
+    SELECT ${MOVED_COLUMNS}, cursor, refused, ${PAYLOAD_BYTES}, used, reason FROM skipped`,
 };
 
 /** Records failures on the jobs' own rows. A job that has no row any more is finished, and stays so. */

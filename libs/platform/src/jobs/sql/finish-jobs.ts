@@ -73,7 +73,7 @@ export function finishAll(connection: Connection, jobs: Job[], moved: Job[]): vo
     ]);
 }
 
-function fencedKey({ origin, queue, group, seq, epoch }: Job): string[] {
+export function fencedKey({ origin, queue, group, seq, epoch }: Job): string[] {
   return [String(origin), queue, group, seq, epoch];
 }
 

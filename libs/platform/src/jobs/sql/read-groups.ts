@@ -22,7 +22,7 @@ const READ = {
       WITH ORDINALITY AS it (origin, queue, group_key, floor, n),
     LATERAL (
       SELECT seq, id, type, tenant, attempts, starts, payload, meta, refused, run_at IS NOT NULL AS waiting,
-        timer IS NULL AND waited IS NULL AS plain,
+        timer IS NULL AND waited IS NULL AND cursor IS NULL AS plain,
         date_part('epoch', created_at) * 1000 AS "createdAt",
         octet_length(payload) + coalesce(octet_length(meta), 0) AS bytes
       FROM waybill.job WHERE ${FROM_ITS_FLOOR} ORDER BY seq LIMIT $4
@@ -34,7 +34,7 @@ const READ = {
 const LOAD = {
   name: 'load jobs',
   text: `
-    SELECT job.seq, payload, meta, timer, waited
+    SELECT job.seq, payload, meta, timer, waited, cursor, checkpoints
     FROM unnest(${JOB_KEYS}) AS it (origin, queue, group_key, seq) JOIN waybill.job ON ${IS_IT}`,
 };
 
@@ -106,10 +106,8 @@ export async function readGroups(
 /** The same jobs with their content, or nothing if one of them is gone. */
 export async function loadJobs(pool: StatementPool, jobs: Job[]): Promise<Job[] | undefined> {
   const large = jobs.filter((job) => !job.loaded);
-  const rows = await pool.run<Pick<Job, 'seq' | 'payload' | 'meta' | 'timer' | 'waited'>>(
-    LOAD,
-    keyColumns(large),
-  );
+  type Content = 'payload' | 'meta' | 'timer' | 'waited' | 'cursor' | 'checkpoints';
+  const rows = await pool.run<Pick<Job, 'seq' | Content>>(LOAD, keyColumns(large));
   if (rows.length < large.length) return undefined;
   const content = new Map(rows.map((row) => [row.seq, row]));
   return jobs.map((job) => ({ ...job, ...content.get(job.seq), loaded: true }));

@@ -35,7 +35,7 @@ const UNBLOCK = {
       UPDATE waybill.job SET run_at = NULL, attempts = 0, invalid_for = NULL WHERE ctid = ANY (ARRAY(
         SELECT ctid FROM waybill.job
         WHERE origin = ANY ($1::smallint[])
-          AND invalid_for <> (SELECT owner FROM waybill.lease WHERE lease.origin = job.origin)
+          AND invalid_for <> (SELECT owner FROM waybill.lease WHERE lease.origin = job.origin AND groups IS NULL)
         LIMIT ${PAGE} FOR UPDATE
       )) RETURNING 1
     )

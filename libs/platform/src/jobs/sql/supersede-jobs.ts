@@ -9,8 +9,8 @@ import {
 } from './columns.js';
 import { recording } from './record-history.js';
 
-// A message that cannot be read replaces nothing, and nothing replaces it.
-const OF_THE_TYPE = 'type = ANY ($8) AND refused IS NULL';
+// A message that cannot be read replaces nothing, and nothing replaces it. Nor a job that is half done.
+const OF_THE_TYPE = 'type = ANY ($8) AND refused IS NULL AND cursor IS NULL';
 
 // The group then shows as failing while the newest job runs. Only a head may have an error.
 const BECOMES_HEAD = `NOT EXISTS (
@@ -32,6 +32,7 @@ const SUPERSEDE = {
       FROM unnest(${FENCED_JOB_KEYS}, $6::int[], $7::smallint[])
         AS it (origin, queue, group_key, seq, epoch, attempts, starts)
       WHERE ${STILL_OWNED}
+        AND (SELECT cursor FROM waybill.job WHERE ${IN_ITS_GROUP} AND job.seq = it.seq) IS NULL
     ), inherited AS (
       UPDATE waybill.job SET attempts = it.attempts, starts = it.starts, failing_since = it.failing_since,
         error = CASE WHEN it.error IS NOT NULL AND ${BECOMES_HEAD} THEN it.error END

@@ -7,7 +7,8 @@ const ENROL = {
   name: 'enrol sender',
   text: `
     WITH held AS (
-      SELECT origin FROM waybill.lease WHERE (origin, epoch) IN (SELECT * FROM unnest($1::smallint[], $2::bigint[]))
+      SELECT origin FROM waybill.lease
+      WHERE (origin, epoch) IN (SELECT * FROM unnest($1::smallint[], $2::bigint[])) AND groups IS NULL
     ), own AS (
       INSERT INTO waybill.sender SELECT origin, $3, $4 FROM held ON CONFLICT DO NOTHING
     ), expired AS (

@@ -35,8 +35,8 @@ const SKIP = `
   WITH skipped AS (
     DELETE FROM waybill.job WHERE ${SELECTED} RETURNING *
   ), kept AS (
-    INSERT INTO waybill.dead_job (${MOVED_COLUMNS}, refused, payload, attempts, error)
-    SELECT ${MOVED_COLUMNS}, refused, ${PAYLOAD_BYTES}, attempts, error FROM skipped ORDER BY seq
+    INSERT INTO waybill.dead_job (${MOVED_COLUMNS}, cursor, refused, payload, attempts, error)
+    SELECT ${MOVED_COLUMNS}, cursor, refused, ${PAYLOAD_BYTES}, attempts, error FROM skipped ORDER BY seq
   ), recorded AS (${recording('skipped', 'skipped', BY_OPERATOR)})
   SELECT ${HINT_COLUMNS} FROM skipped`;
 

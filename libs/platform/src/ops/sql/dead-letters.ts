@@ -57,10 +57,10 @@ const REVIVE = `
     WHERE dead_job.seq = it.seq
     RETURNING it.seq, coalesce(it.origin, dead_job.origin) AS origin, queue,
       coalesce(it.group_key, dead_job.group_key) AS group_key, ${FOR_ENTRY},
-      coalesce(it.tenant, dead_job.tenant) AS tenant, meta, timer, waited, it.payload
+      coalesce(it.tenant, dead_job.tenant) AS tenant, meta, timer, waited, cursor, it.payload
   ), joined AS (
-    INSERT INTO waybill.job (${MOVED_COLUMNS}, payload)
-    SELECT ${MOVED_COLUMNS}, payload FROM revived ORDER BY seq
+    INSERT INTO waybill.job (${MOVED_COLUMNS}, cursor, payload)
+    SELECT ${MOVED_COLUMNS}, cursor, payload FROM revived ORDER BY seq
   ), recorded AS (${byOperator('revived', 'replayed', '$6')})
   SELECT ${HINT_COLUMNS} FROM revived`;
 

@@ -13,7 +13,7 @@ interface Head {
 const READ = `
   SELECT (n - 1)::int AS at, type, run_at IS NOT NULL AS "hasFailed", (
     SELECT id FROM waybill.lease JOIN waybill.instance ON id = owner
-    WHERE lease.origin = it.origin AND expires_at > now()
+    WHERE lease.origin = it.origin AND groups IS NULL AND expires_at > now()
   ) AS owner
   FROM unnest($1::smallint[], $2::text[], $3::text[]) WITH ORDINALITY AS it (origin, queue, key, n), LATERAL (
     SELECT type, run_at FROM waybill.job

@@ -4,7 +4,7 @@ import type { Ownership } from '../api/index.js';
 const OWNERSHIP = `
   WITH living AS (SELECT id FROM waybill.instance WHERE expires_at > now())
   SELECT ARRAY(SELECT id FROM living ORDER BY id) AS instances,
-    ARRAY(SELECT id FROM waybill.lease LEFT JOIN living ON id = owner ORDER BY origin) AS owners`;
+    ARRAY(SELECT id FROM waybill.lease LEFT JOIN living ON id = owner WHERE groups IS NULL ORDER BY origin) AS owners`;
 
 export async function readOwnership(pool: StatementPool): Promise<Ownership> {
   const [ownership] = await pool.run<Ownership>({ text: OWNERSHIP });
