@@ -126,6 +126,35 @@ test('reconsume handles messages again, and tune works from the time they took t
   expect(missing).toEqual({ total: 2, read: 2, jobs: 0, done: true });
 });
 
+test('reconsume takes only the keys and headers given, and says when nothing matches', async () => {
+  const from = new Date(Date.now() + 1);
+  await expect.poll(Date.now).toBeGreaterThan(+from);
+  const messages = ['YQ==', 'other'].map((tenant, n) => ({
+    key: 'f',
+    value: JSON.stringify({ key: 'f', n }),
+    headers: { tenant },
+  }));
+  await sendRaw(process.env, desk.topic.name, messages);
+  const command = `reconsume desk ${desk.topic.name} --from ${from.toISOString()}`;
+  const headers = { authorization: `Bearer ${token}` };
+  await expect.poll(() => world.handled).toEqual(['f0', 'f1']);
+  await expect
+    .poll(async () => (await fetch(`${desk.url}/ops/overview`, { headers })).json())
+    .toMatchObject({ consumes: [{ lag: 0 }] });
+
+  const results = await Promise.all([
+    waybill(`${command} --key f --key g --header tenant=YQ==`),
+    waybill(`${command} --key g`),
+    waybill(`${command} --header tenant`),
+  ]);
+  expect(results).toMatchObject([
+    { exitCode: 0, stdout: 'Read 2 messages, of which 1 matched, and made 1 job.' },
+    failure(2, 'The filter matches 0 of the 2 messages'),
+    failure(1, 'Give a name and a value'),
+  ]);
+  await expect.poll(() => world.handled).toEqual(['f0', 'f1', 'f0']);
+});
+
 test('profile saves a profile, and names the function that keeps the instance busy', async () => {
   const directory = await mkdtemp(join(tmpdir(), 'waybill-profile-'));
   // Not a loop: V8 would optimize one before the recording starts, and charge it to the caller.

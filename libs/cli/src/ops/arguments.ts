@@ -25,3 +25,21 @@ export function parseTime(text: string): number {
     'Give a time with its zone, such as 2026-03-01T08:00:00Z, or how long ago, such as 2h.',
   );
 }
+
+/** An empty key is most likely a shell variable that is not set. */
+export function addKey(key: string, keys: string[] = []): string[] {
+  if (key === '') throw new InvalidArgumentError('Give a key that is not empty.');
+  return [...keys, key];
+}
+
+interface Header {
+  name: string;
+  value: string;
+}
+
+/** The name ends at the first `=`, so a value may hold more of them. */
+export function addHeader(text: string, headers: Header[] = []): Header[] {
+  const at = text.indexOf('=');
+  if (at < 1) throw new InvalidArgumentError('Give a name and a value, as in x-tenant-id=acme.');
+  return [...headers, { name: text.slice(0, at), value: text.slice(at + 1) }];
+}

@@ -1,6 +1,6 @@
 import { Option, type Command } from 'commander';
 import { wholeNumber } from '../workspace/whole-number.js';
-import { parseDuration, parseId, parseTime } from './arguments.js';
+import { addHeader, addKey, parseDuration, parseId, parseTime } from './arguments.js';
 import type { EraseOptions } from './erase.js';
 import { EXIT_CODES, withExitCode } from './exit-codes.js';
 import type { HistoryOptions } from './history.js';
@@ -62,6 +62,12 @@ export function registerOps(program: Command): void {
       '--to <time>',
       'stop before this time (default: at the first unread message)',
       parseTime,
+    )
+    .option('--key <key>', 'only messages with this key; repeat it for any of several', addKey)
+    .option(
+      '--header <name=value>',
+      'only messages with this header; if repeated, each name must have one of its values',
+      addHeader,
     )
     .option('--missing-only', 'keep deduplication: handle only what is missing, as after a restore')
     .option('--dry-run', 'only count the messages')

@@ -3,10 +3,14 @@ import { Readable } from 'node:stream';
 import type { ReconsumeProgress, ReconsumeRequest } from '@app/platform/ops/api';
 import { CommandError } from '../workspace/command-error.js';
 import { NothingFound, Unreachable } from './exit-codes.js';
+import { Refused } from './http-api.js';
 import { OpsClient, type CommonOptions } from './ops-client.js';
 import { confirm, plural, printable, printJson } from './output.js';
 
-export interface ReconsumeOptions extends CommonOptions, Omit<ReconsumeRequest, 'topic'> {
+export interface ReconsumeOptions
+  extends CommonOptions, Omit<ReconsumeRequest, 'topic' | 'keys' | 'headers'> {
+  key?: ReconsumeRequest['keys'];
+  header?: ReconsumeRequest['headers'];
   yes?: boolean;
 }
 
@@ -28,25 +32,66 @@ export async function reconsume(
 ): Promise<void> {
   const client = await OpsClient.connect(options);
   client.services(service);
-  const path = `${service}/reconsume`;
-  const { from, to, missingOnly } = options;
+  const { from, to, missingOnly, key: keys, header: headers } = options;
   const { action, afterFailure } = missingOnly ? WORDING.missingOnly : WORDING.all;
-  const request: ReconsumeRequest = { topic, from, to, missingOnly };
-  const plan = await client.post<ReconsumeProgress>(path, { ...request, dryRun: true });
-  const since = new Date(from).toISOString();
-  const subject = `${plural(plan.total, 'message')} of ${topic} from ${since}`;
+  const request: ReconsumeRequest = { topic, from, to, missingOnly, keys, headers };
+  const plan = await count(client, service, request);
+  const range = `of ${topic} from ${new Date(from).toISOString()}`;
+  const subject =
+    plan.matched === undefined
+      ? `${plural(plan.total, 'message')} ${range}`
+      : `${plan.matched.toLocaleString('en')} of the ${plural(plan.read, 'message')} ${range}`;
+  if (plan.unreadable) {
+    console.error(`Batches that cannot be read, and so are left out: ${plan.unreadable}.`);
+  }
   if (options.dryRun) {
     return options.json ? printJson(plan) : console.log(`${service} would ${action(subject)}.`);
   }
+  if (plan.matched === 0) throw new NothingFound(`The filter matches ${subject}.`);
   if (plan.total === 0) throw new NothingFound(`${service} has read ${subject}.`);
   // Naming a service, a topic and a time is deliberate enough for a script.
   await confirm(`${service} will ${action(subject)}. Go on?`, options.yes ?? !process.stdin.isTTY);
 
-  const last = await follow(await client.send(path, request));
+  const last = await follow(await send(client, service, request));
   if (!last?.done && !last?.error) throw new Unreachable(`The connection broke. ${afterFailure}`);
   if (options.json) printJson(last);
-  else console.log(`Read ${plural(last.read, 'message')} and made ${plural(last.jobs, 'job')}.`);
+  else console.log(describeResult(last));
   if (last.error) throw new CommandError(`${printable(last.error)}. ${afterFailure}`);
+}
+
+async function count(
+  client: OpsClient,
+  service: string,
+  request: ReconsumeRequest,
+): Promise<ReconsumeProgress> {
+  const plan = await follow(await send(client, service, { ...request, dryRun: true }));
+  if (plan?.error) throw new CommandError(`${printable(plan.error)}. No job was made.`);
+  if (!plan?.done) throw new Unreachable('The connection broke. No job was made.');
+  return plan;
+}
+
+async function send(
+  client: OpsClient,
+  service: string,
+  request: ReconsumeRequest,
+): Promise<Response> {
+  try {
+    return await client.send(`${service}/reconsume`, request);
+  } catch (error) {
+    // An earlier release refuses the fields that it does not know.
+    if (!(error instanceof Refused && /Unrecognized key.*"(keys|headers)"/.test(error.message))) {
+      throw error;
+    }
+    throw new CommandError(
+      `${service} runs a release of Waybill that has no --key or --header. No job was made.`,
+    );
+  }
+}
+
+function describeResult({ read, matched, jobs }: ReconsumeProgress): string {
+  const filtered =
+    matched === undefined ? '' : `, of which ${matched.toLocaleString('en')} matched,`;
+  return `Read ${plural(read, 'message')}${filtered} and made ${plural(jobs, 'job')}.`;
 }
 
 /** Reports progress as it comes, and returns the last of it. */

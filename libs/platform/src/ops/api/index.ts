@@ -211,7 +211,11 @@ export interface ReconsumeRequest {
   /** Milliseconds since 1970. */
   from: number;
   to?: number;
-  /** Only counts. */
+  /** Only the messages with one of these keys. */
+  keys?: string[];
+  /** Only the messages that have, for each of these names, one of the values given for it. */
+  headers?: { name: string; value: string }[];
+  /** Only counts. With `keys` or `headers`, it has to read the range for that. */
   dryRun?: boolean;
   /** Makes jobs only of the messages that the service has no record of, as after a restore. */
   missingOnly?: boolean;
@@ -223,7 +227,11 @@ export interface ReconsumeProgress {
   total: number;
   /** Messages that have been read so far. */
   read: number;
-  /** Messages that became jobs. The rest of `read` were invalid, filtered out or duplicates. */
+  /** Those of `read` that have the request's keys and headers. Absent if it names none. */
+  matched?: number;
+  /** Batches that were left out because their keys and headers cannot be read. Absent if none. */
+  unreadable?: number;
+  /** Messages that became jobs. The rest were invalid, filtered out or duplicates. */
   jobs: number;
   done?: true;
   error?: string;

@@ -7,7 +7,7 @@ import {
   type OnModuleInit,
 } from '@nestjs/common';
 import { countOffsets } from '../../kafka/admin/offsets.js';
-import { Reconsumer } from '../../kafka/admin/reconsumer.js';
+import { Reconsumer, type Reconsumed } from '../../kafka/admin/reconsumer.js';
 import { Inbox } from '../../kafka/inbox/inbox.js';
 import type { Subscription } from '../../kafka/inbox/subscription.js';
 import { KafkaSettings } from '../../kafka/kafka-settings.js';
@@ -39,39 +39,41 @@ export class ReconsumeRoutes implements OnModuleInit, OnModuleDestroy {
   }
 
   private async reconsume({ body, caller, response }: OpsCall): Promise<void> {
-    const { topic, dryRun, missingOnly, ...times } = parse(Requests.reconsume, body);
+    const { topic, dryRun, missingOnly, keys, headers, ...times } = parse(Requests.reconsume, body);
+    const selection = (keys ?? headers) && { keys, headers };
     const subscription = this.subscriptionTo(topic);
     const ranges = await this.reconsumer.plan(subscription, times, { missingOnly });
     if (missingOnly) await this.refuseForgotten(subscription, times);
     const progress: ReconsumeProgress = { total: countOffsets(ranges), read: 0, jobs: 0 };
+    if (selection) progress.matched = 0;
     const line = (end?: object): string => `${JSON.stringify({ ...progress, ...end })}\n`;
     response.status(200).type('application/x-ndjson');
-    if (dryRun) return void response.end(line({ done: true }));
+    if (dryRun && !selection) return void response.end(line({ done: true }));
 
     const shutdown = new AbortController();
     const signal = AbortSignal.any([whileConnected(response), shutdown.signal]);
     const ticker = setInterval(() => response.write(line()), PROGRESS_MS);
     this.running.add(shutdown);
-    this.logger.warn('Operator action: reconsume', {
-      caller,
-      topic,
-      missingOnly,
-      ...times,
-      ...progress,
-    });
-    const onStored = (messages: number, jobs: number): void => {
-      progress.read += messages;
+    const log = (message: string, more?: object): void => {
+      if (!dryRun) this.logger.warn(message, { caller, topic, ...more, ...progress });
+    };
+    log('Operator action: reconsume', { missingOnly, ...times, ...selection });
+    const onProgress = ({ read, matched, jobs, unreadable }: Reconsumed): void => {
+      progress.read += read;
       progress.jobs += jobs;
+      if (progress.matched !== undefined) progress.matched += matched;
+      if (unreadable > 0) progress.unreadable = (progress.unreadable ?? 0) + unreadable;
     };
     try {
-      await this.reconsumer.run(subscription, ranges, signal, onStored, { missingOnly });
+      const options = { missingOnly, selection, dryRun };
+      await this.reconsumer.run(subscription, ranges, signal, onProgress, options);
       progress.done = true;
     } catch (error) {
       progress.error = describeError(error);
     }
     clearInterval(ticker);
     this.running.delete(shutdown);
-    this.logger.warn('The reconsume has ended', { caller, topic, ...progress });
+    log('The reconsume has ended');
     response.end(line());
   }
 

@@ -58,11 +58,17 @@ export const Requests = {
     ],
     'expected JSON with a job\'s "id", with "ids", or with an "error" and optionally a "type" and a "state"',
   ),
+  // Strict, because a filter that is dropped would take every message. So is each earlier release.
   reconsume: z
     .strictObject({
       topic: text,
       from: time,
       to: time.optional(),
+      keys: z.array(z.string().min(1)).min(1).optional(),
+      headers: z
+        .array(z.strictObject({ name: z.string().min(1), value: z.string() }))
+        .min(1)
+        .optional(),
       dryRun: z.boolean().optional(),
       missingOnly: z.boolean().optional(),
     })
