@@ -12,7 +12,7 @@ export async function supervise(
   const directory = await mkdtemp(join(tmpdir(), 'waybill-chaos-'));
   let ending: 'passed' | 'failed' | 'interrupted' = 'failed';
   try {
-    console.log(`Starting three brokers, Postgres and six instances in ${directory}`);
+    console.log(`Starting Kafka, Postgres and the services in ${directory}`);
     const report = await Promise.race([run(directory), stopRequested()]);
     if (report) {
       if (json) await writeFile(json, `${JSON.stringify(report, null, 2)}\n`);

@@ -1,4 +1,5 @@
 // The commands and the console with no gateway, from a folder that is no workspace.
+import { Operator } from '@app/platform/ops';
 import { execaNode } from 'execa';
 import { once } from 'node:events';
 import { mkdir, mkdtemp, rm, writeFile } from 'node:fs/promises';
@@ -178,4 +179,37 @@ test("migration run makes the library's tables, for the service that it names", 
   expect((await run('billing')).stdout).toMatch(/^Ran CreateJobTables/);
   expect((await run('billing')).stdout).toContain('Nothing to run');
   expect(await run('other')).toMatchObject(failure(1, 'billing'));
+});
+
+test('a backfill stops and goes on, and ends once its consumer has caught up or is stuck', async () => {
+  const backfill = `backfill ${desk.name} ${desk.topic.name} --url ${desk.url}`;
+  await desk.store(300);
+  const slow = waybill(`${backfill} --rate 4`);
+  await expect.poll(() => world.handled.length).toBeGreaterThan(0);
+  const stopped = await waybill(`${backfill} --stop`);
+  expect(stopped.stdout).toMatch(/is stopped after \d+ rows?\./);
+  expect(await slow).toMatchObject(failure(1, 'goes on from there'));
+
+  const operator = desk.first.app.get(Operator);
+  await operator.pause(`message:${desk.topic.name}`, 'ada');
+  const rest = waybill(`${backfill} --rate 100000 --json`);
+  for await (const line of rest.iterable({ from: 'stderr' })) if (/to handle/.test(line)) break;
+  await operator.resume(`message:${desk.topic.name}`, 'ada');
+  expect(JSON.parse((await rest).stdout)).toMatchObject({
+    done: 300,
+    consumers: [{ service: desk.name, caughtUp: true }],
+  });
+  expect([world.handled.length, new Set(world.handled).size]).toEqual([300, 300]);
+
+  await desk.enqueue({ group: 'row 1', n: 0, error: 'boom' });
+  await desk.send('row 1', { key: 'row 1', n: 2 });
+  const [stuck, unknown] = await Promise.all([
+    waybill(`${backfill} --watch`),
+    waybill(`backfill ${desk.name} nothing --url ${desk.url}`),
+  ]);
+  expect(stuck).toMatchObject({
+    exitCode: 1,
+    stdout: expect.stringMatching(/1 message blocked.*boom/),
+  });
+  expect(unknown).toMatchObject(failure(1, `It publishes: ${desk.topic.name}`));
 });

@@ -1,4 +1,4 @@
-import { OnMessage } from '@app/platform/kafka';
+import { backfilled, OnMessage } from '@app/platform/kafka';
 import { defineTopic } from '@app/platform/topic';
 import { Controller } from '@nestjs/common';
 import { Payload } from '@nestjs/microservices';
@@ -7,6 +7,7 @@ import { SignJWT } from 'jose';
 import { mkdtemp, rm, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { Column, Entity, PrimaryColumn } from 'typeorm';
 import { afterAll, expect, vi } from 'vitest';
 import { z } from 'zod';
 import { groupRef } from '../../libs/platform/src/jobs/job.js';
@@ -41,6 +42,12 @@ const healthy = (url: string) =>
     { timeout: 120_000, interval: 200 },
   );
 
+@Entity('stored_order')
+class StoredOrder {
+  @PrimaryColumn('text') key!: string;
+  @Column('int') n!: number;
+}
+
 /** A service that is not the sample's: it runs `Work`, and publishes and consumes one topic. */
 export async function startDesk(env = {}, whenInvalid: 'block' | 'skip' = 'skip') {
   const topic = defineTopic(unique('orders'), {
@@ -61,7 +68,10 @@ export async function startDesk(env = {}, whenInvalid: 'block' | 'skip' = 'skip'
   }
 
   const controllers = [WorkHandler, LoanSteps, Orders];
-  const service = await createService({ controllers, publishes: [topic], env });
+  const publishes = [
+    backfilled(topic, { entity: StoredOrder, message: ({ key, n }) => ({ key, n }) }),
+  ];
+  const service = await createService({ controllers, entities: [StoredOrder], publishes, env });
   cleanups.push(service.close);
   const first = await service.start();
   const url = await first.app.getUrl();
@@ -93,6 +103,10 @@ export async function startDesk(env = {}, whenInvalid: 'block' | 'skip' = 'skip'
           value: typeof it === 'string' || Buffer.isBuffer(it) ? it : JSON.stringify(it),
         })),
       ),
+    /** Gives the topic's backfill so many rows. */
+    store: (rows: number) =>
+      sql(`DROP TABLE IF EXISTS stored_order; DELETE FROM waybill.backfill;
+        CREATE TABLE stored_order AS SELECT 'row ' || n AS key, 1 AS n FROM generate_series(1, ${rows}) AS n`),
     /** Makes a dead letter of each error, in this order. */
     bury: (errors: string[], key = 'z') =>
       first.dataSource.query(

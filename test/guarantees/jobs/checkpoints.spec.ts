@@ -5,7 +5,18 @@ import { expect, test } from 'vitest';
 import { z } from 'zod';
 import { readJob } from '../../../libs/platform/src/ops/sql/find-jobs.js';
 import { OpsPool } from '../../../libs/platform/src/ops/ops-pool.js';
-import { ALL, apply, gate, on, onBatch, operator, range, startService, stepJob, testDatabase } from './support.js';
+import {
+  ALL,
+  apply,
+  gate,
+  on,
+  onBatch,
+  operator,
+  range,
+  startService,
+  stepJob,
+  testDatabase,
+} from './support.js';
 
 const exportJob = (policy: Policy = {}) =>
   defineJob('export', {
@@ -95,25 +106,28 @@ test('a job moves at its next checkpoint, at a rebalance and at a shutdown', asy
 
 test.for([
   ['its lease has moved', `UPDATE waybill.lease SET epoch = DEFAULT`],
-  ['the checkpoint of an earlier attempt has landed', 'UPDATE waybill.job SET checkpoints = 7'],
+  [
+    'the checkpoint of an earlier attempt has landed',
+    `UPDATE waybill.job SET cursor = coalesce(cursor, '0'), checkpoints = coalesce(checkpoints, 0) + 1`,
+  ],
 ])('neither a checkpoint nor the end commits once %s', async ([, change]) => {
   const db = await testDatabase();
   const isFirst = firstTime();
-  const begun = [];
-  const handler = async (payload, job) => {
-    begun.push(job.cursor);
-    const disturb = (step) => isFirst(step) && db.sql(change.replace('7', `${begun.length}0`));
-    if (job.cursor === undefined) {
-      await job.checkpoint(1, (tx) => apply(tx, payload).then(() => disturb('checkpoint')));
-    }
-    await job.transaction((tx) => apply(tx, { key: 'a', n: 1 }).then(() => disturb('end')));
+  const handler = async (_, job) => {
+    const write = (n) => async (tx) => {
+      await apply(tx, { key: 'a', n });
+      if (!isFirst(n)) return void (await apply(tx, { key: 'undisturbed', n }));
+      await db.sql(change);
+    };
+    if (!job.cursor) await job.checkpoint(1, write(0));
+    await job.transaction(write(1));
   };
   const { enqueue } = await db.start({ controllers: [on(Export, handler)] });
 
   await enqueue(Export, { key: 'a', n: 0 });
 
   await db.drained();
-  expect(begun).toEqual([undefined, undefined, 1]);
+  expect(await db.applied('undisturbed')).toEqual([0, 1]);
   expect(await db.applied('a')).toEqual([0, 1]);
 });
 
@@ -139,7 +153,8 @@ test('a pause stops a job at its checkpoint, where it shows its progress and is 
   const Job = exportJob({ keep: 'latest' });
   const [running, paused] = [gate(), gate()];
   const signals = [];
-  const during = (page, job) => page === 1 && (signals.push(job.signal), running.open(), paused.opened);
+  const during = (page, job) =>
+    page === 1 && (signals.push(job.signal), running.open(), paused.opened);
   const service = await startService([on(Job, pages(during))]);
   const { db, enqueue, app } = service;
   const [id] = await enqueue(Job, { key: 'a', n: 3 });
@@ -160,24 +175,28 @@ test('a pause stops a job at its checkpoint, where it shows its progress and is 
   expect(await db.applied('a')).toEqual([0, 1, 2, 3, 0]);
 });
 
-test.for(['skip', 'block'] as const)('a dead letter keeps its cursor (%s)', async (whenExhausted) => {
-  const Job = exportJob({ whenExhausted });
-  const isFirst = firstTime();
-  const during = (page) => page === 2 && isFirst(page) && Promise.reject(new PermanentError('No'));
-  const service = await startService([on(Job, pages(during))]);
-  const { db, enqueue } = service;
-  const [id] = await enqueue(Job, { key: 'a', n: 4 });
-  if (whenExhausted === 'block') {
-    await expect.poll(db.failing).toHaveLength(1);
-    await operator(service).skip({ id }, 'ada');
-  }
-  await expect.poll(db.dead).toHaveLength(1);
+test.for(['skip', 'block'] as const)(
+  'a dead letter keeps its cursor (%s)',
+  async (whenExhausted) => {
+    const Job = exportJob({ whenExhausted });
+    const isFirst = firstTime();
+    const during = (page) =>
+      page === 2 && isFirst(page) && Promise.reject(new PermanentError('No'));
+    const service = await startService([on(Job, pages(during))]);
+    const { db, enqueue } = service;
+    const [id] = await enqueue(Job, { key: 'a', n: 4 });
+    if (whenExhausted === 'block') {
+      await expect.poll(db.failing).toHaveLength(1);
+      await operator(service).skip({ id }, 'ada');
+    }
+    await expect.poll(db.dead).toHaveLength(1);
 
-  await operator(service).replay({ id }, 'ada');
+    await operator(service).replay({ id }, 'ada');
 
-  await db.drained();
-  expect(await db.applied('a')).toEqual(range(5));
-});
+    await db.drained();
+    expect(await db.applied('a')).toEqual(range(5));
+  },
+);
 
 test('misuse fails the attempt, writes nothing and names the cause', async () => {
   const Job = exportJob({ attempts: 1 });
@@ -197,7 +216,10 @@ test('misuse fails the attempt, writes nothing and names the cause', async () =>
     on(Plain, (_, job) => job.checkpoint(1, write)),
   ]);
 
-  await enqueue(Job, Object.keys(misuses).map((key) => ({ key, n: 0 })));
+  await enqueue(
+    Job,
+    Object.keys(misuses).map((key) => ({ key, n: 0 })),
+  );
   await enqueue(Plain, { key: 'undeclared', n: 0 });
 
   await expect.poll(db.failing).toHaveLength(5);

@@ -3,7 +3,18 @@
 import { expect, test, vi } from 'vitest';
 import { Sweeper } from '../../../libs/platform/src/jobs/executor/sweeper.js';
 import { groupRef } from '../../../libs/platform/src/jobs/job.js';
-import { ALL, apply, gate, hang, on, range, record, stepJob, steps, testDatabase } from './support.js';
+import {
+  ALL,
+  apply,
+  gate,
+  hang,
+  on,
+  range,
+  record,
+  stepJob,
+  steps,
+  testDatabase,
+} from './support.js';
 
 const Step = stepJob({ attempts: 1, timeout: '1h' });
 const originOf = (key: string) => groupRef('default', key).origin;

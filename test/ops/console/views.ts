@@ -176,3 +176,20 @@ test('a workspace without services says how to add one', async () => {
   await open('', (await startGateway({})).url);
   await page.getByText('No services yet').waitFor();
 });
+
+test("the overview shows a long job's progress until it ends", async () => {
+  const operator = desk.first.app.get(Operator);
+  await desk.store(500);
+  await operator.backfill(desk.topic.name, 'ada', { rate: 2 });
+  await open();
+
+  const jobs = region('Long jobs');
+  await expect
+    .poll(() => jobs.innerText())
+    .toMatch(/backfill:.*\b[1-9]\d* of 500.*checkpoints, the last/s);
+  expect(await jobs.getByRole('progressbar').getAttribute('max')).toBe('500');
+  expect(await flawsOf(page)).toEqual([]);
+  await operator.stopBackfill(desk.topic.name, 'ada');
+  await jobs.waitFor({ state: 'detached' });
+  await expect.poll(() => desk.sql('SELECT FROM waybill.job')).toEqual([]);
+});

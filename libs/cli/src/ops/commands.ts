@@ -1,6 +1,7 @@
 import { Option, type Command } from 'commander';
 import { wholeNumber } from '../workspace/whole-number.js';
 import { addHeader, addKey, parseDuration, parseId, parseTime } from './arguments.js';
+import type { BackfillOptions } from './backfill.js';
 import type { EraseOptions } from './erase.js';
 import { EXIT_CODES, withExitCode } from './exit-codes.js';
 import type { HistoryOptions } from './history.js';
@@ -74,6 +75,21 @@ export function registerOps(program: Command): void {
     .option('-y, --yes', 'do not ask first')
     .action((service: string, topic: string, options: ReconsumeOptions) =>
       withExitCode(async () => (await import('./reconsume.js')).reconsume(service, topic, options)),
+    );
+
+  const starting = ['rate', 'restart'];
+  command(program, 'backfill', "publish all of an owner's rows, and see each consumer catch up")
+    .argument('<service>', "the topic's owner")
+    .argument('<topic>')
+    .option('--rate <n>', 'the most rows a second (default: 2000)', wholeNumber(1, 1_000_000))
+    .option('--restart', 'begin with the first row, and not where it was stopped')
+    .addOption(
+      new Option('--stop', 'stop it, and keep its place').conflicts([...starting, 'watch']),
+    )
+    .addOption(new Option('--watch', 'only follow the latest backfill').conflicts(starting))
+    .option('-y, --yes', 'do not ask first')
+    .action((service: string, topic: string, options: BackfillOptions) =>
+      withExitCode(async () => (await import('./backfill.js')).backfill(service, topic, options)),
     );
 
   command(

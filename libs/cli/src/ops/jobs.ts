@@ -83,10 +83,11 @@ export async function list(options: ListOptions): Promise<void> {
 export async function show(id: string, options: ShowOptions): Promise<void> {
   const job = await find(await OpsClient.connect(options), id, options.service);
   if (options.json) return printJson(job);
-  const { source, payload, encoding, context, wait, ...fields } = job;
+  const { source, payload, encoding, context, wait, progress, ...fields } = job;
   const from = source && `${source.topic}, partition ${source.partition}, offset ${source.offset}`;
   const held = wait && { 'waits for': `${describeWait(wait)}: ${wait.detail}` };
-  printTable([], Object.entries({ ...fields, ...held, source: from, ...context }));
+  const place = progress && { cursor: progress.cursor, checkpointed: progress.at };
+  printTable([], Object.entries({ ...fields, ...held, ...place, source: from, ...context }));
   console.log(`\npayload${encoding === 'base64' ? ' (base64)' : ''}:`);
   console.log(printable(payload ?? 'none: a tombstone'));
 }

@@ -42,3 +42,7 @@ export function readSetJobs(service: string, body: api.SetRequest): Promise<api.
 export function readListing(service: string, body: api.SetRequest): Promise<api.Listing> {
   return call(`${service}/sets/listing`, { body });
 }
+
+export function readLongJobs(service: string): Promise<api.JobSummary[]> {
+  return call(`${service}/long-jobs`);
+}

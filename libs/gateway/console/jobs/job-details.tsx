@@ -5,6 +5,7 @@ import { fromBase64, hexDump, hexOf } from '../parts/escapes.js';
 import { Facts } from '../parts/facts.js';
 import { plural, relative } from '../parts/format.js';
 import { Badge } from '../parts/parts.js';
+import { ProgressNote } from '../parts/progress.js';
 import { Visible } from '../parts/visible.js';
 import { WaitNote } from '../parts/waits.js';
 
@@ -17,6 +18,7 @@ export function JobDetails({ job }: { job: JobDetail }): JSX.Element {
   const facts: Record<string, ComponentChildren> = {
     State: <Badge state={job.state} />,
     'Held up': job.wait && <WaitNote wait={job.wait} />,
+    Progress: job.progress && <ProgressNote progress={job.progress} />,
     Id: <code>{job.id}</code>,
     Group: <Value of={job.group} />,
     Tenant: job.tenant && <Value of={job.tenant} />,

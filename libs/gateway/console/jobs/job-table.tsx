@@ -4,6 +4,7 @@ import { useContext } from 'preact/hooks';
 import { groupLink } from '../data/route.js';
 import { relative } from '../parts/format.js';
 import { Badge } from '../parts/parts.js';
+import { ProgressNote } from '../parts/progress.js';
 import { Visible } from '../parts/visible.js';
 import { WaitNote } from '../parts/waits.js';
 import { ActionButtons } from './action-buttons.js';
@@ -45,6 +46,7 @@ export function JobTable({ service, jobs, describeBy, withErrors }: Props): JSX.
                 job.type
               )}
               <WaitNote wait={job.wait} />
+              <ProgressNote progress={job.progress} />
               {withErrors && job.error && (
                 <span class="error muted">
                   <Visible text={job.error} />

@@ -5,6 +5,7 @@ import { Card, Loading } from '../parts/parts.js';
 import { Chart } from './chart.js';
 import { Flow } from './flow.js';
 import { JobTypes } from './job-types.js';
+import { LongJobs } from './long-jobs.js';
 import { Origins } from './origins.js';
 import { Totals } from './totals.js';
 
@@ -30,6 +31,7 @@ export function OverviewView(): JSX.Element {
         <Chart title="Backlog" field="waiting" format={short} />
         <Chart title="Oldest job" field="oldestSeconds" format={age} />
       </div>
+      <LongJobs />
       <JobTypes services={services} />
     </>
   );

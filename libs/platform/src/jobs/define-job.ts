@@ -122,7 +122,13 @@ export function defineRecurringJob(
   type: string,
   options: RecurringJobOptions,
 ): JobDefinition<Tick> {
-  checkOptionNames(`Job "${type}"`, options, ['cron', 'timeZone', 'policy', 'formerNames', 'cursor']);
+  checkOptionNames(`Job "${type}"`, options, [
+    'cron',
+    'timeZone',
+    'policy',
+    'formerNames',
+    'cursor',
+  ]);
   const { cron, timeZone = 'UTC', policy, formerNames, cursor } = options;
   const definition = defineJob(type, {
     schema: z.object({ tick: isoDate }),

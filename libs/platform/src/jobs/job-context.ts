@@ -69,7 +69,9 @@ export class JobInfo {
     if (typeof source?.key === 'string') return source.key;
     if (!source) throw new TypeError(`Job "${this.type}" is no message, so it has no key`);
     const problem = source.key ? 'a key that is not text: read "source.key"' : 'no key';
-    throw new TypeError(`The message at offset ${source.offset} of "${source.topic}" has ${problem}`);
+    throw new TypeError(
+      `The message at offset ${source.offset} of "${source.topic}" has ${problem}`,
+    );
   }
 
   /** The topic, offset, key and headers, if the job was made from a message. */
@@ -139,7 +141,9 @@ export class JobContext<Cursor = unknown> extends JobInfo {
   #checkpoints(): Checkpoints {
     if (this.#scope.checkpoints) return this.#scope.checkpoints;
     const advice = this.source ? 'Enqueue a job whose definition has' : 'Give its definition';
-    throw new TypeError(`"${this.type}" takes no checkpoints. ${advice} a "cursor", such as z.int().`);
+    throw new TypeError(
+      `"${this.type}" takes no checkpoints. ${advice} a "cursor", such as z.int().`,
+    );
   }
 }
 

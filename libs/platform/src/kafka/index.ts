@@ -1,5 +1,6 @@
 export { OnMessage, OnMessageBatch } from './transport/decorators.js';
 export { Outbox, type PublishOptions } from './outbox/outbox.js';
+export { backfilled } from './backfill/backfilled.js';
 export { TopicBacklog } from './admin/topic-backlog.js';
 export type { RawMessage } from './inbox/raw-message.js';
 export type { Start } from './start/start.js';

@@ -2,6 +2,7 @@ import { Module, type DynamicModule } from '@nestjs/common';
 import type { Topic } from '../topic/define-topic.js';
 import { partOf, type Provided } from '../util/provided.js';
 import { TopicBacklog } from './admin/topic-backlog.js';
+import { Backfills } from './backfill/backfills.js';
 import { Formats } from './formats/formats.js';
 import { RegistrySettings } from './formats/registry-settings.js';
 import { Inbox } from './inbox/inbox.js';
@@ -36,6 +37,7 @@ export class KafkaModule {
       Topics,
       Starts,
       TopicBacklog,
+      Backfills,
     ];
     const tokens = {
       provide: Symbol('tokens'),

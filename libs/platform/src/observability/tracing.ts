@@ -61,6 +61,11 @@ export function currentTrace(): TraceContext {
   };
 }
 
+/** What `work` enqueues or publishes begins traces of its own. */
+export function outsideTrace<T>(work: () => T): T {
+  return context.with(ROOT_CONTEXT, work);
+}
+
 function continuing({ traceparent = '', tracestate }: TraceContext): Context {
   const [, traceId, spanId, flags] = TRACEPARENT.exec(traceparent) ?? [];
   if (!traceId || !spanId || !flags) return ROOT_CONTEXT;

@@ -5,9 +5,17 @@ import { Hints } from '../jobs/enqueue/hints.js';
 import { groupRef, metaOf, type GroupRef, type Hint, type MessageSource } from '../jobs/job.js';
 import { storableText } from '../jobs/sql/columns.js';
 import { DueJobs } from '../jobs/upkeep/due-jobs.js';
+import { Backfills } from '../kafka/backfill/backfills.js';
 import { RegistryError } from '../kafka/formats/registry.js';
 import { DECODED_CHARS, Inbox } from '../kafka/inbox/inbox.js';
-import type { Action, ActionOptions, ActionResult, PauseResult, Selection } from './api/index.js';
+import type {
+  Action,
+  ActionOptions,
+  ActionResult,
+  BackfillOptions,
+  PauseResult,
+  Selection,
+} from './api/index.js';
 import { Pauser } from './pauser.js';
 import { beforeDeadline, DeadlinePassed } from './sql/before-deadline.js';
 import { retryJobs, skipJobs } from './sql/change-failing.js';
@@ -23,8 +31,9 @@ import {
 } from './sql/dead-letters.js';
 
 /**
- * Retries, skips, replays and discards this service's failed jobs, and pauses its job types, as the
- * console does. It works from any instance. Each method's `caller` names who asked, for the log and
+ * Retries, skips, replays and discards this service's failed jobs, pauses its job types and runs its
+ * backfills, as the console and the commands do.
+ * It works from any instance. Each method's `caller` names who asked, for the log and
  * for history.
  *
  * @example
@@ -40,7 +49,21 @@ export class Operator {
     private readonly dueJobs: DueJobs,
     private readonly inbox: Inbox,
     private readonly pauser: Pauser,
+    private readonly backfills: Backfills,
   ) {}
+
+  /** Starts to publish the rows of a `backfilled` topic, or goes on where that was stopped. */
+  async backfill(topic: string, caller: string, options: BackfillOptions = {}): Promise<void> {
+    await this.backfills.start(topic, options);
+    this.dueJobs.loop.wake();
+    this.logger.warn('Operator action: backfill', { caller, topic, ...options });
+  }
+
+  /** Stops a backfill, and keeps its place. */
+  async stopBackfill(topic: string, caller: string): Promise<void> {
+    await this.backfills.stop(topic);
+    this.logger.warn('Operator action: stop backfill', { caller, topic });
+  }
 
   /** Starts no more jobs of a type on any instance, until `resume`. Calls that are running finish. */
   pause(type: string, caller: string): Promise<PauseResult> {

@@ -1,9 +1,11 @@
 import { Global, Module } from '@nestjs/common';
 import { Lag } from '../kafka/admin/lag.js';
 import { Reconsumer } from '../kafka/admin/reconsumer.js';
+import { BackfillReports } from './backfill-reports.js';
 import { Eraser } from './eraser.js';
 import { HistoryReader } from './history/history-reader.js';
 import { Messages } from './history/messages.js';
+import { BackfillRoutes } from './http/backfill-routes.js';
 import { HistoryRoutes } from './http/history-routes.js';
 import { JobsRoutes } from './http/jobs-routes.js';
 import { OpsRouter } from './http/ops-router.js';
@@ -30,6 +32,8 @@ import { Pauser } from './pauser.js';
     HistoryReader,
     Messages,
     ReconsumeRoutes,
+    BackfillRoutes,
+    BackfillReports,
     ProfileRoutes,
     Operator,
     Eraser,

@@ -13,11 +13,12 @@ const IS_IT = '(origin, queue, group_key, seq) = ($1, $2, $3, $4)';
 const CHECKPOINTS = `
   ALTER TABLE waybill.job ADD COLUMN cursor text, -- JSON
     ADD COLUMN checkpoints integer, ADD COLUMN checkpointed_at timestamptz;
+  CREATE INDEX job_long ON waybill.job (seq) WHERE cursor IS NOT NULL;
   ALTER TABLE waybill.dead_job ADD COLUMN cursor text;
 
   -- Stores a cursor or fails, so that a COMMIT can follow it unseen. "seen" is the count that the
-  -- attempt knows of, since the COMMIT of one that was given up may still arrive. With no cursor, it
-  -- only makes sure that none has.
+  -- attempt knows of, since the COMMIT of one that was given up may still arrive. With an empty cursor,
+  -- it only makes sure that none has.
   CREATE FUNCTION waybill.checkpoint(smallint, text, text, bigint, held bigint, seen integer, place text)
   RETURNS void LANGUAGE plpgsql SET enable_seqscan = off SET plan_cache_mode = force_generic_plan AS $$
   DECLARE
@@ -28,7 +29,7 @@ const CHECKPOINTS = `
       RAISE 'The job is no longer ours' USING ERRCODE = 'WB001';
     ELSIF place = was THEN
       UPDATE waybill.job SET checkpoints = seen + 1, checkpointed_at = clock_timestamp() WHERE ${IS_IT};
-    ELSIF place IS NOT NULL THEN
+    ELSIF place <> '' THEN
       UPDATE waybill.job SET checkpoints = seen + 1, checkpointed_at = clock_timestamp(), cursor = place,
         attempts = 0, starts = 0, run_at = NULL, error = NULL, failed_at = NULL, failing_since = NULL
       WHERE ${IS_IT};

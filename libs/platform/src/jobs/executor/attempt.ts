@@ -122,7 +122,8 @@ export class Attempt implements JobScope, Caller, CheckpointedCall {
   checkTimeout(): void {
     const { timeoutMs } = this.handler.policy;
     const stalledMs = this.stalls.totalMs() - this.stalledBefore;
-    const waitedMs = this.claim.waitedMs - this.waitedBefore + (this.stalls.isCausedBy(this.jobs) ? 0 : stalledMs);
+    const waitedMs =
+      this.claim.waitedMs - this.waitedBefore + (this.stalls.isCausedBy(this.jobs) ? 0 : stalledMs);
     const leftMs = timeoutMs + waitedMs - (performance.now() - this.startedAt);
     if (leftMs < 1) {
       return this.abort(new JobTimeoutError(`Timed out after ${formatMillis(timeoutMs)}`));
@@ -159,7 +160,9 @@ export class Attempt implements JobScope, Caller, CheckpointedCall {
     if (this.reason) return this.reason;
     if (this.ended) return new Error('The handler has returned: its job is over');
     if (this.opened?.isCheckpoint) {
-      return new Error('A checkpoint is still open or has failed. Await each, and let its error through.');
+      return new Error(
+        'A checkpoint is still open or has failed. Await each, and let its error through.',
+      );
     }
     if (this.opened) {
       const advice = 'Enqueue what must follow the commit, within the first.';

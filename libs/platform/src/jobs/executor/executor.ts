@@ -147,7 +147,10 @@ export class Executor {
     if (!this.parts) return;
     const { leases, scheduler, sweeper, leasePool, stalls } = this.parts;
     this.parts = undefined;
-    await Promise.all([leases.stop(this.settings.JOB_HANDOVER_TIMEOUT ?? graceMs), sweeper.loop.stop()]);
+    await Promise.all([
+      leases.stop(this.settings.JOB_HANDOVER_TIMEOUT ?? graceMs),
+      sweeper.loop.stop(),
+    ]);
     stalls.stop();
     await Promise.all([scheduler.stop(), leasePool.close()]);
   }

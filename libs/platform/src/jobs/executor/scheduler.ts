@@ -222,7 +222,9 @@ export class Scheduler {
   private start(lane: Lane, batch: Batch, onCall: Run['onCall']): void {
     lane.takeSlot();
     const mayGoOn = (): boolean =>
-      !this.isolating && !this.lanes.isPaused(lane) && this.groups.mayRun((batch[0] as Slice).group);
+      !this.isolating &&
+      !this.lanes.isPaused(lane) &&
+      this.groups.mayRun((batch[0] as Slice).group);
     const run = this.runner.newRun(lane.handler, batch, onCall, mayGoOn);
     const ended = this.runner.run(run).then(
       (outcomes) => this.end(lane, running, outcomes),

@@ -231,7 +231,8 @@ export class LeaseKeeper {
   }
 
   private end(leases: Lease[], graceMs: number): Vacating {
-    for (const lease of leases) if (this.held.get(lease.origin) === lease) this.held.delete(lease.origin);
+    for (const lease of leases)
+      if (this.held.get(lease.origin) === lease) this.held.delete(lease.origin);
     const vacating = this.holder.vacate(leases, graceMs);
     this.vacated = this.vacated.then(() => vacating.ended);
     return vacating;

@@ -26,7 +26,12 @@ test.for([
   ['keeps one that nobody wants', { mine: true }, false, 'nothing'],
   ['gives up one that only another is assigned', { mine: true, wanted: true }, false, 'giveUp'],
   ['keeps one that both are assigned', { mine: true, wanted: true }, true, 'nothing'],
-  ['revokes the group lease of an owner who is gone', { freeForMs: 0, groups: ['g'] }, true, 'revoke'],
+  [
+    'revokes the group lease of an owner who is gone',
+    { freeForMs: 0, groups: ['g'] },
+    true,
+    'revoke',
+  ],
   ['waits for the group lease of a living one', { groups: ['g'] }, true, 'nothing'],
   ['keeps its own group lease', { mine: true, wanted: true, groups: ['g'] }, false, 'nothing'],
 ] as const)('an instance %s', ([, fields, assigned, action]) => {

@@ -12,5 +12,5 @@ const STORE = {
  * the job has a checkpoint that this attempt does not know of.
  */
 export function storeCheckpoint(connection: Connection, job: Job, cursor: string | null): void {
-  connection.defer(STORE, [...fencedKey(job), String(job.checkpoints ?? 0), cursor]);
+  connection.defer(STORE, [...fencedKey(job), String(job.checkpoints ?? 0), cursor ?? '']);
 }

@@ -4,7 +4,7 @@ import { AppIdentity } from '../../app/app-identity.js';
 import { LibraryPool } from '../../database/library-pool.js';
 import { groupRef } from '../../jobs/job.js';
 import type { Topic } from '../../topic/define-topic.js';
-import { withAdmin, type Admin } from '../client/index.js';
+import { withAdmin, type Admin, type OffsetRange } from '../client/index.js';
 import { Inbox } from '../inbox/inbox.js';
 import { Starts } from '../inbox/starts.js';
 import type { Subscription } from '../inbox/subscription.js';
@@ -59,24 +59,36 @@ export class TopicBacklog {
     return withAdmin(this.settings, work, signal).catch(() => false);
   }
 
+  /** @internal What the service has yet to read of each partition. */
+  unread(subscription: Subscription): Promise<OffsetRange[]> {
+    const work = (admin: Admin): Promise<OffsetRange[]> => this.unreadBy(admin, subscription);
+    return withAdmin(this.settings, work, AbortSignal.timeout(PATIENCE_MS));
+  }
+
   /** A busy topic always has some lag, so this waits for the end as it is now. */
   private async catchUp(
     admin: Admin,
     subscription: Subscription,
     signal: AbortSignal,
   ): Promise<boolean> {
-    const topic = await admin.describeTopic(kafkaNameOf(this.settings, subscription));
-    const starts = topic && (await this.starts.of(subscription, topic));
-    if (!topic || !starts) return false;
-    const group = consumerGroupOf(this.settings, this.identity.name, subscription);
     let ends: number[] | undefined;
     for (;;) {
-      const unread = await unreadRanges(admin, group, topic, starts);
-      if (unread.length < topic.partitions.length) return false;
+      const unread = await this.unreadBy(admin, subscription);
       ends ??= unread.map(({ end }) => end);
       if (ends.every((end, index) => (unread[index]?.start ?? -1) >= end)) return true;
       await setTimeout(POLL_MS, undefined, { signal });
     }
+  }
+
+  private async unreadBy(admin: Admin, subscription: Subscription): Promise<OffsetRange[]> {
+    const topic = await admin.describeTopic(kafkaNameOf(this.settings, subscription));
+    const starts = topic && (await this.starts.of(subscription, topic));
+    if (!topic || !starts)
+      throw new Error(`The consumer of "${subscription.name}" has not started`);
+    const group = consumerGroupOf(this.settings, this.identity.name, subscription);
+    const unread = await unreadRanges(admin, group, topic, starts);
+    if (unread.length === topic.partitions.length) return unread;
+    throw new Error(`A partition of "${subscription.name}" has no leader`);
   }
 
   private async waits(queue: string, type: string, key: string): Promise<boolean> {

@@ -4,6 +4,7 @@ import type { Pause, Wait } from './waits.js';
 
 export type { Pause, PauseResult, Wait } from './waits.js';
 
+export type * from './backfill.js';
 export type * from './history.js';
 export type * from './groups.js';
 export type * from './sets.js';
@@ -88,6 +89,17 @@ export interface JobSummary {
   runAt: string | null;
   /** What holds it up, if anything does but its turn or a failure. */
   wait?: Wait;
+  /** Null unless it has taken a checkpoint. */
+  progress: Progress | null;
+}
+
+/** How far a long job has come. A dead letter has only its cursor. */
+export interface Progress {
+  /** The beginning of its JSON. */
+  cursor: string;
+  checkpoints: number | null;
+  /** When it took the last. */
+  at: string | null;
 }
 
 /** A job with its payload, and where it came from. */

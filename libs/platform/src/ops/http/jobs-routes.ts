@@ -8,12 +8,14 @@ import { Waits } from '../live/waits.js';
 import { Operator } from '../operator.js';
 import { OpsPool } from '../ops-pool.js';
 import { readFailurePage } from '../sql/failure-sets.js';
-import { listJobs, readJob } from '../sql/find-jobs.js';
+import { listJobs, listLongJobs, readJob } from '../sql/find-jobs.js';
 import { readGroup, readGroupJobs } from '../sql/read-group.js';
 import { readProcesses } from '../sql/read-processes.js';
 import { readListing, readSetJobs } from '../sql/set-members.js';
 import { type OpsCall, OpsRouter } from './ops-router.js';
 import { parse, Requests } from './requests.js';
+
+const LONG_JOBS_LISTED = 21;
 
 /** What the console and the `waybill` command read and change. Any instance answers for all. */
 @Injectable()
@@ -50,6 +52,7 @@ export class JobsRoutes implements OnModuleInit {
     router.post('search', ({ body }) =>
       this.explained(listJobs(pool, parse(Requests.filter, body))),
     );
+    router.get('long-jobs', () => this.explained(listLongJobs(pool, LONG_JOBS_LISTED)));
     router.get('job', (call) => this.job(call));
     router.post('actions/:action', (call) => this.act(call));
     for (const action of ['pause', 'resume'] as const) {

@@ -10,6 +10,7 @@ const MAX_PROFILE_SECONDS = 120;
 const text = z.string().refine((it) => !it.includes('\0'), 'expected text without NUL');
 const group = z.string().min(1);
 const time = z.int().nonnegative();
+const moment = z.iso.datetime({ offset: true });
 const offset = z.int().nonnegative();
 const failedState = z.enum(['retrying', 'blocked', 'dead']);
 const set = z.strictObject({ state: failedState, type: text, like: text, filter: text.optional() });
@@ -73,6 +74,19 @@ export const Requests = {
       missingOnly: z.boolean().optional(),
     })
     .refine(({ from, to = Infinity }) => from < to, '"from" must be before "to"'),
+  topic: z.strictObject({ topic: text }),
+  backfill: z.strictObject({
+    topic: text,
+    rate: z.number().optional(),
+    restart: z.boolean().optional(),
+  }),
+  catchUp: z.strictObject({
+    topic: text,
+    since: moment,
+    mark: z
+      .strictObject({ ends: z.array(offset).optional(), storedBy: moment.optional() })
+      .optional(),
+  }),
   profile: z.strictObject({ seconds: z.number().positive().max(MAX_PROFILE_SECONDS) }),
 };
 

@@ -15,6 +15,13 @@ const READ_JOB = `
   FROM (${[FAILING, DEAD, QUEUED_IN_ANY_OR_GROUP, DELAYED].join(' UNION ALL ')}) AS job
   WHERE ${IN_ANY_OR_GROUP} AND id = $3 LIMIT 1`;
 
+const LONG_JOBS = `SELECT ${SUMMARY} FROM (${QUEUED}) AS job WHERE cursor IS NOT NULL ORDER BY seq LIMIT $1`;
+
+/** The oldest of the jobs that have taken a checkpoint. */
+export function listLongJobs(pool: OpsPool, limit: number): Promise<JobSummary[]> {
+  return pool.run<JobSummary>({ text: LONG_JOBS }, [limit]);
+}
+
 /** Without a state in the filter, the failed jobs come first. */
 export function listJobs(pool: OpsPool, filter: JobFilter): Promise<JobSummary[]> {
   const { group, type, error, limit } = filter;

@@ -1,6 +1,6 @@
 /** What is passed on from `/console/api/<service>/` to a service's `/ops/`. */
 export const OPS_ROUTES = {
-  reads: ['overview', 'status', 'group', 'job', 'processes', 'timing'],
+  reads: ['overview', 'status', 'group', 'job', 'long-jobs', 'processes', 'timing'],
   /** Reads that are sent as a POST. */
   searches: [
     'search',
@@ -12,6 +12,8 @@ export const OPS_ROUTES = {
     'history/links',
     'history/failures',
     'history/value',
+    'backfill',
+    'catch-up',
   ],
   /** These may take long, and must not be sent twice. */
   actions: [
@@ -22,6 +24,8 @@ export const OPS_ROUTES = {
     'pause',
     'resume',
     'reconsume',
+    'backfill/start',
+    'backfill/stop',
     'erase',
     'profile',
   ],

@@ -1,0 +1,4 @@
+import { startService } from '@app/platform/service';
+import { SearchModule } from './search.module.js';
+
+await startService(SearchModule);
