@@ -43,11 +43,11 @@ export async function backfill(
     if (question) await confirm(question, options.yes ?? !process.stdin.isTTY);
     const { rate, restart } = options;
     await client.post(`${service}/backfill/start`, { topic, rate, restart });
+    say(`The backfill goes on if you leave. \`${command}\` takes --watch and --stop.`);
   } else if (before.state === 'never run') {
     throw new NothingFound(`${service} has run no backfill of ${topic}.`);
   }
 
-  say(`The backfill goes on if you leave. \`${command}\` takes --watch and --stop.`);
   const report = await followOwner(service, read);
   if (report.state !== 'finished') throw new CommandError(stopped(report));
   say(`${service} has published ${plural(report.done, 'row')} of ${report.entity} to ${topic}.`);

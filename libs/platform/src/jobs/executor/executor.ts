@@ -143,7 +143,7 @@ export class Executor {
   }
 
   /** Hands the origins over, and lets running jobs go on for `graceMs` or `JOB_HANDOVER_TIMEOUT`. */
-  async stop(graceMs = Infinity): Promise<void> {
+  async stop(graceMs = 1000): Promise<void> {
     if (!this.parts) return;
     const { leases, scheduler, sweeper, leasePool, stalls } = this.parts;
     this.parts = undefined;
