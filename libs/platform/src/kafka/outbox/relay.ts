@@ -170,7 +170,8 @@ export class Relay {
       .inc({ topic }, sent.length);
   }
 
-  private toMessage(topic: string, partitions: number, job: Job): OutgoingMessage {
+  /** @internal The test kit, which has no broker, carries what it gives. */
+  toMessage(topic: string, partitions: number, job: Job): OutgoingMessage {
     const { key = job.group, traceparent, tracestate, context, headers } = metaOf(job);
     const writer = this.formats.writerFor(topic);
     const encoded = writer?.encode(key, job.payload) ?? {
