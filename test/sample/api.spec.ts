@@ -4,7 +4,6 @@ import { readFileSync } from 'node:fs';
 import { Gps, NoShows, Overdue, Positions, Progress, Transports } from '@app/contracts';
 import { createTestApp, type TestApp } from '@app/platform/testing';
 import type { INestApplication } from '@nestjs/common';
-import { TypeMetadataStorage } from '@nestjs/graphql';
 import { buildClientSchema, getIntrospectionQuery, parse, print, printSchema } from 'graphql';
 import { auditServer } from 'graphql-http';
 import { createClient } from 'graphql-ws';
@@ -32,10 +31,9 @@ let gateway: INestApplication;
 let url: string;
 let graphql: ReturnType<typeof graphqlAt>;
 
-/** Nest keeps GraphQL types in a global, and each service has a `Transport` of its own. */
 async function start(service: string) {
   const { AppModule } = await import(`../../apps/${service}/src/app.module.ts`);
-  return createTestApp(AppModule).finally(() => TypeMetadataStorage.clear());
+  return createTestApp(AppModule);
 }
 
 beforeAll(async () => {

@@ -1,119 +1,125 @@
-import type { INestApplication } from '@nestjs/common';
-import { setTimeout } from 'node:timers/promises';
-import { ServiceDataSource } from '../database/database.js';
-import { Executor } from '../jobs/executor/executor.js';
-import { ORIGINS } from '../jobs/job.js';
-import { Pauses } from '../jobs/pauses.js';
-import type { TestClock } from './test-clock.js';
+import { describeError } from '../util/errors.js';
+import { setProcessEnv, type TestService } from './test-service.js';
 
-/** What `TestApp.drain` takes. */
+/** What `drain` takes. */
 export interface DrainOptions {
   /** First makes delayed jobs, and jobs that wait for a retry, due now. */
   skipWaits?: boolean;
 }
 
-const ALL_ORIGINS = new Set(Array.from({ length: ORIGINS }, (_, origin) => origin));
+/** In a round each service has a turn, so this is how often a message may come back. */
+const MAX_ROUNDS = 100;
 
-const MAX_ROUNDS = 1000;
-
-const HEADS = `
-  SELECT id, type, group_key FROM (
-    SELECT DISTINCT ON (origin, queue, group_key) id, type, group_key, run_at FROM waybill.job
-    ORDER BY origin, queue, group_key, seq
-  ) AS head WHERE run_at IS NULL`;
-
-const RUNNABLE = `${HEADS} AND type <> ALL ($1) LIMIT 1`;
-
-const PAUSED = `${HEADS} AND type = ANY ($1) ORDER BY type, group_key`;
-
-const FAILURES = `
-  SELECT concat(id, run_at) AS key, type, group_key AS group, error FROM waybill.job WHERE run_at IS NOT NULL
-  UNION ALL SELECT seq::text, type, group_key, error FROM waybill.dead_job
-  ORDER BY type, "group", key`;
-
-interface Failure {
-  key: string;
-  type: string;
-  group: string;
-  error: string;
+/** Runs the services' jobs, and carries their messages, until all are quiet. */
+export function drain(services: TestService[], { skipWaits = false }: DrainOptions): Promise<void> {
+  return inTurns(services, async (turns) => {
+    if (skipWaits) for (const { clock } of services) await clock.release({ all: true });
+    await turns.settle();
+  });
 }
 
-/** Runs the real executor on demand, by the test's clock. */
-export class Drainer {
-  private readonly reported = new Set<string>();
-  private readonly dataSource: ServiceDataSource;
-  private readonly pauses: Pauses;
+/** Moves all clocks together, from each time at which something is due to the next. */
+export function advance(services: TestService[], millis: number): Promise<void> {
+  const clocks = services.map(({ clock }) => clock);
+  const now = (): number => Math.min(...clocks.map(({ stoppedAt }) => stoppedAt));
+  const end = now() + Math.ceil(millis);
+  return inTurns(services, async (turns) => {
+    await turns.settle();
+    while (now() < end) {
+      await turns.moveTo(Math.min(end, ...(await Promise.all(clocks.map((it) => it.nextDue())))));
+      await turns.settle();
+    }
+  });
+}
 
-  constructor(
-    private readonly app: INestApplication,
-    private readonly clock: TestClock,
-  ) {
-    this.dataSource = app.get(ServiceDataSource);
-    this.pauses = app.get(Pauses);
+async function inTurns(
+  services: TestService[],
+  work: (turns: Turns) => Promise<void>,
+): Promise<void> {
+  for (const { runner } of services) await runner.prepare();
+  const turns = new Turns(services);
+  try {
+    await work(turns);
+  } finally {
+    await turns.end();
+  }
+  const problems: string[] = [];
+  for (const { name, runner } of services) {
+    for (const text of await runner.newProblems()) problems.push(name ? `${name}: ${text}` : text);
+  }
+  if (problems.length > 0) throw new Error(problems.join('\n'));
+}
+
+/**
+ * One service runs at a time. So a test takes the same course on each run, and a round in which
+ * none had work proves that all are quiet.
+ */
+class Turns {
+  /** The service that had the last turn. Its executor runs on until another has work. */
+  private current: TestService;
+  private stop: (() => Promise<void>) | undefined;
+
+  constructor(private readonly services: TestService[]) {
+    this.current = services[0] as TestService;
   }
 
-  async drain({ skipWaits = false }: DrainOptions): Promise<void> {
-    await this.clock.catchUp();
-    if (skipWaits) await this.clock.release({ all: true });
-    await this.withExecutor(() => this.runWhatIsDue());
+  async moveTo(time: number): Promise<void> {
+    // Its recurring jobs start at once, and may call the others.
+    const inOrder = [...this.services.filter((it) => it !== this.current), this.current];
+    for (const { clock, databases } of inOrder) await databases.within(() => clock.moveTo(time));
   }
 
-  async advance(millis: number): Promise<void> {
-    const { clock } = this;
-    const end = clock.stoppedAt + Math.ceil(millis);
-    await clock.catchUp();
-    await this.withExecutor(async () => {
-      await this.runWhatIsDue();
-      while (clock.stoppedAt < end) {
-        await clock.moveTo(Math.min(end, await clock.nextDue()));
-        await this.runWhatIsDue();
+  async settle(): Promise<void> {
+    await this.give(this.current, { evenIfIdle: true });
+    if (this.services.length === 1 && this.current.topics.waiting.length === 0) return;
+    for (let round = 1; ; round++) {
+      const busy: string[] = [];
+      for (const service of this.services) {
+        const topics = service.topics.waiting.join(', ');
+        if (await this.give(service))
+          busy.push(`${service.name} ${topics ? `got ${topics}` : 'ran jobs'}`);
       }
-    });
+      if (busy.length === 0) return;
+      if (round < MAX_ROUNDS) continue;
+      throw new Error(
+        `The services are not quiet after ${MAX_ROUNDS} rounds of messages, so they seem to ` +
+          `answer each other without end. In the last round, ${busy.join(', and ')}.`,
+      );
+    }
   }
 
-  private async withExecutor(work: () => Promise<void>): Promise<void> {
-    const executor = this.app.get(Executor);
-    // The test's clock does not move a limit's, so what earlier drains used is forgotten.
-    await this.dataSource.query('DELETE FROM waybill.rate_limit');
-    await this.pauses.read();
-    executor.start(() => ALL_ORIGINS);
+  async end(): Promise<void> {
+    const { stop } = this;
+    this.stop = undefined;
+    await stop?.();
+  }
+
+  /** Tells whether the service has had its turn. */
+  private async give(service: TestService, { evenIfIdle = false } = {}): Promise<boolean> {
+    const { name, clock, topics, runner, databases } = service;
     try {
-      await work();
-    } finally {
-      await executor.stop();
+      return await databases.within(async () => {
+        const hasMessages = topics.waiting.length > 0;
+        const hasTimers = await clock.release();
+        await topics.read();
+        // An executor that still runs may finish those before a look finds them.
+        if (!(evenIfIdle || hasMessages || hasTimers || (await runner.hasWork()))) return false;
+        await this.begin(service);
+        await runner.finish();
+        return true;
+      });
+    } catch (cause) {
+      throw name ? new Error(`${name}: ${describeError(cause)}`, { cause }) : cause;
     }
-    const failures = await this.dataSource.query<Failure[]>(FAILURES);
-    this.report([
-      ...failures.map(({ key, type, group, error }) => ({
-        key,
-        text: `${type} failed for "${group}": ${error}`,
-      })),
-      ...(await this.heads(PAUSED)).map(({ id, type, group_key }) => ({
-        key: id,
-        text: `${type} is paused, so "${group_key}" waits until Operator.resume()`,
-      })),
-    ]);
   }
 
-  private heads(text: string): Promise<{ id: string; type: string; group_key: string }[]> {
-    return this.dataSource.query(text, [this.pauses.heldNames()]);
-  }
-
-  private async runWhatIsDue(): Promise<void> {
-    await this.clock.release();
-    for (let round = 0; round < MAX_ROUNDS; round++) {
-      while ((await this.heads(RUNNABLE)).length > 0) await setTimeout(2);
-      if (!(await this.clock.release())) return;
-    }
-    throw new Error(
-      `Jobs have set timers that were due at once ${MAX_ROUNDS} times in a row. app.advance() does ` +
-        'not move Date.now(), so give "delay" in place of an "at" that is worked out from it.',
-    );
-  }
-
-  private report(problems: { key: string; text: string }[]): void {
-    const fresh = problems.filter(({ key }) => !this.reported.has(key));
-    for (const { key } of fresh) this.reported.add(key);
-    if (fresh.length > 0) throw new Error(fresh.map(({ text }) => text).join('\n'));
+  private async begin(service: TestService): Promise<void> {
+    if (this.stop && this.current === service) return;
+    await this.end();
+    // Another service may have given one of its settings another value.
+    const before = service.name ? setProcessEnv(service.env) : {};
+    this.current = service;
+    this.stop = () => service.runner.stop().finally(() => setProcessEnv(before));
+    service.runner.start();
   }
 }

@@ -1,5 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { type INestApplication, UnauthorizedException } from '@nestjs/common';
+import { clientHeaders } from '../app/caller-headers.js';
 import { Authenticator } from '../auth/authenticator.js';
 import { callerFromClaims } from '../auth/caller.js';
 
@@ -62,24 +63,26 @@ export class TestClient {
   }
 }
 
-/** Has the app take the word of the clients made here for who they are, whatever its AUTH_MODE. */
-export function clientsOf(
-  app: INestApplication,
-  url: string,
-): (user: TestUser | null) => TestClient {
-  const users = new Map<unknown, TestUser | null>();
-  const authenticator = app.get(Authenticator);
-  const authenticate = authenticator.authenticate.bind(authenticator);
-  authenticator.authenticate = async (headers) => {
-    const user = users.get(headers[USER_HEADER]);
-    if (user === undefined) return authenticate(headers);
-    if (user === null) throw new UnauthorizedException('The test sent no token');
-    const { subject = 'test-user', scopes, claims } = user;
-    return callerFromClaims({ sub: subject, scope: scopes?.join(' '), ...claims });
-  };
-  return (user) => {
+/** The users of a test. Apps take a client's word for which of them it is, whatever their AUTH_MODE. */
+export class TestUsers {
+  private readonly users = new Map<unknown, TestUser | null>();
+
+  admitTo(app: INestApplication): void {
+    const authenticator = app.get(Authenticator);
+    const authenticate = authenticator.authenticate.bind(authenticator);
+    authenticator.authenticate = async (headers) => {
+      // A gateway passes the header on under another name.
+      const user = this.users.get(clientHeaders(headers)[USER_HEADER]);
+      if (user === undefined) return authenticate(headers);
+      if (user === null) throw new UnauthorizedException('The test sent no token');
+      const { subject = 'test-user', scopes, claims } = user;
+      return callerFromClaims({ sub: subject, scope: scopes?.join(' '), ...claims });
+    };
+  }
+
+  headersOf(user: TestUser | null): Record<string, string> {
     const id = randomUUID();
-    users.set(id, user);
-    return new TestClient(url, { [USER_HEADER]: id });
-  };
+    this.users.set(id, user);
+    return { [USER_HEADER]: id };
+  }
 }

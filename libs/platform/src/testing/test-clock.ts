@@ -56,13 +56,15 @@ const END_OF_TIME = new Date('9999-12-31T23:59:59.999Z');
  */
 export class TestClock {
   private readonly pool: LibraryPool;
-  private readonly startedAt = Date.now();
   private advancedMs = 0;
   /** The real time that had passed at the last `catchUp`. */
   private realMs = 0;
   private readonly enqueuedAt: string[] = [];
 
-  private constructor(private readonly app: INestApplication) {
+  private constructor(
+    private readonly app: INestApplication,
+    private readonly startedAt: number,
+  ) {
     this.pool = app.get(LibraryPool);
     const buffers = app.get(TransactionBuffers);
     const [add, change] = [buffers.add.bind(buffers), buffers.changeTimer.bind(buffers)];
@@ -73,8 +75,9 @@ export class TestClock {
         : add(tx, job);
   }
 
-  static async install(app: INestApplication): Promise<TestClock> {
-    const clock = new TestClock(app);
+  /** The clocks of services that are tested together start at one time. */
+  static async install(app: INestApplication, startedAt = Date.now()): Promise<TestClock> {
+    const clock = new TestClock(app, startedAt);
     await clock.pool.run({ text: INSTALL });
     await clock.pool.run(SET, [new Date(clock.stoppedAt).toISOString()]);
     return clock;
