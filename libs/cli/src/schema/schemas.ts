@@ -1,7 +1,7 @@
-import { mkdtemp, rm, writeFile } from 'node:fs/promises';
+import { mkdir, mkdtemp, rm, writeFile } from 'node:fs/promises';
 import { availableParallelism, tmpdir } from 'node:os';
-import { join } from 'node:path';
-import { compose } from '@app/gateway/compose';
+import { dirname, join } from 'node:path';
+import { apiSchemaOf, compose } from '@app/gateway/compose';
 import pLimit from 'p-limit';
 import { CommandError } from '../workspace/command-error.js';
 import { readIfPresent } from '../workspace/files.js';
@@ -30,6 +30,19 @@ export async function checkSchemas(): Promise<void> {
     throw new CommandError(`Out of date: ${paths}. Run "npm run waybill -- schema".`);
   }
   checkComposition();
+}
+
+/** Writes what the gateway would answer to an introspection query, as SDL. */
+export async function writeApiSchema(path: string): Promise<void> {
+  const subgraphs = readSubgraphs();
+  if (subgraphs.length === 0) throw new CommandError('No service has a GraphQL schema to write.');
+  const schema = `${apiSchemaOf(compose(subgraphs))}\n`;
+  try {
+    await mkdir(dirname(path), { recursive: true });
+    await writeFile(path, schema);
+  } catch (error) {
+    throw new CommandError(`Cannot write ${JSON.stringify(path)}: ${(error as Error).message}`);
+  }
 }
 
 /** Lists what would serve the API's clients badly. It fails nothing. */

@@ -1,0 +1,13 @@
+import type { CodegenConfig } from '@graphql-codegen/cli';
+
+const config: CodegenConfig = {
+  schema: 'api.graphql',
+  documents: ['src/**/*.{ts,tsx}'],
+  generates: {
+    'src/gql/': {
+      preset: 'client',
+      config: { scalars: { DateTime: 'string' }, strictScalars: true },
+    },
+  },
+};
+export default config;
