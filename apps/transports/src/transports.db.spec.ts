@@ -81,7 +81,7 @@ describe('planTransport', () => {
     expect(results.flatMap(({ errors }) => errors ?? [])).toMatchObject(
       error('CONFLICT', 'input.vehicleId'),
     );
-    await cancel(results.find(({ data }) => data)!.data.planTransport.id);
+    await cancel(results.find(({ errors }) => !errors)!.data.planTransport.id);
     expect((await plan(input({ vehicleId: 'busy' }))).errors).toBeUndefined();
   });
 
