@@ -12,6 +12,7 @@ import pg from 'pg';
 import { DataSource, Entity, PrimaryColumn } from 'typeorm';
 import { afterAll, beforeAll, beforeEach, describe, expect, onTestFinished, test } from 'vitest';
 import { z } from 'zod';
+import { standIn } from '../../formats/stand-in.js';
 
 const Note = z.object({ id: z.string(), n: z.number() });
 const key = (note) => note.id;
@@ -146,6 +147,28 @@ describe('two services', () => {
     await system.deliver(Notes, { id: '9', n: 0 });
     await expect(system.apps.a.drain()).rejects.toThrow(/without end.*a got notes/);
   });
+});
+
+test('with a registry, a message goes in its format', async () => {
+  const fields = [
+    { name: 'id', type: 'string' },
+    { name: 'n', type: 'float' },
+  ];
+  const schema = { type: 'record', name: 'Reply', fields };
+  const registry = () => standIn([{ subject: 'replies-value', id: 1, schema }]);
+  const [reader, writer] = [await registry(), await registry()];
+  const system = await createTestSystem(modules, {
+    a: { env: { SCHEMA_REGISTRY_URL: reader.url } },
+    b: { env: { SCHEMA_REGISTRY_URL: writer.url } },
+  });
+  onTestFinished(() => system.close());
+  const seen = [];
+  on['b alarm'] = (it, { publish }) => publish(it);
+  on['a reply'] = ({ n }) => seen.push(n);
+  await system.apps.b.enqueue(Alarm, { id: '1', n: 1 });
+  await system.drain();
+  expect(seen).toEqual([1]);
+  expect(reader.requests.join()).toContain('/schemas/ids/1');
 });
 
 test('each has only its own entities, also one with a data source of its own', async () => {
