@@ -20,7 +20,7 @@ test('an order is reserved, and a query spans both services', async () => {
 
 test('apps that start at once have only their own types', async () => {
   const apps = await Promise.all([OrdersModule, StockModule].map((it) => createTestApp(it)));
-  onTestFinished(async () => void (await Promise.all(apps.map((it) => it.close()))));
+  for (const app of apps) onTestFinished(() => app.close());
   const [orders, stock] = await Promise.all(
     apps.map(async (app) => {
       const { data } = await app.graphql<any>('{ _service { sdl } }');

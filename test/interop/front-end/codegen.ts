@@ -1,3 +1,4 @@
+// oxlint-disable import/no-default-export -- graphql-codegen reads the default export.
 import type { CodegenConfig } from '@graphql-codegen/cli';
 
 const config: CodegenConfig = {
