@@ -193,7 +193,9 @@ test('a backfill stops and goes on, and ends once its consumer has caught up or 
   const operator = desk.first.app.get(Operator);
   await operator.pause(`message:${desk.topic.name}`, 'ada');
   const rest = waybill(`${backfill} --rate 100000 --json`);
-  for await (const line of rest.iterable({ from: 'stderr' })) if (/to handle/.test(line)) break;
+  let shown = '';
+  rest.stderr.on('data', (chunk) => (shown += chunk));
+  await expect.poll(() => shown).toMatch(/to handle.*is paused/);
   await operator.resume(`message:${desk.topic.name}`, 'ada');
   expect(JSON.parse((await rest).stdout)).toMatchObject({
     done: 300,

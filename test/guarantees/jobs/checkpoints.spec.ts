@@ -116,8 +116,7 @@ test.for([
   const handler = async (_, job) => {
     const write = (n) => async (tx) => {
       await apply(tx, { key: 'a', n });
-      if (!isFirst(n)) return void (await apply(tx, { key: 'undisturbed', n }));
-      await db.sql(change);
+      await (isFirst(n) ? db.sql(change) : apply(tx, { key: 'undisturbed', n }));
     };
     if (!job.cursor) await job.checkpoint(1, write(0));
     await job.transaction(write(1));

@@ -100,6 +100,6 @@ function endOf(service: string, answer: CatchUp | Error, patience: Patience): Co
 }
 
 function describe({ unread, unhandled }: CatchUp): string {
-  const failing = unhandled.error ? `. Some fail: ${unhandled.error}` : '';
+  const failing = unhandled.error ? `. Held up: ${unhandled.error}` : '';
   return `${plural(unread, 'message')} to read, ${unhandled.jobs.toLocaleString('en')} to handle${failing}`;
 }

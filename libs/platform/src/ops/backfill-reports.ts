@@ -74,7 +74,8 @@ export class BackfillReports {
   }
 
   private async remaining(kind: { queue: string; type: string }, by?: string): Promise<Remaining> {
-    const { jobs, blocked, error } = await countWaiting(this.pool, kind, by);
+    const { jobs, blocked, error: failure } = await countWaiting(this.pool, kind, by);
+    const error = this.pauses.of(kind.type) ? `"${kind.type}" is paused` : failure;
     const estimate = jobs < MOST_COUNTED ? 0 : Math.round(this.backlog.of(kind.type)?.total ?? 0);
     return {
       jobs: Math.max(jobs, estimate),

@@ -14,7 +14,7 @@ export interface Remaining {
   blocked: number;
   /** Whether that is all of those that were counted. */
   isStuck: boolean;
-  /** What one of them fails with. */
+  /** What one of them fails with, or that their type is paused. */
   error: string | null;
 }
 
