@@ -29,6 +29,7 @@ test("all of a key's dead letters are reached on its page, and by the filter", a
 test('Back from a group returns to the list as it was left', async () => {
   await desk.bury(['wanted', 'other']);
   await open('#failures');
+  await page.getByRole('article', { name: 'other' }).waitFor();
   await page.getByLabel('Filter').fill('want');
   await page.getByRole('article', { name: 'other' }).waitFor({ state: 'detached' });
   await page.getByRole('button', { name: '1 job wanted' }).click();

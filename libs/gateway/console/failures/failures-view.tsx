@@ -42,7 +42,7 @@ export function FailuresView({ filter }: { filter: string }): JSX.Element {
     <>
       <div class="heading">
         <h1>Failures</h1>
-        <Filter value={filter} onChange={(text) => location.replace(failuresLink(text))} />
+        <Filter value={filter} onChange={filterBy} />
       </div>
       <Unanswered answers={answers} />
       {rows.length > 0 && <Incomplete answers={answers} />}
@@ -87,6 +87,11 @@ export function FailuresView({ filter }: { filter: string }): JSX.Element {
       )}
     </>
   );
+}
+
+/** The pause in typing may end just after a click has left the view, and before that is drawn. */
+function filterBy(text: string): void {
+  if (location.hash.startsWith(failuresLink(''))) location.replace(failuresLink(text));
 }
 
 function Filter(props: { value: string; onChange: (text: string) => void }): JSX.Element {
