@@ -27,6 +27,11 @@ export interface AppBaseOptions {
   /** Up to 48 lower-case letters, digits and "-", of which the first is a letter. */
   name: string;
   /**
+   * The first name of a service that has been renamed. Its consumer groups, the `ce_source` of its
+   * messages and the owner of its database go by this. Default `name`.
+   */
+  id?: string;
+  /**
    * Headers whose values follow a message into all that comes of it: jobs, messages and log lines.
    * `x-correlation-id` always does.
    *
@@ -88,7 +93,7 @@ export class AppBaseModule implements NestModule {
       imports: [RouteAccessModule],
       providers: [
         { provide: APP_OPTIONS, ...source },
-        fromOptions(AppIdentity, ({ name }) => new AppIdentity(name)),
+        fromOptions(AppIdentity, ({ name, id }) => new AppIdentity(name, id)),
         fromOptions(Propagation, ({ propagate = [] }) => new Propagation(propagate)),
         fromOptions(CONTEXT_OF, ({ contextOf }) => contextOf ?? null),
         fromOptions(CLOSED, ({ closedByDefault }) => closedByDefault ?? null),

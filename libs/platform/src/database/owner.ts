@@ -20,8 +20,8 @@ export async function checkOwner(manager: EntityManager, service: string): Promi
   throw new Error(
     `The database "${owner.database}" belongs to the service "${owner.service}", so "${service}" ` +
       'cannot use it. Give each service a database of its own. If this is the same service ' +
-      "under a new name, stop its old instances and run this as the tables' owner: " +
-      `UPDATE waybill.owner SET service = '${service}';`,
+      `under a new name, add id: '${owner.service}' to ServiceModule.forRoot(), which also keeps ` +
+      'its place in each topic.',
   );
 }
 

@@ -16,8 +16,8 @@ export function kafkaNameOf(
 /** The name in Kafka of the group in which a service consumes a topic. */
 export function consumerGroupOf(
   naming: Naming,
-  service: string,
+  service: { id: string },
   { name, consumerGroup }: { name: string; consumerGroup?: string },
 ): string {
-  return kafkaNameOf(naming, { name: consumerGroup ?? `${service}-${name}-consumer-group` });
+  return kafkaNameOf(naming, { name: consumerGroup ?? `${service.id}-${name}-consumer-group` });
 }

@@ -5,6 +5,7 @@ import {
   type ModuleMetadata,
 } from '@nestjs/common';
 import { AppBaseModule, type AppBaseOptions } from '../app/app-base.module.js';
+import { AppIdentity } from '../app/app-identity.js';
 import { AuthModule } from '../auth/auth.module.js';
 import type { DataSourceRef, GuestOptions } from '../database/apps-data-source.js';
 import { DatabaseModule, type DatabaseOptions } from '../database/database.module.js';
@@ -21,7 +22,7 @@ import { WorkersModule } from './workers.module.js';
 
 /** What a service says about itself. Whatever differs between environments is a setting. */
 export interface ServiceOptions extends AppBaseOptions, DatabaseOptions {
-  /** Names the service's consumer groups, and the owner of its database. */
+  /** To change it, run `waybill rename service`, or keep the old one as `id`. */
   name: string;
   /**
    * For an app that has a `TypeOrmModule.forRoot` of its own: the data source that jobs and messages
@@ -75,7 +76,8 @@ export class ServiceModule {
    */
   static forRoot(options: ServiceOptions): DynamicModule {
     checked('forRoot', options);
-    const { name, dataSource, entities, migrations, typeorm, databasePassword } = options;
+    const { dataSource, entities, migrations, typeorm, databasePassword } = options;
+    const name = ownerOf(options);
     const database = dataSource
       ? DatabaseModule.forDataSource({ useValue: { name, dataSource } })
       : DatabaseModule.forRoot({ name, entities, migrations, typeorm, databasePassword });
@@ -111,14 +113,24 @@ export class ServiceModule {
       exports: [OPTIONS],
     };
     const provided = { inject: [OPTIONS], useFactory: (given: OptionsWithDataSource) => given };
-    return assemble(provided, [holder, DatabaseModule.forDataSource(provided)]);
+    const database = DatabaseModule.forDataSource({
+      inject: [OPTIONS],
+      useFactory: (given: OptionsWithDataSource) => ({ ...given, name: ownerOf(given) }),
+    });
+    return assemble(provided, [holder, database]);
   }
+}
+
+/** Checked here, since the first start writes it into the database for good. */
+function ownerOf({ name, id }: AppBaseOptions): string {
+  return id === undefined ? name : new AppIdentity(name, id).id;
 }
 
 function checked(method: string, options: ServiceOptions): ServiceOptions {
   const subject = `ServiceModule.${method}()`;
   checkOptionNames(subject, options, [
     'name',
+    'id',
     'dataSource',
     ...OPENING,
     'publishes',

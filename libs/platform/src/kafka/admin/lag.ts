@@ -82,7 +82,7 @@ export class Lag implements OnModuleDestroy {
           const topic = topics.get(kafkaNameOf(settings, subscription));
           const starts = topic && (await this.starts.of(subscription, topic));
           if (!topic || !starts) continue;
-          const group = consumerGroupOf(settings, identity.name, subscription);
+          const group = consumerGroupOf(settings, identity, subscription);
           const unread = await unreadRanges(admin, group, topic, starts);
           lags.push([subscription.name, countOffsets(unread)]);
         }

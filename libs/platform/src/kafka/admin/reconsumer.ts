@@ -39,7 +39,7 @@ export class Reconsumer {
     times: { from: number; to?: number },
     { missingOnly = false } = {},
   ): Promise<OffsetRange[]> {
-    const group = consumerGroupOf(this.settings, this.identity.name, subscription);
+    const group = consumerGroupOf(this.settings, this.identity, subscription);
     const name = kafkaNameOf(this.settings, subscription);
     return withAdmin(this.settings, async (admin) => {
       const topic = await admin.describeTopic(name);
@@ -74,7 +74,7 @@ export class Reconsumer {
       limit.isReached(size);
       onStored(messages.length, jobs);
     };
-    const service = this.identity.name;
+    const service = this.identity.id;
     const topic = kafkaNameOf(settings, subscription);
     return readAgain(settings, {
       service,

@@ -68,7 +68,7 @@ export class TopicBacklog {
     const topic = await admin.describeTopic(kafkaNameOf(this.settings, subscription));
     const starts = topic && (await this.starts.of(subscription, topic));
     if (!topic || !starts) return false;
-    const group = consumerGroupOf(this.settings, this.identity.name, subscription);
+    const group = consumerGroupOf(this.settings, this.identity, subscription);
     let ends: number[] | undefined;
     for (;;) {
       const unread = await unreadRanges(admin, group, topic, starts);

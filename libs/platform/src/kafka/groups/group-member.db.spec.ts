@@ -19,7 +19,7 @@ test('a member that lost its coordinator does not wait for its own former sessio
   );
   const name = randomUUID();
   await withAdmin(settings, (it) => it.create([{ name, partitions: 2, replicas: 1, config: {} }]));
-  const identity = { name: 'test', instanceId: 'one' };
+  const identity = { name: 'test', id: 'test', instanceId: 'one' };
   const member = new GroupMember({ topic: { name }, settings, identity, metrics: new Metrics() });
   onTestFinished(() => member.stop());
   member.start();

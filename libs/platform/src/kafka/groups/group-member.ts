@@ -124,8 +124,8 @@ export class GroupMember {
     const { topic, settings, identity, consume } = this.options;
     const ended = new AbortController();
     const end = new Promise((resolve) => ended.signal.addEventListener('abort', resolve));
-    const { name: service, instanceId } = identity;
-    const groupId = consumerGroupOf(settings, service, topic);
+    const { id: service, instanceId } = identity;
+    const groupId = consumerGroupOf(settings, identity, topic);
     const name = kafkaNameOf(settings, topic);
     const isOther = (it: string | undefined): it is string => it !== undefined && it !== service;
     let hasJoined = false;

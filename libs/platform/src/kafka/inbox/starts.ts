@@ -63,7 +63,7 @@ export class Starts {
     const topic = await admin.describeTopic(name);
     let offsets = OLDEST;
     if (topic) {
-      const group = consumerGroupOf(this.settings, this.identity.name, subscription);
+      const group = consumerGroupOf(this.settings, this.identity, subscription);
       const hasBegun = (await committedBy(admin, group, topic)).size > 0;
       if (!hasBegun) offsets = await findOffsets(admin, topic, from);
     } else if (from !== 'latest') {
@@ -83,6 +83,6 @@ export class Starts {
   }
 
   private keyOf(subscription: Subscription): [topic: string, group: string] {
-    return [subscription.name, consumerGroupOf({}, this.identity.name, subscription)];
+    return [subscription.name, consumerGroupOf({}, this.identity, subscription)];
   }
 }

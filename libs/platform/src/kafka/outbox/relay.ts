@@ -64,7 +64,7 @@ export class Relay {
     executor: Executor,
     pool: LibraryPool,
   ) {
-    this.producer = new Producer(settings, identity.name);
+    this.producer = new Producer(settings, identity.id);
     this.deliveries = new Deliveries((epoch) => executor.holds(epoch));
     this.senders = new Senders(pool, this.producer);
   }
@@ -184,7 +184,7 @@ export class Relay {
       headers: {
         ce_specversion: '1.0',
         ce_id: job.id,
-        ce_source: this.identity.name,
+        ce_source: this.identity.id,
         ce_type: topic,
         ce_time: new Date(job.createdAt).toISOString(),
         'content-type': writer?.contentType ?? 'application/json',

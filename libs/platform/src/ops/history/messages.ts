@@ -45,7 +45,7 @@ export class Messages {
     type Row = { topic: string; topicId: string; places: Record<string, Place> };
     const rows = await this.pool.run<Row>({ text: PLACES }, [
       subscriptions.map(({ name }) => name),
-      subscriptions.map((it) => consumerGroupOf(this.settings, this.identity.name, it)),
+      subscriptions.map((it) => consumerGroupOf(this.settings, this.identity, it)),
     ]);
     return Object.fromEntries(
       subscriptions.map(({ name }) => {
@@ -93,7 +93,7 @@ export class Messages {
     const signal = AbortSignal.timeout(KAFKA_TIMEOUT_MS);
     let found: Message | undefined;
     await readAgain(this.settings, {
-      service: this.identity.name,
+      service: this.identity.id,
       topic,
       ranges: [{ partition, start: offset, end: offset + 1 }],
       signal,

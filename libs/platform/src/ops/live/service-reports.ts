@@ -63,7 +63,7 @@ export class ServiceReports {
       consumes: [...this.inbox.subscriptions].map(([topic, subscription]) => ({
         topic,
         kafkaName: kafkaNameOf(settings, subscription),
-        consumerGroup: consumerGroupOf(settings, identity.name, subscription),
+        consumerGroup: consumerGroupOf(settings, identity, subscription),
         rate: rates.of('read', topic),
         lag: lags.get(topic) ?? null,
       })),
