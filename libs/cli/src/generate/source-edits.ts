@@ -1,7 +1,7 @@
 // Small additions to files that people also edit. A parser finds the place; Prettier tidies up.
 import { CommandError } from '../workspace/command-error.js';
+import { type Node, nodesOf } from '../workspace/syntax.js';
 import type { Changes } from './changes.js';
-import { type Node, nodesOf } from './syntax.js';
 
 export interface Addition {
   path: string;

@@ -40,7 +40,7 @@ export function registerLibraryMigration(program: Command): void {
     .description("change the library's tables ahead of a deploy")
     .command('run')
     .description("run the library's pending migrations on DATABASE_URL")
-    .argument('<service>', 'the name that it gives to ServiceModule')
+    .argument('<service>', 'the name that it gives to ServiceModule, or its id if it has one')
     .action(async (service: string) => {
       const { runLibraryMigrations } = await import('./run-and-revert.js');
       console.log(await runLibraryMigrations(service));

@@ -1,3 +1,4 @@
+import { findService, idOf } from '../workspace/services.js';
 import { createDatabases } from './databases.js';
 import { withLocalPostgres } from './local-postgres.js';
 import { readStackSettings, serviceVariables } from './settings.js';
@@ -9,9 +10,10 @@ export async function withServiceDatabase<T>(
 ): Promise<T> {
   if (process.env.DATABASE_URL) return work(process.env.DATABASE_URL);
   const settings = readStackSettings(process.env);
+  const id = idOf(findService(service));
   const onServer = async (): Promise<T> => {
-    await createDatabases(settings.postgresUrl, [service]);
-    return work(serviceVariables(settings, service).DATABASE_URL);
+    await createDatabases(settings.postgresUrl, [id]);
+    return work(serviceVariables(settings, id).DATABASE_URL);
   };
   return settings.runsPostgres ? withLocalPostgres(settings, onServer) : onServer();
 }

@@ -55,13 +55,13 @@ export function readStackSettings(env: NodeJS.ProcessEnv): StackSettings {
   };
 }
 
-/** How a service of the local stack, or a tool acting for it, reaches its servers. */
+/** How a service of the local stack, or a tool acting for it, reaches its servers. See `idOf`. */
 export function serviceVariables(
   settings: StackSettings,
-  service: string,
+  id: string,
 ): { DATABASE_URL: string; KAFKA_BROKERS: string } {
   return {
-    DATABASE_URL: databaseUrl(settings.postgresUrl, service),
+    DATABASE_URL: databaseUrl(settings.postgresUrl, id),
     KAFKA_BROKERS: settings.kafkaBrokers,
   };
 }

@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import { urlVariable } from '../workspace/names.js';
-import { GATEWAY, type Service } from '../workspace/services.js';
+import { GATEWAY, idOf, type Service } from '../workspace/services.js';
 import { AppProcess } from './app-process.js';
 import { createDatabases } from './databases.js';
 import { hasKafkaJars } from './kafka-jars.js';
@@ -102,7 +102,7 @@ export class Stack {
       added.some(({ instance }) => instance.port === port) &&
       !removed.some(({ instance }) => instance.port === port);
     await assertPortsFree(stackListeners(settings, instances).filter(isNew), settings.portOffset);
-    await createDatabases(settings.postgresUrl, [...new Set(added.map(({ app }) => app))]);
+    await createDatabases(settings.postgresUrl, idsOf(services, added));
     this.listed = services;
     this.apps = apps;
     return { added, removed };
@@ -143,7 +143,7 @@ export class Stack {
   private async startPostgres(): Promise<void> {
     const { servers, settings } = this.options;
     await servers.postgres?.start();
-    await createDatabases(settings.postgresUrl, this.services);
+    await createDatabases(settings.postgresUrl, idsOf(this.listed, this.apps));
   }
 
   private async step(done: string, work: Promise<void>): Promise<void> {
@@ -153,10 +153,14 @@ export class Stack {
 
   private variables(app: string): Record<string, string> {
     const { settings, env } = this.options;
-    if (app !== GATEWAY.name) {
+    const service = this.listed.find(({ name }) => name === app);
+    if (service) {
       // On the stack's own broker there is nobody else to create them.
       const external = env.KAFKA_CREATE_EXTERNAL_TOPICS || String(settings.runsKafka);
-      return { ...serviceVariables(settings, app), KAFKA_CREATE_EXTERNAL_TOPICS: external };
+      return {
+        ...serviceVariables(settings, idOf(service)),
+        KAFKA_CREATE_EXTERNAL_TOPICS: external,
+      };
     }
     return Object.fromEntries(
       this.listed.map(({ name, port }) => {
@@ -167,4 +171,8 @@ export class Stack {
       }),
     );
   }
+}
+
+function idsOf(services: Service[], apps: AppProcess[]): string[] {
+  return services.filter(({ name }) => apps.some(({ app }) => app === name)).map(idOf);
 }

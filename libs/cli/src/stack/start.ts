@@ -2,6 +2,7 @@ import { watchFile } from 'node:fs';
 import colors from 'picocolors';
 import { buildApps } from '../build/build.js';
 import { Watcher } from '../build/watcher.js';
+import { checkIds } from '../workspace/service-ids.js';
 import { GATEWAY, readServices } from '../workspace/services.js';
 import { killChildren, type Child } from './child.js';
 import type { Selection } from './layout.js';
@@ -26,6 +27,7 @@ const OUT_DIRECTORY = 'dist';
 export async function start(options: StartOptions): Promise<never> {
   const settings = readStackSettings(process.env);
   const services = readServices();
+  await checkIds(services);
   const servers = await chooseServers(settings);
   const routing = await startSampleRouting(process.env);
   const terminal = new Terminal();

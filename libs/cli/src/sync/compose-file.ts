@@ -7,7 +7,7 @@ import {
   POSTGRES_PORT,
   SCHEMA_REGISTRY_PORT,
 } from '../workspace/ports.js';
-import { GATEWAY, type Service } from '../workspace/services.js';
+import { GATEWAY, idOf, type Service } from '../workspace/services.js';
 import { GENERATED_NOTICE, SIMULATOR, type Workspace } from '../workspace/workspace.js';
 
 const POSTGRES_IMAGE = 'postgres:18';
@@ -134,7 +134,7 @@ function databases(services: Service[]): string {
     environment:
       PGHOST: postgres
       PGUSER: postgres
-      DATABASES: '${services.map(({ name }) => databaseName(name)).join(',')}'
+      DATABASES: '${services.map((it) => databaseName(idOf(it))).join(',')}'
     depends_on:
       postgres:
         condition: service_healthy`;
@@ -142,9 +142,9 @@ function databases(services: Service[]): string {
 
 /** A service publishes no port, so that `--scale` can run any number of it. */
 function serviceContainer(workspace: string, service: Service): string {
-  const { name } = service;
+  const id = idOf(service);
   return `${appContainer(workspace, service)}
-      DATABASE_URL: postgres://${roleName(name)}@postgres:5432/${databaseName(name)}
+      DATABASE_URL: postgres://${roleName(id)}@postgres:5432/${databaseName(id)}
       KAFKA_BROKERS: kafka:9092
       KAFKA_CREATE_EXTERNAL_TOPICS: 'true'
       SCHEMA_REGISTRY_URL: http://schema-registry:8081

@@ -1,5 +1,5 @@
 import { urlVariable } from '../workspace/names.js';
-import { GATEWAY, type Service } from '../workspace/services.js';
+import { GATEWAY, idOf, type Service } from '../workspace/services.js';
 import { GENERATED_NOTICE, type Workspace } from '../workspace/workspace.js';
 
 export const KUBERNETES_APPS = 'docker/k8s/apps';
@@ -49,7 +49,7 @@ function objects(workspace: Workspace, app: Service): string[] {
 
 function deployment(workspace: Workspace, app: Service): string {
   const { name, port } = app;
-  const variables = app === GATEWAY ? gatewayVariables(workspace.services) : databaseUrl(name);
+  const variables = app === GATEWAY ? gatewayVariables(workspace.services) : databaseUrl(idOf(app));
   const metricsPort = `
             - name: metrics
               containerPort: ${METRICS_PORT}`;
@@ -144,12 +144,12 @@ spec:
                 command: [sleep, '5']`;
 }
 
-function databaseUrl(name: string): string {
+function databaseUrl(id: string): string {
   return `
             - name: DATABASE_URL
               valueFrom:
                 secretKeyRef:
-                  name: ${name}-database
+                  name: ${id}-database
                   key: url`;
 }
 

@@ -9,7 +9,7 @@ import { startSampleRouting } from '../stack/sample.js';
 import { chooseServers } from '../stack/servers.js';
 import { readStackSettings, serviceVariables } from '../stack/settings.js';
 import { Stack } from '../stack/stack.js';
-import { readServices } from '../workspace/services.js';
+import { idOf, readServices, type Service } from '../workspace/services.js';
 import { discardServers, isolatedVariables } from './servers.js';
 import type { TestStack } from './shared-stack.js';
 
@@ -85,13 +85,13 @@ export async function startStack({ replicas = 1, env = {} }: TestStackOptions = 
       if (pids.length === 0) throw new Error(`The stack runs no ${part} as a process of its own`);
       for (const pid of pids) await signalFamily(pid, name);
     };
-  const byService = <T>(value: (name: string) => T): Record<string, T> =>
-    Object.fromEntries(services.map(({ name }) => [name, value(name)]));
+  const byService = <T>(value: (service: Service) => T): Record<string, T> =>
+    Object.fromEntries(services.map((it) => [it.name, value(it)]));
   return {
     gatewayUrl: new URL(stack.graphqlUrl).origin,
     graphqlUrl: stack.graphqlUrl,
-    serviceUrls: byService((name) => stack.urls(name)),
-    databaseUrls: byService((name) => serviceVariables(settings, name).DATABASE_URL),
+    serviceUrls: byService(({ name }) => stack.urls(name)),
+    databaseUrls: byService((it) => serviceVariables(settings, idOf(it)).DATABASE_URL),
     kafkaBrokers,
     postgresUrl,
     env: { ...variables, KAFKA_BROKERS: kafkaBrokers, POSTGRES_URL: postgresUrl },

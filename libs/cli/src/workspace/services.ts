@@ -7,6 +7,13 @@ import { CommandError } from './command-error.js';
 export interface Service {
   name: string;
   port: number;
+  /** Only after a rename: its first name. See `idOf`. */
+  id?: string;
+}
+
+/** What a service's database, role and secret are named after. A rename leaves it as it is. */
+export function idOf({ name, id }: Service): string {
+  return id ?? name;
 }
 
 export const GATEWAY: Service = { name: 'gateway', port: 4000 };
@@ -16,7 +23,11 @@ export const SERVICE_NAME = /^[a-z][a-z0-9]*(-[a-z0-9]+)*$/;
 
 const ServicesFile = z.record(
   z.string().regex(SERVICE_NAME),
-  z.strictObject({ port: z.int().min(1).max(65_535), paths: z.array(z.string()).optional() }),
+  z.strictObject({
+    id: z.string().regex(SERVICE_NAME).optional(),
+    port: z.int().min(1).max(65_535),
+    paths: z.array(z.string()).optional(),
+  }),
 );
 
 /** The services of the workspace at `root`, in the order of its services.json. */
@@ -26,8 +37,15 @@ export function readServices(root = '.'): Service[] {
 
 /** The source folder of a service that services.json lists. */
 export function sourceFolder(service: string | undefined): string {
-  const names = readServices().map(({ name }) => name);
-  if (service !== undefined && names.includes(service)) return `apps/${service}/src`;
+  return `apps/${findService(service).name}/src`;
+}
+
+/** Throws, with the names to choose from, unless services.json lists it. */
+export function findService(service: string | undefined): Service {
+  const services = readServices();
+  const found = services.find(({ name }) => name === service);
+  if (found) return found;
+  const names = services.map(({ name }) => name);
   const choice =
     names.length > 0
       ? `The services are ${names.join(', ')}.`
@@ -48,13 +66,24 @@ export function parseServices(text: string): Service[] {
     );
   }
   refuseRepeatedKeys(text);
-  const services = Object.entries(parsed.data).map(([name, { port }]) => ({ name, port }));
+  const services = Object.entries(parsed.data).map(([name, { port, id }]) => ({
+    name,
+    port,
+    ...(id && { id }),
+  }));
   const earlier = [GATEWAY];
   for (const service of services) {
     const clash = earlier.find(({ name, port }) => name === service.name || port === service.port);
     if (clash) {
       throw new CommandError(
         `services.json: "${service.name}" has the name or the port of ${clash.name} (${clash.port}).`,
+      );
+    }
+    const twin = earlier.find((it) => idOf(it) === idOf(service));
+    if (twin) {
+      throw new CommandError(
+        `services.json: "${service.name}" and "${twin.name}" would share the database and the ` +
+          `consumer groups of "${idOf(service)}". An "id" is the first name of one service.`,
       );
     }
     earlier.push(service);

@@ -6,7 +6,11 @@ import { z } from 'zod';
 
 const servicesFile = z.record(
   z.string(),
-  z.strictObject({ port: z.int(), paths: z.array(z.string()).default([]) }),
+  z.strictObject({
+    id: z.string().optional(),
+    port: z.int(),
+    paths: z.array(z.string()).default([]),
+  }),
 );
 const instanceUrls = z.array(z.url({ protocol: /^https?$/ })).min(1);
 

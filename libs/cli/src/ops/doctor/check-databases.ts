@@ -5,26 +5,31 @@ import { LIBRARY_MIGRATIONS, type Migrations } from '@app/platform/tooling/datab
 import { loadDatabaseOptions, loadMigrations } from '../../migration/service-files.js';
 import { withClient } from '../../stack/databases.js';
 import { serviceVariables, type StackSettings } from '../../stack/settings.js';
+import { idOf, type Service } from '../../workspace/services.js';
 import { plural } from '../output.js';
 import { failed, ok, warning, type Finding } from './finding.js';
 
 export async function checkDatabases(
   settings: StackSettings,
-  services: string[],
+  services: Service[],
 ): Promise<Finding[]> {
   const server = await inspect('Postgres', settings.postgresUrl, checkServer);
   if (server.status === 'failed') return [server];
   const databases = services.map((service) => {
-    const check = `database ${service}`;
-    return inspect(check, serviceVariables(settings, service).DATABASE_URL, async (client) => {
-      const pending = [
-        ...(await notRun(client, 'waybill.migration', LIBRARY_MIGRATIONS)),
-        ...(await serviceNotRun(client, service)),
-      ];
-      if (pending.length === 0) return ok(check, 'no pending migrations');
-      const count = plural(pending.length, 'pending migration');
-      return failed(check, `${count}: ${pending.join(', ')}. Restart the service to migrate.`);
-    });
+    const check = `database ${service.name}`;
+    return inspect(
+      check,
+      serviceVariables(settings, idOf(service)).DATABASE_URL,
+      async (client) => {
+        const pending = [
+          ...(await notRun(client, 'waybill.migration', LIBRARY_MIGRATIONS)),
+          ...(await serviceNotRun(client, service.name)),
+        ];
+        if (pending.length === 0) return ok(check, 'no pending migrations');
+        const count = plural(pending.length, 'pending migration');
+        return failed(check, `${count}: ${pending.join(', ')}. Restart the service to migrate.`);
+      },
+    );
   });
   return [server, ...(await Promise.all(databases))];
 }

@@ -10,14 +10,17 @@ import { failed, type Finding } from './finding.js';
 /** One check's failure never hides another's result. */
 export async function checkWorkspace(gateway: OpsClient | Error): Promise<Finding[]> {
   const settings = readStackSettings(process.env);
-  const services = readServices().map(({ name }) => name);
+  const services = readServices();
   const findings = await Promise.all([
     checkPrerequisites(settings),
     checkKafka(settings),
     checkDatabases(settings, services),
     gateway instanceof Error
       ? Promise.resolve(failed('gateway', gateway.message))
-      : checkApps(gateway, services),
+      : checkApps(
+          gateway,
+          services.map(({ name }) => name),
+        ),
   ]);
   return findings.flat();
 }

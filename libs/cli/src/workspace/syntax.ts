@@ -1,7 +1,7 @@
 // Prettier's parser, which a generator loads in any case. TypeScript's own takes as long again.
 import type { ParserOptions } from 'prettier';
 import { parsers } from 'prettier/plugins/typescript';
-import { CommandError } from '../workspace/command-error.js';
+import { CommandError } from './command-error.js';
 
 /** As much of an ESTree node as the generators read. Which fields it has depends on its `type`. */
 export interface Node {
@@ -17,6 +17,8 @@ export interface Node {
   callee?: Node;
   source?: Node;
   exported?: Node;
+  local?: Node;
+  body?: Node | Node[];
   arguments?: Node[];
   elements?: Node[];
   properties?: Node[];
