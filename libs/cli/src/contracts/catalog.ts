@@ -2,6 +2,8 @@ import { mkdtemp, readFile, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { runOnServices } from '../workspace/run-on-services.js';
+import type { Declared } from '../workspace/service-ids.js';
+import type { Service } from '../workspace/services.js';
 import type { Schema } from './wire-schema.js';
 
 export interface TopicContract {
@@ -27,13 +29,31 @@ export interface JobContract {
   formerNames: readonly string[];
   recurring: boolean;
   schema: Schema;
+  /** What a long job stores at each checkpoint. */
+  cursor?: Schema;
 }
 
-/** All that a workspace's code says of its topics and jobs, as plain data. */
+export interface ProcessContract {
+  service: string;
+  name: string;
+  state: Schema;
+  /** All that it reads: its state, and its `formerStates`. */
+  reads: Schema;
+  timers: { name: string; type: string; schema: Schema }[];
+  /** The topics and the job types that it has a step for. */
+  sources: { name: string; formerNames: readonly string[] }[];
+}
+
+export interface ServiceContract extends Service {
+  declared: Declared;
+}
+
+/** All that a workspace's code says of what it sends and stores, as plain data. */
 export interface Catalog {
-  services: string[];
+  services: ServiceContract[];
   topics: TopicContract[];
   jobs: JobContract[];
+  processes: ProcessContract[];
   publishers: { service: string; topic: string }[];
   consumers: { service: string; topic: string; group: string }[];
 }

@@ -2,8 +2,9 @@ import { int64, isoDate } from '@app/platform/topic';
 import { describe, expect, test } from 'vitest';
 import { z } from 'zod';
 import type { Catalog } from './catalog.js';
-import { compareSchemas, findChanges } from './changes.js';
+import { findChanges } from './changes.js';
 import { keyFields } from './key-fields.js';
+import { compareSchemas } from './schema-changes.js';
 import { wireSchema } from './wire-schema.js';
 
 const [text, int] = [z.string(), z.int()];
@@ -98,10 +99,11 @@ describe('a workspace', () => {
   const schema = wireSchema(of());
   const topic = { name: 'orders', usedBy: 'shop', partitions: 6, format: 'json', schema };
   const job = { service: 'shop', type: 'remind', formerNames: [], recurring: false, schema };
-  const changes = (before: Partial<Catalog>, after: Partial<Catalog>) => {
-    const empty = { services: ['shop'], topics: [], jobs: [], publishers: [], consumers: [] };
-    return findChanges({ ...empty, ...before }, { ...empty, ...after }).map((it) => it.text);
-  };
+  const services = [{ name: 'shop', port: 4001, declared: { name: 'shop', id: 'shop' } }];
+  const empty = { services, topics: [], jobs: [], processes: [], publishers: [], consumers: [] };
+  const found = (before: Partial<Catalog>, after: Partial<Catalog>) =>
+    findChanges({ ...empty, ...before }, { ...empty, ...after });
+  const changes = (before, after) => found(before, after).map((it) => it.text);
 
   test.each([
     [[], 'it is gone'],
@@ -117,7 +119,6 @@ describe('a workspace', () => {
 
   test('may not change what its keys are, and is warned when it first says so', () => {
     const [plain, long] = ['plain', 'long'].map((keys) => ({ topics: [{ ...topic, keys }] }));
-    const found = (before, after) => findChanges({ jobs: [], ...before }, after);
     expect(found(plain, long)).toMatchObject([
       {
         breaking: true,
@@ -142,10 +143,9 @@ describe('a workspace', () => {
     expect(after({ schema: wireSchema(of(int)) })).toEqual([expect.stringContaining('field "x"')]);
   });
 
-  test('may drop an external topic, a recurring job, or a whole service', () => {
+  test('may drop an external topic or a recurring job', () => {
     expect(changes({ topics: [{ ...topic, external: true }] }, {})).toEqual([]);
     expect(changes({ jobs: [{ ...job, recurring: true }] }, {})).toEqual([]);
-    expect(changes({ jobs: [job] }, { services: [] })).toEqual([]);
   });
 });
 

@@ -1,114 +1,144 @@
-import type { Catalog, JobContract, TopicContract } from './catalog.js';
-import { findRefusals, type Refusal } from './refusals.js';
-import type { Schema } from './wire-schema.js';
+import { idOf } from '../workspace/services.js';
+import type { Catalog, JobContract, ProcessContract, ServiceContract } from './catalog.js';
+import { breaking, caution, type Finding } from './finding.js';
+import { compareSchemas, compareStates } from './schema-changes.js';
+import { ofTopic } from './topic-changes.js';
 
-/** A difference between two releases that a person must know of. */
-export interface Change {
-  /** The topic's name, or the job's type. */
+export interface Change extends Finding {
+  /** By which a commit accepts it: that of a topic, a job type, a process or a service. */
   name: string;
-  text: string;
-  /** Otherwise it is safe, provided that those who read are released before those who write. */
-  breaking: boolean;
 }
 
-type Finding = Omit<Change, 'name'>;
-
-/** What a contract that states no count gets, unless `KAFKA_PARTITIONS` is set. */
-const DEFAULT_PARTITIONS = 100;
+/** The part of a catalog that is one service's. */
+type Part = ServiceContract & Pick<Catalog, 'jobs' | 'processes' | 'consumers'>;
 
 export function findChanges(before: Catalog, after: Catalog): Change[] {
-  const about = (name: string, subject: string, findings: Finding[]): Change[] =>
-    findings.map(({ text, breaking }) => ({ name, breaking, text: `${subject}: ${text}` }));
+  const successorOf = (name: string): ServiceContract | undefined => {
+    const old = before.services.find((it) => it.name === name);
+    return old && after.services.find((it) => idOf(it) === idOf(old));
+  };
   const changes = [
-    ...before.topics.flatMap((it) => about(it.name, `Topic "${it.name}"`, ofTopic(it, after))),
-    ...before.jobs.flatMap((it) =>
-      about(it.type, `Job "${it.type}" of ${it.service}`, ofJob(it, after)),
-    ),
+    ...before.topics.flatMap((it) => {
+      const user = successorOf(it.usedBy)?.name ?? it.usedBy;
+      return about(it.name, `Topic "${it.name}"`, ofTopic(it, user, after));
+    }),
+    ...before.services.flatMap((old) => {
+      const now = successorOf(old.name);
+      return ofService(partOf(before, old), now && partOf(after, now));
+    }),
   ];
   return [...new Map(changes.map((it) => [it.text, it])).values()];
 }
 
-/**
- * Stored values outlive a release, so the new schema must read all that the old one allowed. The
- * old schema runs beside the new one, so it must read what the new code cannot help writing.
- */
-export function compareSchemas(before: Schema, after: Schema): Finding[] {
-  const say = (refusals: Refusal[], sentence: (what: string) => string): string[] => {
-    const fields = new Set(refusals.map(({ field }) => field));
-    return [...fields].map((field) => {
-      const what = new Set(refusals.filter((it) => it.field === field).map((it) => it.what));
-      return `${field ? `field "${field}"` : 'the value'}: ${sentence([...what].join(', or '))}`;
-    });
+function partOf({ jobs, processes, consumers }: Catalog, service: ServiceContract): Part {
+  const isOwn = (it: { service: string }): boolean => it.service === service.name;
+  return {
+    ...service,
+    jobs: jobs.filter(isOwn),
+    processes: processes.filter(isOwn),
+    consumers: consumers.filter(isOwn),
   };
-  const backward = findRefusals(before, after);
-  const forward = findRefusals(after, before).filter(
-    ({ field }) => !backward.some((it) => it.field === field),
-  );
+}
+
+function ofService(old: Part, now: Part | undefined): Change[] {
+  const itself = (text: string): Change[] =>
+    about(old.name, `Service "${old.name}"`, [breaking(text)]);
+  if (!now) {
+    return itself(
+      'it is gone, but its database may hold jobs, and its consumer groups its place in each ' +
+        'topic. To keep them under a new name, use `waybill rename service`.',
+    );
+  }
+  const [was, is] = [old.declared.id, now.declared.id];
+  const hasNewId = was && is && was !== is;
   return [
-    ...say(backward, (what) => `the new schema refuses ${what}, which the old one allows.`).map(
-      breaking,
-    ),
-    ...say(
-      forward.filter((it) => it.unavoidable),
-      (what) => `the old schema refuses ${what}, which the new code cannot avoid.`,
-    ).map(breaking),
-    ...say(
-      forward.filter((it) => !it.unavoidable),
-      (what) => `the old schema refuses ${what}. Release all readers before anything writes that.`,
-    ).map((text) => ({ text, breaking: false })),
+    ...(hasNewId
+      ? itself(
+          `ServiceModule.forRoot() now calls it "${is}", so it would read every topic again. ` +
+            `Add id: '${was}' there.`,
+        )
+      : []),
+    ...old.consumers.flatMap(({ topic, group }) => {
+      const next = now.consumers.find((it) => it.topic === topic)?.group;
+      // A new id is told once, and where a factory gives the id, the groups' names are not known.
+      if (next && (!was || was !== is)) return [];
+      const findings = ofConsumer(group, next);
+      return about(topic, `Topic "${topic}" in ${now.name}`, findings);
+    }),
+    ...old.jobs.flatMap((it) => about(it.type, `Job "${it.type}" of ${now.name}`, ofJob(it, now))),
+    ...old.processes.flatMap((it) => ofProcess(it, now)),
   ];
 }
 
-function ofTopic(old: TopicContract, { topics }: Catalog): Finding[] {
-  const namesakes = topics.filter(({ name }) => name === old.name);
-  const now = namesakes.find(({ usedBy }) => usedBy === old.usedBy) ?? namesakes[0];
-  if (!now && old.external) return [];
-  if (!now)
-    return [breaking('it is gone, but its messages may still wait, and others may use it.')];
-  const fixed = {
-    'partition count': [old, now].map(
-      (it) => !it.external && (it.partitions ?? DEFAULT_PARTITIONS),
-    ),
-    format: [old.format, now.format],
-    'key format': [old.keys, now.keys],
-    key: [old.keyFields?.join(' and '), now.keyFields?.join(' and ')],
-  };
-  return [
-    ...Object.entries(fixed)
-      .filter(([, [was, is]]) => was && is && was !== is)
-      .map(([what, [was, is]]) =>
-        breaking(`its ${what} has changed from ${was} to ${is}. That needs a new topic.`),
-      ),
-    ...ofUnstatedKeys(old, now),
-    ...compareSchemas(old.schema, now.schema),
-  ];
-}
-
-/** What the keys were while the contract did not say cannot be told from here. */
-function ofUnstatedKeys(old: TopicContract, now: TopicContract): Finding[] {
-  if (!old.keys === !now.keys) return [];
-  const text =
-    `its key format was ${old.keys ?? 'not stated'}, and is ${now.keys ?? 'not stated'}. If that ` +
-    "changes a key's group or partition, let its waiting messages finish first.";
-  return [{ text, breaking: false }];
-}
-
-function ofJob(old: JobContract, { services, jobs }: Catalog): Finding[] {
-  const now = jobs.find(
-    ({ service, type, formerNames }) =>
-      service === old.service && [type, ...formerNames].includes(old.type),
-  );
-  if (now) return compareSchemas(old.schema, now.schema);
-  // A tick holds up no other job, and a service that is gone takes its jobs along.
-  if (old.recurring || !services.includes(old.service)) return [];
+function ofConsumer(was: string, is: string | undefined): Finding[] {
+  if (was === is) return [];
   return [
     breaking(
-      'it has no handler any more, so its waiting jobs would hold up their groups. ' +
-        'If it was renamed, list this name in formerNames.',
+      is === undefined
+        ? 'it has no handler any more, but its messages may still wait in the inbox.'
+        : `its consumer group has changed from ${was} to ${is}, which has no place in the topic.`,
     ),
   ];
 }
 
-function breaking(text: string): Finding {
-  return { text, breaking: true };
+function ofJob(old: JobContract, { jobs }: Part): Finding[] {
+  const answersTo = (name: string): JobContract | undefined =>
+    jobs.find(({ type, formerNames }) => [type, ...formerNames].includes(name));
+  const now = answersTo(old.type);
+  // A tick holds up no other job.
+  if (!now && old.recurring) return [];
+  if (!now) {
+    return [
+      breaking(
+        'it has no handler any more, so its waiting jobs would hold up their groups. ' +
+          'If it was renamed, list this name in formerNames.',
+      ),
+    ];
+  }
+  return [
+    ...compareSchemas(old.schema, now.schema),
+    ...ofCursor(old, now),
+    ...old.formerNames
+      .filter((name) => !answersTo(name))
+      .map((name) =>
+        caution(`"${name}" has left formerNames. Release this only once no job has that type.`),
+      ),
+  ];
+}
+
+function ofCursor({ cursor: was }: JobContract, { cursor: is }: JobContract): Finding[] {
+  if (!was) return [];
+  if (!is) return [breaking('its cursor is gone, so a job that is under way would start again.')];
+  return compareSchemas(was, is).map((it) => ({ ...it, text: `in its cursor, ${it.text}` }));
+}
+
+function ofProcess(old: ProcessContract, { name: service, processes }: Part): Change[] {
+  const which = `"${old.name}" of ${service}`;
+  const now = processes.find(({ name }) => name === old.name);
+  if (!now) {
+    const text = 'it is gone, but some may still run, and its name is stored with each.';
+    return about(old.name, `Process ${which}`, [breaking(text)]);
+  }
+  const sources = now.sources.flatMap(({ name, formerNames }) => [name, ...formerNames]);
+  return [
+    ...about(old.name, `The state of process ${which}`, compareStates(old, now)),
+    ...old.timers.flatMap(({ name, type, schema }) => {
+      const timer = now.timers.find((it) => it.name === name);
+      const findings = timer
+        ? compareSchemas(schema, timer.schema)
+        : [breaking('it is gone, so one that is still set would hold up its process.')];
+      return about(type, `Timer "${name}" of process ${which}`, findings);
+    }),
+    ...old.sources
+      .filter(({ name }) => !sources.includes(name))
+      .flatMap(({ name }) =>
+        about(name, `Process ${which}`, [
+          breaking(`it has no step for "${name}" any more, so one that waits would hold it up.`),
+        ]),
+      ),
+  ];
+}
+
+function about(name: string, subject: string, findings: Finding[]): Change[] {
+  return findings.map(({ text, breaking }) => ({ name, breaking, text: `${subject}: ${text}` }));
 }

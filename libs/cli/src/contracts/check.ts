@@ -1,9 +1,9 @@
 import { CommandError } from '../workspace/command-error.js';
+import { checkId } from '../workspace/service-ids.js';
+import { acceptedNames, acceptingLine } from './accepted.js';
 import { readCatalog } from './catalog.js';
-import { findChanges } from './changes.js';
+import { findChanges, type Change } from './changes.js';
 import { Revision } from './revision.js';
-
-const ACCEPTED = 'Breaks-Contract';
 
 /** `waybill contracts check`: compares the files as they are now with those at `ref`. */
 export async function checkContracts(ref: string): Promise<void> {
@@ -14,28 +14,28 @@ export async function checkContracts(ref: string): Promise<void> {
   const [before, after] = await Promise.all(reading);
   if (!before) return console.log(`There was no workspace here at ${ref}, so nothing can break.`);
 
+  for (const service of after.services) checkId(service, service.declared);
   const accepted = acceptedNames(await revision.laterMessages());
-  const broken: string[] = [];
-  for (const { name, text, breaking } of findChanges(before, after)) {
+  const broken: Change[] = [];
+  for (const change of findChanges(before, after)) {
+    const { name, text, breaking } = change;
     if (!breaking) console.log(`Take care. ${text}`);
     else if (accepted.includes(name)) console.log(`Accepted by a commit. ${text}`);
-    else broken.push(`- ${text}`);
+    else broken.push(change);
   }
   if (broken.length > 0) {
     throw new CommandError(
       [
         `These changes since ${ref} are incompatible:`,
-        ...broken,
-        '"Change a contract" in docs/messaging.md has a safe way for each. If one is meant, put ' +
-          `the line "${ACCEPTED}: <the topic or job>" in a commit's message.`,
+        ...broken.map(({ text }) => `- ${text}`),
+        '"Change a contract" in docs/messaging.md has a safe way for each. If one is meant, as ' +
+          "when what is gone has been drained, name it in a line of a commit's message:",
+        `  ${acceptingLine(broken.map(({ name }) => name))}`,
       ].join('\n'),
     );
   }
   const topics = new Set(before.topics.map(({ name }) => name)).size;
-  console.log(`Compatible with ${ref}. Topics checked: ${topics}. Jobs: ${before.jobs.length}.`);
-}
-
-function acceptedNames(messages: string): string[] {
-  const lines = messages.matchAll(new RegExp(`^[ \\t]*${ACCEPTED}:(.*)$`, 'gim'));
-  return [...lines].flatMap(([, names = '']) => names.match(/[\w.-]+/g) ?? []);
+  const { jobs, processes } = before;
+  const more = processes.length > 0 ? ` Processes: ${processes.length}.` : '';
+  console.log(`Compatible with ${ref}. Topics checked: ${topics}. Jobs: ${jobs.length}.${more}`);
 }

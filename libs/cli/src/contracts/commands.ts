@@ -7,7 +7,7 @@ export function registerContracts(program: Command): void {
 
   contracts
     .command('check')
-    .description('fail if a topic or a job has changed in a way that breaks a running release')
+    .description('fail if a change would break a running release, or strand what it has stored')
     .requiredOption('--against <ref>', 'the Git branch, tag or commit to compare the files with')
     .action(async ({ against }: { against: string }) => {
       const { checkContracts } = await import('./check.js');

@@ -12,6 +12,8 @@ export interface Refusal {
   unavoidable: boolean;
 }
 
+export const ABSENCE = 'its absence';
+
 const TYPE_NAMES: Record<string, string> = {
   string: 'text',
   number: 'a number',
@@ -96,7 +98,7 @@ class Comparison {
       const refused = this.compare(value, other, field);
       const hasFallback = typeof other === 'object' && other['x-has-fallback'];
       if (isRequired || hasFallback || !reader.required?.includes(name)) return refused;
-      return [{ field, what: 'its absence', unavoidable: !value }, ...refused];
+      return [{ field, what: ABSENCE, unavoidable: !value }, ...refused];
     });
     const rest = join(parent, '*');
     if (readRest === false && writtenRest !== false) {
