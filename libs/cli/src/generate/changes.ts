@@ -1,5 +1,5 @@
 import { existsSync } from 'node:fs';
-import { mkdir, writeFile } from 'node:fs/promises';
+import { mkdir, rename, rm, writeFile } from 'node:fs/promises';
 import { dirname } from 'node:path';
 import { createPatch } from 'diff';
 import { CommandError } from '../workspace/command-error.js';
@@ -18,6 +18,8 @@ export class Changes {
   private readonly texts = new Map<string, string>();
   /** The files whose text needs no formatting, which is most of a generator's time. */
   private readonly final = new Set<string>();
+  private readonly moves = new Map<string, string>();
+  private readonly removals = new Set<string>();
 
   create(path: string, text: string): void {
     if (existsSync(path)) throw new CommandError(`${path} exists already. Choose another name.`);
@@ -27,6 +29,15 @@ export class Changes {
   set(path: string, text: string, { isFinal = false } = {}): void {
     this.texts.set(path, text);
     this.final[isFinal ? 'add' : 'delete'](path);
+  }
+
+  /** Moves a file or a folder. Edits within it go by the paths that its files have now. */
+  move(from: string, to: string): void {
+    this.moves.set(from, to);
+  }
+
+  remove(path: string): void {
+    this.removals.add(path);
   }
 
   /** The file as it will be. */
@@ -51,19 +62,36 @@ export class Changes {
   }
 
   async describe({ diffs = false } = {}): Promise<string> {
-    const lines = (await this.list()).map(({ path, before, after }) => {
+    const lines = (await this.list()).map(({ path: now, before, after }) => {
+      const path = this.moved(now);
       if (before === undefined) return `CREATE ${path}`;
       if (!diffs) return `UPDATE ${path}`;
       const patch = createPatch(path, before, after, undefined, undefined, { context: 1 });
       return `UPDATE ${path}\n${patch.slice(patch.indexOf('@@')).trimEnd()}`;
     });
-    return lines.join('\n');
+    return [
+      ...[...this.moves].map(([from, to]) => `MOVE ${from} to ${to}`),
+      ...[...this.removals].map((path) => `DELETE ${path}`),
+      ...lines,
+    ].join('\n');
   }
 
   async write(): Promise<void> {
-    for (const { path, after } of await this.list()) {
-      await mkdir(dirname(path), { recursive: true });
-      await writeFile(path, after);
+    const edits = await this.list();
+    // First, since a move is the likeliest to fail, and then nothing else has changed.
+    for (const [from, to] of this.moves) {
+      await mkdir(dirname(to), { recursive: true });
+      await rename(from, to);
     }
+    for (const path of this.removals) await rm(path, { recursive: true });
+    for (const { path, after } of edits) {
+      await mkdir(dirname(this.moved(path)), { recursive: true });
+      await writeFile(this.moved(path), after);
+    }
+  }
+
+  private moved(path: string): string {
+    const [from, to] = [...this.moves].find(([it]) => path.startsWith(`${it}/`)) ?? ['', ''];
+    return to + path.slice(from.length);
   }
 }

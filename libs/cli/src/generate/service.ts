@@ -2,11 +2,9 @@ import { existsSync } from 'node:fs';
 import { isTypeDefinitionNode, Kind, parse } from 'graphql/language/index.js';
 import { CommandError } from '../workspace/command-error.js';
 import { readStackSettings } from '../stack/settings.js';
-import { derivedFiles } from '../sync/derived-files.js';
 import { CONTRACTS } from '../workspace/contracts.js';
 import { readIfPresent } from '../workspace/files.js';
 import { databaseName } from '../workspace/names.js';
-import { NEST_CLI } from '../workspace/nest-cli.js';
 import { BLOCKED_PORTS, INSTANCE_PORT_STEP } from '../workspace/ports.js';
 import { GATEWAY, schemaPath, type Service } from '../workspace/services.js';
 import { readWorkspace } from '../workspace/workspace.js';
@@ -14,6 +12,7 @@ import type { Changes } from './changes.js';
 import { exportContract } from './contracts.js';
 import { camelCase, checkName, pascalCase } from './names.js';
 import type { GeneratorOptions } from './options.js';
+import { relist } from './relist.js';
 import { addTemplates } from './templates.js';
 
 const RESERVED: [RegExp, string][] = [
@@ -46,16 +45,7 @@ export async function generateService(
   if (bare) addTemplates(changes, 'service-bare', `apps/${name}`, { name });
   else await addExample(changes, name, workspace.services);
 
-  // One line for each service, which Prettier then keeps.
-  const listed = JSON.parse(changes.read('services.json').trim()) as object;
-  const entries = Object.entries({ ...listed, [name]: { port } }).map(
-    ([key, value]) => `"${key}": ${JSON.stringify(value)}`,
-  );
-  changes.set('services.json', `{\n${entries.join(',\n')}}`);
-  const services = [...workspace.services, { name, port }];
-  for (const [path, text] of derivedFiles({ ...workspace, services })) {
-    changes.set(path, text, { isFinal: path !== NEST_CLI });
-  }
+  relist(changes, workspace, (entries) => [...entries, [name, { port }]]);
 
   return [
     `${name} runs on port ${port + portOffset} under npm run dev, also if that is running already.`,
@@ -63,26 +53,39 @@ export async function generateService(
   ].join('\n');
 }
 
-async function addExample(changes: Changes, name: string, others: Service[]): Promise<void> {
-  const values = {
+/** What the example's templates are filled with. */
+export function exampleValues(
+  name: string,
+): Record<'name' | 'Name' | 'camelName' | 'table' | 'timestamp', string> {
+  return {
     name,
     Name: pascalCase(name),
     camelName: camelCase(name),
     table: `${databaseName(name)}_item`,
     timestamp: String(Date.now()),
   };
+}
+
+async function addExample(changes: Changes, name: string, others: Service[]): Promise<void> {
+  const values = exampleValues(name);
   addTemplates(changes, 'service', `apps/${name}`, values);
   checkGraphqlNames(name, changes.read(schemaPath(name)), others);
   await exportContract(changes, `${name}-items`);
   addTemplates(changes, 'service-contract', CONTRACTS, values);
 }
 
-function checkServiceName(name: string, services: Service[]): void {
+export function checkServiceName(name: string, services: Service[]): void {
   checkName('service', name, 'order-desk');
   const reason = RESERVED.find(([pattern]) => pattern.test(name))?.[1];
   if (reason) throw new CommandError(`"${name}" is reserved: ${reason}.`);
   if (services.some((service) => service.name === name)) {
     throw new CommandError(`"${name}" is taken: services.json lists it already.`);
+  }
+  const heir = services.find(({ id }) => id === name);
+  if (heir) {
+    throw new CommandError(
+      `"${name}" is taken: it was the name of ${heir.name}, whose database and consumer groups still go by it.`,
+    );
   }
   if (existsSync(`apps/${name}`))
     throw new CommandError(`"${name}" is taken: apps/${name} exists.`);
@@ -115,7 +118,7 @@ function checkGraphqlNames(name: string, schema: string, services: Service[]): v
 }
 
 /** The types and root fields that a schema claims. */
-function graphqlNames(schema: string): string[] {
+export function graphqlNames(schema: string): string[] {
   return parse(schema)
     .definitions.filter(isTypeDefinitionNode)
     .flatMap((type) => {

@@ -14,6 +14,16 @@ export function addTemplates(
   target: string,
   values: Record<string, string>,
 ): void {
+  for (const [path, text] of fillTemplates(template, target, values)) changes.create(path, text);
+}
+
+/** The text of each such file, by its path. */
+export function fillTemplates(
+  template: string,
+  target: string,
+  values: Record<string, string>,
+): Map<string, string> {
+  const files = new Map<string, string>();
   const own = join(OWN_TEMPLATES, template);
   const folder = existsSync(own) ? own : packageFile(`templates/${template}`);
   for (const file of readdirSync(folder, { recursive: true, encoding: 'utf8' })) {
@@ -26,6 +36,7 @@ export function addTemplates(
         return value;
       });
     const path = `${target}/${fill(file.slice(0, -SUFFIX.length))}`;
-    changes.create(path, fill(readFileSync(source, 'utf8')));
+    files.set(path, fill(readFileSync(source, 'utf8')));
   }
+  return files;
 }

@@ -18,7 +18,9 @@ export interface Node {
   source?: Node;
   exported?: Node;
   local?: Node;
-  body?: Node | Node[];
+  imported?: Node;
+  /** A list in a program, and a node elsewhere. */
+  body?: Node[] | Node;
   arguments?: Node[];
   elements?: Node[];
   properties?: Node[];
