@@ -115,12 +115,7 @@ describe('what a service stores', () => {
   const schema = wireSchema(of());
   const timer = { name: 'expire', type: 'process:pay:timer:expire', schema };
   const source = { name: 'remind', formerNames: [] };
-  const catalog = ({
-    name = 'shop',
-    id = undefined,
-    declared = id ?? name,
-    ...parts
-  }: any = {}) => {
+  const catalog = ({ name = 'shop', id, declared = id ?? name, ...parts }: any = {}) => {
     const one = (base, more) => (more === null ? [] : [{ service: name, ...base, ...more }]);
     const job = { type: 'remind', formerNames: ['ping'], schema, cursor: wireSchema(int) };
     return {

@@ -29,41 +29,19 @@ export async function removeExample(
   const code = [...example.code.keys()].filter((path) => before.has(path));
   if (code.length === 0) throw new CommandError(`${folder} has none of the example's files.`);
 
-  const files = new Map([...before].filter(([path]) => !code.includes(path)));
-  const obstacles = cutFromSharedFiles(files, example);
-  const wiring = [...files.keys()].filter(
-    (path) => isWithin(path, folder) && /(\.module|\/entities)\.ts$/.test(path),
-  );
   const contracts = [...example.contracts.keys()].filter((path) => before.has(path));
-  const exported = contracts.flatMap((path) =>
-    namesIn(before.get(path), /\bexport (?:const|type) (\w+)/g),
-  );
-  const users = [...files]
-    .filter(([path]) => ![...wiring, ...contracts, CONTRACTS_INDEX].includes(path) && isCode(path))
-    .filter(([path, text]) => exported.some((it) => text.includes(it) && uses(path, text, it)))
-    .map(([path]) => path);
+  const files = new Map([...before].filter(([path]) => ![...code, ...contracts].includes(path)));
+  const obstacles = cutFromSharedFiles(files, example);
+  const namesIn = (paths: string[], pattern: RegExp): string[] =>
+    paths.flatMap((path) => before.get(path)?.match(pattern) ?? []);
+  const exported = namesIn(contracts, /(?<=\bexport (const|type) )\w+/g);
+  const users = usersOf(files, exported, folder);
   const gone = users.length > 0 ? code : [...code, ...contracts];
-  const keepsApi = hasOwnApi(files, name, example);
-  const isGone = (from: string, imported: string): boolean =>
-    gone.includes(from) ||
-    (users.length === 0 && exported.includes(imported)) ||
-    (!keepsApi && imported === 'SubgraphModule');
-
-  for (const path of gone) files.delete(path);
-  for (const path of wiring) {
-    const text = files.get(path) ?? '';
-    const names = importedNames(path, text, isGone);
-    const rest = dropImports(path, unlist(path, text, names), names);
-    files.set(path, rest);
-    obstacles.push(...names.filter((it) => uses(path, rest, it)).map((it) => `${path} uses ${it}`));
-  }
-  files.set(CONTRACTS_INDEX, withoutExports(CONTRACTS_INDEX, changes.read(CONTRACTS_INDEX), gone));
-  for (const [path, text] of files) {
-    const imported = wiring.includes(path)
-      ? []
-      : importsOf(path, text).filter((it) => gone.includes(it));
-    obstacles.push(...imported.map((it) => `${path} imports ${it}`));
-  }
+  const unwanted = [
+    ...(users.length > 0 ? [] : exported),
+    ...(hasOwnApi(files, name, example) ? [] : ['SubgraphModule']),
+  ];
+  obstacles.push(...unwire(files, folder, gone, unwanted));
   const generated = new Map([...example.code, ...example.contracts]);
   const edited = gone.filter(
     (path) => essence(before.get(path) ?? '') !== essence(generated.get(path) ?? ''),
@@ -80,22 +58,11 @@ export async function removeExample(
     else await editInStyle(changes, path, before.get(path) ?? '', text);
   }
   // An entity of the user's may have taken the table over.
-  const isTableUsed = [...files].some(
-    ([path, text]) =>
-      isWithin(path, folder) &&
-      path.endsWith('.ts') &&
-      !/\/migrations\/|\.spec\.ts$/.test(path) &&
-      new RegExp(`\\b${example.table}\\b`).test(text),
-  );
-  const dropsTable = example.creation !== undefined && !isTableUsed;
+  const table = new RegExp(`\\b${example.table}\\b`);
+  const dropsTable = example.creation && !sourcesIn(files, folder).some((it) => table.test(it));
   if (dropsTable) addDropMigration(changes, `${folder}/src`, example);
 
-  const stored = gone.flatMap((path) =>
-    namesIn(before.get(path), /\bdefine(?:Job|Topic)\(\s*['"]([\w.-]+)/g),
-  );
-  const consumed = contracts.flatMap((path) =>
-    namesIn(before.get(path), /\bdefineTopic\(\s*['"]([\w.-]+)/g),
-  );
+  const stored = namesIn([...code, ...contracts], /(?<=\bdefine(Job|Topic)\(\s*['"])[\w.-]+/g);
   return [
     dropsTable
       ? `The new migration drops the table ${example.table}, when ${name} next starts.`
@@ -107,8 +74,49 @@ export async function removeExample(
       ? [['These are left for you to mend:', ...obstacles].join('\n  ')]
       : []),
     "If the example was ever merged, the contract check needs this line in the commit's message:\n" +
-      `  ${acceptingLine([...stored, ...consumed])}`,
+      `  ${acceptingLine(stored)}`,
   ];
+}
+
+/** Whether it is one of the files that only list a service's parts. */
+function isWiring(path: string, folder: string): boolean {
+  return isWithin(path, folder) && /(\.module|\/entities)\.ts$/.test(path);
+}
+
+/** The texts of a folder's code, without its tests and migrations. */
+function sourcesIn(files: Files, folder: string): string[] {
+  return [...files]
+    .filter(([path]) => isWithin(path, folder) && /(?<!\.spec|\/migrations\/.*)\.ts$/.test(path))
+    .map(([, text]) => text);
+}
+
+function usersOf(files: Files, names: string[], folder: string): string[] {
+  return [...files]
+    .filter(([path]) => isCode(path) && !isWiring(path, folder) && path !== CONTRACTS_INDEX)
+    .filter(([path, text]) => names.some((it) => text.includes(it) && uses(path, text, it)))
+    .map(([path]) => path);
+}
+
+/** Takes the files that are `gone`, and `names`, out of the lists. Returns what still needs them. */
+function unwire(files: Files, folder: string, gone: string[], names: string[]): string[] {
+  return [...files].flatMap(([path, text]) => {
+    if (path === CONTRACTS_INDEX) {
+      files.set(path, withoutExports(path, text, gone));
+      return [];
+    }
+    if (!isWiring(path, folder)) {
+      const needed = importsOf(path, text).filter((it) => gone.includes(it));
+      return needed.map((it) => `${path} imports ${it}`);
+    }
+    const imported = importedNames(
+      path,
+      text,
+      (from, it) => gone.includes(from) || names.includes(it),
+    );
+    const rest = dropImports(path, unlist(path, text, imported), imported);
+    files.set(path, rest);
+    return imported.filter((it) => uses(path, rest, it)).map((it) => `${path} uses ${it}`);
+  });
 }
 
 /** Returns what the user's share of those files still needs of the example's. */
@@ -128,20 +136,15 @@ function cutFromSharedFiles(files: Files, { tests, operations }: Example): strin
 
 /** A subgraph needs a resolver. One that a library brings shows only in the schema. */
 function hasOwnApi(files: Files, name: string, { schema }: Example): boolean {
-  const isResolver = ([path, text]: [string, string]): boolean =>
-    isWithin(path, `apps/${name}/src`) && !path.endsWith('.spec.ts') && /@Resolver\(/.test(text);
-  const current = files.get(schemaPath(name));
-  const own = schema ? graphqlNames(schema) : [];
-  const isRootField = (it: string): boolean => it.includes('.');
-  const fromElsewhere = current
-    ? graphqlNames(current)
-        .filter(isRootField)
-        .some((it) => !own.includes(it))
-    : false;
-  const hasSharedResolver = [...files].some(
-    ([path, text]) => isWithin(path, 'libs') && /@Resolver\(/.test(text),
+  const hasResolver = (folder: string): boolean =>
+    sourcesIn(files, folder).some((text) => text.includes('@Resolver('));
+  const rootFields = (text?: string): string[] =>
+    text ? graphqlNames(text).filter((it) => it.includes('.')) : [];
+  const isOwn = (field: string): boolean => !rootFields(schema).includes(field);
+  return (
+    hasResolver(`apps/${name}`) ||
+    (hasResolver('libs') && rootFields(files.get(schemaPath(name))).some(isOwn))
   );
-  return [...files].some(isResolver) || (fromElsewhere && hasSharedResolver);
 }
 
 function refuseIfOwned(edited: string[], obstacles: string[]): void {
@@ -154,8 +157,4 @@ function refuseIfOwned(edited: string[], obstacles: string[]): void {
       'Move what you need into other files. Or add --force, which sets edited files aside in .waybill/removed.',
     ].join('\n'),
   );
-}
-
-function namesIn(text: string | undefined, pattern: RegExp): string[] {
-  return [...(text ?? '').matchAll(pattern)].flatMap(([, name]) => name ?? []);
 }

@@ -127,7 +127,9 @@ function withName({ text, name, id }: Declaration, from: string, to: string): st
 /** The project's own options, such as its assets, go with it. */
 function nestCliFor(text: string | undefined, renaming: Renaming): string | undefined {
   if (text === undefined) return undefined;
-  const { projects = {}, ...rest } = parseNestCli(renameReferences(NEST_CLI, text, renaming));
-  const { [renaming.from]: own, ...others } = projects;
-  return JSON.stringify({ ...rest, projects: { ...others, [renaming.to]: own } });
+  const config = parseNestCli(renameReferences(NEST_CLI, text, renaming));
+  const projects = Object.entries(config.projects ?? {}).map(
+    ([name, project]) => [name === renaming.from ? renaming.to : name, project] as const,
+  );
+  return JSON.stringify({ ...config, projects: Object.fromEntries(projects) }, null, 2);
 }
