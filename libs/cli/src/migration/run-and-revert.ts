@@ -8,13 +8,14 @@ import {
 } from '@app/platform/tooling/database';
 import { withServiceDatabase } from '../stack/service-database.js';
 import { CommandError } from '../workspace/command-error.js';
+import { findService, idOf } from '../workspace/services.js';
 import { explain } from './failure.js';
 import { loadDatabaseOptions, loadMigrations } from './service-files.js';
 
 export async function runMigrations(service: string): Promise<string> {
   const migrations = await loadMigrations(service);
   const options = await loadDatabaseOptions(service);
-  return withServiceDatabase(service, (url) =>
+  return withServiceDatabase(idOf(findService(service)), (url) =>
     report(url, () => migrate(url, migrations, options)),
   );
 }
@@ -37,7 +38,7 @@ async function report(url: string, run: () => Promise<string[]>): Promise<string
 export async function revertMigration(service: string): Promise<string> {
   const migrations = await loadMigrations(service);
   const options = await loadDatabaseOptions(service);
-  return withServiceDatabase(service, (url) => {
+  return withServiceDatabase(idOf(findService(service)), (url) => {
     const revert = async (executor: MigrationExecutor): Promise<string> => {
       const [last] = await executor.getExecutedMigrations();
       if (!last) return `Nothing to revert: no migration of ${service} has run on ${place(url)}.`;

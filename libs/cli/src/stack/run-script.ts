@@ -3,7 +3,7 @@ import type { INestApplicationContext, Type } from '@nestjs/common';
 import { createApp, SettingsError } from '@app/platform/tooling/app';
 import { CommandError } from '../workspace/command-error.js';
 import { importFile } from '../workspace/files.js';
-import { sourceFolder } from '../workspace/services.js';
+import { findService, idOf, sourceFolder } from '../workspace/services.js';
 import { withServiceDatabase } from './service-database.js';
 import { readStackSettings } from './settings.js';
 
@@ -18,7 +18,7 @@ export async function runScript(service: string, file: string, args: string[]): 
   if (!existsSync(file)) {
     throw new CommandError(`There is no file ${file}. Give its path from the workspace's root.`);
   }
-  await withServiceDatabase(service, async (url) => {
+  await withServiceDatabase(idOf(findService(service)), async (url) => {
     // Before the imports, since a module may read the variables as it loads.
     Object.assign(process.env, {
       AUTH_MODE: process.env.AUTH_MODE || 'open',
