@@ -54,8 +54,8 @@ test('a database belongs to one service, also when two boot at once', async () =
   await expect(revert).rejects.toThrow(refusal);
 
   // What the error says to do after a rename.
-  await db.sql(message.slice(message.indexOf('UPDATE')));
-  await db.start(noting(second));
+  expect(message).toContain(`id: '${first}'`);
+  await db.start({ ...noting(second), id: first });
 });
 
 test('a migration that fails stops the boot, and leaves nothing half done', async () => {
