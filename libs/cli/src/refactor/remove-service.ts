@@ -57,7 +57,7 @@ export async function removeService(changes: Changes, name: string): Promise<str
   );
   return [
     ...notes,
-    `No data is deleted. The database ${databaseName(id)}, the consumer groups ${id}-*, the topics ` +
+    `No data is deleted. The database ${databaseName(id)}, its consumer groups, the topics ` +
       'and their contracts in libs/contracts stay until you delete them, as does whatever is deployed.',
     ...(mentions.length > 0 ? [[`These lines still say "${name}":`, ...mentions].join('\n')] : []),
     "Once it has no jobs left where it is deployed, tell the contract check so in the commit's message:\n" +
