@@ -85,7 +85,7 @@ export class TopicBacklog {
     const starts = topic && (await this.starts.of(subscription, topic));
     if (!topic || !starts)
       throw new Error(`The consumer of "${subscription.name}" has not started`);
-    const group = consumerGroupOf(this.settings, this.identity.name, subscription);
+    const group = consumerGroupOf(this.settings, this.identity, subscription);
     const unread = await unreadRanges(admin, group, topic, starts);
     if (unread.length === topic.partitions.length) return unread;
     throw new Error(`A partition of "${subscription.name}" has no leader`);
