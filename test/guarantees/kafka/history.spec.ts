@@ -32,7 +32,8 @@ const timeline = async (instances: object, text: string) => {
 
 test('a message is marked until its consumer has read it, and then is the cause of its job', async () => {
   const topic = stepTopic(1);
-  const sender = await startReady(await testService({ publishes: [topic] }));
+  const env = { KAFKA_PREFIX: 'staging.' };
+  const sender = await startReady(await testService({ publishes: [topic], env }));
   const { controller } = recorder(topic, undefined, { filter: ({ value }) => value.n !== 2 });
   const publish = (n: number) =>
     sender.dataSource.transaction((tx) => sender.outbox.publish(tx, topic, { key: 'a', n }));
@@ -52,7 +53,7 @@ test('a message is marked until its consumer has read it, and then is the cause 
     .poll(() => timeline({ sender, stopped }, 'a'))
     .toMatchObject(sent.map((it) => ({ ...it, unreadBy: ['stopped'] })));
 
-  const reader = await startReady(await testService({ controllers: [controller] }));
+  const reader = await startReady(await testService({ controllers: [controller], env }));
   const marks = async () => (await timeline({ sender, reader }, 'a')).map((it) => it.unreadBy);
   // The one that the filter drops has been read too.
   await expect.poll(marks).toEqual([undefined, undefined, undefined]);

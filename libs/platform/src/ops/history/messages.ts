@@ -45,7 +45,7 @@ export class Messages {
     type Row = { topic: string; topicId: string; places: Record<string, Place> };
     const rows = await this.pool.run<Row>({ text: PLACES }, [
       subscriptions.map(({ name }) => name),
-      subscriptions.map((it) => consumerGroupOf(this.settings, this.identity, it)),
+      subscriptions.map((it) => consumerGroupOf({}, this.identity, it)),
     ]);
     return Object.fromEntries(
       subscriptions.map(({ name }) => {
