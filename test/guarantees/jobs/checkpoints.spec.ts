@@ -47,7 +47,7 @@ function firstTime() {
 }
 
 test('attempts and the timeout count from the last checkpoint', async () => {
-  const Job = exportJob({ timeout: '1s' });
+  const Job = exportJob({ timeout: '2s' });
   const isFirst = firstTime();
   const attempts = [];
   const { db, enqueue } = await startService([
@@ -56,7 +56,7 @@ test('attempts and the timeout count from the last checkpoint', async () => {
       pages(async (page, job) => {
         if (page < 3 && isFirst(page)) throw new Error('Once for each page');
         attempts.push(job.attempt);
-        if (page >= 3) await setTimeout(100);
+        if (page >= 3) await setTimeout(200);
       }),
     ),
   ]);
@@ -232,4 +232,35 @@ test('misuse fails the attempt, writes nothing and names the cause', async () =>
   expect(await db.applied('misuse')).toEqual([]);
   expect(() => onBatch(Job)).toThrow('cannot be handled in batches');
   expect(() => on(exportJob({ commit: 'shared' }))).toThrow('cannot share a commit');
+});
+
+test('a stop at a checkpoint is no crash, and a suspect that gets on lets the others run again', async () => {
+  const [Job, Plain] = [exportJob({ timeout: '2s', attempts: 10 }), stepJob()];
+  const db = await testDatabase();
+  const signals = [];
+  let isOver = false;
+  const beat = async (_, job) => {
+    for (signals.push(job.signal); !isOver; await setTimeout(10)) await job.checkpoint(1);
+  };
+  const service = await db.start({ controllers: [on(Job, beat), on(Plain)] });
+  const starts = () => db.sql(`SELECT starts FROM waybill.job WHERE type = 'export'`);
+  await service.enqueue(Job, { key: 'a', n: 0 });
+  const restartWith = async (count: number) => {
+    await expect.poll(() => signals.at(-1)?.aborted).toBe(false);
+    await operator(service).pause('export', 'ada');
+    await expect.poll(() => signals.at(-1).aborted).toBe(true);
+    await expect.poll(starts).toSatisfy(([it]) => it.starts <= 1);
+    await db.sql('UPDATE waybill.job SET starts = $1', [count]);
+    await operator(service).resume('export', 'ada');
+  };
+
+  await restartWith(1);
+  await restartWith(2);
+  await expect.poll(() => signals.length).toBeGreaterThanOrEqual(3);
+  await service.enqueue(Plain, { key: 'b', n: 0 });
+
+  await expect.poll(() => db.applied('b')).toEqual([0]);
+  await expect.poll(starts).toEqual([{ starts: 0 }]);
+  isOver = true;
+  await db.drained();
 });

@@ -37,6 +37,13 @@ class Tag {
   @ManyToOne(() => Item, (item) => item.tags) item!: object;
 }
 
+@Entity()
+class Reading {
+  @PrimaryColumn('timestamptz') at!: Date;
+  @Column('int') n!: number;
+  @Column('text') name!: string;
+}
+
 const Items = defineTopic('items', {
   schema: z
     .object({ n: z.int(), name: z.string().min(1), tags: z.array(z.string()).optional() })
@@ -47,7 +54,7 @@ const Items = defineTopic('items', {
 const toMessage = ({ n, name }) => ({ n, name });
 
 function moduleOf(publishes) {
-  const entities = [Item, Tag];
+  const entities = [Item, Tag, Reading];
   @Module({
     imports: [
       ServiceModule.forRoot({ name: 'items', entities, publishes, propagate: ['x-tenant-id'] }),
@@ -165,26 +172,42 @@ test('it waits for a row that is being changed, and holds no other meanwhile', a
 });
 
 test('it stops and goes on, or starts again, and leaves newer rows to their writers', async () => {
-  let stopAt = 510;
+  let stopAt = 15;
   const message = async (item) => {
     if (item.n === stopAt) await execution.exit(() => owner.operator.stopBackfill('items', 'ada'));
     return toMessage(item);
   };
-  const owner = await startOwner(600, { message });
+  const owner = await startOwner(30, { message });
   const { app, db, start, report, numbers } = owner;
-  const run = (options?) => start(options).then(() => app.drain());
+  const run = (options?) => start({ rate: 40, ...options }).then(() => app.drain());
 
   await run();
-  expect(await report()).toMatchObject({ state: 'stopped', done: 500, total: 600 });
-  await run({ restart: true });
-  expect(numbers()).toHaveLength(1000);
+  const { done } = await report();
+  expect(await report()).toMatchObject({ state: 'stopped', total: 30 });
+  expect(numbers()).toEqual(range(done));
   stopAt = -1;
-  await db.query(`INSERT INTO item VALUES ('shop', 600, 'newer')`);
-  await run();
+  await db.query(`INSERT INTO item VALUES ('shop', 30, 'newer')`);
+  await run({ rate: 1000 });
+  expect(numbers()).toEqual(range(30));
 
-  expect(numbers().slice(1000)).toEqual(range(600).slice(500));
+  stopAt = 15;
   await run();
-  expect(await report()).toMatchObject({ state: 'finished', done: 601 });
+  stopAt = -1;
+  const before = numbers().length;
+  await run({ restart: true, rate: 1000 });
+  expect(numbers()).toHaveLength(before + 31);
+  expect(await report()).toMatchObject({ state: 'finished', done: 31 });
+});
+
+test('rows whose keys differ only in microseconds are all published', async () => {
+  const { app, db, start, numbers } = await startOwner(0, { entity: Reading });
+  await db.query(`
+    INSERT INTO reading SELECT now() + n * interval '1 microsecond', n, 'old' FROM generate_series(0, 29) AS n`);
+
+  await start();
+  await app.drain();
+
+  expect(numbers()).toEqual(range(30));
 });
 
 test('a row that breaks the contract is named, and the backfill goes on once it is mended', async () => {
@@ -223,7 +246,7 @@ test('a page is bounded in bytes, and nothing is added to an outbox that is full
   await operator.resume('publish:items', 'ada');
   await drained;
 
-  expect((await seen()).slice(0, 4)).toEqual([0, 3, 6, 9]);
+  expect((await seen())[1]).toBe(3);
   expect(done).toBeLessThanOrEqual(2500);
   expect(unsent.jobs).toBe(done);
   expect(app.published(Items)).toHaveLength(4000);

@@ -66,6 +66,10 @@ export class Attempt implements JobScope, Caller, CheckpointedCall {
     return !this.ended && (this.opened?.transaction.state ?? 'open') === 'open';
   }
 
+  get isHarmless(): boolean {
+    return this.checkpoints?.isHarmless(this.handler.policy.timeoutMs) ?? false;
+  }
+
   /** Of the transaction in which the job ends. */
   get transactionState(): JobTransaction['state'] | undefined {
     return this.opened?.isCheckpoint ? undefined : this.opened?.transaction.state;

@@ -15,11 +15,18 @@ export class AttemptCheckpoints implements Checkpoints {
   /** Whether a checkpoint has changed the cursor. One that repeats it shows no progress. */
   hasMoved = false;
 
+  private readonly calledAt = performance.now();
+
   constructor(
     private readonly job: Job,
     private readonly codec: JsonCodec<unknown>,
     private readonly call: CheckpointedCall,
   ) {}
+
+  /** Whether the call has got on or has outlived a timeout, and so is not what kills its process. */
+  isHarmless(timeoutMs: number): boolean {
+    return this.hasMoved || performance.now() - this.calledAt > timeoutMs;
+  }
 
   get cursor(): unknown {
     return this.job.cursor ? this.codec.decode(this.job.cursor) : undefined;

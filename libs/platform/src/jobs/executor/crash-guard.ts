@@ -60,6 +60,11 @@ export class CrashGuard {
     if (this.unsettled.size > 0) for (const { seq } of jobsOf(batch)) this.unsettled.delete(seq);
   }
 
+  /** Forgets every crash that the jobs were caught in. */
+  clear(jobs: Job[]): Promise<void> {
+    return this.starts.add(jobs.map((job) => ({ ...job, starts: 0 })));
+  }
+
   /** Takes a start back: the jobs did not finish, but the process lives. */
   recordSurvival(jobs: Job[]): Promise<void> {
     return this.survivals.add(jobs);

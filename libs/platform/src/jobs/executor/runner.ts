@@ -151,7 +151,10 @@ export class Runner {
       return [{ kind: 'changed', batch }];
     }
     const { error } = failure;
-    if (error instanceof StoppedAtCheckpoint) return [{ kind: 'changed', batch }];
+    if (error instanceof StoppedAtCheckpoint) {
+      if (watched) await this.guard[attempt.isHarmless ? 'clear' : 'recordSurvival'](jobs);
+      return [{ kind: 'changed', batch }];
+    }
     const run = sinceCheckpoint(begun);
     const { startedAt, stalledBefore } = attempt;
     const stalledMs = stalls.totalMs(endedAt) - stalledBefore;

@@ -221,11 +221,13 @@ export class Scheduler {
 
   private start(lane: Lane, batch: Batch, onCall: Run['onCall']): void {
     lane.takeSlot();
+    // A long job makes way for a suspect. One that is the suspect does so once it has cleared itself.
+    const isSuspect = holdsSuspect(batch);
     const mayGoOn = (): boolean =>
-      !this.isolating &&
+      (!this.isolating || (isSuspect && !run.attempt.isHarmless)) &&
       !this.lanes.isPaused(lane) &&
       this.groups.mayRun((batch[0] as Slice).group);
-    const run = this.runner.newRun(lane.handler, batch, onCall, mayGoOn);
+    const run: Run = this.runner.newRun(lane.handler, batch, onCall, mayGoOn);
     const ended = this.runner.run(run).then(
       (outcomes) => this.end(lane, running, outcomes),
       (error: unknown) => this.end(lane, running, [{ kind: 'broken', batch, error }]),

@@ -16,14 +16,23 @@ const COUNT_QUEUE = {
   text: `SELECT count(*)::int AS jobs FROM (${inQueue('true', '$2')}) AS it`,
 };
 
+// A job that has replaced a failing one under `keep: 'latest'` is newer, but has kept its failure.
+const IS_COUNTED = 'type = $2 AND (created_at <= $3 OR ($4 AND failing_since IS NOT NULL))';
+
 const COUNT_WAITING = {
   text: `
     SELECT count(*)::int AS jobs, count(*) FILTER (WHERE run_at = 'infinity')::int AS blocked,
       min(error) AS error
-    FROM (${inQueue('type = $2 AND created_at <= $3', String(MOST_COUNTED))}) AS it, LATERAL (
+    FROM (${inQueue(IS_COUNTED, String(MOST_COUNTED))}) AS it, LATERAL (
       SELECT run_at, error FROM waybill.job WHERE ${IN_ITS_GROUP} ORDER BY seq LIMIT 1
     ) AS head`,
 };
+
+export interface Kind {
+  queue: string;
+  type: string;
+  keepsLatest?: boolean;
+}
 
 export interface Waiting {
   jobs: number;
@@ -45,8 +54,8 @@ export async function queueHasOver(
 /** The jobs of a type that had joined their groups by a time, and have not ended. */
 export async function countWaiting(
   pool: StatementPool,
-  { queue, type }: { queue: string; type: string },
+  { queue, type, keepsLatest = false }: Kind,
   by = 'infinity',
 ): Promise<Waiting> {
-  return (await pool.run<Waiting>(COUNT_WAITING, [queue, type, by]))[0] as Waiting;
+  return (await pool.run<Waiting>(COUNT_WAITING, [queue, type, by, keepsLatest]))[0] as Waiting;
 }

@@ -27,7 +27,10 @@ export const POLICY: Policy = { attempts: Infinity, backoff: { max: '1m' }, hist
 /** A handler with side effects can filter by it. */
 const MARK = { 'x-backfill': 'true' };
 
+const FIRST_ROWS = 10;
 const PAGE_ROWS = 500;
+/** How long a page should keep its rows locked, at most. */
+const PAGE_MS = 500;
 const PAGES_PER_SECOND = 4;
 /** It adds nothing to an outbox that holds more, so live messages never wait behind many of its own. */
 const OUTBOX_ROOM = 2000;
@@ -67,16 +70,16 @@ export class BackfillHandler implements Handler {
       place = await checkpoint(async (tx) => ({ ...stored, ...(await this.table.survey(tx)) }));
     }
     const fullSize = Math.min(PAGE_ROWS, Math.ceil(stored.rate / PAGES_PER_SECOND));
-    for (let size = fullSize; place.last;) {
+    for (let size = Math.min(fullSize, FIRST_ROWS); place.last;) {
       const [before, startedAt] = [place, performance.now()];
       // Without room it checkpoints all the same, to put off its timeout and to let a deploy move it.
       const hasRoom = await this.waitForRoom(scope.signal);
+      const lockedAt = performance.now();
       place = await checkpoint(async (tx) =>
         hasRoom ? this.publishPage(tx, before, size) : before,
       );
       const rows = place.done - before.done;
-      // So that a page which is cut short, by large or busy rows, does not read much in vain.
-      size = Math.min(fullSize, 2 * rows + 10);
+      size = Math.min(fullSize, sizeAfter(rows, performance.now() - lockedAt));
       const restMs = startedAt + (rows * 1000) / stored.rate - performance.now();
       if (restMs > 0 && place.last) await setTimeout(restMs, undefined, { signal: scope.signal });
     }
@@ -113,6 +116,12 @@ export class BackfillHandler implements Handler {
       throw new Error(`Cannot publish ${name} ${key}: ${describeError(cause)}`, { cause });
     }
   }
+}
+
+/** Pages grow step by step, and shrink at once where rows are slow, large or busy. */
+function sizeAfter(rows: number, tookMs: number): number {
+  if (rows === 0) return FIRST_ROWS;
+  return Math.ceil(rows * Math.min(4, PAGE_MS / tookMs));
 }
 
 function progressOf({ done, total }: Place): { done: number; total: number } {

@@ -115,7 +115,12 @@ export class SourceTable {
     if (keys.length === 0) return [];
     const query = this.all(tx).setFindOptions({ relations: this.topic.backfill.relations });
     const list = keys.map((key, at) => this.bind(query, `key${at}`, key));
-    return query.andWhere(`(${this.columns.join()}) IN (${list.join()})`).getMany();
+    const rows = await query.andWhere(`(${this.columns.join()}) IN (${list.join()})`).getMany();
+    if (rows.length === keys.length || keys.length === 1) return rows;
+    // TypeORM merges rows whose keys are equal in JavaScript, as times within a millisecond are.
+    const apart: ObjectLiteral[] = [];
+    for (const key of keys) apart.push(...(await this.load(tx, [key])));
+    return apart;
   }
 
   private all(tx: EntityManager): Query {

@@ -41,6 +41,8 @@ export interface CatchUpMark {
   ends?: number[];
   /** When it had stored all of those. */
   storedBy?: string;
+  /** Whether that has been moved on once, to take in the jobs that those led to. */
+  isLast?: boolean;
 }
 
 /** Asks whether a service has handled all that a topic held when it was first asked. */

@@ -84,7 +84,11 @@ export const Requests = {
     topic: text,
     since: moment,
     mark: z
-      .strictObject({ ends: z.array(offset).optional(), storedBy: moment.optional() })
+      .strictObject({
+        ends: z.array(offset).optional(),
+        storedBy: moment.optional(),
+        isLast: z.boolean().optional(),
+      })
       .optional(),
   }),
   profile: z.strictObject({ seconds: z.number().positive().max(MAX_PROFILE_SECONDS) }),
