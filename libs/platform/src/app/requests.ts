@@ -109,7 +109,9 @@ function executionOf(headers: IncomingHttpHeaders): Execution {
 /** Takes the running execution for the request's, with what `withContext` has changed, if it is. */
 function adopt(state: State): void {
   const running = execution.getStore();
-  if (running && running.request === state.current.request) state.current = running;
+  if (!running || running.request !== state.current.request) return;
+  // What middleware writes when the response ends, such as an audit log, must not spend a key.
+  state.current = running.stamp ? { ...running, stamp: undefined } : running;
 }
 
 /**

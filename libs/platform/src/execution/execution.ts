@@ -1,6 +1,7 @@
 import { AsyncLocalStorage } from 'node:async_hooks';
 import type { Borrower } from './borrower.js';
 import type { Level } from './level.js';
+import type { Stamp } from './stamp.js';
 
 /** Text values that follow a piece of work from its request to the last service, by header name. */
 export type WorkContext = Readonly<Record<string, string>>;
@@ -21,6 +22,8 @@ export interface Execution {
   readonly context?: WorkContext;
   /** Tells one request from another, which their correlation ids need not. */
   readonly request?: symbol;
+  /** The key of an idempotent request, inside its handler. */
+  readonly stamp?: Stamp;
   readonly call?: Call;
   /** The id of the one job of a batch that the code works for, where `withContext` has said so. */
   readonly cause?: string;

@@ -35,13 +35,14 @@ export class PipeliningClient extends pg.Client {
     this.connection.on('portalSuspended', () => (this.isStreaming = true));
     const query = this.query.bind(this) as (...args: unknown[]) => unknown;
     const send = (config: string | pg.QueryConfig, values: unknown, callback: unknown): unknown => {
-      if (this.ahead.length === 0) return query(config, values, callback);
+      if (this.ahead.length + this.behind.length === 0) return query(config, values, callback);
       if (
         values === COMMITS ||
         (typeof values !== 'function' && !callback && isTypeOrmsCommit(config))
       ) {
         return this.sendWith(query, config, undefined, this.behind.splice(0));
       }
+      if (this.ahead.length === 0) return query(config, values, callback);
       const whole = typeof config === 'string' ? { text: config, values } : config;
       if (this.takesPassengers(whole) && !callback && (!values || whole !== config)) {
         return this.sendWith(query, config, values);
@@ -78,7 +79,7 @@ export class PipeliningClient extends pg.Client {
     this.ahead.push(passenger);
   }
 
-  /** Sends a statement right behind the COMMIT that carries the deferred ones. It may fail unseen. */
+  /** Sends a statement right behind the next COMMIT. It may fail unseen. */
   deferPastCommit(...passenger: Passenger): void {
     this.behind.push(passenger);
   }
