@@ -11,7 +11,7 @@ export const CHECKS_CALLERS = Symbol('checks callers');
 // By name, because an app need not have these packages of Nest's.
 export const GRAPHQL_OPTIONS = 'GqlModuleOptions';
 const GRAPHQL_TYPE = 'graphql:class_type';
-const RESOLVER = 'graphql:resolver_type';
+export const RESOLVER = 'graphql:resolver_type';
 const FIELD_RESOLVERS = ['graphql:resolve_property', 'graphql:resolve_reference'];
 const GATEWAY = 'websockets:is_gateway';
 const GATEWAY_HANDLER = 'websockets:message_mapping';
@@ -104,7 +104,7 @@ function kindOf(method: object): Kind {
   return has(METHOD_METADATA) || has(RESOLVER) ? 'endpoint' : 'internal';
 }
 
-function classesOf(modules: ModulesContainer): Set<Type> {
+export function classesOf(modules: ModulesContainer): Set<Type> {
   const types = [...modules.values()]
     .flatMap((it) => [it.controllers, it.providers, it.injectables, it.middlewares])
     .flatMap((wrappers) => [...wrappers.values()])

@@ -1,3 +1,4 @@
+export { Idempotent } from '../idempotency/idempotent.js';
 export { attachService } from './attach-service.js';
 export { ServiceModule } from './service.module.js';
 export { type StartOptions, startService } from './start-service.js';

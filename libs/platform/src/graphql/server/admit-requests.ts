@@ -1,6 +1,7 @@
 import { promisify } from 'node:util';
 import { HttpException } from '@nestjs/common';
 import express, { type Request, type RequestHandler, type Response } from 'express';
+import { IDEMPOTENT_QUERY } from '../../app/idempotency-key.js';
 import type { Authenticator } from '../../auth/authenticator.js';
 import type { Caller } from '../../auth/caller.js';
 import { callers } from '../../auth/callers.js';
@@ -55,7 +56,8 @@ export class Admission {
       return refuseBody(response, error as Error & { status?: number }, this.maxBytes);
     }
     // Apollo refuses even a GET whose body is undefined.
-    request.body ??= {};
+    const body = (request.body ??= {}) as Record<string, unknown>;
+    if (IDEMPOTENT_QUERY in body) body.query = body[IDEMPOTENT_QUERY];
     next();
   };
 

@@ -1,5 +1,11 @@
 // What the gateway shares with the subgraphs. A service needs none of it.
-export { callerHeaders } from '../../app/caller-headers.js';
+export { callerHeaders, clientHeaders } from '../../app/caller-headers.js';
+export {
+  ALIAS_HEADER,
+  IDEMPOTENCY_KEY,
+  IDEMPOTENT_DIRECTIVE,
+  IDEMPOTENT_QUERY,
+} from '../../app/idempotency-key.js';
 export { INSTANCE_HEADER } from '../../app/probes.js';
 export { requireScopes } from '../../auth/caller.js';
 export { credentialsOf } from '../../auth/callers.js';

@@ -9,6 +9,7 @@ import {
 } from 'graphql';
 import { requireScopes } from '../../auth/caller.js';
 import type { Declaration } from './declarations.js';
+import { refuseRepeatable } from './idempotent-mutations.js';
 import { compileLookahead } from '../lookahead/start-loaders.js';
 import type { RequestContext } from '../request-context.js';
 
@@ -22,7 +23,7 @@ type ReferenceResolver = (
 
 /** Wraps only the resolvers that need it. Nest's enhancers would slow down every field. */
 export function wrapResolvers(schema: GraphQLSchema, declarations: Declaration[]): GraphQLSchema {
-  for (const field of fieldsOf(schema.getMutationType())) forgetRowsAfterMutation(field);
+  for (const field of fieldsOf(schema.getMutationType())) wrapMutation(field);
   for (const field of fieldsOf(schema.getSubscriptionType())) forgetRowsBeforeEvent(field);
 
   for (const declaration of declarations) {
@@ -46,9 +47,10 @@ function fieldsOf(type: unknown): Field[] {
   return isObjectType(type) ? Object.values(type.getFields()) : [];
 }
 
-function forgetRowsAfterMutation(field: Field): void {
+function wrapMutation(field: Field): void {
   const { resolve = defaultFieldResolver } = field;
   field.resolve = async (parent, args, context, info) => {
+    refuseRepeatable(field, context);
     try {
       return await resolve(parent, args, context, info);
     } finally {
