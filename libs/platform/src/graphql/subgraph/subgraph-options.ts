@@ -23,6 +23,7 @@ import { exactLiterals } from '../server/exact-numbers.js';
 import { formatError } from '../server/format-error.js';
 import { noteResumed, resumeWatches } from '../subscriptions/resume.js';
 import { checkContext } from './callers-context.js';
+import { markIdempotent } from './idempotent-mutations.js';
 import { readRepresentations } from './representations.js';
 import { wrapResolvers } from './wrap-resolvers.js';
 
@@ -60,7 +61,10 @@ export function subgraphOptions(
   return {
     [CHECKS_CALLERS]: true,
     autoSchemaFile: { federation: FEDERATION },
-    buildSchemaOptions: { orphanedTypes: findResolvedTypes(modules) },
+    buildSchemaOptions: {
+      orphanedTypes: findResolvedTypes(modules),
+      directives: markIdempotent(modules),
+    },
     transformSchema: (schema) => {
       readRepresentations(parseDatesStrictly(schema, 'date'));
       return resumeWatches(meterLists(wrapResolvers(schema, findDeclarations(modules))));
