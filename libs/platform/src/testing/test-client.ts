@@ -52,12 +52,14 @@ export class TestClient {
    *
    * @example
    * const { data, errors } = await app.graphql(ORDER, { id });
+   * await app.graphql(PLACE, { order }, { headers: { 'Idempotency-Key': key } });
    */
   async graphql<Data = Record<string, unknown>>(
     query: string,
     variables?: object,
+    { headers }: Pick<RequestInit, 'headers'> = {},
   ): Promise<GraphqlReply<Data>> {
-    const response = await this.fetch('/graphql', { json: { query, variables } });
+    const response = await this.fetch('/graphql', { json: { query, variables }, headers });
     return (await response.json()) as GraphqlReply<Data>;
   }
 }
