@@ -1,6 +1,7 @@
 import { once } from 'node:events';
 import { createServer, type IncomingHttpHeaders } from 'node:http';
 import { connect, type AddressInfo } from 'node:net';
+import { text } from 'node:stream/consumers';
 import {
   InMemorySpanExporter,
   NodeTracerProvider,
@@ -20,8 +21,17 @@ const PROXY_ERRORS = {
   'is a proxy that fails in JSON': ['application/json', '{ "message": "No upstream" }'],
 };
 
+const ANSWER = '{ "data": { "read": 1, "write": 1, "writeOnce": 1 } }';
+const NO_QUERY =
+  '{ "errors": [{ "message": "No query", "extensions": { "code": "BAD_REQUEST" } }] }';
+
 type Behaviour =
-  'answers' | 'hangs up' | 'never answers' | 'is not listening' | keyof typeof PROXY_ERRORS;
+  | 'answers'
+  | 'is too old to know keys'
+  | 'hangs up'
+  | 'never answers'
+  | 'is not listening'
+  | keyof typeof PROXY_ERRORS;
 
 /** An instance that passes its probes, until told otherwise, whatever it does with requests. */
 async function startInstance(behaviour: Behaviour) {
@@ -32,7 +42,12 @@ async function startInstance(behaviour: Behaviour) {
         .writeHead(instance.ready ? 200 : 503, { 'waybill-instance': instance.url })
         .end('{}');
     instance.received.push(request.headers);
-    if (behaviour === 'answers') response.end('{ "data": { "read": 1, "write": 1 } }');
+    if (behaviour === 'answers') response.end(ANSWER);
+    if (behaviour === 'is too old to know keys') {
+      void text(request).then((body) =>
+        JSON.parse(body).query ? response.end(ANSWER) : response.writeHead(400).end(NO_QUERY),
+      );
+    }
     if (behaviour === 'hangs up') request.socket.destroy();
     const [type, body] = PROXY_ERRORS[behaviour] ?? [];
     if (body) response.writeHead(502, { 'content-type': type }).end(body);
@@ -65,7 +80,10 @@ async function gatewayOver(
   const gateway = await startGateway(
     {
       'services.json': '{ "order-desk": { "port": 1 } }',
-      'apps/order-desk/schema.graphql': 'type Query { read: Int } type Mutation { write: Int }',
+      'apps/order-desk/schema.graphql': `
+        directive @idempotent on FIELD_DEFINITION
+        type Query { read: Int }
+        type Mutation { write: Int, writeOnce: Int @idempotent }`,
     },
     { ORDER_DESK_URL: await address(instances), ...env },
   );
@@ -98,6 +116,24 @@ test('a query is repeated on the next instance', async () => {
   const { url, counts } = await gatewayOver(['is not listening', 'hangs up', 'answers']);
   expect(await post(url, '{ read }')).toEqual({ status: 200, data: { read: 1 } });
   expect(counts()).toEqual([0, 1, 1]);
+});
+
+const KEY = { 'idempotency-key': 'one' };
+
+test.each<[string, object, Behaviour[], boolean, number[]]>([
+  ['writeOnce', KEY, ['hangs up', 'answers'], true, [1, 1]],
+  ['writeOnce', {}, ['hangs up', 'answers'], false, [1, 0]],
+  ['write', KEY, ['hangs up', 'answers'], false, [1, 0]],
+  ['writeOnce', KEY, ['hangs up', 'hangs up'], false, [1, 1]],
+  // It refuses the form that may be repeated, and gets the plain one only if no other may have acted.
+  ['writeOnce', KEY, ['is too old to know keys'], true, [2]],
+  ['writeOnce', KEY, ['hangs up', 'is too old to know keys'], false, [1, 1]],
+])('%s with %j over %j is answered: %s', async (field, headers, behaviours, isAnswered, sent) => {
+  const { url, counts } = await gatewayOver(behaviours);
+  expect(await post(url, `mutation { ${field} }`, {}, headers)).toMatchObject(
+    isAnswered ? { data: { [field]: 1 } } : { errors: [{ extensions: { outcomeUnknown: true } }] },
+  );
+  expect(counts()).toEqual(sent);
 });
 
 test.each(['is a proxy that fails in HTML', 'is a proxy that fails in JSON'] as const)(

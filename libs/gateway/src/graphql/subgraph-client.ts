@@ -1,5 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import {
+  ALIAS_HEADER,
+  IDEMPOTENT_QUERY,
   isDatabaseOutage,
   MAX_COST_HEADER,
   parseExactly,
@@ -15,13 +17,15 @@ import {
   print,
 } from 'graphql';
 import { LIMITS } from '../limits/limits.js';
-import { Instances } from '../services/instances.js';
+import { Instances, type ServiceRequest } from '../services/instances.js';
 import { ServiceError } from '../services/service-error.js';
 import { ServicesSettings } from '../services/services.settings.js';
+import { actsOnce, afterLostTry, isStillRunning, refusesForm } from './idempotent-mutations.js';
 import { subscribeAt } from './subgraph-socket.js';
 
 const RESUBSCRIBE_DELAY_MS = 250;
 const REPEAT_DELAY_MS = 2000;
+const STILL_RUNNING_WAITS_MS = [50, 200, 750, 2000];
 
 export interface OperationContext {
   /** The client's own header. Each service checks the token again. */
@@ -48,31 +52,23 @@ export class SubgraphClient {
     private readonly settings: ServicesSettings,
   ) {}
 
-  executorFor(service: string): Executor {
-    return ((request: Request) =>
-      request.operationType === OperationTypeNode.SUBSCRIPTION
-        ? this.subscribe(service, request)
-        : this.execute(service, request)) as Executor;
+  /** `idempotent` names the service's mutations that act once for each key. */
+  executorFor(service: string, idempotent: ReadonlySet<string>): Executor {
+    return ((request: Request) => {
+      if (request.operationType === OperationTypeNode.SUBSCRIPTION) {
+        return this.subscribe(service, request);
+      }
+      return actsOnce(request.document, request.context?.callerHeaders, idempotent)
+        ? this.executeOnce(service, request)
+        : this.execute(service, request);
+    }) as Executor;
   }
 
   private async execute(service: string, request: Request): Promise<ExecutionResult> {
     const isMutation = request.operationType === OperationTypeNode.MUTATION;
     try {
-      const { body } = await this.instances.send(service, {
-        method: 'POST',
-        path: '/graphql',
-        headers: {
-          ...request.context?.callerHeaders,
-          'content-type': 'application/json',
-          authorization: request.context?.authorization,
-          [MAX_COST_HEADER]: String(LIMITS.cost),
-        },
-        body: stringifyExactly(payloadOf(request)),
-        repeatable: request.operationType === OperationTypeNode.QUERY,
-        signal: request.context?.signal,
-      });
-      const result = parseExactly(body) as FormattedExecutionResult;
-      if (!result.data && !result.errors?.length) throw new Error('Not a GraphQL result');
+      const repeatable = request.operationType === OperationTypeNode.QUERY;
+      const { result } = await this.post(service, request, payloadOf(request), { repeatable });
       return revive(result, service, isMutation);
     } catch (error) {
       // What is not a result comes from a proxy that could not reach the service.
@@ -82,6 +78,57 @@ export class SubgraphClient {
           : new ServiceError(service, 'unavailable', isMutation),
       );
     }
+  }
+
+  /** Repeats a mutation as it would a query, in a form that only an instance which honours its key runs. */
+  private async executeOnce(service: string, request: Request): Promise<ExecutionResult> {
+    const { query, ...rest } = payloadOf(request);
+    const payload = { ...rest, [IDEMPOTENT_QUERY]: query };
+    let sent = 0;
+    try {
+      const how = { repeatable: true, onSent: (): number => sent++ };
+      let { status, result } = await this.post(service, request, payload, how);
+      // Postgres may hear a moment after the gateway that the first instance is gone.
+      for (const waitMs of sent > 1 ? STILL_RUNNING_WAITS_MS : []) {
+        if (!isStillRunning(result)) break;
+        await sleep(waitMs);
+        ({ status, result } = await this.post(service, request, payload, how));
+      }
+      if (!refusesForm(status, result)) {
+        return revive(sent > 1 ? afterLostTry(result) : result, service, true);
+      }
+    } catch (error) {
+      const reason = error instanceof ServiceError ? error.reason : 'unavailable';
+      return failure(new ServiceError(service, reason, sent > 0));
+    }
+    // A deploy is under way. If no other instance may have acted, it goes as any mutation does.
+    if (sent === 1) return this.execute(service, request);
+    return failure(new ServiceError(service, 'unavailable', true));
+  }
+
+  private async post(
+    service: string,
+    { context, info, operationType }: Request,
+    payload: object,
+    how: Pick<ServiceRequest, 'repeatable' | 'onSent'>,
+  ): Promise<{ status: number; result: FormattedExecutionResult }> {
+    const { status, body } = await this.instances.send(service, {
+      ...how,
+      method: 'POST',
+      path: '/graphql',
+      headers: {
+        ...context?.callerHeaders,
+        'content-type': 'application/json',
+        authorization: context?.authorization,
+        [ALIAS_HEADER]: operationType === OperationTypeNode.MUTATION ? info?.path.key : undefined,
+        [MAX_COST_HEADER]: String(LIMITS.cost),
+      },
+      body: stringifyExactly(payload),
+      signal: context?.signal,
+    });
+    const result = parseExactly(body) as FormattedExecutionResult;
+    if (!result.data && !result.errors?.length) throw new Error('Not a GraphQL result');
+    return { status, result };
   }
 
   /** Moves to another instance when one goes, and gives up when none has been up for the timeout. */
@@ -125,7 +172,7 @@ async function* repeatWhile<Outcome>(
   return step.value;
 }
 
-function payloadOf({ document, variables, operationName }: Request): object {
+function payloadOf({ document, variables, operationName }: Request): Record<string, unknown> {
   return { query: print(document), variables, operationName };
 }
 

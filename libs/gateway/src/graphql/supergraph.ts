@@ -4,6 +4,7 @@ import { Injectable } from '@nestjs/common';
 import { buildSchema, type GraphQLSchema } from 'graphql';
 import { ServiceList } from '../services/service-list.js';
 import { compose } from './compose.js';
+import { idempotentIn } from './idempotent-mutations.js';
 import { locateErrors } from './locate-errors.js';
 import { SubgraphClient } from './subgraph-client.js';
 
@@ -32,7 +33,8 @@ export class Supergraph {
             // Its cache lasts as long as the operation, so a subscription would repeat old fields.
             batchDelegateOptions: { cache: false },
             onSubschemaConfig: (subschema) => {
-              subschema.executor = client.executorFor(subschema.endpoint);
+              const { schema } = subgraphs.find(({ name }) => name === subschema.endpoint) ?? {};
+              subschema.executor = client.executorFor(subschema.endpoint, idempotentIn(schema));
             },
           });
     for (const [name, description] of Object.entries(ROOT_DESCRIPTIONS)) {

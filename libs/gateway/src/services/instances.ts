@@ -26,6 +26,8 @@ export interface ServiceRequest extends RequestHead {
   among?: Instance[];
   /** Aborts when nobody wants the answer any more. */
   signal?: AbortSignal;
+  /** Called for each instance that may have got it. */
+  onSent?: () => void;
 }
 
 export interface ServiceResponse {
@@ -134,6 +136,7 @@ export class Instances implements OnApplicationBootstrap, OnApplicationShutdown 
       try {
         const answer = await answerTo(outgoing, () => {
           sent = true;
+          exchange.onSent?.();
           exchange.write(outgoing);
         });
         return await exchange.read(answer);
