@@ -10,6 +10,7 @@ import {
   type RequestContext,
   validate,
 } from '@app/platform/graphql';
+import { Idempotent } from '@app/platform/service';
 import {
   Args,
   Context,
@@ -108,6 +109,7 @@ export class TransportsResolver {
       'Plans a transport. Repeating a plan returns the same one. A reference that has another plan, or a busy vehicle, is a `CONFLICT`. Needs the scope `transports:write`.',
   })
   @Scopes('transports:write')
+  @Idempotent()
   planTransport(
     @Args('input', { description: 'The vehicle and its stops.' }, validate(planTransportSchema))
     input: PlanTransportInput,
