@@ -89,8 +89,8 @@ class GatewayClient {
   ) {}
 
   /** Sends a query or a mutation that may span the services. Errors are returned, not thrown. */
-  readonly graphql: TestClient['graphql'] = (query, variables) =>
-    withCauses(this.services, async () => (await this.connect()).graphql(query, variables));
+  readonly graphql: TestClient['graphql'] = (...args) =>
+    withCauses(this.services, async () => (await this.connect()).graphql(...args));
 
   /** `fetch` for the gateway's `/graphql`, as for a request with headers of its own. */
   readonly fetch: TestClient['fetch'] = async (path, init) =>
