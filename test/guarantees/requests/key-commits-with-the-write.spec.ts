@@ -42,6 +42,15 @@ const WRITES: Record<string, () => Promise<unknown>> = {
     }),
   'BEGIN and COMMIT as text, not awaited in turn': () =>
     withRunner((runner) => Promise.all(['begin', INSERT, 'commit;'].map((it) => runner.query(it)))),
+  "a transaction under a role that cannot use the library's tables": () =>
+    shop.db.transaction(async (tx) => {
+      await tx.query(INSERT);
+      await tx.query('SET LOCAL ROLE pg_monitor');
+    }),
+  'a write after a statement that no transaction may hold': async () => {
+    await shop.db.query('VACUUM sale');
+    await shop.db.query(INSERT);
+  },
   'a write after reads and rollbacks': async () => {
     await shop.db.transaction((tx) => tx.query('SET TRANSACTION READ ONLY; TABLE sale'));
     await shop.db.transaction((tx) => tx.count(Sale));

@@ -9,7 +9,11 @@ type Kind = 'begin' | 'commit' | 'rollback' | 'script' | 'plain';
 
 // Postgres gives a transaction an id when it first changes or locks a row.
 const HAS_WRITTEN = `
-  SELECT WHERE txid_current_if_assigned() IS NOT NULL AND current_setting('transaction_read_only') = 'off'`;
+  SELECT current_setting('role') AS role
+  WHERE txid_current_if_assigned() IS NOT NULL AND current_setting('transaction_read_only') = 'off'`;
+
+/** Postgres refuses VACUUM, CREATE DATABASE and their like in a transaction, before they do anything. */
+const NOT_IN_TRANSACTION = '25001';
 
 const QUOTED = /--.*|\/\*[^]*?\*\/|\bE'(?:[^'\\]|\\[^]|'')*'|'[^']*'|"[^"]*"|(\$\w*\$)[^]*?\1/gi;
 const CONTROL = /^\s*(?:(BEGIN|START)|(COMMIT|END)|ROLLBACK|ABORT)\b/i;
@@ -101,6 +105,9 @@ class StampingRunner {
         within({ stamp: undefined }, () => this.query('COMMIT')),
       );
       return result;
+    }).catch((error: NodeJS.ErrnoException) => {
+      if (error.code !== NOT_IN_TRANSACTION) throw error;
+      return send();
     });
   }
 
@@ -123,9 +130,16 @@ async function commit<T>(stamp: Stamp, connection: Connection, end: () => Promis
   const send: Send = async (text, values) =>
     (await connection.query<object>({ text, values, types: STOCK_TYPES })).rows;
   // The jobs that wait on the connection go ahead of this, and count as a write.
-  if ((await send(HAS_WRITTEN, [])).length === 0) return end();
+  const [writer] = (await send(HAS_WRITTEN, [])) as { role: string }[];
+  if (!writer) return end();
   connection.limitIdleTime();
-  return stamp.commitWith(send, end);
+  if (writer.role === 'none') return stamp.commitWith(send, end);
+  // The app's role need not reach the library's tables. Its deferred triggers must get it back.
+  await send('SET LOCAL role TO DEFAULT', []);
+  return stamp.commitWith(send, async () => {
+    await send("SELECT set_config('role', $1, true)", [writer.role]);
+    return end();
+  });
 }
 
 /** pg reports an error before it has heard what became of the transaction. */
