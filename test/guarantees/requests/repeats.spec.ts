@@ -179,7 +179,14 @@ test('an answer that is too large reaches the first caller only', async () => {
   expect(await shop.ask()).toMatchObject({ status: 410, body: { committed: true } });
 });
 
-test.each(['', 'k'.repeat(256), 'clé'])('bad key %# is refused', async (key) => {
+test('a key is the same in quotes, as the IETF draft has it', async () => {
+  await shop.ask();
+  await shop.ask({ headers: { 'idempotency-key': `"${shop.key}"` } });
+  expect(shop.runs).toBe(1);
+});
+
+// The last is how a header arrives that was sent twice.
+test.each(['', '""', 'k'.repeat(256), 'clé', 'k, k'])('bad key %# is refused', async (key) => {
   const { status, body } = await shop.ask({ headers: { 'idempotency-key': key } });
   expect([status, body.message, shop.runs]).toEqual([400, expect.stringMatching('1 to 255'), 0]);
 });

@@ -21,7 +21,8 @@ import { execution } from '../execution/execution.js';
 import type { Identity } from './attempts.js';
 import { mutationOf } from './mutation.js';
 
-const VALID_KEY = /^[ -~]{1,255}$/;
+/** With no comma, since that is how a header arrives that a client has added again for its repeat. */
+const VALID_KEY = /^(?!.*,)[ -~]{1,255}$/;
 
 /** Names in a context whose values tell one try from the next, and so must not scope a key. */
 const OF_ONE_TRY = /(correlation|request|trace|span)-?id$|^(traceparent|tracestate|baggage|b3)$/;
@@ -39,10 +40,11 @@ export async function identify(
   headers: IncomingHttpHeaders,
   authenticator: Authenticator,
 ): Promise<Identity> {
-  const key = headers[IDEMPOTENCY_KEY];
-  if (typeof key !== 'string' || !VALID_KEY.test(key)) {
+  // The IETF's draft has it in quotes, and most clients do not.
+  const key = String(headers[IDEMPOTENCY_KEY]).replace(/^"(.*)"$/, '$1');
+  if (!VALID_KEY.test(key)) {
     throw new BadRequestException(
-      'Idempotency-Key must be 1 to 255 printable ASCII characters, such as a UUID',
+      'Idempotency-Key must be sent once, as 1 to 255 printable ASCII characters with no comma',
     );
   }
   const { operation, input } =
