@@ -122,6 +122,11 @@ export class Attempt implements Stamp {
   }
 }
 
+/** A timeout is no verdict on the request, though Nest's exception for it has a status of 408. */
+export function isFailure(status: number): boolean {
+  return status >= 500 || status === 408;
+}
+
 export function tooLarge(): Error {
   return new Error(`it takes over ${MAX_ANSWER_BYTES} bytes`);
 }

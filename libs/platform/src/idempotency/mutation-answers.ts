@@ -1,6 +1,6 @@
 import { HttpException } from '@nestjs/common';
 import { ApiError } from '../graphql/api-error.js';
-import type { Attempt } from './attempts.js';
+import { type Attempt, isFailure } from './attempts.js';
 import type { MutationInfo } from './mutation.js';
 import { answerLost } from './refusals.js';
 import { type Classes, type Packed, pack, unpack } from './snapshot.js';
@@ -47,9 +47,12 @@ export function replayResult(answer: string, info: MutationInfo, classes: Classe
 /** An error that was written for the client, and does not say that the service failed. */
 function refusalOf(error: unknown): Refusal | undefined {
   const status = error instanceof HttpException ? error.getStatus() : undefined;
-  if (status && status >= 500) return undefined;
+  if (status && isFailure(status)) return undefined;
   const { message, extensions } = Object(error) as Partial<ApiError>;
   const { code, ...details } = extensions ?? {};
-  if (typeof code === 'string') return { code, message: String(message), details };
+  if (typeof code === 'string') {
+    const hasFailed = isFailure(new ApiError(code, '').getStatus());
+    return hasFailed ? undefined : { code, message: String(message), details };
+  }
   return status ? { status, response: (error as HttpException).getResponse() } : undefined;
 }

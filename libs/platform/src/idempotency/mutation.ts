@@ -15,7 +15,11 @@ export interface MutationInfo {
   fieldName: string;
   path: { key: string | number };
   returnType: OutputType;
-  schema: { getType(name: string): OutputType | undefined };
+  schema: {
+    getType(name: string): OutputType | undefined;
+    /** Of a union or an interface. Any other type has none. */
+    getPossibleTypes(type: OutputType): readonly OutputType[];
+  };
 }
 
 export function mutationOf(context: ExecutionContext): { args: object; info: MutationInfo } {

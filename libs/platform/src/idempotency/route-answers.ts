@@ -1,7 +1,7 @@
 import type { OutgoingHttpHeaders } from 'node:http';
 import { isDeepStrictEqual } from 'node:util';
 import type { Response } from 'express';
-import { type Attempt, MAX_ANSWER_BYTES, tooLarge } from './attempts.js';
+import { type Attempt, isFailure, MAX_ANSWER_BYTES, tooLarge } from './attempts.js';
 
 /** These belong to one response. A cookie is a credential, which the table should not hold. */
 const NOT_KEPT = /^(connection|content-length|date|keep-alive|set-cookie|transfer-encoding)$/;
@@ -60,7 +60,7 @@ export function keepResponse(response: Response, attempt: Attempt): (threw: bool
     // So that nothing takes the response for one that is still to be sent.
     if (!wasBegun) response.writeHead(status);
     const isRefusal = hasThrown || status >= 400;
-    const hasFailed = status >= 500 || (hasThrown && wasBegun);
+    const hasFailed = isFailure(status) || (hasThrown && wasBegun);
     ended = attempt.end(hasFailed ? 'failure' : isRefusal ? 'refusal' : 'success', encode);
     ended.then(() => end(...args)).catch((error: Error) => response.destroy(error));
     return response;

@@ -1,4 +1,4 @@
-import { types } from 'node:util';
+import { isDeepStrictEqual, types } from 'node:util';
 import type { DataSource } from 'typeorm';
 import type { MutationInfo, OutputType } from './mutation.js';
 
@@ -61,13 +61,18 @@ export function pack(root: unknown, info: MutationInfo, { names }: Classes): Pro
     if (typeof value !== 'object') return ['undefined'];
     if (types.isDate(value)) return ['date', value.getTime()];
     if (types.isUint8Array(value)) return ['bytes', Buffer.from(value).toString('base64')];
+    if (declared && value instanceof Error) throw new Error('a part of it is an error');
     let type = declared;
     while (type?.ofType) type = type.ofType;
     const isList = Array.isArray(value) || types.isSet(value);
-    // Such as a Decimal, which only its scalar can make again.
-    if (type?.serialize && !isList && !isPlain(value)) {
-      const wire = type.serialize(value);
-      if (wire !== value) return ['scalar', type.name as string, await packValue(wire)];
+    if (type?.serialize && !isList) {
+      const wire = isPlain(value) ? value : type.serialize(value);
+      if (wire === value) return packValue(asSent(value));
+      // Such as a Decimal, which only its scalar can make again.
+      if (!isDeepStrictEqual(type.serialize(type.parseValue?.(wire)), wire)) {
+        throw new Error(`the scalar ${type.name} does not parse what it serializes`);
+      }
+      return ['scalar', type.name as string, await packValue(asSent(wire))];
     }
     if (seen.has(value)) return ['seen', seen.get(value) as number];
     seen.set(value, seen.size);
@@ -85,7 +90,13 @@ export function pack(root: unknown, info: MutationInfo, { names }: Classes): Pro
       if (Reflect.getPrototypeOf(prototype)) lost.push(prototype);
     }
     const name = prototype && (names.get(prototype) as string);
-    const fields = ((name && info.schema.getType(name)) || declared)?.getFields?.() ?? {};
+    // Only its resolver knows which member of a union an entity or a plain object is.
+    const named = name ? info.schema.getType(name) : undefined;
+    const possible =
+      named || !declared ? [named] : [...info.schema.getPossibleTypes(declared), declared];
+    const fields = Object.fromEntries(
+      possible.flatMap((it) => Object.entries(it?.getFields?.() ?? {})),
+    );
     // Of a class that cannot be found again, the getters that are fields are kept as values.
     for (const key of lost.flatMap((it) => Object.getOwnPropertyNames(it))) {
       if (Object.hasOwn(fields, key)) keys.add(key);
@@ -100,7 +111,30 @@ export function pack(root: unknown, info: MutationInfo, { names }: Classes): Pro
     return ['object', name, entries];
   }
 
+  heedPromises(root, new Set());
   return packValue(root, info.returnType);
+}
+
+/** One that failed while another was awaited, or while the answer was stored, would end the process. */
+function heedPromises(value: unknown, seen: Set<object>): void {
+  if (typeof value !== 'object' || !value || seen.has(value) || types.isTypedArray(value)) return;
+  seen.add(value);
+  if (types.isPromise(value)) {
+    value.then((it) => heedPromises(it, seen)).catch(() => undefined);
+  }
+  const parts = types.isSet(value) || types.isMap(value) ? value.values() : Object.values(value);
+  for (const part of parts) heedPromises(part, seen);
+}
+
+/** What a scalar passes on is sent as JSON, so a `toJSON` in it may hide what the object holds. */
+function asSent(given: unknown): unknown {
+  if (types.isDate(given) || types.isUint8Array(given)) return given;
+  const { toJSON } = Object(given) as { toJSON?: unknown };
+  const value: unknown =
+    typeof given === 'object' && typeof toJSON === 'function' ? toJSON.call(given) : given;
+  if (typeof value !== 'object' || !value || types.isMap(value) || types.isSet(value)) return value;
+  if (Array.isArray(value)) return value.map(asSent);
+  return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, asSent(item)]));
 }
 
 /** Throws if it names a class or a scalar that this release lacks. */
