@@ -60,6 +60,23 @@ test('a refusal after a commit is kept too', async () => {
   expect(shop.runs).toBe(1);
 });
 
+test('a timeout after a commit is not kept, as the client would repeat it for ever', async () => {
+  shop.work = async () => {
+    await shop.sell();
+    throw new HttpException('Timed out', 408);
+  };
+  await shop.ask();
+  expect(await shop.ask()).toMatchObject({ status: 410, body: { committed: true } });
+});
+
+test('an answer whose head is written by hand is kept as it was before compression', async () => {
+  shop.work = (response) => response.writeHead(201, { Location: '/sales/1' }).end('ok');
+  const how = { path: '/sales/1', method: 'PUT' };
+  await shop.ask({ ...how, headers: { 'accept-encoding': 'mock' } });
+  const { headers } = (await shop.ask(how)).response;
+  expect([headers.get('location'), headers.get('content-encoding')]).toEqual(['/sales/1', null]);
+});
+
 test('repeats get 409 while the first runs, and its answer afterwards, though its client left', async () => {
   const [before, after] = [gate(), gate()];
   const left = gate();

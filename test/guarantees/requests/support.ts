@@ -6,6 +6,7 @@ import {
   Body,
   ClassSerializerInterceptor,
   Controller,
+  type MiddlewareConsumer,
   Module,
   Post,
   Put,
@@ -13,7 +14,7 @@ import {
   UseInterceptors,
 } from '@nestjs/common';
 import { getDataSourceToken, TypeOrmModule } from '@nestjs/typeorm';
-import type { Response } from 'express';
+import type { NextFunction, Request, Response } from 'express';
 import { randomUUID } from 'node:crypto';
 import { Column, DataSource, Entity, PrimaryGeneratedColumn } from 'typeorm';
 import { afterAll, beforeAll, beforeEach } from 'vitest';
@@ -31,6 +32,17 @@ export class Sale {
 }
 
 type Work = (response: Response) => unknown;
+
+/** Adds its header when the head is written, as the package `compression` does. */
+function markEncoding(request: Request, response: Response, next: NextFunction) {
+  const writeHead = response.writeHead.bind(response);
+  response.writeHead = ((...args: [number]) => {
+    if (request.headers['accept-encoding'] === 'mock')
+      response.setHeader('Content-Encoding', 'mock');
+    return writeHead(...args);
+  }) as Response['writeHead'];
+  next();
+}
 
 export function useShop() {
   const shop = {
@@ -101,7 +113,11 @@ export function useShop() {
     ],
     controllers: [Sales],
   })
-  class ShopModule {}
+  class ShopModule {
+    configure(consumer: MiddlewareConsumer) {
+      consumer.apply(markEncoding).forRoutes(Sales);
+    }
+  }
 
   beforeAll(async () => {
     shop.app = await createTestApp(ShopModule);

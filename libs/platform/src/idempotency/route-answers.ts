@@ -23,7 +23,8 @@ type Write = (...args: unknown[]) => unknown;
  */
 export function keepResponse(response: Response, attempt: Attempt): (threw: boolean) => void {
   const before = response.getHeaders();
-  const [write, end] = [
+  const [writeHead, write, end] = [
+    response.writeHead.bind(response) as Write,
     response.write.bind(response) as Write,
     response.end.bind(response) as Write,
   ];
@@ -36,7 +37,7 @@ export function keepResponse(response: Response, attempt: Attempt): (threw: bool
 
   const collect = ([chunk, encoding]: unknown[]): void => {
     // Before middleware that compresses has added its own.
-    headers ??= changedHeaders(response, before);
+    headers ??= changedHeaders(response.getHeaders(), before);
     if (bytes > MAX_ANSWER_BYTES || !chunk || typeof chunk === 'function') return;
     const charset = typeof encoding === 'string' ? (encoding as BufferEncoding) : undefined;
     const copy = Buffer.from(chunk as string, charset);
@@ -49,6 +50,10 @@ export function keepResponse(response: Response, attempt: Attempt): (threw: bool
     return JSON.stringify({ status: response.statusCode, headers, base64 });
   };
 
+  response.writeHead = ((...args: unknown[]) => {
+    headers ??= changedHeaders({ ...response.getHeaders(), ...givenHeaders(args.at(-1)) }, before);
+    return writeHead(...args);
+  }) as Response['writeHead'];
   response.write = ((...args: unknown[]) => {
     if (!ended) collect(args);
     return write(...args);
@@ -84,9 +89,23 @@ export function replayResponse(response: Response, answer: string): void {
 }
 
 /** Middleware sets the others again for the repeat, such as those of CORS and the correlation id. */
-function changedHeaders(response: Response, before: OutgoingHttpHeaders): OutgoingHttpHeaders {
-  const changed = Object.entries(response.getHeaders()).filter(
+function changedHeaders(
+  now: OutgoingHttpHeaders,
+  before: OutgoingHttpHeaders,
+): OutgoingHttpHeaders {
+  const changed = Object.entries(now).filter(
     ([name, value]) => !NOT_KEPT.test(name) && !isDeepStrictEqual(value, before[name]),
   );
   return Object.fromEntries(changed);
+}
+
+/** The last argument of `writeHead` may be headers: by name, or as names and values in turn. */
+function givenHeaders(given: unknown): OutgoingHttpHeaders {
+  if (typeof given !== 'object' || !given) return {};
+  const flat: unknown[] = Array.isArray(given) ? given : Object.entries(given).flat();
+  const headers: OutgoingHttpHeaders = {};
+  for (let at = 0; at < flat.length; at += 2) {
+    headers[String(flat[at]).toLowerCase()] = flat[at + 1] as string;
+  }
+  return headers;
 }
