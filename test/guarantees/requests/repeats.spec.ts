@@ -60,6 +60,23 @@ test('a refusal after a commit is kept too', async () => {
   expect(shop.runs).toBe(1);
 });
 
+test('a timeout after a commit is not kept, as the client would repeat it for ever', async () => {
+  shop.work = async () => {
+    await shop.sell();
+    throw new HttpException('Timed out', 408);
+  };
+  await shop.ask();
+  expect(await shop.ask()).toMatchObject({ status: 410, body: { committed: true } });
+});
+
+test('an answer whose head is written by hand is kept as it was before compression', async () => {
+  shop.work = (response) => response.writeHead(201, { Location: '/sales/1' }).end('ok');
+  const how = { path: '/sales/1', method: 'PUT' };
+  await shop.ask({ ...how, headers: { 'accept-encoding': 'mock' } });
+  const { headers } = (await shop.ask(how)).response;
+  expect([headers.get('location'), headers.get('content-encoding')]).toEqual(['/sales/1', null]);
+});
+
 test('repeats get 409 while the first runs, and its answer afterwards, though its client left', async () => {
   const [before, after] = [gate(), gate()];
   const left = gate();
@@ -179,7 +196,14 @@ test('an answer that is too large reaches the first caller only', async () => {
   expect(await shop.ask()).toMatchObject({ status: 410, body: { committed: true } });
 });
 
-test.each(['', 'k'.repeat(256), 'clé'])('bad key %# is refused', async (key) => {
+test('a key is the same in quotes, as the IETF draft has it', async () => {
+  await shop.ask();
+  await shop.ask({ headers: { 'idempotency-key': `"${shop.key}"` } });
+  expect(shop.runs).toBe(1);
+});
+
+// The last is how a header arrives that was sent twice.
+test.each(['', '""', 'k'.repeat(256), 'clé', 'k, k'])('bad key %# is refused', async (key) => {
   const { status, body } = await shop.ask({ headers: { 'idempotency-key': key } });
   expect([status, body.message, shop.runs]).toEqual([400, expect.stringMatching('1 to 255'), 0]);
 });
