@@ -72,8 +72,8 @@ export default mergeConfig(
       include: ['test/guarantees/**/*.spec.ts'],
       exclude: SYSTEM,
       globalSetup,
-      // Loading Nest takes seconds, so these share processes. Files with resolvers cannot:
-      // Nest keeps GraphQL types in globals.
+      // Loading Nest takes seconds, so these share processes. A file with resolvers can only if it
+      // boots them through the test kit: Nest keeps GraphQL types in globals.
       isolate: false,
       // They spend more of their time waiting than the others do.
       maxWorkers: WORKERS + 2,
