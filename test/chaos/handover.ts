@@ -27,7 +27,7 @@ const SETTLED = `
       AND epoch IN (SELECT epoch FROM waybill.lease WHERE owner IS NOT NULL)
   ) AND (
     SELECT count(*) = cardinality($1) AND max(origins) - min(origins) <= 1
-    FROM (SELECT count(*) AS origins FROM waybill.lease GROUP BY owner) AS share
+    FROM (SELECT count(*) AS origins FROM waybill.lease WHERE groups IS NULL GROUP BY owner) AS share
   ) AS settled`;
 
 const ALL_ELSEWHERE = `

@@ -88,7 +88,18 @@ function OpenJob({ entry }: { entry: TimelineEntry }): JSX.Element {
   const { service, id, type, group, attempts, error, arrived: since } = entry;
   const state = (entry.outcome === 'refused' ? 'dead' : entry.outcome) as JobState;
   // The dialog reads the rest.
-  const job = { id, state, type, group, attempts, error, since, queue: '', runAt: null, progress: null };
+  const job = {
+    id,
+    state,
+    type,
+    group,
+    attempts,
+    error,
+    since,
+    queue: '',
+    runAt: null,
+    progress: null,
+  };
   return (
     <p>
       <button onClick={() => dialogs?.show(service, job)}>Show the job</button>
