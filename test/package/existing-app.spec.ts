@@ -142,7 +142,7 @@ describe.each([
   );
 
   it("tests a handler with the test kit, beside Nest's own test", async () => {
-    expect(await passes('npm run waybill -- test -- npm test')).toMatch(/Tests:? +2 passed/);
+    expect(await passes('npm run waybill -- test -- npm test')).toMatch(/Tests:? +3 passed/);
   });
 
   it("passes Nest's end-to-end test, and checks tokens and unpacks zstd in the test runner", async () => {
