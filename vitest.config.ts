@@ -22,6 +22,8 @@ const SYSTEM = [
   'test/formats/registry-formats.spec.ts',
   'test/graphql/playground.spec.ts',
   'test/guarantees/*/{broker-failures,connections,crash-guard,killed-instance}.spec.ts',
+  // It needs a process of its own, since Nest keeps the entities of every `forFeature` in a global.
+  'test/guarantees/test-system/messages.spec.ts',
   'test/ops/{command,console,one-service}*.spec.ts',
   'test/scaffold/{conver,upgrade}*.spec.ts',
 ];
