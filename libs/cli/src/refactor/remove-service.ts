@@ -1,13 +1,12 @@
 import { existsSync } from 'node:fs';
-import { compose } from '@app/gateway/compose';
 import { acceptingLine } from '../contracts/accepted.js';
 import { readCatalog, type Catalog } from '../contracts/catalog.js';
 import type { Changes } from '../generate/changes.js';
 import { relist } from '../generate/relist.js';
+import { checkComposition } from '../schema/schemas.js';
 import { CommandError } from '../workspace/command-error.js';
-import { readIfPresent } from '../workspace/files.js';
 import { databaseName, urlVariable } from '../workspace/names.js';
-import { findService, idOf, schemaPath, type Service } from '../workspace/services.js';
+import { findService, idOf, type Service } from '../workspace/services.js';
 import { readWorkspace } from '../workspace/workspace.js';
 import { importsOf, isCode, isWithin } from './imports.js';
 import { listMentions } from './mentions.js';
@@ -79,12 +78,8 @@ function orphanedTopics({ publishers, consumers }: Catalog, name: string): strin
 }
 
 function brokenApi(rest: Service[]): string[] {
-  const subgraphs = rest.flatMap(({ name }) => {
-    const schema = readIfPresent(schemaPath(name));
-    return schema ? { name, schema } : [];
-  });
   try {
-    if (subgraphs.length > 0) compose(subgraphs);
+    checkComposition(rest.map(({ name }) => name));
     return [];
   } catch (error) {
     return [`Warning: the gateway cannot serve what is left. ${(error as Error).message}`];

@@ -88,15 +88,16 @@ async function schemaFromCode(
   }
 }
 
-function readSubgraphs(): { name: string; schema: string }[] {
-  return serviceNames().flatMap((name) => {
+function readSubgraphs(names = serviceNames()): { name: string; schema: string }[] {
+  return names.flatMap((name) => {
     const schema = readSchema(schemaPath(name));
     return schema ? { name, schema } : [];
   });
 }
 
-function checkComposition(): void {
-  const subgraphs = readSubgraphs();
+/** Throws unless the schema files of those services compose. */
+export function checkComposition(names = serviceNames()): void {
+  const subgraphs = readSubgraphs(names);
   try {
     if (subgraphs.length > 0) compose(subgraphs);
   } catch (error) {
