@@ -10,8 +10,6 @@ export interface CheckpointedCall {
 
 /** The checkpoints of one attempt. It keeps `job` as the table has it. */
 export class AttemptCheckpoints implements Checkpoints {
-  /** Whether the stored cursor may be newer than the one that the attempt began with. */
-  hasBegun = false;
   /** Whether a checkpoint has changed the cursor. One that repeats it shows no progress. */
   hasMoved = false;
 
@@ -40,7 +38,6 @@ export class AttemptCheckpoints implements Checkpoints {
       cursor = this.codec.encode(cursorAfter(result));
       return result;
     };
-    this.hasBegun = true;
     const own: TransactionArgs<T> = args.length === 1 ? [work] : [args[0], work];
     return this.call.commitPart(
       typeof given === 'function' ? own : args,

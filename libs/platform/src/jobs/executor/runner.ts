@@ -174,7 +174,7 @@ export class Runner {
 /** A rerun must read the cursor again, and progress gives a job its attempts and reruns back. */
 function sinceCheckpoint(run: Run): Run {
   const { checkpoints } = run.attempt;
-  if (!checkpoints?.hasBegun) return run;
+  if (!checkpoints) return run;
   const { group, jobs } = run.batch[0] as Slice;
   const head = Object.assign(jobs[0] as Job, { loaded: false });
   if (!checkpoints.hasMoved) return run;
