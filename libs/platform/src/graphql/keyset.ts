@@ -1,6 +1,6 @@
 import type { EntityManager, EntityMetadata, ObjectLiteral, SelectQueryBuilder } from 'typeorm';
+import { type Column, positionOf, sqlOf } from '../database/entity-sql.js';
 import { dataSourceOf } from '../database/internals/data-source-of.js';
-import { type Column, sqlOf } from './loaders/column.js';
 
 export type Direction = 'ASC' | 'DESC';
 
@@ -33,9 +33,8 @@ export class Keyset {
   ): Promise<{ rows: Row[]; end?: Position; hasMore: boolean }> {
     const rows: Row[] = [];
     const positions: string[] = [];
-    const texts = this.sql.map((it) => `CAST(${it} AS text)`);
     query
-      .addSelect(`CAST(json_build_array(${texts.join(', ')}) AS text)`, 'position')
+      .addSelect(positionOf(this.sql), 'position')
       .orderBy(Object.fromEntries(this.sql.map((it) => [it, this.direction])))
       .setParameters(Object.fromEntries(after?.map((it, at) => [`cursor_${at}`, it]) ?? []));
     for (const range of after ? this.rangesAfter(after) : ['TRUE']) {

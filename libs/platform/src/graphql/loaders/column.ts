@@ -1,9 +1,9 @@
 import type { Type } from '@nestjs/common';
-import type { EntityManager, EntityMetadata } from 'typeorm';
+import type { EntityManager } from 'typeorm';
+import { type Column, sqlOf, tableOf } from '../../database/entity-sql.js';
 import { dataSourceOf } from '../../database/internals/data-source-of.js';
 import type { LoaderKey } from './loader.js';
 
-export type Column = EntityMetadata['columns'][number];
 type Property<Row> = keyof Row & string;
 /** A property, or one inside an embedded entity, such as `address.city`. */
 export type PropertyPath<Row> = Property<Row> | `${Property<Row>}.${string}`;
@@ -31,18 +31,9 @@ export function columnOf<Row>(
   );
 }
 
-/** A column of the table that a query calls `alias`. A virtual column is its own query. */
-export function sqlOf(db: EntityManager, alias: string, column: Column): string {
-  const escape = (name: string): string => dataSourceOf(db).driver.escape(name);
-  return column.isVirtualProperty && column.query
-    ? `(${column.query(escape(alias))})`
-    : `${escape(alias)}.${escape(column.databaseName)}`;
-}
-
 /** A query for no rows, whose one column has the type of `column`. */
 export function emptySelect(db: EntityManager, column: Column): string {
-  const escape = (name: string): string => dataSourceOf(db).driver.escape(name);
-  const table = column.entityMetadata.tablePath.split('.').map(escape).join('.');
+  const table = tableOf(db, column.entityMetadata);
   return `SELECT ${sqlOf(db, 'nothing', column)} FROM ${table} "nothing" LIMIT 0`;
 }
 

@@ -3,15 +3,14 @@ import type { EntityManager, ObjectLiteral, SelectQueryBuilder } from 'typeorm';
 import { z } from 'zod';
 import { dataSourceOf } from '../../database/internals/data-source-of.js';
 import { parseInput } from '../validate.js';
+import { type Column, sqlOf } from '../../database/entity-sql.js';
 import {
   canonicalKey,
-  type Column,
   columnOf,
   comparesLoosely,
   emptySelect,
   learnTypeOf,
   type PropertyPath,
-  sqlOf,
   storedKey,
 } from './column.js';
 import { batched, type Loader, type LoaderKey, type LoaderScope, managerOf } from './loader.js';

@@ -5,6 +5,7 @@ import type {
   ObjectLiteral,
   SelectQueryBuilder,
 } from 'typeorm';
+import { type Column, positionOf, sqlOf, tableOf } from '../../database/entity-sql.js';
 import { libraryQuery } from '../../database/library-query.js';
 import type { BackfilledTopic } from './backfilled.js';
 
@@ -35,7 +36,7 @@ export class SourceTable {
   private readonly bytesSql: string;
 
   constructor(
-    private readonly dataSource: DataSource,
+    dataSource: DataSource,
     private readonly topic: BackfilledTopic,
   ) {
     const { entity } = topic.backfill;
@@ -48,12 +49,11 @@ export class SourceTable {
     if (tableType === 'view') {
       throw new TypeError(`${subject}, a view. Give it a table, whose rows it can lock.`);
     }
-    const sqlOf = (column: { databaseName: string }): string =>
-      `"${ALIAS}".${dataSource.driver.escape(column.databaseName)}`;
-    this.columns = primaryColumns.map(sqlOf);
-    this.keySql = `CAST(json_build_array(${this.columns.map((it) => `CAST(${it} AS text)`).join()}) AS text)`;
+    const sql = (column: Column): string => sqlOf(dataSource.manager, ALIAS, column);
+    this.columns = primaryColumns.map(sql);
+    this.keySql = positionOf(this.columns);
     const loaded = columns.filter((it) => it.isSelect && !it.isVirtualProperty);
-    this.bytesSql = `octet_length(CAST(ROW(${loaded.map(sqlOf).join()}) AS text))`;
+    this.bytesSql = `octet_length(CAST(ROW(${loaded.map(sql).join()}) AS text))`;
   }
 
   /** Its last key now, and about how many rows it has. Whoever adds a later row publishes that. */
@@ -62,10 +62,9 @@ export class SourceTable {
     const [sql, values] = this.all(tx).select('1').limit(COUNTED_ROWS).getQueryAndParameters();
     const count = `SELECT count(*)::int AS rows FROM (${sql}) AS counted`;
     const [counted] = await libraryQuery<{ rows: number }>(tx, count, values);
-    const table = this.metadata.tablePath.split('.').map((it) => this.dataSource.driver.escape(it));
     const [estimated] =
       counted?.rows === COUNTED_ROWS
-        ? await libraryQuery<{ rows: number }>(tx, ESTIMATE, [table.join('.')])
+        ? await libraryQuery<{ rows: number }>(tx, ESTIMATE, [tableOf(tx, this.metadata)])
         : [];
     const total = Math.round(Math.max(counted?.rows ?? 0, estimated?.rows ?? 0));
     return { last: last === undefined ? null : parse(last), total };
