@@ -10,8 +10,8 @@ import { settings } from './shared.js';
 /** What `startService` does, except that consumers wait for `join`, and jobs for `start`. */
 export async function bootService(module: Type) {
   const app = await createApp(module, process.env);
-  // The name decides the consumer groups, which no two runs may share.
-  Object.assign(app.get(AppIdentity), { name: settings.name });
+  // The id decides the consumer groups, which no two runs may share.
+  Object.assign(app.get(AppIdentity), { name: settings.name, id: settings.name });
   const [workers, executor] = [app.get(Workers), app.get(Executor)];
   await serve(app, { start: () => undefined, stop: () => workers.stop() });
 
