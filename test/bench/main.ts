@@ -17,6 +17,7 @@ import { hotKey } from './workloads/hot-key.js';
 import { latency } from './workloads/latency.js';
 import { manyTypes } from './workloads/many-types.js';
 import { memory } from './workloads/memory.js';
+import { network } from './workloads/network.js';
 import { pipeline } from './workloads/pipeline.js';
 import { processStep, sleepingProcesses } from './workloads/processes.js';
 import { replicas } from './workloads/replicas.js';
@@ -30,7 +31,7 @@ const FAMILIES = [
   [manyTypes],
   [processStep, sleepingProcesses],
   [hotKey, tenants, limit],
-  [pipeline, bigInbox, history, graphql, replicas, sample, memory, soak],
+  [pipeline, network, bigInbox, history, graphql, replicas, sample, memory, soak],
 ].flat();
 const NAMES = FAMILIES.flat().map(({ name }) => name);
 

@@ -14,6 +14,8 @@ interface Trap {
 export class TcpProxy {
   /** Each message, in each direction, is held this long. */
   delayMs = 0;
+  /** Each reply is held for this much more. A timer cannot wait for half a millisecond each way. */
+  replyDelayMs = 0;
 
   private readonly server = createServer((client) => this.accept(client));
   private readonly sockets = new Set<Socket>();
@@ -78,25 +80,40 @@ export class TcpProxy {
     if (this.mode === 'cut') return void client.destroy();
     const server = connect(this.targetPort, LOOPBACK);
     let trap: Trap | undefined;
-    this.forward(client, server, (request) => {
-      const index = trap ? -1 : this.traps.findIndex(({ matches }) => matches(request));
-      if (index >= 0) [trap] = this.traps.splice(index, 1);
-      return true;
-    });
-    this.forward(server, client, () => {
-      if (this.mode === 'drop replies') this.deaf.add(server);
-      if (!trap) return !this.deaf.has(server);
-      server.destroy();
-      trap.sprung();
-      return false;
-    });
+    this.forward(
+      client,
+      server,
+      () => this.delayMs,
+      (request) => {
+        const index = trap ? -1 : this.traps.findIndex(({ matches }) => matches(request));
+        if (index >= 0) [trap] = this.traps.splice(index, 1);
+        return true;
+      },
+    );
+    this.forward(
+      server,
+      client,
+      () => this.delayMs + this.replyDelayMs,
+      () => {
+        if (this.mode === 'drop replies') this.deaf.add(server);
+        if (!trap) return !this.deaf.has(server);
+        server.destroy();
+        trap.sprung();
+        return false;
+      },
+    );
   }
 
-  private forward(from: Socket, to: Socket, passes: (data: Buffer) => boolean): void {
+  private forward(
+    from: Socket,
+    to: Socket,
+    delay: () => number,
+    passes: (data: Buffer) => boolean,
+  ): void {
     // A chain, so that bytes keep their order when the delay changes.
     let sent = Promise.resolve();
     const send = (action: () => void): void => {
-      const due = this.delayMs > 0 && new Promise((done) => setTimeout(done, this.delayMs));
+      const due = delay() > 0 && new Promise((done) => setTimeout(done, delay()));
       sent = sent.then(() => due).then(action);
     };
     this.sockets.add(from.setNoDelay());

@@ -14,6 +14,13 @@ export interface Options {
   waybillOnly?: boolean;
 }
 
+export interface Servers {
+  kafkaBrokers: string;
+  postgresUrl: string;
+  /** A listener of the benchmark's own broker, which tells its clients to come through a proxy. */
+  farKafka?: { port: number; proxyPort: number };
+}
+
 export interface Database {
   name: string;
   url: string;
@@ -43,7 +50,7 @@ export class Lab {
 
   constructor(
     readonly options: Options,
-    readonly servers: { kafkaBrokers: string; postgresUrl: string },
+    readonly servers: Servers,
     private readonly directory: string,
   ) {
     this.topics = new Topics(servers.kafkaBrokers, (cleanup) => this.defer(cleanup));

@@ -28,7 +28,9 @@ export async function describeSetting(lab: Lab) {
       `Kafka ${process.env.KAFKA_BROKERS ? 'at KAFKA_BROKERS' : KAFKA_VERSION}`,
     [
       ...['@nestjs/core', 'typeorm', 'kafkajs'].map(version('node_modules')),
-      ...['graphile-worker', 'pg-boss'].map(version('test/bench/node_modules')),
+      ...['graphile-worker', 'pg-boss', '@restatedev/restate-server'].map(
+        version('test/bench/node_modules'),
+      ),
     ].join(', '),
     `Scale ${scale}, rounds ${rounds}${profile ? ', slowed by the profiler' : ''}`,
   ].join('\n');

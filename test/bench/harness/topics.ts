@@ -67,17 +67,26 @@ export class Topics {
   async read(topic: string) {
     const size = await this.size(topic);
     const values: any[] = [];
-    const consumer = this.kafka.consumer({ groupId: `${topic}-check`, maxWaitTimeInMs: 100 });
+    await this.follow(topic, true, (value) => values.push(value));
+    if (await until(() => values.length >= size, TIMEOUT_MS, 50)) return values;
+    throw new Error(`Could not read ${topic}`);
+  }
+
+  /** Shows each value as it arrives, until the run ends. */
+  async follow(topic: string, fromBeginning: boolean, onValue: (value: any) => void) {
+    const groupId = `${topic}-${fromBeginning ? 'check' : 'tail'}`;
+    const consumer = this.kafka.consumer({ groupId, maxWaitTimeInMs: 100 });
     this.defer(() => consumer.disconnect());
-    await consumer.subscribe({ topic, fromBeginning: true });
+    const fetched = new Promise((done) => consumer.on(consumer.events.FETCH, done));
+    await consumer.subscribe({ topic, fromBeginning });
     await consumer.run({
       autoCommit: false,
       eachBatch: async ({ batch }) => {
-        for (const { value } of batch.messages) values.push(JSON.parse(String(value)));
+        for (const { value } of batch.messages) onValue(JSON.parse(String(value)));
       },
     });
-    if (await until(() => values.length >= size, TIMEOUT_MS, 50)) return values;
-    throw new Error(`Could not read ${topic}`);
+    // Only then has it chosen where to start.
+    await fetched;
   }
 
   private async ensure(names: string[], configEntries?: Config, numPartitions = 100) {

@@ -4,7 +4,7 @@ import assert from 'node:assert/strict';
 import { migrate } from '../../../libs/platform/src/database/migrate.js';
 import type { Database, Lab } from '../harness/lab.js';
 import type { Entrant, Row } from '../harness/race.js';
-import { forward } from './pipeline.js';
+import { forward } from './forwarding.js';
 
 const IDS = 20_000_000;
 const GENERATIONS = [0, 1, 2, 3];

@@ -5,6 +5,8 @@ import type { Entrant, Row } from '../harness/race.js';
 import { backlog, drainRate, nameOf, type Queue, sized } from './queues.js';
 
 const unit = 'jobs/s';
+/** The peers keep none either. */
+const withoutHistory = { history: 'off' };
 
 const draining =
   (jobs: number, groups: number) =>
@@ -13,15 +15,21 @@ const draining =
     peer: queue !== 'waybill',
     async run(lab) {
       const plan = sized(lab, jobs, groups);
-      return drainRate(lab, queue, await backlog(lab, queue, [plan]), plan.to, settings);
+      return drainRate(
+        lab,
+        queue,
+        await backlog(lab, queue, [plan], '', settings),
+        plan.to,
+        settings,
+      );
     },
   });
 
 async function besideStuckGroup(lab: Lab) {
   const plan = sized(lab, 50_000, 1000);
   const stuck = { to: lab.scaled(100_000), groups: 1, faults: 'all' as const };
-  const database = await backlog(lab, 'waybill', [stuck, plan]);
-  const rate = await drainRate(lab, 'waybill', database, plan.to);
+  const database = await backlog(lab, 'waybill', [stuck, plan], '', withoutHistory);
+  const rate = await drainRate(lab, 'waybill', database, plan.to, withoutHistory);
   const left = await database.query(
     'SELECT count(*)::integer AS waiting, count(error)::integer AS failed FROM waybill.job',
   );
@@ -32,7 +40,7 @@ async function besideStuckGroup(lab: Lab) {
 const small = draining(50_000, 1000);
 const large = draining(500_000, 10_000);
 const hot = draining(5000, 1);
-const waybill = small('waybill');
+const waybill = small('waybill', withoutHistory);
 
 export const drain: Row[] = [
   {
@@ -62,7 +70,7 @@ export const drain10x: Row[] = [
     name: 'drain-10x',
     unit,
     target: 3,
-    waybill: large('waybill'),
+    waybill: large('waybill', withoutHistory),
     baseline: [large('graphile-worker', { localQueue: 2000 }), large('pg-boss', { batch: 5000 })],
   },
 ];

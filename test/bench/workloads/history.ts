@@ -5,7 +5,7 @@ import { freePort } from '../../../libs/cli/src/stack/ports.js';
 import { migrate } from '../../../libs/platform/src/database/migrate.js';
 import type { Lab } from '../harness/lab.js';
 import { median, type Entrant, type Row } from '../harness/race.js';
-import { forward } from './pipeline.js';
+import { forward } from './forwarding.js';
 
 const ENTRIES = 20_000_000;
 const ENTRIES_OF_A_KEY = 1000;

@@ -13,18 +13,26 @@ const UNFINISHED = {
 
 export type Queue = keyof typeof UNFINISHED;
 
+type Settings = { history?: string; [name: string]: unknown };
+
 export const sized = (lab: Lab, jobs: number, groups: number): Plan => ({
   to: lab.scaled(jobs),
   groups: groups === 1 ? 1 : lab.scaled(groups),
 });
 
-export const launch = (lab: Lab, queue: Queue, database: Database, settings = {}) =>
-  lab.launch(queue, settings, { DATABASE_URL: database.url });
+export const launch = (lab: Lab, queue: Queue, database: Database, settings: Settings = {}) =>
+  lab.launch(queue, settings, { DATABASE_URL: database.url, HISTORY_RETENTION: settings.history });
 
 /** A database in which another process has enqueued the plans, and then run `sql`. */
-export function backlog(lab: Lab, queue: Queue, plans: Plan[], sql = '') {
-  return lab.copyOf(JSON.stringify([queue, plans, sql]), async (database) => {
-    const loader = await launch(lab, queue, database);
+export function backlog(
+  lab: Lab,
+  queue: Queue,
+  plans: Plan[],
+  sql = '',
+  { history }: Settings = {},
+) {
+  return lab.copyOf(JSON.stringify([queue, plans, sql, history]), async (database) => {
+    const loader = await launch(lab, queue, database, { history });
     for (const plan of plans) await loader.call('add', plan);
     await loader.kill();
     await database.query(sql);

@@ -22,7 +22,7 @@ export const transactions: Row[] = [
   {
     name: 'job-transaction',
     unit: 'jobs/s',
-    target: 0.9,
+    target: 1,
     waybill: entrant('waybill', 'waybill', { handler: 'update' }),
     baseline,
   },
