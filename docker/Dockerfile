@@ -45,5 +45,5 @@ COPY --from=build /app/dist/apps/${APP} dist
 ENV NODE_ENV=production HOST=0.0.0.0
 # The image's `node` user, by number, which is how Kubernetes can tell that it is not root.
 USER 1000:1000
-# With no shell and no npm in between, SIGTERM reaches Node. The last two flags keep the heap small.
-CMD ["node", "--enable-source-maps", "--max-semi-space-size=16", "--heap-growing-percent=50", "dist/main.js"]
+# With no shell and no npm in between, SIGTERM reaches Node. The last three flags keep the heap small.
+CMD ["node", "--enable-source-maps", "--max-semi-space-size=16", "--heap-growing-percent=50", "--no-allocation-site-pretenuring", "dist/main.js"]
