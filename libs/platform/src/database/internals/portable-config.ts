@@ -43,7 +43,20 @@ function portableTls({ checkServerIdentity, key, ...rest }: Record<string, unkno
 
 /** Files from which another thread may resolve pg, the likeliest first. */
 export function pgAnchors(): string[] {
-  // Neither `import.meta` nor `__filename` is there in both builds.
-  const own = /(?:\(|at )((?:file:|\/|[A-Z]:\\).*):\d+:\d+/.exec(new Error().stack ?? '')?.[1];
+  const own = ownFile();
   return [own, process.argv[1], join(process.cwd(), 'main.js')].filter((it) => it !== undefined);
+}
+
+/**
+ * Neither `import.meta` nor `__filename` is there in both builds. To have the stack printed would
+ * make Node parse the app's whole source map, and keep it.
+ */
+function ownFile(): string | undefined {
+  const prepare: unknown = Reflect.get(Error, 'prepareStackTrace');
+  Error.prepareStackTrace = (_, [frame]) => frame?.getFileName() ?? undefined;
+  try {
+    return new Error().stack;
+  } finally {
+    Reflect.set(Error, 'prepareStackTrace', prepare);
+  }
 }
