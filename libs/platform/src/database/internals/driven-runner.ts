@@ -1,10 +1,16 @@
 import type { DataSource, QueryRunner } from 'typeorm';
+import { BroadcasterResult } from 'typeorm/subscriber/BroadcasterResult.js';
 import type { Connection } from './connection.js';
 
 type Query = (sql: string, ...rest: unknown[]) => Promise<unknown>;
 
 /** The stages of a transaction, by TypeORM's names for its subscribers' hooks. */
 export type Stage = `${'Before' | 'After'}Transaction${'Start' | 'Commit' | 'Rollback'}`;
+
+interface Watcher {
+  admit(sql: string, send: () => Promise<unknown>): Promise<unknown>;
+  onNested(): void;
+}
 
 interface Internals {
   isTransactionActive: boolean;
@@ -18,14 +24,31 @@ interface Internals {
  */
 export class DrivenRunner {
   readonly runner: QueryRunner;
-  /** The runner's own, whatever takes their place on it later. */
+  /** The runner's own, whatever takes its place on it later. */
   readonly query: Query;
-  readonly release: () => Promise<void>;
+
+  private readonly releaseRunner: () => Promise<void>;
+  /**
+   * V8 makes a function that is assigned to a property in its old generation, and TypeORM gives each
+   * runner one. So all that the runner still reaches after its release outlives the next collections.
+   */
+  private watcher: Watcher | undefined;
 
   constructor(dataSource: DataSource) {
-    this.runner = dataSource.createQueryRunner();
-    this.query = this.runner.query.bind(this.runner) as Query;
-    this.release = this.runner.release.bind(this.runner);
+    const runner = (this.runner = dataSource.createQueryRunner());
+    this.query = runner.query.bind(runner) as Query;
+    this.releaseRunner = runner.release.bind(runner);
+    const start = runner.startTransaction.bind(runner);
+    const query: Query = (sql, ...rest) => {
+      const send = (): Promise<unknown> => this.query(sql, ...rest);
+      return this.watcher ? this.watcher.admit(sql, send) : send();
+    };
+    const startTransaction: QueryRunner['startTransaction'] = (isolation) => {
+      this.watcher?.onNested();
+      return start(isolation);
+    };
+    runner.query = query as QueryRunner['query'];
+    runner.startTransaction = startTransaction;
   }
 
   /** 0 outside the transaction, and above 1 in a nested one. */
@@ -38,9 +61,11 @@ export class DrivenRunner {
     this.internals.isTransactionActive = depth > 0;
   }
 
-  /** Runs the subscribers' hooks. */
-  tell(stage: Stage): Promise<void> {
-    return this.runner.broadcaster.broadcast(stage as 'BeforeTransactionStart');
+  /** Runs the subscribers' hooks. Most return nothing, and then there is nothing to wait for. */
+  tell(stage: Stage): Promise<unknown> | undefined {
+    const result = new BroadcasterResult();
+    this.runner.broadcaster[`broadcast${stage}Event`](result);
+    return result.promises.length > 0 ? result.wait() : undefined;
   }
 
   /** As under TypeORM, these hooks find the transaction active already, and so open no other. */
@@ -58,16 +83,14 @@ export class DrivenRunner {
     this.internals.databaseConnection = connection;
   }
 
-  /** Sends all queries from now on through `admit`, and reports each nested transaction. */
-  watch(admit: (sql: string, send: () => Promise<unknown>) => unknown, onNested: () => void): void {
-    const { runner, query } = this;
-    const start = runner.startTransaction.bind(runner);
-    runner.query = ((sql: string, ...rest: unknown[]) =>
-      admit(sql, () => query(sql, ...rest))) as QueryRunner['query'];
-    runner.startTransaction = (isolation) => {
-      onNested();
-      return start(isolation);
-    };
+  /** Shows all queries and nested transactions to `watcher`, until the release. */
+  watch(watcher: Watcher): void {
+    this.watcher = watcher;
+  }
+
+  release(): Promise<void> {
+    this.watcher = undefined;
+    return this.releaseRunner();
   }
 
   private get internals(): Internals {

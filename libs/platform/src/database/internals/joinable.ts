@@ -16,18 +16,21 @@ export class Joinable {
   private isOpen = true;
   private lent = 0;
   private onAllReturned: (() => void) | undefined;
-  private readonly committed: Promise<boolean>;
-  private settle!: (committed: boolean) => void;
+  private hasCommitted: boolean | undefined;
+  /** Made for the first operation that comes too late to join. */
+  private committed: Promise<boolean> | undefined;
+  private settle: ((committed: boolean) => void) | undefined;
 
   /** It takes the runner's `release` and `stream` over, so bind the former first. */
   constructor(private readonly runner: QueryRunner) {
-    this.committed = new Promise((resolve) => (this.settle = resolve));
-    runner.release = async () => {
+    const release = async (): Promise<void> => {
       if (--this.lent <= 0) this.onAllReturned?.();
     };
     // The loan ends at once, since a stream that is given up never says so.
-    runner.stream = ((sql, parameters, onEnd?: () => unknown) =>
-      cursorStream(runner, sql, parameters).finally(onEnd)) as QueryRunner['stream'];
+    const stream = (sql: string, parameters?: unknown[], onEnd?: () => unknown): unknown =>
+      cursorStream(runner, sql, parameters).finally(onEnd);
+    runner.release = release;
+    runner.stream = stream as QueryRunner['stream'];
   }
 
   /** The transaction of the running job, if it is one of this data source. */
@@ -61,6 +64,10 @@ export class Joinable {
       return this.runner;
     }
     const savepoint = execution.getStore()?.savepoint;
+    this.committed ??= new Promise((settle) => {
+      if (this.hasCommitted === undefined) this.settle = settle;
+      else settle(this.hasCommitted);
+    });
     const mayWrite = this.committed.then((committed) => committed && !savepoint?.refusal());
     return lateRunner(dataSourceOf(this.runner), mayWrite);
   }
@@ -68,6 +75,7 @@ export class Joinable {
   /** Only the first call counts. */
   end(committed: boolean): void {
     this.isOpen = false;
-    this.settle(committed);
+    this.hasCommitted ??= committed;
+    this.settle?.(committed);
   }
 }

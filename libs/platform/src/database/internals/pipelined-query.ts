@@ -7,7 +7,7 @@ export interface Statement {
 }
 
 /** A statement of the library's whose rows nobody reads, with its values ready for the wire. */
-export type Passenger = [statement: Statement, values?: (string | Buffer)[]];
+export type Passenger = [statement: Statement, values?: (string | Buffer | null)[]];
 
 /** What this file uses of pg's query class beyond its types. */
 interface StockQuery extends pg.Submittable {
@@ -101,7 +101,7 @@ export class PipelinedQuery extends StockQuery {
       if (name) wire.close({ type: 'S', name }, true);
       wire.parse({ name, text, types: [] }, true);
     }
-    wire.bind({ statement: name, values }, true);
+    wire.bind({ statement: name, values: values as string[] }, true);
     wire.execute(null, true);
   }
 }

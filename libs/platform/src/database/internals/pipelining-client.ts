@@ -124,9 +124,10 @@ function hasValues(config: unknown): config is { text: string; values: unknown[]
   return Array.isArray(values) && !submit;
 }
 
-/** No spread, since a tagged template's `text` may be a getter of its class. */
 function withValues(config: pg.QueryConfig, values: unknown[]): pg.QueryConfig {
   if (values === config.values) return config;
+  if (Object.getPrototypeOf(config) === Object.prototype) return { ...config, values };
+  // A tagged template's `text` may be a getter of its class. To become a prototype is slow, though.
   const value = { value: values, writable: true, enumerable: true, configurable: true };
   return Object.create(config, { values: value }) as pg.QueryConfig;
 }

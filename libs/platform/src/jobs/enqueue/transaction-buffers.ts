@@ -93,14 +93,10 @@ export class TransactionBuffers implements EntitySubscriberInterface {
     this.open.set(queryRunner, empty);
   }
 
-  async beforeTransactionCommit({ queryRunner }: TransactionEvent): Promise<void> {
+  beforeTransactionCommit({ queryRunner }: TransactionEvent): Promise<void> | void {
     const buffer = this.open.get(queryRunner);
-    if (!buffer || buffer.isTakenOver || buffer.savepoints.length > 0) return;
-    const jobs = await this.seal(queryRunner);
-    if (jobs.length === 0) return;
-    const connection = await connectionOf(queryRunner);
-    insertJobs(connection, jobs);
-    this.announceWithCommit(queryRunner, connection);
+    if (buffer && !buffer.isTakenOver && buffer.savepoints.length === 0)
+      return this.insert(queryRunner);
   }
 
   afterTransactionCommit({ queryRunner }: TransactionEvent): void {
@@ -112,6 +108,14 @@ export class TransactionBuffers implements EntitySubscriberInterface {
     const mark = buffer?.savepoints.pop();
     if (buffer && mark !== undefined) [buffer.jobs.length, buffer.timers.length] = mark;
     else this.close(queryRunner);
+  }
+
+  private async insert(runner: QueryRunner): Promise<void> {
+    const jobs = await this.seal(runner);
+    if (jobs.length === 0) return;
+    const connection = await connectionOf(runner);
+    insertJobs(connection, jobs);
+    this.announceWithCommit(runner, connection);
   }
 
   /** It waits as a query does, or a nested transaction beside it would take the change for its own. */

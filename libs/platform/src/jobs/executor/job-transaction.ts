@@ -1,5 +1,6 @@
 import { connectionOf } from '../../database/internals/connection.js';
 import { DrivenRunner, type Stage } from '../../database/internals/driven-runner.js';
+import type { Statement } from '../../database/internals/pipelined-query.js';
 import { COMMITS } from '../../database/internals/pipelining-client.js';
 import { Joinable } from '../../database/internals/joinable.js';
 import { JobLostError } from '../errors.js';
@@ -126,7 +127,7 @@ export class JobTransaction {
     const { logger, options } = this.connections.dataSource;
     const start = `START TRANSACTION${isolationClause(this.options.isolation ?? options.isolationLevel)}`;
     logger.logQuery(start, undefined, this.driven.runner);
-    shared.connection.defer({ text: this.isGuest ? `SAVEPOINT ${shared.newSavepoint()}` : start });
+    shared.connection.defer(named(this.isGuest ? `SAVEPOINT ${shared.newSavepoint()}` : start));
     if (!this.isGuest) shared.connection.limitIdleTime();
     this.driven.depth = 1;
   }
@@ -186,10 +187,10 @@ export class JobTransaction {
   private runIn<T>(shared: SharedCommit, work: Work<T>): Promise<T> {
     if (this.reason) return Promise.reject(this.reason);
     this.shared = shared;
-    this.driven.watch(
-      (sql, send) => this.admit(shared, sql, send),
-      () => shared.countSavepoint(),
-    );
+    this.driven.watch({
+      admit: (sql, send) => this.admit(shared, sql, send),
+      onNested: () => shared.countSavepoint(),
+    });
     const fail = async (error: unknown): Promise<never> => {
       await this.rollBack(shared).catch(() => undefined);
       if (!isNotOurs(error) || this.isBlameless) throw error;
@@ -230,9 +231,11 @@ export class JobTransaction {
   }
 
   /** For the hooks that run inside the transaction, so that their repositories join it. */
-  private tellInside(stage: Stage): Promise<void> {
-    const tell = (): Promise<void> => this.driven.tell(stage);
-    return this.connections.hasHooksInside() ? this.join(tell) : tell();
+  private tellInside(stage: Stage): Promise<unknown> | undefined {
+    const { connections, driven } = this;
+    return connections.hasHooksInside()
+      ? this.join(async () => driven.tell(stage))
+      : driven.tell(stage);
   }
 
   private join<T>(work: () => Promise<T>): Promise<T> {
@@ -244,4 +247,9 @@ export class JobTransaction {
   private endJoined(committed: boolean): void {
     for (const joinable of this.joined) joinable.end(committed);
   }
+}
+
+/** There are few such texts, so each can be prepared under its own name. */
+function named(text: string): Statement {
+  return { name: text, text };
 }

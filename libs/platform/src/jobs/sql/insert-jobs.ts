@@ -28,6 +28,18 @@ const INSERT = {
     SELECT ${COLUMNS} FROM unnest(${ARRAYS}) WITH ORDINALITY AS it (${COLUMNS}, n) ORDER BY n`,
 };
 
+/** In the order of `COLUMNS`. */
+const FIELDS = [
+  ...['origin', 'queue', 'group', 'id', 'type', 'meta', 'payload', 'timer', 'waited', 'tenant'],
+  ...['cause', 'among', 'correlation', 'message', 'unrecorded'],
+] as (keyof NewJob)[];
+
+// Postgres sets up a scan for each array, and a sort, which for one row costs more than its insert.
+const INSERT_ONE = {
+  name: 'insert one job',
+  text: `INSERT INTO waybill.job (${COLUMNS}) VALUES (${FIELDS.map((_, at) => `$${at + 1}`).join()})`,
+};
+
 const INSERT_DELAYED = {
   name: 'insert delayed jobs',
   text: `
@@ -42,7 +54,8 @@ export function insertJobs(connection: Connection, all: PendingJob[]): void {
   for (const jobs of inStatements(all, (job) => job)) {
     const now = jobs.filter((job) => job.delayMs === 0);
     const later = jobs.filter((job) => job.delayMs > 0);
-    if (now.length > 0) connection.defer(INSERT, columnsOf(now));
+    if (now.length > 1) connection.defer(INSERT, columnsOf(now));
+    else if (now[0]) connection.defer(INSERT_ONE, valuesOf(now[0]));
     if (later.length > 0) {
       const delays = plainArray(later.map((job) => job.delayMs));
       connection.defer(INSERT_DELAYED, [...columnsOf(later), delays]);
@@ -56,6 +69,10 @@ export function inStatements<T>(
   jobOf: (item: T) => { payload: string } | undefined,
 ): T[][] {
   return chunkBy(items, STATEMENT_BYTES, (item) => (jobOf(item)?.payload.length ?? 0) + 200);
+}
+
+function valuesOf(job: NewJob): (string | null)[] {
+  return FIELDS.map((name) => job[name]?.toString() ?? null);
 }
 
 function columnsOf(jobs: NewJob[]): (string | Buffer)[] {
