@@ -22,6 +22,8 @@ export interface Hint extends GroupRef {
   type: string;
   /** What the type's `fairBy` gave, as `tenantOf` stores it. */
   tenant?: string | null;
+  /** For a type that gathers its groups: how far apart its reads may be, if that is over `gatherMs`. */
+  patienceMs?: number;
 }
 
 /** Where a job comes from, as its entry in history will say. */

@@ -11,6 +11,8 @@ interface Held extends Group {
   tenant: string;
   jobs: Job[];
   more: boolean;
+  /** That of the hints behind `more`. */
+  patienceMs: number;
   /** Whether `jobs` may hold one that the table does not. */
   stale: boolean;
   alone: boolean;
@@ -39,7 +41,7 @@ export class Groups {
     const id = groupId(hint);
     const group = this.held.get(id);
     if (group) {
-      group.more = true;
+      noteMore(group, hint.patienceMs);
       group.stale ||= changed;
     } else {
       this.lanes.of(hint.type).want(id, hint, insist);
@@ -55,7 +57,7 @@ export class Groups {
       const { origin, queue, group: key, tenant } = hint;
       const known = this.held.get(id);
       const lease = this.leases.get(origin);
-      if (known) known.more = true;
+      if (known) noteMore(known);
       if (known || !lease) continue;
       if (this.leases.isTaken(id)) {
         this.parked.set(id, hint);
@@ -73,6 +75,7 @@ export class Groups {
         tenant: tenant ?? NO_TENANT,
         jobs: [],
         more: false,
+        patienceMs: 0,
         stale: false,
         alone: false,
       };
@@ -97,7 +100,7 @@ export class Groups {
   fill(group: Group, jobs: Job[], more: boolean): void {
     const held = group as Held;
     held.jobs = jobs;
-    held.more ||= more;
+    if (more) noteMore(held);
     this.place(held);
   }
 
@@ -142,8 +145,14 @@ export class Groups {
       this.held.delete(group.id);
       const { origin, queue, tenant } = group;
       const hint = { origin, queue, group: group.group, type: to.handler.type, tenant };
-      if (head || group.more || !valid) this.hint(hint);
+      if (head || !valid) this.hint(hint);
+      else if (group.more) this.hint({ ...hint, patienceMs: group.patienceMs });
     }
     this.onChange();
   }
+}
+
+function noteMore(group: Held, patienceMs = 0): void {
+  group.patienceMs = group.more ? Math.min(group.patienceMs, patienceMs) : patienceMs;
+  group.more = true;
 }

@@ -35,7 +35,9 @@ export class Lane {
   private readonly reruns: Batch[] = [];
   private running = 0;
   private weight = 1;
-  private gathersUntil = 0;
+  private gathersSince = -Infinity;
+  /** The least of the wanted groups'. */
+  private patienceMs = 0;
   /** Rests in a row that outages have caused. */
   private rests = 0;
   private restsUntil = 0;
@@ -83,6 +85,8 @@ export class Lane {
 
   /** Puts a group in line to be read. */
   want(id: string, hint: Hint, insist: boolean): void {
+    const { patienceMs = 0 } = hint;
+    this.patienceMs = this.wanted.size > 0 ? Math.min(this.patienceMs, patienceMs) : patienceMs;
     this.wanted.add(id, hint, insist);
     this.noteDebt(hint.tenant ?? NO_TENANT);
   }
@@ -91,15 +95,15 @@ export class Lane {
   millisUntilRead(): number {
     const { size } = this.wanted;
     if (size === 0 || (this.isFull && this.owed.size === 0)) return Infinity;
-    return this.millisUntil(size < this.groupsPerRead ? this.gathersUntil : 0);
+    const { gatherMs } = this.handler;
+    if (!gatherMs || size >= this.groupsPerRead) return this.millisUntil(0);
+    return this.millisUntil(this.gathersSince + Math.max(gatherMs, this.patienceMs));
   }
 
   /** The next groups to read, by id. */
   takeWanted(): Map<string, Hint> {
-    const { wanted, owed, seats, handler } = this;
-    if (handler.gatherMs && wanted.size < this.groupsPerRead) {
-      this.gathersUntil = performance.now() + handler.gatherMs;
-    }
+    const { wanted, owed, seats } = this;
+    if (wanted.size < this.groupsPerRead) this.gathersSince = performance.now();
     const taken = new Map<string, Hint>();
     if (!this.isFull) {
       while (taken.size < this.groupsPerRead && wanted.moveTo(taken));

@@ -2,7 +2,7 @@ import { Inject, Injectable, type OnModuleInit } from '@nestjs/common';
 import { randomUUID } from 'node:crypto';
 import type { EntityManager } from 'typeorm';
 import { z } from 'zod';
-import { execution } from '../../execution/execution.js';
+import { execution, type Call } from '../../execution/execution.js';
 import { TransactionBuffers } from '../../jobs/enqueue/transaction-buffers.js';
 import { groupRef, metaText } from '../../jobs/job.js';
 import { Provenances } from '../../jobs/provenance.js';
@@ -16,6 +16,7 @@ import { checkHeaders } from './headers.js';
 export const PUBLISHED_TOPICS = Symbol('PUBLISHED_TOPICS');
 
 const MAX_KEY_BYTES = 10_000;
+const PATIENCE = { share: 0.1, mostMs: 100 };
 
 /** What one message can carry besides its key and its value. */
 export interface PublishOptions {
@@ -121,8 +122,18 @@ export class Outbox implements OnModuleInit {
       headers,
       key: key === ref.group ? undefined : key,
     });
-    const provenance = this.provenances.ofWork(ref.group, execution.getStore()?.call ?? {});
-    await this.buffers.add(tx, { ...ref, id, type, payload, meta, delayMs: 0, ...provenance });
+    const call = execution.getStore()?.call;
+    const job = { ...ref, id, type, payload, meta, delayMs: 0, patienceMs: patienceAfter(call) };
+    await this.buffers.add(tx, Object.assign(job, this.provenances.ofWork(ref.group, call ?? {})));
     return id;
   }
+}
+
+/**
+ * Fuller batches leave more CPU for the handlers, which matters when those are behind. So a message
+ * may wait for company, for a small part of the time that its job has taken already.
+ */
+function patienceAfter(call: Call | undefined): number {
+  const job = call?.jobs[0];
+  return job ? Math.min((Date.now() - job.createdAt) * PATIENCE.share, PATIENCE.mostMs) : 0;
 }
