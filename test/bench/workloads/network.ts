@@ -11,7 +11,8 @@ const PARTITIONS = 12;
 const HALF_LOAD_SECONDS = 10;
 /** Further apart than the relay ever gathers. */
 const IDLE = { perSecond: 7, messages: 35 };
-const TICK_MS = 5;
+/** More sends than this would have the harness and the broker take the CPU from the service. */
+const TICK_MS = 20;
 
 async function atADistance(lab: Lab, script: string, setup: Setup) {
   const { farKafka } = lab.servers;

@@ -1,5 +1,8 @@
 // The library's statements travel with the handler's, so a job's commit costs no request of its own.
+import { randomUUID } from 'node:crypto';
 import { expect, test, vi } from 'vitest';
+import { connectionOf } from '../../../libs/platform/src/database/internals/connection.js';
+import { insertJobs } from '../../../libs/platform/src/jobs/sql/insert-jobs.js';
 import { apply, on, stepJob, testDatabase } from './support.js';
 
 const Later = stepJob({}, 'later');
@@ -57,4 +60,30 @@ test.for([
 
   await expect.poll(() => counted).toBeDefined();
   expect(counted).toEqual({ writes: requests, replies: requests });
+});
+
+const LEAST = { origin: 0, queue: 'q', group: 'g', type: 't', payload: '0', meta: null };
+const MOST = { meta: '{"é":"\\\\"}', timer: 'k', waited: 'kept', tenant: 'NULL', among: 2 };
+
+test.for([
+  ['the least', LEAST],
+  ['empty texts', { ...LEAST, correlation: '', tenant: '' }],
+  [
+    'everything',
+    { ...LEAST, ...MOST, cause: randomUUID(), correlation: 'c', message: 'm', unrecorded: true },
+  ],
+])('a job with %s is stored alone as it is among others', async ([, fields]) => {
+  const { dataSource } = await (await testDatabase()).start({ controllers: [] });
+  const job = { ...fields, id: randomUUID(), delayMs: 0 };
+  const runner = dataSource.createQueryRunner();
+  await runner.startTransaction();
+  for (const jobs of [[job], [job, job]]) insertJobs(await connectionOf(runner), jobs);
+
+  const rows = await runner.query(
+    "SELECT to_jsonb(job) - 'seq' - 'created_at' AS it FROM waybill.job ORDER BY seq",
+  );
+  await runner.rollbackTransaction();
+  await runner.release();
+
+  expect(rows).toEqual([rows[2], rows[2], rows[2]]);
 });

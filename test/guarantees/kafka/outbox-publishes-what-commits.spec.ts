@@ -1,8 +1,10 @@
 // Atomic: a message goes out if and only if its transaction commits, in order for its key.
 import { defineTopic } from '@app/platform/topic';
 import { createHash } from 'node:crypto';
-import { expect, test } from 'vitest';
+import { expect, test, vi } from 'vitest';
+import { Hints } from '../../../libs/platform/src/jobs/enqueue/hints.js';
 import { unique } from '../../support/service.js';
+import { on, stepJob } from '../jobs/support.js';
 import {
   countRows,
   firstOccurrences,
@@ -125,4 +127,26 @@ test('a message that the broker refuses holds up its own key alone, and is kept'
     .poll(errors)
     .toEqual([{ error: expect.stringMatching(/larger than the max/) }, { error: null }]);
   expect(firstOccurrences(messages, 'big')).toEqual([]);
+});
+
+test('only the messages of a job that is behind may wait for company', async () => {
+  const topic = stepTopic();
+  const Late = stepJob();
+  const handler = on(Late, (step, job) => job.transaction((tx) => outbox.publish(tx, topic, step)));
+  const service = await testService({ publishes: [topic], controllers: [handler] });
+  const { app, dataSource, outbox, jobs } = await startReady(service);
+  const hints = vi.spyOn(app.get(Hints).receiver, 'hint');
+  const patienceOf = (key: string) =>
+    hints.mock.calls.find(([it]) => it.group === key && it.type.startsWith('publish:'))?.[0]
+      .patienceMs;
+
+  await dataSource.transaction((tx) => outbox.publish(tx, topic, { key: 'request', n: 0 }));
+  await dataSource.query(
+    "ALTER TABLE waybill.job ALTER created_at SET DEFAULT now() - interval '1h'",
+  );
+  await dataSource.transaction((tx) => jobs.enqueue(tx, Late, { key: 'behind', n: 0 }));
+
+  const messages = await kafka.read(topic.name);
+  await expect.poll(() => firstOccurrences(messages, 'behind')).toEqual([0]);
+  expect([patienceOf('request'), patienceOf('behind')]).toEqual([0, 100]);
 });

@@ -1,5 +1,4 @@
 import type { DataSource, QueryRunner } from 'typeorm';
-import { BroadcasterResult } from 'typeorm/subscriber/BroadcasterResult.js';
 import type { Connection } from './connection.js';
 
 type Query = (sql: string, ...rest: unknown[]) => Promise<unknown>;
@@ -24,20 +23,16 @@ interface Internals {
  */
 export class DrivenRunner {
   readonly runner: QueryRunner;
-  /** The runner's own, whatever takes its place on it later. */
+  /** The runner's own, whatever takes their place on it later. */
   readonly query: Query;
-
-  private readonly releaseRunner: () => Promise<void>;
-  /**
-   * V8 makes a function that is assigned to a property in its old generation, and TypeORM gives each
-   * runner one. So all that the runner still reaches after its release outlives the next collections.
-   */
-  private watcher: Watcher | undefined;
+  readonly release: () => Promise<void>;
+  /** Sees the runner's queries and nested transactions. */
+  watcher: Watcher | undefined;
 
   constructor(dataSource: DataSource) {
     const runner = (this.runner = dataSource.createQueryRunner());
     this.query = runner.query.bind(runner) as Query;
-    this.releaseRunner = runner.release.bind(runner);
+    this.release = runner.release.bind(runner);
     const start = runner.startTransaction.bind(runner);
     const query: Query = (sql, ...rest) => {
       const send = (): Promise<unknown> => this.query(sql, ...rest);
@@ -47,6 +42,7 @@ export class DrivenRunner {
       this.watcher?.onNested();
       return start(isolation);
     };
+    // Not written in place, or V8 would make them in its old generation.
     runner.query = query as QueryRunner['query'];
     runner.startTransaction = startTransaction;
   }
@@ -63,9 +59,9 @@ export class DrivenRunner {
 
   /** Runs the subscribers' hooks. Most return nothing, and then there is nothing to wait for. */
   tell(stage: Stage): Promise<unknown> | undefined {
-    const result = new BroadcasterResult();
-    this.runner.broadcaster[`broadcast${stage}Event`](result);
-    return result.promises.length > 0 ? result.wait() : undefined;
+    const result = { count: 0, promises: [] as Promise<unknown>[] };
+    this.runner.broadcaster[`broadcast${stage}Event`](result as never);
+    return result.promises.length > 0 ? Promise.all(result.promises) : undefined;
   }
 
   /** As under TypeORM, these hooks find the transaction active already, and so open no other. */
@@ -81,16 +77,6 @@ export class DrivenRunner {
   /** Makes it use another runner's connection, or with none, take its own again. */
   borrow(connection: Connection | undefined): void {
     this.internals.databaseConnection = connection;
-  }
-
-  /** Shows all queries and nested transactions to `watcher`, until the release. */
-  watch(watcher: Watcher): void {
-    this.watcher = watcher;
-  }
-
-  release(): Promise<void> {
-    this.watcher = undefined;
-    return this.releaseRunner();
   }
 
   private get internals(): Internals {

@@ -29,6 +29,7 @@ export class Joinable {
     // The loan ends at once, since a stream that is given up never says so.
     const stream = (sql: string, parameters?: unknown[], onEnd?: () => unknown): unknown =>
       cursorStream(runner, sql, parameters).finally(onEnd);
+    // Not written in place, or V8 would make them in its old generation.
     runner.release = release;
     runner.stream = stream as QueryRunner['stream'];
   }

@@ -1,6 +1,7 @@
 import { faultOf } from '../../database/faults.js';
 import type { StatementPool } from '../../database/statement-pool.js';
 import { Batcher } from '../../util/batcher.js';
+import type { Job } from '../job.js';
 import { failJobs } from '../sql/fail-jobs.js';
 import { finishJobs } from '../sql/finish-jobs.js';
 import type { CrashGuard } from './crash-guard.js';
@@ -78,16 +79,21 @@ export class Applier {
 
   private async storeEnds(all: Unstored[]): Promise<void> {
     const byLane = new Map<Lane, Batch>();
+    const jobs: Job[] = [];
+    const places: (string | null)[] = [];
     for (const { lane, outcome } of all) {
       if (!byLane.has(lane)) byLane.set(lane, []);
-      for (const slice of outcome.batch) byLane.get(lane)?.push(slice);
+      for (const slice of outcome.batch) {
+        byLane.get(lane)?.push(slice);
+        for (const job of slice.jobs) {
+          jobs.push(job);
+          places.push(lane.handler.sentAs?.(job) ?? null);
+        }
+      }
     }
     let missed: ReadonlySet<string>;
     try {
-      const sent = [...byLane].flatMap(([{ handler }, batch]) =>
-        jobsOf(batch).map((job) => ({ message: handler.sentAs?.(job) })),
-      );
-      missed = await finishJobs(this.pool, jobsOf([...byLane.values()].flat()), sent);
+      missed = await finishJobs(this.pool, jobs, places);
     } catch (error) {
       return this.giveUpAll(all, error);
     }

@@ -73,6 +73,8 @@ export class JobTransaction {
     } finally {
       this.interrupt = undefined;
       this.endJoined(this.state === 'committed');
+      // A closure of TypeORM's keeps a runner until the next full collection, and all that it reaches.
+      if (!this.reason) this.driven.watcher = undefined;
       await this.driven.release();
       loan.end();
     }
@@ -187,10 +189,10 @@ export class JobTransaction {
   private runIn<T>(shared: SharedCommit, work: Work<T>): Promise<T> {
     if (this.reason) return Promise.reject(this.reason);
     this.shared = shared;
-    this.driven.watch({
+    this.driven.watcher = {
       admit: (sql, send) => this.admit(shared, sql, send),
       onNested: () => shared.countSavepoint(),
-    });
+    };
     const fail = async (error: unknown): Promise<never> => {
       await this.rollBack(shared).catch(() => undefined);
       if (!isNotOurs(error) || this.isBlameless) throw error;

@@ -1,8 +1,8 @@
-import { plainArray } from '../../database/arrays.js';
+import { plainArray, textArray } from '../../database/arrays.js';
 import type { Connection } from '../../database/internals/connection.js';
 import type { StatementPool } from '../../database/statement-pool.js';
-import type { Job, Provenance } from '../job.js';
-import { FENCED_JOB_KEYS, fencedKeyColumns, sparseColumn } from './columns.js';
+import type { Job } from '../job.js';
+import { FENCED_JOB_KEYS, fencedKeyColumns } from './columns.js';
 
 const FINISH = {
   name: 'finish jobs',
@@ -30,21 +30,21 @@ interface Row {
 }
 
 /**
- * Ends jobs in a commit of their own. `sent` has the `message` of each that has published one.
+ * Ends jobs in a commit of their own. `places` says where the message went, for each that has published one.
  * Returns the `seq` of those that were not ours to end.
  */
 export async function finishJobs(
   pool: StatementPool,
   jobs: Job[],
-  sent: Pick<Provenance, 'message'>[] = [],
+  places: (string | null)[] = [],
 ): Promise<Set<string>> {
   const [only] = jobs;
-  if (only && jobs.length === 1 && !sent[0]?.message) {
+  if (only && jobs.length === 1 && !places[0]) {
     return new Set((await finishOne(pool, only)) ? [] : [only.seq]);
   }
   const [row] = await pool.run<Row>(FINISH, [
     ...fencedKeyColumns(jobs),
-    sparseColumn(sent, 'message'),
+    places.some(Boolean) ? textArray(places) : '{}',
   ]);
   return new Set(row?.missed);
 }

@@ -28,11 +28,8 @@ const INSERT = {
     SELECT ${COLUMNS} FROM unnest(${ARRAYS}) WITH ORDINALITY AS it (${COLUMNS}, n) ORDER BY n`,
 };
 
-/** In the order of `COLUMNS`. */
-const FIELDS = [
-  ...['origin', 'queue', 'group', 'id', 'type', 'meta', 'payload', 'timer', 'waited', 'tenant'],
-  ...['cause', 'among', 'correlation', 'message', 'unrecorded'],
-] as (keyof NewJob)[];
+/** A job's name for each of the columns. */
+const FIELDS = COLUMNS.replace('group_key', 'group').split(', ') as (keyof NewJob)[];
 
 // Postgres sets up a scan for each array, and a sort, which for one row costs more than its insert.
 const INSERT_ONE = {
@@ -71,8 +68,9 @@ export function inStatements<T>(
   return chunkBy(items, STATEMENT_BYTES, (item) => (jobOf(item)?.payload.length ?? 0) + 200);
 }
 
+/** An empty text is no value, as in `sparseColumn`. */
 function valuesOf(job: NewJob): (string | null)[] {
-  return FIELDS.map((name) => job[name]?.toString() ?? null);
+  return FIELDS.map((name) => job[name]?.toString() || null);
 }
 
 function columnsOf(jobs: NewJob[]): (string | Buffer)[] {
