@@ -55,6 +55,10 @@ const { json, only, ...options } = new Command('npm run bench --')
 
 const soakNames = soak.map(({ name }) => name);
 const chosen = new Set(only ?? NAMES.filter((name) => !soakNames.includes(name)));
+if (!only && process.env.KAFKA_BROKERS) {
+  console.log("Leaving out the network's rows, which need the benchmark's own broker");
+  for (const { name } of network) chosen.delete(name);
+}
 if (options.soakMinutes) for (const name of soakNames) chosen.add(name);
 
 const directory = await mkdtemp(join(tmpdir(), 'waybill-bench-'));

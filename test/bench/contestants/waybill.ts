@@ -1,4 +1,4 @@
-// A service as a user would write it. It sets no setting, and no policy but `commit` where a row asks.
+// A service as a user would write it. It sets no policy but `commit`, where a row asks.
 import {
   type BatchContext,
   defineJob,

@@ -5,7 +5,7 @@ import type { Entrant, Row } from '../harness/race.js';
 import { backlog, drainRate, nameOf, type Queue, sized } from './queues.js';
 
 const unit = 'jobs/s';
-/** The peers keep none either. */
+/** graphile-worker, the faster peer, keeps none either. */
 const withoutHistory = { history: 'off' };
 
 const draining =

@@ -132,7 +132,13 @@ test('a message that the broker refuses holds up its own key alone, and is kept'
 test('only the messages of a job that is behind may wait for company', async () => {
   const topic = stepTopic();
   const Late = stepJob();
-  const handler = on(Late, (step, job) => job.transaction((tx) => outbox.publish(tx, topic, step)));
+  const handler = on(Late, (step, job) =>
+    job.transaction((tx) => {
+      // As if the handler had made a slow call.
+      const clock = vi.spyOn(Date, 'now').mockReturnValue(Date.now() + 7_200_000);
+      return outbox.publish(tx, topic, step).finally(() => clock.mockRestore());
+    }),
+  );
   const service = await testService({ publishes: [topic], controllers: [handler] });
   const { app, dataSource, outbox, jobs } = await startReady(service);
   const hints = vi.spyOn(app.get(Hints).receiver, 'hint');
@@ -141,12 +147,17 @@ test('only the messages of a job that is behind may wait for company', async () 
       .patienceMs;
 
   await dataSource.transaction((tx) => outbox.publish(tx, topic, { key: 'request', n: 0 }));
-  await dataSource.query(
-    "ALTER TABLE waybill.job ALTER created_at SET DEFAULT now() - interval '1h'",
-  );
-  await dataSource.transaction((tx) => jobs.enqueue(tx, Late, { key: 'behind', n: 0 }));
+  for (const [key, age] of Object.entries({ slow: '-1h', behind: '1h' })) {
+    await dataSource.query(
+      `ALTER TABLE waybill.job ALTER created_at SET DEFAULT now() - interval '${age}'`,
+    );
+    await dataSource.transaction((tx) => jobs.enqueue(tx, Late, { key, n: 0 }));
+    await expect.poll(() => patienceOf(key)).toBeDefined();
+  }
 
   const messages = await kafka.read(topic.name);
   await expect.poll(() => firstOccurrences(messages, 'behind')).toEqual([0]);
-  expect([patienceOf('request'), patienceOf('behind')]).toEqual([0, 100]);
+  expect(['request', 'slow', 'behind'].map((key) => Math.max(0, patienceOf(key)))).toEqual([
+    0, 0, 100,
+  ]);
 });

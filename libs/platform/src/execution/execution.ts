@@ -9,10 +9,12 @@ export type WorkContext = Readonly<Record<string, string>>;
 /** One call of a job's handler. */
 export interface Call {
   /** One job, or a batch. They are the cause of all that the call enqueues and publishes. */
-  readonly jobs: readonly { id: string; type: string; group: string; createdAt: number }[];
+  readonly jobs: readonly { id: string; type: string; group: string }[];
   /** Their ids, if one is a timer. It has fired, so setting its key again passes it by. */
   readonly firing: readonly string[];
   readonly borrower: Borrower;
+  /** For how long the first of them had been in its group when the call began. */
+  readonly lateMs: number;
   /** Whether its type leaves entries in history. */
   readonly history: boolean;
 }

@@ -117,7 +117,8 @@ export class Attempt implements JobScope, Caller, CheckpointedCall {
     return new Promise((resolve) => {
       this.resolve = resolve;
       const { history } = this.handler.policy;
-      const call = { jobs, firing: firingAmong(jobs), borrower: this.claim, history };
+      const lateMs = Date.now() - (jobs[0] as Job).createdAt;
+      const call = { jobs, firing: firingAmong(jobs), borrower: this.claim, lateMs, history };
       execution.run({ context: contextOf(jobs), call }, () => void this.call());
     });
   }

@@ -131,9 +131,8 @@ export class Outbox implements OnModuleInit {
 
 /**
  * Fuller batches leave more CPU for the handlers, which matters when those are behind. So a message
- * may wait for company, for a small part of the time that its job has taken already.
+ * may wait for company, for a small part of the time that its job has waited already.
  */
 function patienceAfter(call: Call | undefined): number {
-  const job = call?.jobs[0];
-  return job ? Math.min((Date.now() - job.createdAt) * PATIENCE.share, PATIENCE.mostMs) : 0;
+  return Math.min((call?.lateMs ?? 0) * PATIENCE.share, PATIENCE.mostMs);
 }
