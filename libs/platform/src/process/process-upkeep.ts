@@ -83,6 +83,7 @@ export class ProcessUpkeep {
   /** Deletes a page of the processes whose time is over as of `now`. Tells whether there may be more. */
   async forget(now?: Date): Promise<boolean> {
     let hasMore = false;
+    // `keepFor` is in the definition, so the rows of a process that has no steps any more stay.
     for (const { name, keepForMs } of this.routes.processes.values()) {
       const values = [name, keepForMs, now?.toISOString()];
       const [row] = await this.pool.run<{ count: number }>(FORGET, values);

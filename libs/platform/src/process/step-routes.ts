@@ -124,6 +124,7 @@ export class StepRoutes implements StepRegistry {
       if (addressed.size === 0) return;
       const ids = [...addressed.keys()];
       const own = ids.find((id) => job.queue === queue && job.group === groupRef(queue, id).group);
+      // A release may have changed an id function. A message for several ids can then reach one twice.
       if (own === undefined) listener.checkSteady(job.payload, ids);
       await scope.transaction(async (tx) => {
         for (const [id, calls] of addressed) {
@@ -178,6 +179,7 @@ export class StepRoutes implements StepRegistry {
           return args.length === 1 ? scope.transaction(work) : scope.transaction(args[0], work);
         },
       };
+      // The copies commit with the handler. If its job is skipped, they wait for the dead letter's replay.
       await handler.run(jobs, withCopies);
       if (isPending) await withCopies.transaction(() => Promise.resolve());
     };

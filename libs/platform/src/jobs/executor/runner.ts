@@ -162,6 +162,7 @@ export class Runner {
     const wasStalled = stalledMs >= (endedAt - startedAt) * STALLED_SHARE && stalledMs > 0;
     const countsAsCrash = error instanceof JobLostError && (isCulprit || wasStalled);
     if (watched && !countsAsCrash) await this.guard.recordSurvival(jobs);
+    // Other code's block of the event loop is not the job's fault. The handler that blocks gets no excuse.
     const excused = await excuse(run, failure, wasStalled && !isCulprit);
     if (excused) return excused;
     const outcomes = blame(run, error);
@@ -199,6 +200,7 @@ async function excuse(
   const fault = faultOf(error);
   const outage = (await failed.outage) ?? (fault === 'outage' ? error : undefined);
   if (outage) {
+    // A job that ends its own connection each time looks the same, so it waits until it is skipped.
     const reason = `Postgres is unavailable: ${describeError(outage)}`;
     return [judged(run, new RetryLater(AFTER_OUTAGE, reason), true)];
   }
