@@ -6,6 +6,10 @@ const schema = z.object({ transportId: z.uuid() });
 export type RefreshEtaPayload = z.output<typeof schema>;
 export type CheckSilencePayload = z.output<typeof schema>;
 
+/**
+ * While routing fails, the transport keeps its last ETA, and its arrivals are still recorded. The
+ * rate suits a routing server of your own, so lower it for a shared one.
+ */
 export const RefreshEta = defineJob('eta.refresh', {
   schema,
   group: (job) => job.transportId,

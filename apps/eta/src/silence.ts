@@ -4,6 +4,7 @@ import { stopsAhead } from './trip.js';
 /**
  * Moving a timer for each position would be a write for each. So one timer checks this often in
  * SILENT_AFTER, and a position only resets the count, in the row that it updates anyway.
+ * Silence is thus noticed up to one check late, and an outage counts as one however long it lasts.
  */
 export const CHECKS_PER_SILENCE = 10;
 

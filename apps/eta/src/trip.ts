@@ -7,7 +7,10 @@ export function stopsAhead(trip: Trip): TripStop[] {
   return trip.cancelled ? [] : trip.stops.filter((stop) => !stop.arrivedAt);
 }
 
-/** The trip after one more position. A late position, or one after the end, changes nothing. */
+/**
+ * The trip after one more position. A late position, or one after the end, changes nothing. Stops
+ * are visited in order, so a position arrives at one at most.
+ */
 export function advance(trip: Trip, { lat, lon, recordedAt }: TripPosition): Trip {
   const [next] = stopsAhead(trip);
   const isLate = trip.lastPosition !== null && recordedAt <= trip.lastPosition.recordedAt;
@@ -23,7 +26,10 @@ export function advance(trip: Trip, { lat, lon, recordedAt }: TripPosition): Tri
   return { ...trip, stops, lastPosition: { lat, lon, recordedAt } };
 }
 
-/** The trip with an ETA on each stop ahead, given the seconds that each leg takes from `start`. */
+/**
+ * The trip with an ETA on each stop ahead, given the seconds that each leg takes from `start`. It
+ * allows no time for the stops themselves.
+ */
 export function withEtas(trip: Trip, start: Date, legs: number[]): Trip {
   const ahead = stopsAhead(trip);
   let seconds = start.getTime() / 1000;

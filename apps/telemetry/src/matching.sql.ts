@@ -14,6 +14,7 @@ export const SAVE_ASSIGNMENT = `
   ON CONFLICT (transport_id) DO UPDATE SET due_at = excluded.due_at, closes_at = excluded.closes_at
   WHERE assignment.closes_at IS NULL`;
 
+// Of the transports whose windows hold a point, the one that was planned last takes it.
 // A date far ahead of both the clock and the plan is wrong, and would make all later points late.
 const OWNER_OF_POINT = `(
   SELECT transport_id FROM assignment

@@ -39,6 +39,7 @@ export class TelemetryHandlers {
     await job.transaction((tx) => this.telemetry.assign(tx, transport));
   }
 
+  // A timer proves only that no news has come, so this first makes sure that it is not behind itself.
   // Its own queue, so that its wait holds up no plan.
   @OnMessage(Overdue, { queue: 'overdue', policy: { concurrency: 4 } })
   async check(@Payload() transport: TransportMessage, @Ctx() job: JobContext): Promise<void> {

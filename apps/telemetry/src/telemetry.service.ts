@@ -21,10 +21,13 @@ import {
 } from './matching.sql.js';
 import { Position } from './position.entity.js';
 
+/** A transport takes the points from this long before its first stop is due, until it finishes. */
 const WINDOW_OPENS_EARLY = ms('2h');
+/** How long a point waits for a plan. Matched points are kept for ever. */
 const KEEP_UNMATCHED = ms('7d');
 
 /**
+ * Topics have no order between them, so a point can come before its transport's plan.
  * Plans and points wait in different queues, so the two run side by side. Each stores itself and
  * looks for the other; without the vehicle's lock, both could look too early.
  */

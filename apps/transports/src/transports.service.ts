@@ -41,6 +41,7 @@ export class TransportsService {
         await tx.insert(Stop, stops);
         await this.publish(tx, transport);
         await this.changes.announce(tx, Transport, id);
+        // From when it is due, so that one planned for next week is left alone. `update` cancels it.
         const startsIn = Math.max(0, (stops[0]?.plannedAt.getTime() ?? 0) - Date.now());
         const delay = startsIn + this.settings.CANCEL_UNSTARTED_AFTER;
         await this.jobs.enqueue(tx, CancelUnstarted, { transportId: id }, { key: id, delay });

@@ -1,4 +1,10 @@
 // All that the library may use of its Kafka client. No type here leads to one of kafkajs's.
+//
+// Only kafkajs's connections, signing in and encoders are used. Its consumer lets aborted messages
+// through when transactions interleave, reads only gzip, unpacks a whole fetch at once, overflows
+// the stack on a large batch, and stops for good after some errors. It checks no checksum, leader
+// epoch or topic id, and jumps to the end when an offset is out of range. `producer.ts` and
+// `brokers.ts` say why its producer and its admin client are not used either.
 
 // Reading
 export { GroupSession, type Consumption, type SessionOptions } from './group-session.js';

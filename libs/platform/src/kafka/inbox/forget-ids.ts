@@ -12,6 +12,9 @@ const FORGET = {
 /**
  * Empties the inbox's oldest generation if all of its ids are older than `keepMs`, at a cost that
  * does not depend on their number. Returns how long to wait before the next call.
+ *
+ * There are four generations, and TRUNCATE leaves no work for vacuum. So an id is usually kept for
+ * up to a third longer than `keepMs`, and longer still while a backup reads the tables.
  */
 export async function forgetIds(pool: StatementPool, keepMs: number): Promise<number> {
   await pool.run(FORGET, [keepMs]);

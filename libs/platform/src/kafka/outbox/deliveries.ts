@@ -23,6 +23,10 @@ class JobDelivery implements Delivery {
  * What has become of the messages whose jobs are still in the outbox, so that a job which runs again
  * sends nothing twice. Under a new lease that is forgotten: the owner in between may have sent an
  * older message of the key again, and then the newer must follow it again.
+ *
+ * So what an instance had sent and not yet deleted repeats when its origin moves. So can the message
+ * with which a successor shuts a former owner out, and an unanswered send that cannot be repeated
+ * exactly as it was.
  */
 export class Deliveries {
   private readonly byJob = new Map<string, JobDelivery>();
