@@ -47,8 +47,8 @@ it('passes npm test', async () => {
   expect(all).toContain('apps/transports/src/transports.db.spec.ts');
 });
 
-it('takes code from Nest 11, with the options of docs/rest.md', async () => {
-  const [options] = /^\{ "module".*/m.exec(await readFile('docs/rest.md', 'utf8'))!;
+it('takes code from Nest 11, with the options of docs/existing-app.md', async () => {
+  const [options] = /^\{ "module".*/m.exec(await readFile('docs/existing-app.md', 'utf8'))!;
   const tsconfig = JSON.parse(await readFile(join(root, 'tsconfig.json'), 'utf8'));
   Object.assign(tsconfig.compilerOptions, JSON.parse(options));
   tsconfig.compilerOptions.paths['src/*'] = ['./apps/order-desk/src/*'];

@@ -1,4 +1,4 @@
-// A service on Nest's own transport is replaced under load, by the steps of docs/moving.md.
+// A service on Nest's own transport is replaced under load, as in docs/existing-app.md.
 import { Controller, Module } from '@nestjs/common';
 import { NestFactory } from '@nestjs/core';
 import { ClientKafka, EventPattern, Payload, Transport } from '@nestjs/microservices';
