@@ -12,6 +12,7 @@ export const chooseMediaType: RequestHandler = (request, response, next) => {
 /**
  * The status for a well-formed request that cannot run. "GraphQL over HTTP" asks for 200 when the
  * client knows only `application/json`, since it cannot tell our 400 from a proxy's.
+ * The gateway keeps to every MUST and SHOULD rule in the audit of graphql-http.
  */
 export function refusalStatus(request: Request): number {
   return request.accepts(JSON_TYPE) && !request.accepts(GRAPHQL_TYPE) ? 200 : 400;

@@ -114,6 +114,7 @@ export class Instances implements OnApplicationBootstrap, OnApplicationShutdown 
   /**
    * Sends to one instance after another until one answers, or throws a ServiceError. None gets it
    * twice, and a request that is not repeatable goes on only while none of it has been sent.
+   * Behind a balancer it is not always known who had the first try, so that one may get a second.
    */
   async exchange<Result>(service: string, exchange: Exchange<Result>): Promise<Result> {
     const { repeatable, timeout, signal: wanted } = exchange;

@@ -30,6 +30,9 @@ class NeedsService implements CanActivate {
  * Makes a route or a mutation act once for each `Idempotency-Key` header of a caller. The key commits
  * with the request's first write, and a repeat gets the first answer. With no key, it runs as usual.
  *
+ * A row lock counts as a write, and `nextval` may. Until the key has committed, SQL that commits in
+ * its middle fails, as a procedure or `BEGIN; ...; COMMIT` may.
+ *
  * @example
  * Post() Idempotent() place(@Body() order: NewOrder) { return this.orders.place(order); }
  */

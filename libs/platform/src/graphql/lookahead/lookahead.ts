@@ -10,6 +10,7 @@ export interface LookaheadPlan {
 
 /**
  * Starts loaders beside this resolver instead of after it. For a query, field or reference resolver.
+ * Statements that run together each take a connection from the pool.
  *
  * @param key The argument that holds the loaders' key or, if there is none, the parent's property.
  * @param loaders By path below this field, such as `'chapters.notes'`. Each starts only if its path

@@ -30,7 +30,8 @@ export class Changes {
   }
 
   /**
-   * Subscribers hear of it when `tx` commits, and not at all if it rolls back.
+   * Subscribers hear of it when `tx` commits, and not at all if it rolls back. It is a NOTIFY,
+   * and Postgres commits transactions that notify one at a time, so it does not suit a bulk write.
    *
    * @example
    * await tx.update(Book, id, { title });
