@@ -22,7 +22,7 @@ interface Recording {
 interface HotFunction {
   name: string;
   location: string;
-  /** In the function itself, without what it calls. */
+  /** In the function itself. V8 may charge an optimized function's time to its caller, though. */
   selfMs: number;
 }
 

@@ -19,6 +19,7 @@ interface Advice extends PollInputs, PollLimits {
   lightLoad: boolean;
 }
 
+/** On a quiet topic one record bears a whole commit, so the advice would be far too cautious. */
 const SMALL_STORE = 100;
 
 const HEAD = ['SERVICE', 'TOPIC', 'MEASURED', 'P95', 'CONSUMERS', 'PER GROUP', 'PER CONSUMER'];

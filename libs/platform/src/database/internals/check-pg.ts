@@ -13,6 +13,7 @@ const EXPECTED = 'ahead, I, T, I, behind, true';
 /**
  * A job's end and its new jobs travel with its COMMIT, by a part of pg that is not public. If they
  * were dropped, or sent as a transaction of their own, jobs would vanish or repeat in silence.
+ * Before 8.11, pg lacks functions that the library calls.
  */
 export async function checkPg(runner: QueryRunner): Promise<void> {
   const seen = await tryOut(await connectionOf(runner)).catch((error: unknown) => {

@@ -18,6 +18,7 @@ const EXPECTED = [
  * Jobs are inserted by a hook that TypeORM awaits before a COMMIT, another hook keeps queries out of
  * a transaction that is rolling back, and a job's runner is driven from outside. If one of these
  * stopped working, jobs would vanish or repeat in silence. Give it a data source with no subscribers.
+ * Before 0.3.23, TypeORM does not wait for a subscriber's `beforeQuery`.
  */
 export async function checkTypeOrm(dataSource: DataSource): Promise<void> {
   const seen: string[] = [];

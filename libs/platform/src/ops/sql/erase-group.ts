@@ -9,7 +9,10 @@ import { IN_GROUP, JOB_IN_GROUP } from './in-group.js';
 
 const CANDIDATES_LISTED = 100;
 
-/** What to erase: a group, and refused messages of other groups. */
+/**
+ * What to erase: a group, and refused messages of other groups. The inbox keeps its hashes of the
+ * messages' ids, so that a repeat of an erased message is still dropped.
+ */
 export interface Target extends Omit<GroupRef, 'queue'> {
   alsoIds: string[];
 }
