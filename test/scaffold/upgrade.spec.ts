@@ -159,7 +159,7 @@ it('refuses a downgrade, a spoiled record, and a folder that is no project', asy
 
 it('sends a workspace of 0.1.0 through 0.2.0', async () => {
   const files = asFiles({ 'services.json': '{}', 'tools/cli.ts': '', 'package.json': '{}' });
-  const [, commit] = /\$TEMPLATE(#b77b114\w+)"/.exec(reader('.')('docs/upgrading.md')!)!;
+  const commit = '#b77b11449cf8356946d192f090a7ffcecc348cb1';
   await expectRefusal(committed(files), `${commit}" waybill upgrade`);
 });
 

@@ -143,8 +143,12 @@ describe.each([
   });
 
   it('is converted by the command of the manual, and keeps what its user did', async () => {
-    const [line] = /^npx .* upgrade$/m.exec(await readFile('docs/upgrading.md', 'utf8'))!;
-    const npx = { TEMPLATE, XDG_CACHE_HOME: join(parent, 'cache'), npm_config_yes: 'true' };
+    const [line] = /^npx .* upgrade$/m.exec(await readFile('docs/workspace.md', 'utf8'))!;
+    const npx = {
+      WAYBILL: TEMPLATE,
+      XDG_CACHE_HOME: join(parent, 'cache'),
+      npm_config_yes: 'true',
+    };
 
     const { stdout, all, exitCode } = await shell(root, npx)({ reject: false })`sh -c ${line}`;
 
