@@ -51,6 +51,7 @@ const OUTSIDE_TRANSACTION =
 const UNSETTLED =
   'Warning. A difference is left after this migration, so generate another, which will have:';
 
+/** By Postgres's own definitions, so it sees a check or an index that has changed under one name. */
 async function compare(dataSource: DataSource): Promise<Pick<Difference, 'up' | 'down'>> {
   const { upQueries, downQueries } = await schemaDifference(dataSource);
   return { up: upQueries as Statement[], down: (downQueries as Statement[]).toReversed() };

@@ -22,6 +22,7 @@ interface Held extends Group {
  * The bounded set of groups that are in memory, which nothing else changes. A group is in one place
  * at a time: being read, queued in a lane, or having its turn. That is what makes its jobs run one
  * at a time. Whenever there is doubt it is dropped and read again: the table has the last word.
+ * A group that is retrying or blocked is only in the table, and gets a hint when its wait is over.
  */
 export class Groups {
   private readonly held = new Map<string, Held>();

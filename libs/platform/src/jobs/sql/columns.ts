@@ -90,7 +90,10 @@ export const IS_IT = `${JOINS_ITS_GROUP} AND job.seq = it.seq`;
 export const IN_ITS_GROUP =
   '(job.origin, job.queue, job.group_key) = (it.origin, it.queue, it.group_key)';
 
-/** True while the lease of `it` holds, and keeps it so until the statement commits. */
+/**
+ * True while the lease of `it` holds, and keeps it so until the statement commits. The epoch is
+ * locked FOR KEY SHARE, which holds a takeover back and lets renewals go on.
+ */
 export const STILL_OWNED = 'it.epoch = ANY ((SELECT waybill.fence($5))::bigint[])';
 
 export const HINT_COLUMNS = 'origin, queue, group_key AS "group", type, tenant';
