@@ -1,6 +1,7 @@
 // The manual cannot drift from the code: its examples are excerpts, and its links lead somewhere.
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
+import { globSync } from 'tinyglobby';
 import { describe, expect, test } from 'vitest';
 
 const markdownIn = (folder: string) =>
@@ -47,6 +48,13 @@ describe.each([...markdownIn('.'), ...markdownIn('docs')])('%s', (page) => {
     });
     expect(broken).toEqual([]);
   });
+});
+
+test('the code names no page that the manual lacks', () => {
+  const files = globSync(['{apps,docker,libs,tools}/**', '!**/{dist,node_modules}/**']);
+  const pages = files.flatMap((file) => read(file).match(/docs\/[a-z-]+\.md/g) ?? []);
+  expect(pages).toContain('docs/workspace.md');
+  expect(pages.filter((page) => !existsSync(page))).toEqual([]);
 });
 
 test('docs/architecture.md lists every export of the library', () => {

@@ -17,7 +17,7 @@ export function releaseOf(project) {
     throw new Refusal(
       `package.json does not take ${published.map((it) => it.join(' ')).join(', ')} from vendor/, ` +
         'so this command leaves it alone. Publish the new release to your registry, and raise the ' +
-        'versions yourself: see "Use a registry of your own" in node_modules/@app/cli/docs/upgrading.md.',
+        'versions yourself: see "Use a registry of your own" in node_modules/@app/cli/docs/workspace.md.',
     );
   }
   if (ours.length === 0 && !project.has('waybill.base') && !project.has('tools/cli.ts')) {

@@ -114,7 +114,7 @@ export async function startSecuredBroker() {
   };
 }
 
-/** The least that a service needs where its topics exist, as docs/cluster.md lists it. */
+/** The least that a service needs where its topics exist, as docs/messaging.md lists it. */
 export function leastPermissions(service: string, consumes: string[], publishes: string[]) {
   return [
     'Describe on topic "job-origins"',

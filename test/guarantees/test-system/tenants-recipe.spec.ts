@@ -1,4 +1,4 @@
-// The recipe "Tenants" of docs/recipes.md: a tenant goes from a token to another service's rows.
+// "Tenants" in docs/jobs.md: a tenant goes from a token to another service's rows.
 import { currentContext } from '@app/platform/app';
 import { defineLimit, JobContext } from '@app/platform/jobs';
 import { OnMessage, Outbox } from '@app/platform/kafka';

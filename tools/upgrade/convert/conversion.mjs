@@ -69,8 +69,8 @@ function savePatch({ plan, project, edits, carried }) {
   const lost = changes.filter(([path]) => !carried.has(path));
   if (lost.length === 0) plan.note(`${PATCH} has a copy of the edits that are carried over.`);
   plan.leaveToUser(
-    `These edits of yours are saved in ${PATCH}, and are no longer in effect. "Carry your edits ` +
-      'over" in node_modules/@app/cli/docs/upgrading.md says where each kind belongs:',
+    `These edits of yours are saved in ${PATCH}, and are no longer in effect. "Converting a ` +
+      'workspace" in node_modules/@app/cli/CHANGELOG.md says where each kind belongs:',
     lost
       .map(
         ([path, before, after]) => `${path} (${before ? (after ? 'edited' : 'deleted') : 'added'})`,

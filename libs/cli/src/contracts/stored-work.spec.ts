@@ -91,7 +91,7 @@ describe("a process's state", () => {
     );
   });
 
-  // "Change a process while some are running" in docs/processes.md.
+  // "Change a process while some are running" in docs/jobs.md.
   test('passes each step of a change', () => {
     expect(change(states(old), states(old.extend({ n: int.default(0) })))).toEqual([]);
     expect(change(states(old), states(renamed, converted))).toEqual(matching(/^CARE.*deploy/));

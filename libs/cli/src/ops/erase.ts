@@ -28,6 +28,7 @@ const OUT_OF_REACH = [
   "Messages in Kafka. They stay until the topic's retention or a tombstone removes them, and those that are unread or are reconsumed become jobs again.",
   "The application's own tables, and whatever its handlers have sent elsewhere.",
   'Jobs, messages and history of other groups whose payloads or errors hold the same data.',
+  'The stored answers of idempotent requests, until IDEMPOTENCY_RETENTION has passed.',
   "Logs, traces, backups, and Postgres's files until vacuum has reused the space.",
 ];
 
