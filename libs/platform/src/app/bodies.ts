@@ -13,16 +13,16 @@ import { RouteParamtypes } from '@nestjs/common/enums/route-paramtypes.enum.js';
 import { ApplicationConfig } from '@nestjs/core';
 import type { NestExpressApplication } from '@nestjs/platform-express';
 import express, { type NextFunction, type Request, type Response } from 'express';
-import { restoreIntegers } from './exact-integers.js';
+import { makeBodyExact } from './exact-integers.js';
 
 /** Nest's own default. */
 const MAX_BYTES = 100 * 1024;
 const BODY_PARAMETERS = new Set([RouteParamtypes.BODY, RouteParamtypes.RAW_BODY].map(String));
 
 /**
- * Parses JSON and form bodies as Nest does, but leaves the bytes in the request's stream, for a
- * route that reads them itself or has a parser of its own. Such a route may well take what this
- * parser cannot, so a body is refused only when it is known that the route wants it parsed.
+ * Runs Express's parsers for JSON and forms on a copy of the body. Mounted as they are, they use up
+ * the stream, and leave nothing for a route that reads it itself or has a parser of its own. Such a
+ * route may well take what they cannot, so a body is refused only if the route wants it parsed.
  */
 export function parseBodies(
   app: NestExpressApplication,
@@ -46,7 +46,7 @@ export function parseBodies(
       const bytes = source.rawBody;
       request.body = source.body as unknown;
       request.rawBody = rawBody ? bytes : undefined;
-      if (type === 'json' && bytes) restoreIntegers(request, response, [bytes]);
+      if (type === 'json' && bytes) makeBodyExact(request, response, [bytes]);
     } catch (error) {
       refusals.set(request, error);
     }

@@ -1,18 +1,14 @@
 import { ExpressAdapter } from '@nestjs/platform-express';
 import type { Request, RequestHandler, Response } from 'express';
-import { findLargeIntegers, isLarge, someValue, stringifyExactly } from '../util/exact-json.js';
+import { isLarge, restoreIntegers, someValue, stringifyExactly } from '../util/exact-json.js';
 
 /** Puts a bigint in a parsed JSON body wherever JSON.parse has changed an integer. */
-export function restoreIntegers(request: Request, response: Response, bytes: Buffer[]): void {
-  const document = { value: request.body as unknown };
-  if (!someValue(document.value, isLarge)) return;
+export function makeBodyExact(request: Request, response: Response, bytes: Buffer[]): void {
+  if (!someValue(request.body, isLarge)) return;
   const charset = /charset="?([\w-]+)/i.exec(request.headers['content-type'] ?? '')?.[1];
   const text = new TextDecoder(charset).decode(Buffer.concat(bytes));
-  const changed = findLargeIntegers(text, document).filter((it) => !it.isDouble);
-  if (changed.length === 0) return;
-
-  for (const it of changed) it.restore();
-  request.body = document.value;
+  request.body = restoreIntegers(request.body, text);
+  if (!someValue(request.body, (it) => typeof it === 'bigint')) return;
   // The answer may repeat them, and Express cannot print a bigint.
   response.json = (body: unknown): Response => {
     if (!response.get('content-type')) response.type('json');
@@ -37,7 +33,7 @@ function restoringIntegers(parse: RequestHandler): RequestHandler {
     const others = request.listenerCount('data');
     const result = parse(request, response, (error?: unknown) => {
       try {
-        if (!error && bytes.length > 0) restoreIntegers(request, response, bytes);
+        if (!error && bytes.length > 0) makeBodyExact(request, response, bytes);
       } catch (failure) {
         return next(failure);
       }

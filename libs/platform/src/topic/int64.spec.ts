@@ -69,4 +69,12 @@ test('with no schema the integer is a bigint, wherever it lies, and text is left
   ]);
   const deep = `${'['.repeat(50_000)}9007199254740993${']'.repeat(50_000)}`;
   expect(codecOf({ id: int64 }).decode(`{"id":1,"deep":${deep}}`)).toEqual({ id: 1n });
+  expect(() => parseExactly(deep)).not.toThrow();
+});
+
+test('with no schema, a repeated key has its last value, and an integer may have any spelling', () => {
+  expect(parseExactly('{"id":1,"id":9007199254740993.0,"double":10000000000000000}')).toEqual({
+    id: 9007199254740993n,
+    double: 1e16,
+  });
 });

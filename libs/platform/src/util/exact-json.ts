@@ -1,4 +1,6 @@
 // JSON.parse rounds an integer beyond 2^53 or a long decimal, and JSON.stringify refuses a bigint.
+// lossless-json refuses a repeated key and overflows on deep nesting, and json-with-bigint rounds
+// 9007199254740993.0. Both are also several times slower where no number is large, as is usual.
 import { randomUUID } from 'node:crypto';
 
 type Container = Record<string, unknown>;
@@ -13,15 +15,6 @@ export interface WrittenNumber {
   path: string[];
   /** Puts a value in its place in the parsed document. */
   replace: (value: unknown) => void;
-}
-
-/** An integer of a JSON text that lies beyond 2^53. */
-export interface LargeInteger extends WrittenNumber {
-  exact: bigint;
-  /** Whether `rounded` prints as the same digits, as it does when the writer had a double too. */
-  isDouble: boolean;
-  /** Puts `exact` in the place of `rounded` in the parsed document. */
-  restore: () => void;
 }
 
 interface Place {
@@ -43,8 +36,17 @@ const MAYBE_NUMBER = /(?:^|[:,[])\s*(-?\d[\d.eE+-]*)(?=[\s,\]}]|$)/g;
 
 /** Like JSON.parse, but an integer that a number would change comes as a bigint. */
 export function parseExactly(text: string): unknown {
-  const document = { value: JSON.parse(text) as unknown };
-  for (const it of findLargeIntegers(text, document)) if (!it.isDouble) it.restore();
+  return restoreIntegers(JSON.parse(text), text);
+}
+
+/** The same for what JSON.parse has already made of `text`, which it changes in place. */
+export function restoreIntegers(value: unknown, text: string): unknown {
+  if (!someValue(value, isLarge)) return value;
+  const document = { value };
+  for (const it of findNumbers(text, document, (_, rounded) => isLarge(rounded))) {
+    const exact = largeIntegerOf(it.literal);
+    if (exact !== undefined && !isDouble(it.literal)) it.replace(exact);
+  }
   return document.value;
 }
 
@@ -71,14 +73,6 @@ export function markNumbers(_: string, value: unknown): unknown {
 
 export function unmarkNumbers(json: string): string {
   return json.replaceAll(MARKED, '$1');
-}
-
-/** `document.value` is what JSON.parse made of `text`. The text is read again only if need be. */
-export function findLargeIntegers(text: string, document: { value: unknown }): LargeInteger[] {
-  if (!someValue(document.value, isLarge)) return [];
-  return findNumbers(text, document, (_, rounded) => isLarge(rounded)).flatMap(
-    (it) => asLargeInteger(it) ?? [],
-  );
 }
 
 /** Whether a JSON text may hold a number that passes `test`. It is much quicker than finding it. */
@@ -130,14 +124,6 @@ export function isDouble(literal: string): boolean {
   const { digits } = significantDigits(literal);
   const printed = Number(literal).toExponential(Math.min(Math.max(digits.length - 1, 0), 100));
   return /[.e]/i.test(literal) && significantDigits(printed).digits === digits;
-}
-
-/** Nothing for a smaller number, one with a true fraction, or one too large for any double. */
-export function asLargeInteger(number: WrittenNumber): LargeInteger | undefined {
-  const exact = largeIntegerOf(number.literal);
-  if (exact === undefined) return undefined;
-  const restore = (): void => number.replace(exact);
-  return { ...number, exact, isDouble: isDouble(number.literal), restore };
 }
 
 /** The integer beyond 2^53 that a literal stands for, if it does. */

@@ -1,11 +1,10 @@
 import type { z } from 'zod';
 import {
-  asLargeInteger,
   findNumbers,
   isContainer,
   isDouble,
   isLarge,
-  type LargeInteger,
+  largeIntegerOf,
   mayHoldNumber,
   PATH_KEYS,
   someValue,
@@ -16,6 +15,11 @@ import { keepingFields } from './keep-fields.js';
 import { traitsOf } from './schema-tree.js';
 
 type Result<T> = z.ZodSafeParseResult<T>;
+
+/** An integer of a JSON text that lies beyond 2^53. */
+interface LargeInteger extends WrittenNumber {
+  exact: bigint;
+}
 
 /**
  * Parses JSON against a schema, and throws sooner than change a number. Only a field that wants a
@@ -30,9 +34,9 @@ export function parseAgainst<T>(contract: z.ZodType<T>, text: string): Result<T>
 
   const [large, others]: [LargeInteger[], WrittenNumber[]] = [[], []];
   for (const it of findNumbers(text, document, (literal, n) => isLarge(n) || isRespelt(literal))) {
-    const integer = asLargeInteger(it);
-    if (integer) large.push(integer);
-    else others.push(it);
+    const exact = largeIntegerOf(it.literal);
+    if (exact === undefined) others.push(it);
+    else large.push({ ...it, exact });
   }
   const result = withIntegers(parse, large);
   return result.success ? withSpelling(parse, result, others) : result;
@@ -101,10 +105,10 @@ function describe({ path, literal }: WrittenNumber, shown = literal): string {
 function withIntegers<T>(parse: () => Result<T>, large: LargeInteger[]): Result<T> {
   if (large.length === 0) return parse();
   const parseWith = (restored: LargeInteger[]): Result<T> => {
-    for (const it of restored) it.restore();
+    for (const it of restored) it.replace(it.exact);
     return parse();
   };
-  const exactOnly = large.filter((it) => !it.isDouble);
+  const exactOnly = large.filter((it) => !isDouble(it.literal));
   let result = parseWith(exactOnly);
   if (!result.success) result = parseWith(refusedIn(result.error, large));
   if (result.success) result = parseWith(convertedIn(result.data, large));

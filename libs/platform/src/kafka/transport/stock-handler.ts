@@ -4,7 +4,7 @@ import type { Invoke } from '../../jobs/decorators.js';
 import type { Handler } from '../../jobs/handlers.js';
 import { DEFAULT_QUEUE, metaOf, type Job, type MessageSource } from '../../jobs/job.js';
 import { resolvePolicy } from '../../jobs/policy.js';
-import { findLargeIntegers } from '../../util/exact-json.js';
+import { restoreIntegers } from '../../util/exact-json.js';
 import { checkOptionNames } from '../../util/option-names.js';
 import { toBytes } from '../inbox/read-message.js';
 import { messageJobType, type Subscription } from '../inbox/subscription.js';
@@ -100,7 +100,6 @@ function parseMessage(job: Job): { partition: number; value: unknown } {
   });
   // Nest's parser rounds an integer beyond 2^53, and leaves a bare one as text.
   const isJson = typeof message.value === 'object' && !Buffer.isBuffer(message.value);
-  const large = isJson ? findLargeIntegers(String(value), { value: message.value }) : [];
-  for (const it of large) if (!it.isDouble) it.restore();
+  if (isJson) restoreIntegers(message.value, String(value));
   return message;
 }
