@@ -86,12 +86,27 @@ test('a request and its answer pass unchanged, past an instance that is down', a
   expect(seen[0].headers).not.toHaveProperty('x-hop');
 });
 
+test('a path keeps the spelling that a URL parser would change', async () => {
+  const path = "/shop/./{a}?q='b'";
+  await send(path);
+  expect(seen[0].url).toBe(path);
+});
+
 test.for([
   [undefined, { for: '127.0.0.1', proto: 'http', host: 'api.example' }],
   ['10.0.0.0/8', { for: '127.0.0.1', proto: 'http', host: 'api.example' }],
   [
     '127.0.0.1, 10.0.0.0/8',
     { for: '192.0.2.7, 10.1.1.1, 127.0.0.1', proto: 'https', host: 'shop.example', port: '443' },
+  ],
+  [
+    '0.0.0.0/0',
+    {
+      for: '192.0.2.1, 192.0.2.7, 10.1.1.1, 127.0.0.1',
+      proto: 'https',
+      host: 'shop.example',
+      port: '443',
+    },
   ],
 ] as const)('with TRUSTED_PROXIES %s, a service is told %j', async ([TRUSTED_PROXIES, told]) => {
   const { port } = service.address() as any;

@@ -13,7 +13,11 @@ import { ServiceError } from '../services/service-error.js';
 import { ServicesSettings } from '../services/services.settings.js';
 import { endToEnd, headersFor } from './headers.js';
 
-/** Passes a request to a service and its answer back, as streams, and changes no byte. */
+/**
+ * Passes a request to a service and its answer back, as streams, and changes no byte. httpxy reads
+ * the body before it has a connection, so it cannot go on to the next instance, and http-proxy-3
+ * respells the path.
+ */
 @Injectable()
 export class Forwarder implements OnModuleDestroy {
   private readonly eventStreams = new Set<Response>();

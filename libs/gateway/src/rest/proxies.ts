@@ -10,6 +10,7 @@ const familyOf = (address: string): 'ipv4' | 'ipv6' => (isIPv6(address) ? 'ipv6'
 /** Where a request came from. Only the proxies in `TRUSTED_PROXIES` are believed about that. */
 @Injectable()
 export class Proxies {
+  // Not Express's proxy-addr, which refuses the range 0.0.0.0/0.
   private readonly trusted = new BlockList();
 
   constructor({ TRUSTED_PROXIES }: ProxiesSettings) {

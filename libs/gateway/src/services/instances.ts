@@ -46,7 +46,11 @@ export interface Exchange<Result> extends Omit<ServiceRequest, 'body'> {
   timeout?: AbortSignal;
 }
 
-/** Knows which instances of each service are alive, and sends requests to them in turn. */
+/**
+ * Knows which instances of each service are alive, and sends requests to them in turn. undici's
+ * BalancedPool goes on using one that is not ready, and its retries come back to one that has had
+ * the request.
+ */
 @Injectable()
 export class Instances implements OnApplicationBootstrap, OnApplicationShutdown {
   private readonly logger = new Logger(Instances.name);

@@ -19,7 +19,10 @@ const Answer = z
   })
   .partial();
 
-/** OAuth's client credentials grant (RFC 6749, section 4.4). */
+/**
+ * OAuth's client credentials grant (RFC 6749, section 4.4). oauth4webapi would refuse a good token
+ * for a missing `token_type` or an `expires_in` of null.
+ */
 export function clientCredentials(client: ClientCredentials): KafkaTokenProvider {
   const { url, id, secret, scope, audience } = client;
   const basic = btoa(`${encodeURIComponent(id)}:${encodeURIComponent(secret)}`);
