@@ -18,6 +18,7 @@ import {
   sourceOf,
 } from '../auth/callers.js';
 import { execution } from '../execution/execution.js';
+import { isFields } from '../util/fields.js';
 import type { Identity } from './attempts.js';
 import { mutationOf } from './mutation.js';
 
@@ -104,7 +105,7 @@ function digest(value: unknown): Buffer {
 /** The order of an object's keys makes no other input. */
 function canonical(_: string, value: unknown): unknown {
   if (typeof value === 'bigint') return { bigint: String(value) };
-  if (typeof value !== 'object' || value === null || Array.isArray(value)) return value;
+  if (!isFields(value)) return value;
   if (value instanceof Map || value instanceof Set) return [...value];
   return Object.fromEntries(Object.entries(value).sort(([a], [b]) => (a < b ? -1 : 1)));
 }

@@ -5,6 +5,7 @@ import { Connection } from '../database/internals/connection.js';
 import { STOCK_TYPES } from '../database/internals/stock-types.js';
 import { LIBRARY_STATEMENT_TIMEOUT_MS } from '../database/library-pool.js';
 import { execution } from '../execution/execution.js';
+import { Budget } from '../util/budget.js';
 
 /** Postgres has room for some thousands of locks in all, so further requests wait for their turn. */
 const MAX_HELD = 500;
@@ -24,7 +25,7 @@ const LIMIT_SILENCE =
 export class RunningKeys implements OnApplicationShutdown {
   /** A session may take its own lock again, so Postgres would not refuse these. */
   private readonly here = new Set<string>();
-  private readonly waiting: (() => void)[] = [];
+  private readonly turns = new Budget(MAX_HELD);
   private session: Session | undefined;
 
   constructor(private readonly database: Database) {}
@@ -34,10 +35,10 @@ export class RunningKeys implements OnApplicationShutdown {
     const lock = String(id.readBigInt64BE());
     if (this.here.has(lock)) return undefined;
     this.here.add(lock);
-    if (this.here.size > MAX_HELD) await new Promise<void>((go) => this.waiting.push(go));
+    const turn = await this.turns.take();
     const forget = (): void => {
       this.here.delete(lock);
-      this.waiting.shift()?.();
+      turn.end();
     };
     const session = this.openSession();
     const isTaken = await session.run(LOCK, lock).catch((error: unknown) => {
