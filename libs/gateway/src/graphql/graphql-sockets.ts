@@ -1,12 +1,11 @@
 import type { Server } from 'node:http';
 import { Authenticator } from '@app/platform/auth';
 import {
-  authenticateSocket,
   callerHeaders,
   createSocketServer,
   credentialsOf,
   noteSocketNumbers,
-  socketReplacer,
+  socketOptions,
   stringifyExactly,
 } from '@app/platform/graphql/server';
 import { execute, subscribe } from '@graphql-tools/executor';
@@ -47,10 +46,8 @@ export class GraphqlSockets implements OnModuleInit, BeforeApplicationShutdown {
     });
     this.server = useServer(
       {
+        ...socketOptions(this.authenticator),
         isProd: true,
-        jsonMessageReplacer: socketReplacer,
-        onConnect: async (connection) =>
-          Boolean(await authenticateSocket(this.authenticator, connection)),
         onSubscribe: (connection, _id, payload) => {
           noteSocketNumbers(connection, payload);
           if (Object.keys(connection.subscriptions).length > LIMITS.operations) {

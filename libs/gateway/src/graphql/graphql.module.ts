@@ -1,6 +1,6 @@
 import type { IncomingMessage } from 'node:http';
 import { Authenticator, AuthSettings } from '@app/platform/auth';
-import { admitRequests } from '@app/platform/graphql/server';
+import { Admission } from '@app/platform/graphql/server';
 import { type MiddlewareConsumer, Module, type NestModule, RequestMethod } from '@nestjs/common';
 import { HttpAdapterHost } from '@nestjs/core';
 import { LIMITS } from '../limits/limits.js';
@@ -40,7 +40,7 @@ export class GraphqlModule implements NestModule {
       .apply(
         chooseMediaType,
         refuseSlowBodies(this.services.SERVICE_TIMEOUT),
-        admitRequests(this.authenticator, LIMITS.body),
+        new Admission(this.authenticator, LIMITS.body).admit,
       )
       .forRoutes({ path: 'graphql', method: RequestMethod.POST });
   }

@@ -5,10 +5,14 @@ import type { JWTVerifyGetKey } from 'jose';
 import { AuthSettings, HOW_TO_SET_UP } from './auth.settings.js';
 import { type Caller, callerFromClaims, OPEN_CALLER } from './caller.js';
 import { objectionTo } from './claims.js';
-import { refuseOtherSites } from './same-site.js';
+import { otherSite } from './other-site.js';
 
 const CLOCK_TOLERANCE_SECONDS = 5;
 const SECRET_ALGORITHMS = ['HS256', 'HS384', 'HS512'];
+const SITE_REFUSALS = {
+  Host: 'With AUTH_MODE=open, this host name must be in ALLOWED_HOSTS',
+  Origin: 'With AUTH_MODE=open, this origin must be in CORS_ORIGINS',
+};
 
 /** The one place that decides who a request is from, for HTTP and WebSocket alike. */
 @Injectable()
@@ -49,9 +53,14 @@ export class Authenticator {
     }
   }
 
-  /** The part of `authenticate` that needs no token. Only open mode has to mind other sites. */
+  /**
+   * The part of `authenticate` that needs no token. In open mode, reaching the port is the only
+   * credential, and every page in the developer's browser can reach it.
+   */
   checkSite(headers: IncomingHttpHeaders): void {
-    if (this.settings.AUTH_MODE === 'open') refuseOtherSites(headers, this.settings);
+    const { AUTH_MODE, ALLOWED_HOSTS, CORS_ORIGINS } = this.settings;
+    const header = AUTH_MODE === 'open' && otherSite(headers, ALLOWED_HOSTS, CORS_ORIGINS);
+    if (header) throw new ForbiddenException(SITE_REFUSALS[header]);
   }
 
   private async keySource(): Promise<JWTVerifyGetKey> {

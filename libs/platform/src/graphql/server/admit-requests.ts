@@ -10,13 +10,9 @@ import { formatError } from './format-error.js';
 
 /**
  * Authenticates a request and only then reads its body. It stands before GraphQL and not in a
- * guard, so it covers every field, `_entities` included, at the cost of one check.
+ * guard, so it covers every field, `_entities` included, at the cost of one check. Mount `admit`,
+ * and `readAhead` before it if the app's own parsers would come first.
  */
-export function admitRequests(authenticator: Authenticator, maxBytes: number): RequestHandler {
-  return new Admission(authenticator, maxBytes).admit;
-}
-
-/** The same in two steps, for an app whose own parsers stand between them. */
 export class Admission {
   private readonly verified = new WeakMap<Request, { caller: Caller; authorization?: string }>();
   private readonly readings = new WeakMap<Request, Promise<void>>();
@@ -88,7 +84,7 @@ export class Admission {
 /** Who sent a request or opened a socket. It throws if that has not been admitted. */
 export function callerOf(request: object): Caller {
   const caller = callers.get(request);
-  if (!caller) throw new Error('The request did not pass through admitRequests');
+  if (!caller) throw new Error('The request has not been admitted');
   return caller;
 }
 

@@ -4,7 +4,6 @@ import { CloseCode, type Context, type SubscribePayload } from 'graphql-ws';
 import type { Extra } from 'graphql-ws/use/ws';
 import { type ServerOptions, type WebSocket, WebSocketServer } from 'ws';
 import type { Authenticator } from '../../auth/authenticator.js';
-import type { Caller } from '../../auth/caller.js';
 import { callers, credentialsOf } from '../../auth/callers.js';
 import { markNumbers, unmarkNumbers } from '../../util/exact-json.js';
 import { mayHoldLongNumbers, noteLongNumbers } from './exact-numbers.js';
@@ -18,8 +17,16 @@ type Connection = Context<Record<string, unknown> | undefined, Extra>;
 /** The message that graphql-ws is reading on a socket, if it may have lost digits there. */
 const longMessages = new WeakMap<WebSocket, string>();
 
-/** The `jsonMessageReplacer` with which a socket of `createSocketServer` sends a bigint whole. */
-export const socketReplacer = markNumbers;
+/** What graphql-ws needs to check callers and send a bigint whole on a server of `createSocketServer`. */
+export function socketOptions(authenticator: Authenticator): {
+  onConnect: (connection: Connection) => Promise<boolean>;
+  jsonMessageReplacer: typeof markNumbers;
+} {
+  return {
+    onConnect: (connection) => authenticateSocket(authenticator, connection),
+    jsonMessageReplacer: markNumbers,
+  };
+}
 
 /** Call it first in `onSubscribe`, so that `checkNumbers` knows how the variables were written. */
 export function noteSocketNumbers({ extra }: Connection, { variables }: SubscribePayload): void {
@@ -73,22 +80,22 @@ export function createSocketServer(
 }
 
 /** Closes the socket at once if the caller is refused, and otherwise when the token expires. */
-export async function authenticateSocket(
+async function authenticateSocket(
   authenticator: Authenticator,
   connection: Connection,
-): Promise<Caller | undefined> {
+): Promise<boolean> {
   const { socket } = connection.extra;
   try {
     const caller = await authenticator.authenticate(credentialsOf(connection));
     if (caller.claims.exp !== undefined) closeAt(socket, caller.claims.exp * 1000);
     callers.set(connection, caller);
-    return caller;
+    return true;
   } catch (error) {
     if (!(error instanceof HttpException)) throw error;
     // A close reason holds 123 bytes, and the message may quote the token's header.
     const reason = error.message.replaceAll(/[^ -~]/g, '?').slice(0, 123);
     socket.close(error.getStatus() === 503 ? TRY_AGAIN_LATER : CloseCode.Forbidden, reason);
-    return undefined;
+    return false;
   }
 }
 

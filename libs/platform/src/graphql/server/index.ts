@@ -12,15 +12,9 @@ export { credentialsOf } from '../../auth/callers.js';
 export { nameRoute } from '../../observability/request-spans.js';
 export { parseExactly, stringifyExactly } from '../../util/exact-json.js';
 export { ApiError } from '../api-error.js';
-export { admitRequests, callerOf } from './admit-requests.js';
-export {
-  authenticateSocket,
-  createSocketServer,
-  noteSocketNumbers,
-  socketReplacer,
-} from './admit-sockets.js';
+export { Admission } from './admit-requests.js';
+export { createSocketServer, noteSocketNumbers, socketOptions } from './admit-sockets.js';
 export { parseDatesStrictly } from './date-time.js';
 export { checkNumbers, exactLiterals } from './exact-numbers.js';
 export { formatError, isDatabaseOutage } from './format-error.js';
-export { MAX_COST_HEADER } from './max-cost.js';
-export { RESUMED_HEADER } from './resumed.js';
+export { MAX_COST_HEADER, RESUMED_HEADER } from './gateway-headers.js';

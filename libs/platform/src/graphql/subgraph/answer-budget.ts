@@ -13,7 +13,7 @@ import {
   type SelectionSetNode,
 } from 'graphql';
 import { ApiError } from '../api-error.js';
-import { MAX_COST_HEADER } from '../server/max-cost.js';
+import { MAX_COST_HEADER } from '../server/gateway-headers.js';
 
 /** Some tens of milliseconds of work, after which jobs and leases get the event loop. */
 const VALUES_PER_TURN = 10_000;

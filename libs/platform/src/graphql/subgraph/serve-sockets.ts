@@ -13,12 +13,7 @@ import type { Disposable, ServerOptions } from 'graphql-ws';
 import { useServer } from 'graphql-ws/use/ws';
 import type { Requests } from '../../app/requests.js';
 import type { Authenticator } from '../../auth/authenticator.js';
-import {
-  authenticateSocket,
-  createSocketServer,
-  noteSocketNumbers,
-  socketReplacer,
-} from '../server/admit-sockets.js';
+import { createSocketServer, noteSocketNumbers, socketOptions } from '../server/admit-sockets.js';
 import { exactLiterals } from '../server/exact-numbers.js';
 import { formatError as ownFormat } from '../server/format-error.js';
 import { inCallersContext } from './callers-context.js';
@@ -49,9 +44,9 @@ export function serveSockets(
 
   return useServer(
     {
+      ...socketOptions(authenticator),
       schema,
       context: context as ServerOptions['context'],
-      onConnect: async (connection) => Boolean(await authenticateSocket(authenticator, connection)),
       onSubscribe: (connection, _id, payload) => noteSocketNumbers(connection, payload),
       validate: (served, document) => validate(served, document, rules),
       execute: inCallersContext(requests, checkingNumbers(execute)),
@@ -61,7 +56,6 @@ export function serveSockets(
       // What a subscription's iterator throws comes this way too.
       onError: (_connection, _id, _payload, errors) =>
         errors.map((it) => format(it, it.originalError ? undefined : 'GRAPHQL_VALIDATION_FAILED')),
-      jsonMessageReplacer: socketReplacer,
     },
     sockets,
   );

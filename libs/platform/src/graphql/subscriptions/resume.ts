@@ -1,6 +1,6 @@
 import type { IncomingMessage } from 'node:http';
 import type { GraphQLSchema } from 'graphql';
-import { RESUMED_HEADER } from '../server/resumed.js';
+import { RESUMED_HEADER } from '../server/gateway-headers.js';
 import { Watch } from './watch.js';
 
 // A property and not a WeakSet, because Nest gives resolvers a copy of the context.
