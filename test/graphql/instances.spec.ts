@@ -22,12 +22,12 @@ const PROXY_ERRORS = {
 };
 
 const ANSWER = '{ "data": { "read": 1, "write": 1, "writeOnce": 1 } }';
-const NO_QUERY =
-  '{ "errors": [{ "message": "No query", "extensions": { "code": "BAD_REQUEST" } }] }';
+const NOT_IDEMPOTENT =
+  '{ "errors": [{ "message": "No", "extensions": { "code": "BAD_REQUEST", "reason": "idempotentQuery" } }] }';
 
 type Behaviour =
   | 'answers'
-  | 'is too old to know keys'
+  | 'would ignore the key'
   | 'hangs up'
   | 'never answers'
   | 'is not listening'
@@ -43,9 +43,9 @@ async function startInstance(behaviour: Behaviour) {
         .end('{}');
     instance.received.push(request.headers);
     if (behaviour === 'answers') response.end(ANSWER);
-    if (behaviour === 'is too old to know keys') {
+    if (behaviour === 'would ignore the key') {
       void text(request).then((body) =>
-        JSON.parse(body).query ? response.end(ANSWER) : response.writeHead(400).end(NO_QUERY),
+        JSON.parse(body).query ? response.end(ANSWER) : response.end(NOT_IDEMPOTENT),
       );
     }
     if (behaviour === 'hangs up') request.socket.destroy();
@@ -126,8 +126,8 @@ test.each<[string, object, Behaviour[], boolean, number[]]>([
   ['write', KEY, ['hangs up', 'answers'], false, [1, 0]],
   ['writeOnce', KEY, ['hangs up', 'hangs up'], false, [1, 1]],
   // It refuses the form that may be repeated, and gets the plain one only if no other may have acted.
-  ['writeOnce', KEY, ['is too old to know keys'], true, [2]],
-  ['writeOnce', KEY, ['hangs up', 'is too old to know keys'], false, [1, 1]],
+  ['writeOnce', KEY, ['would ignore the key'], true, [2]],
+  ['writeOnce', KEY, ['hangs up', 'would ignore the key'], false, [1, 1]],
 ])('%s with %j over %j is answered: %s', async (field, headers, behaviours, isAnswered, sent) => {
   const { url, counts } = await gatewayOver(behaviours);
   expect(await post(url, `mutation { ${field} }`, {}, headers)).toMatchObject(

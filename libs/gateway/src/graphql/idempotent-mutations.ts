@@ -44,10 +44,10 @@ export function actsOnce(
   return Boolean(clientHeaders(callerHeaders ?? {})[IDEMPOTENCY_KEY]);
 }
 
-/** Whether an instance has run nothing, because it does not know the form or would ignore the key. */
-export function refusesForm(status: number, { data, errors }: FormattedExecutionResult): boolean {
+/** Whether an instance has run nothing, because it would ignore the key. */
+export function refusesForm({ errors }: FormattedExecutionResult): boolean {
   const { code, reason } = errors?.[0]?.extensions ?? {};
-  return code === 'BAD_REQUEST' && (reason === IDEMPOTENT_QUERY || (status === 400 && !data));
+  return code === 'BAD_REQUEST' && reason === IDEMPOTENT_QUERY;
 }
 
 export function isStillRunning({ errors }: FormattedExecutionResult): boolean {

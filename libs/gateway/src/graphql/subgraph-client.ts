@@ -68,7 +68,7 @@ export class SubgraphClient {
     const isMutation = request.operationType === OperationTypeNode.MUTATION;
     try {
       const repeatable = request.operationType === OperationTypeNode.QUERY;
-      const { result } = await this.post(service, request, payloadOf(request), { repeatable });
+      const result = await this.post(service, request, payloadOf(request), { repeatable });
       return revive(result, service, isMutation);
     } catch (error) {
       // What is not a result comes from a proxy that could not reach the service.
@@ -87,14 +87,14 @@ export class SubgraphClient {
     let sent = 0;
     try {
       const how = { repeatable: true, onSent: (): number => sent++ };
-      let { status, result } = await this.post(service, request, payload, how);
+      let result = await this.post(service, request, payload, how);
       // Postgres may hear a moment after the gateway that the first instance is gone.
       for (const waitMs of sent > 1 ? STILL_RUNNING_WAITS_MS : []) {
         if (!isStillRunning(result)) break;
         await sleep(waitMs);
-        ({ status, result } = await this.post(service, request, payload, how));
+        result = await this.post(service, request, payload, how);
       }
-      if (!refusesForm(status, result)) {
+      if (!refusesForm(result)) {
         return revive(sent > 1 ? afterLostTry(result) : result, service, true);
       }
     } catch (error) {
@@ -111,8 +111,8 @@ export class SubgraphClient {
     { context, info, operationType }: Request,
     payload: object,
     how: Pick<ServiceRequest, 'repeatable' | 'onSent'>,
-  ): Promise<{ status: number; result: FormattedExecutionResult }> {
-    const { status, body } = await this.instances.send(service, {
+  ): Promise<FormattedExecutionResult> {
+    const { body } = await this.instances.send(service, {
       ...how,
       method: 'POST',
       path: '/graphql',
@@ -128,7 +128,7 @@ export class SubgraphClient {
     });
     const result = parseExactly(body) as FormattedExecutionResult;
     if (!result.data && !result.errors?.length) throw new Error('Not a GraphQL result');
-    return { status, result };
+    return result;
   }
 
   /** Moves to another instance when one goes, and gives up when none has been up for the timeout. */

@@ -11,7 +11,7 @@ export const IDEMPOTENT_DIRECTIVE = 'idempotent';
 /**
  * Takes the place of `query` in a mutation that the gateway may repeat. During a deploy, its schema
  * may be ahead of an instance or behind it. An instance that would not honour the key refuses this
- * form without running anything, even if its library is too old to know of it.
+ * form without running anything.
  */
 export const IDEMPOTENT_QUERY = 'idempotentQuery';
 
