@@ -147,10 +147,12 @@ export class StepRoutes implements StepRegistry {
     const job = 'type' in source ? source : undefined;
     const history = listeners.some(({ process }) => process.policy.history !== false);
     const whenInvalid = this.inbox.subscriptionOf(type)?.whenInvalid;
+    // It takes batches, and the jobs of a batch share a commit already.
+    const policy = job ? { ...job.policy, commit: undefined } : { whenInvalid, history };
     return {
       type,
       queue: job?.queue ?? type,
-      policy: resolvePolicy(type, job?.policy ?? { whenInvalid, history }, true),
+      policy: resolvePolicy(type, policy, true),
       formerNames: job?.formerNames,
       recurring: job?.schedule && (job as JobDefinition<Tick>),
       run: () => Promise.resolve(),
@@ -168,6 +170,7 @@ export class StepRoutes implements StepRegistry {
         get signal() {
           return scope.signal;
         },
+        checkpoints: scope.checkpoints,
         transaction: <T>(...args: TransactionArgs<T>) => {
           isPending = false;
           const work: Work<T> = async (tx) => {
