@@ -7,6 +7,7 @@ import { defineTopic } from '@app/platform/topic';
 import kafkajs, { type Admin, type Kafka, type Message } from 'kafkajs';
 import { expect, onTestFinished, vi } from 'vitest';
 import { z } from 'zod';
+import { startingAnywhere } from '../../../libs/platform/src/kafka/client/brokers.js';
 import { KafkaConnection } from '../../../libs/platform/src/kafka/client/kafka-connection.js';
 import { KafkaSettings } from '../../../libs/platform/src/kafka/kafka-settings.js';
 import { Environment } from '../../../libs/platform/src/settings/environment.js';
@@ -84,9 +85,23 @@ export async function countRows({ dataSource }, table: string) {
 export function outsider(brokers = process.env.KAFKA_BROKERS) {
   const settings = new KafkaSettings(new Environment({ KAFKA_BROKERS: brokers }));
 
+  /** The stock client, on sockets that `connection` can end. */
+  const clientOn = ({ config }: KafkaConnection) =>
+    new kafkajs.Kafka({
+      ...config,
+      brokers: startingAnywhere(settings.KAFKA_BROKERS),
+      // Enough to try each seed broker.
+      retry: {
+        retries: settings.KAFKA_BROKERS.length + 1,
+        initialRetryTime: 50,
+        maxRetryTime: 500,
+      },
+      logLevel: kafkajs.logLevel.NOTHING,
+    });
+
   async function connected<T>(work: (kafka: Kafka) => Promise<T>) {
     const connection = new KafkaConnection(settings, 'test');
-    return work(connection.kafka).finally(() => connection.destroy());
+    return work(clientOn(connection)).finally(() => connection.destroy());
   }
 
   const admin = <T>(work: (admin: Admin) => Promise<T>) =>
@@ -119,7 +134,7 @@ export function outsider(brokers = process.env.KAFKA_BROKERS) {
   /** A list that grows with all that the topic holds, until the test ends. */
   async function read(topic: string) {
     const connection = new KafkaConnection(settings, 'test');
-    const consumer = connection.kafka.consumer({
+    const consumer = clientOn(connection).consumer({
       groupId: unique('reader'),
       maxWaitTimeInMs: 100,
       retry: { retries: 50 },

@@ -3,7 +3,7 @@ import { once } from 'node:events';
 import { settlesWithin } from '../../util/promises.js';
 import type { KafkaSettings } from '../kafka-settings.js';
 import type { ClusterState } from './cluster-state.js';
-import { KafkaConnection, startingAnywhere } from './kafka-connection.js';
+import { KafkaConnection } from './kafka-connection.js';
 import { metadataRequest } from './metadata.js';
 import type { Permission } from './permissions.js';
 import { request, throwIfFailed, type Request } from './requests.js';
@@ -168,6 +168,12 @@ export class Brokers {
     this.links.set(address, link);
     return link;
   }
+}
+
+/** So that a broker which accepts and stays silent, as behind a proxy, does not delay every client. */
+export function startingAnywhere(brokers: string[]): string[] {
+  const first = Math.floor(Math.random() * brokers.length);
+  return [...brokers.slice(first), ...brokers.slice(0, first)];
 }
 
 /** When a broker has said that a quota is used up, it takes no request for this long. */

@@ -1,4 +1,4 @@
-import kafkajs, { type ISocketFactoryArgs, type Kafka, type KafkaConfig } from 'kafkajs';
+import kafkajs, { type ISocketFactoryArgs, type KafkaConfig } from 'kafkajs';
 import Broker from 'kafkajs/src/broker/index.js';
 import ConnectionPool from 'kafkajs/src/network/connectionPool.js';
 import { readFileSync } from 'node:fs';
@@ -8,22 +8,23 @@ import type { KafkaSettings } from '../kafka-settings.js';
 import { mendQueue } from './mend-queue.js';
 import { RENEW_SESSION_MS, saslOf } from './sasl.js';
 
+/** Silent, since its errors also reach its callers. */
+const logger = new kafkajs.Kafka({ brokers: [], logLevel: kafkajs.logLevel.NOTHING }).logger();
+
 /**
- * A kafkajs client that can be ended for certain. Its own `disconnect()` waits for replies that
- * may never come. So this class keeps the sockets, and whoever meets a failure destroys the
+ * A connection of kafkajs's that can be ended for certain. Its own `disconnect()` waits for replies
+ * that may never come. So this class keeps the sockets, and whoever meets a failure destroys the
  * connection and makes a new one.
  */
 export class KafkaConnection {
-  readonly kafka: Kafka;
+  readonly config: Omit<KafkaConfig, 'brokers'>;
 
-  private readonly config: KafkaConfig;
   private readonly sockets = new Set<net.Socket>();
   private destroyed = false;
 
   constructor(settings: KafkaSettings, clientId: string) {
     this.config = {
       clientId,
-      brokers: startingAnywhere(settings.KAFKA_BROKERS),
       ssl: settings.KAFKA_TLS && {
         ca: read(settings.KAFKA_TLS_CA_FILE),
         cert: read(settings.KAFKA_TLS_CERT_FILE),
@@ -33,24 +34,14 @@ export class KafkaConnection {
       reauthenticationThreshold: RENEW_SESSION_MS,
       connectionTimeout: 5000,
       requestTimeout: Math.max(15_000, settings.KAFKA_SESSION_TIMEOUT),
-      // Enough to try each seed broker. Longer outages are for the caller's loop.
-      retry: {
-        retries: settings.KAFKA_BROKERS.length + 1,
-        initialRetryTime: 50,
-        maxRetryTime: 500,
-      },
       socketFactory: (args) => this.openSocket(args),
-      // Its errors also reach its callers.
-      logLevel: kafkajs.logLevel.NOTHING,
     };
-    this.kafka = new kafkajs.Kafka(this.config);
   }
 
   /** Connects and signs in to the one broker at `address`, which is `host:port`. */
   async connectTo(address: string, requestTimeout = this.config.requestTimeout): Promise<Broker> {
     const colon = address.lastIndexOf(':');
     const target = { host: address.slice(0, colon), port: Number(address.slice(colon + 1)) };
-    const logger = this.kafka.logger();
     const connectionPool = new ConnectionPool({
       ...this.config,
       ...target,
@@ -79,15 +70,6 @@ export class KafkaConnection {
     socket.once('close', () => this.sockets.delete(socket));
     return socket;
   }
-}
-
-/**
- * kafkajs starts at the first broker, and moves on only if that one refuses to connect. One that
- * accepts and then hangs up or stays silent, as behind a proxy, would fail every new connection.
- */
-export function startingAnywhere(brokers: string[]): string[] {
-  const first = Math.floor(Math.random() * brokers.length);
-  return [...brokers.slice(first), ...brokers.slice(0, first)];
 }
 
 function read(path: string | undefined): Buffer | undefined {
