@@ -1,4 +1,4 @@
-import { createHash } from 'node:crypto';
+import { hash } from 'node:crypto';
 import { inspect } from 'node:util';
 import type { WorkContext } from '../observability/context.js';
 import { partitionOf } from '../util/partition.js';
@@ -141,6 +141,14 @@ export function tenantOf(answer: Tenant): string | undefined {
   throw new TypeError(`A tenant must be text or a number, not ${inspect(answer, { depth: 0 })}`);
 }
 
+/** All under which a type's jobs may be stored, today's first. */
+export function namesOf(it: {
+  type: string;
+  formerNames?: readonly string[];
+}): [string, ...string[]] {
+  return [it.type, ...(it.formerNames ?? [])];
+}
+
 /** Unique for each group, since no queue has a space in its name. */
 export function groupId({ queue, group }: GroupRef): string {
   return `${queue} ${group}`;
@@ -152,5 +160,5 @@ function fitsIndex(key: string): boolean {
 }
 
 function hashed(key: string | Buffer): string {
-  return `sha256:${createHash('sha256').update(key).digest('hex')}`;
+  return `sha256:${hash('sha256', key)}`;
 }

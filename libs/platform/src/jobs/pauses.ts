@@ -6,6 +6,7 @@ import { Metrics } from '../observability/metrics.js';
 import { Loop } from '../util/loop.js';
 import { Executor } from './executor/executor.js';
 import { Handlers } from './handlers.js';
+import { namesOf } from './job.js';
 import { addPause, PAUSES_CHANNEL, readPauses, removePauses, type PauseRow } from './sql/pauses.js';
 
 /** For an instance that cannot listen. The others hear of a change at once. */
@@ -68,7 +69,7 @@ export class Pauses {
 
   /** Tells whether that has changed anything. */
   async pause(type: string, caller: string): Promise<boolean> {
-    const row = { names: this.namesOf(type), caller };
+    const row = { names: namesOf(this.handlers.get(type)), caller };
     const changed = await addPause(this.pool, row, this.everyName(type));
     await this.read();
     return changed;
@@ -113,12 +114,8 @@ export class Pauses {
     return [...this.byType.keys()].flatMap((type) => this.withTwin(type));
   }
 
-  private namesOf(type: string): PauseRow['names'] {
-    return [type, ...(this.handlers.get(type).formerNames ?? [])];
-  }
-
   private everyName(type: string): string[] {
-    return this.withTwin(type).flatMap((it) => this.namesOf(it));
+    return this.withTwin(type).flatMap((it) => namesOf(this.handlers.get(it)));
   }
 
   private withTwin(type: string): string[] {

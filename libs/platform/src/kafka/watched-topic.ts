@@ -1,5 +1,12 @@
 import { describeError } from '../util/errors.js';
-import { lacks, onTopic, type Access, type BrokerError, type TopicState } from './client/index.js';
+import {
+  idsDiffer,
+  lacks,
+  onTopic,
+  type Access,
+  type BrokerError,
+  type TopicState,
+} from './client/index.js';
 import { configDifferences, type Layout } from './layout.js';
 
 /** How long a change stays among a topic's problems, for someone to see it. */
@@ -92,7 +99,7 @@ export class WatchedTopic {
     if (!this.last) return undefined;
     const before = this.last.partitions.length;
     // Brokers that tell no id leave only the other two signs.
-    const otherId = id !== undefined && this.last.id !== undefined && id !== this.last.id;
+    const otherId = idsDiffer(this.last.id, id);
     if (otherId || !this.exists || partitions.length < before) return 'was deleted and made again';
     if (partitions.length === before || this.layout.external) return undefined;
     return `went from ${before} to ${partitions.length} partitions`;

@@ -11,6 +11,7 @@ import type { Subscription } from '../kafka/inbox/subscription.js';
 import { PUBLISHED_TOPICS, publishJobType } from '../kafka/outbox/outbox.js';
 import { Relay } from '../kafka/outbox/relay.js';
 import type { Topic } from '../topic/define-topic.js';
+import { Budget } from '../util/budget.js';
 import { partitionOf } from '../util/partition.js';
 import { DeliveredTexts } from './delivered-texts.js';
 
@@ -31,7 +32,7 @@ export class TestTopics {
   private readonly texts: DeliveredTexts;
   private readonly published: Job[] = [];
   private readonly unread = new Map<Subscription, Message[]>();
-  private reading: Promise<unknown> = Promise.resolve();
+  private readonly reading = new Budget(1);
   private offset = 0;
 
   constructor(private readonly app: INestApplication) {
@@ -80,14 +81,12 @@ export class TestTopics {
 
   /** Stores the messages that wait, as the consumers would. Calls take turns, to keep the order. */
   read(): Promise<void> {
-    const done = this.reading.then(async () => {
+    return this.reading.run(async () => {
       for (const [subscription, messages] of this.unread) {
         this.unread.delete(subscription);
         await this.inbox.store(subscription, messages);
       }
     });
-    this.reading = done.catch(() => undefined);
-    return done;
   }
 
   private publish(topic: Topic, jobs: Job[]): void {

@@ -7,7 +7,7 @@ import { delayMillis, type Delay } from '../../util/duration.js';
 import { describeError } from '../../util/errors.js';
 import { checkOptionNames } from '../../util/option-names.js';
 import type { JobDefinition } from '../define-job.js';
-import { groupRef, metaText, tenantOf } from '../job.js';
+import { groupRef, metaText, namesOf, tenantOf } from '../job.js';
 import { Provenances } from '../provenance.js';
 import { runningTimers, storedKey } from '../timers.js';
 import { TransactionBuffers } from './transaction-buffers.js';
@@ -84,10 +84,6 @@ export class Jobs {
       running: runningTimers(),
     });
   }
-}
-
-function namesOf({ type, formerNames = [] }: JobDefinition): string[] {
-  return [type, ...formerNames];
 }
 
 function tenantFor<T>(definition: JobDefinition<T>, payload: T): string | undefined {

@@ -1,4 +1,5 @@
 import type { Handlers } from '../handlers.js';
+import { namesOf } from '../job.js';
 import { Lane } from './lane.js';
 
 /** The lanes, each made when its type is first met. */
@@ -25,7 +26,7 @@ export class Lanes {
   }
 
   pause(types: ReadonlySet<string>): void {
-    this.paused = [...types].flatMap((it) => [it, ...(this.handlers.get(it).formerNames ?? [])]);
+    this.paused = [...types].flatMap((it) => namesOf(this.handlers.get(it)));
   }
 
   isPaused({ handler }: Lane): boolean {

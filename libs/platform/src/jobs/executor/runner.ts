@@ -13,7 +13,7 @@ import {
   StoppedAtCheckpoint,
 } from '../errors.js';
 import type { Handler, Handlers } from '../handlers.js';
-import type { Job } from '../job.js';
+import { namesOf, type Job } from '../job.js';
 import { jobExists } from '../sql/finish-jobs.js';
 import { loadJobs, readGroups } from '../sql/read-groups.js';
 import { admitJob, readRefused } from '../sql/refused-jobs.js';
@@ -92,7 +92,7 @@ export class Runner {
     const { handler } = run;
     const behind = run.batch.filter(({ group }) => group.more || group.jobs.length > 1);
     if (behind.length === 0) return this.prepareAndCall(run);
-    await supersedeJobs(this.pool, [handler.type, ...(handler.formerNames ?? [])], jobsOf(behind));
+    await supersedeJobs(this.pool, namesOf(handler), jobsOf(behind));
     const groups = behind.map((slice) => slice.group);
     const heads = await readGroups(this.pool, groups, {
       depth: 1,

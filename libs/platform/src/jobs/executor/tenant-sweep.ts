@@ -1,5 +1,5 @@
 import type { StatementPool } from '../../database/statement-pool.js';
-import type { GroupRef } from '../job.js';
+import { namesOf, type GroupRef } from '../job.js';
 import { scanGroupsOf, scanTenants, type TenantRef } from '../sql/scan-tenants.js';
 import type { Lane } from './lane.js';
 import type { Scheduler } from './scheduler.js';
@@ -50,7 +50,7 @@ export class TenantSweep {
 
   /** Looks for the groups of a tenant whose hint was turned away. */
   seek({ handler }: Lane, tenant: string): void {
-    for (const type of [handler.type, ...(handler.formerNames ?? [])]) {
+    for (const type of namesOf(handler)) {
       const walk = this.walkOf(type);
       if (walk.passes.size < MAX_PASSES || walk.passes.has(tenant)) begin(walk, { type, tenant });
       else walk.again = true;

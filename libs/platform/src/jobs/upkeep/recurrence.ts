@@ -1,5 +1,6 @@
 import type { Cron } from 'croner';
 import type { JobDefinition, Tick } from '../define-job.js';
+import { namesOf } from '../job.js';
 import { parseSchedule, scheduleText } from '../schedule.js';
 
 /** What is stored of a recurring job under one of its names. Times are milliseconds since 1970. */
@@ -33,7 +34,7 @@ export class Recurrence {
   private known: { question: string; tickAt: number } | undefined;
 
   constructor(readonly job: JobDefinition<Tick>) {
-    this.names = [job.type, ...(job.formerNames ?? [])];
+    this.names = namesOf(job);
     this.schedule = job.schedule as Cron;
     this.text = scheduleText(this.schedule);
   }

@@ -1,8 +1,8 @@
 import type Broker from 'kafkajs/src/broker/index.js';
-import { once } from 'node:events';
+import { setTimeout } from 'node:timers/promises';
 import { settlesWithin } from '../../util/promises.js';
 import type { KafkaSettings } from '../kafka-settings.js';
-import type { ClusterState } from './cluster-state.js';
+import { topicIn, type ClusterState, type TopicState } from './cluster-state.js';
 import { KafkaConnection } from './kafka-connection.js';
 import { metadataRequest } from './metadata.js';
 import type { Permission } from './permissions.js';
@@ -57,6 +57,13 @@ export class Brokers {
       this.candidates = [...new Set([...up.slice(1), ...this.candidates])];
     }
     return cluster;
+  }
+
+  /** Rejects if there is no such topic. */
+  async topic(name: string): Promise<TopicState> {
+    const topic = topicIn(await this.describe([name]), name);
+    if (!topic) throw new Error(`Topic "${name}" does not exist`);
+    return topic;
   }
 
   /** Resolves when any broker answers. All are asked at once, so one that is frozen delays nothing. */
@@ -145,9 +152,7 @@ export class Brokers {
 
   private async rest(millis: number): Promise<void> {
     const { signal } = this.closed;
-    const rested = new AbortController();
-    if (!signal.aborted) await settlesWithin(once(signal, 'abort', rested), millis);
-    rested.abort();
+    await setTimeout(millis, undefined, { signal }).catch(() => undefined);
     signal.throwIfAborted();
   }
 

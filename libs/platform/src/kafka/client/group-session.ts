@@ -4,7 +4,7 @@ import type { KafkaSettings } from '../kafka-settings.js';
 import { assign, partitionsIn, subscriptionTo, type Assigner } from './assignment.js';
 import { Brokers } from './brokers.js';
 import type { Flow, Place } from './chunks.js';
-import { topicIn, type TopicState } from './cluster-state.js';
+import type { TopicState } from './cluster-state.js';
 import { Commits } from './commits.js';
 import { Coordinator, type Membership } from './coordinator.js';
 import { describeMembers, removeMembers } from './group-members.js';
@@ -151,7 +151,7 @@ export class GroupSession {
   private async join(): Promise<Generation> {
     const { groupId, assigner, topic: name } = this.options;
     // Before the join too, or each try for a topic that is gone, or in another service's group, would rebalance it.
-    const before = await this.describe();
+    const before = await this.brokers.topic(name);
     if (this.options.consumption) await this.committed(before, [...before.partitions.keys()]);
     await this.refuseNewerMembers();
     const metadata = subscriptionTo(name, assigner);
@@ -165,9 +165,9 @@ export class GroupSession {
       }),
     );
     this.memberId = memberId;
-    const topic = await this.describe();
+    const topic = await this.brokers.topic(name);
     const describe = async (it: string): Promise<TopicState> =>
-      it === name ? topic : this.describe(it);
+      it === name ? topic : this.brokers.topic(it);
     const groupAssignment =
       memberId === leaderId ? await assign(assigner, members, name, describe) : [];
     const { memberAssignment } = await this.coordinator.ask((it) =>
@@ -183,12 +183,6 @@ export class GroupSession {
     if (!this.options.consumption) return;
     const isTaken = await this.coordinator.ask(hasNewerMembers(this.options.groupId));
     if (isTaken) throw errorOf(INCONSISTENT_GROUP_PROTOCOL);
-  }
-
-  private async describe(name = this.options.topic): Promise<TopicState> {
-    const topic = topicIn(await this.brokers.describe([name]), name);
-    if (!topic) throw new Error(`Topic "${name}" does not exist`);
-    return topic;
   }
 
   /** They go on during a rebalance, which keeps the member in its group while it finishes a store. */

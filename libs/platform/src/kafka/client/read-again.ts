@@ -1,6 +1,6 @@
 import type { KafkaSettings } from '../kafka-settings.js';
 import { Brokers } from './brokers.js';
-import { topicIn, type TopicState } from './cluster-state.js';
+import type { TopicState } from './cluster-state.js';
 import type { Message } from './record-batches.js';
 import type { Room } from './room.js';
 import { TopicReader } from './topic-reader.js';
@@ -31,8 +31,7 @@ export async function readAgain(settings: KafkaSettings, rereading: Rereading): 
   if (ranges.length === 0) return;
   const brokers = new Brokers(settings, service);
   try {
-    const topic = topicIn(await brokers.describe([name]), name);
-    if (!topic) throw new Error(`Topic "${name}" does not exist`);
+    const topic = await brokers.topic(name);
     signal.throwIfAborted();
     const positions = new Map(ranges.map(({ partition, ...range }) => [partition, range]));
     const reader: TopicReader = new TopicReader(settings, brokers, {

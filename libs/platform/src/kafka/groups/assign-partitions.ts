@@ -1,4 +1,4 @@
-import { createHash } from 'node:crypto';
+import { hash } from 'node:crypto';
 
 /**
  * Rendezvous hashing, capped so that loads differ by at most one. The answer depends only on who
@@ -10,7 +10,7 @@ export function assignPartitions(instances: string[], partitions: number): Map<s
     Array.from({ length: partitions }, (_, partition) => ({
       owned,
       partition,
-      rank: createHash('sha256').update(`${instance} ${partition}`).digest('hex'),
+      rank: hash('sha256', `${instance} ${partition}`),
     })),
   );
   const share = Math.floor(partitions / assignment.size);

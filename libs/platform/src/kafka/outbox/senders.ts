@@ -1,5 +1,6 @@
 import type { StatementPool } from '../../database/statement-pool.js';
 import type { Job } from '../../jobs/job.js';
+import { Budget } from '../../util/budget.js';
 import type { Producer, ProducerId } from '../client/index.js';
 
 // By default a broker forgets a producer after a day, and with it that it was shut out.
@@ -50,7 +51,8 @@ interface Enrolment {
  */
 export class Senders {
   private readonly byOrigin = new Map<number, Enrolment>();
-  private last: Promise<unknown> = Promise.resolve();
+  /** Two statements at once could take the same rows in different orders. */
+  private readonly inTurn = new Budget(1);
 
   constructor(
     private readonly pool: StatementPool,
@@ -63,7 +65,7 @@ export class Senders {
    */
   async rivalsOf(jobs: Job[], id: ProducerId, cluster: string): Promise<Map<string, bigint[]>> {
     if (jobs.some((job) => !this.isEnrolled(job, id))) {
-      await this.inTurn(() => this.enrol(jobs, id, cluster));
+      await this.inTurn.run(() => this.enrol(jobs, id, cluster));
     }
     const found = new Map<string, bigint[]>();
     for (const { origin, group, createdAt } of jobs) {
@@ -79,7 +81,7 @@ export class Senders {
 
   /** If it fails, the next owner only takes more care than it had to. */
   async withdraw(origins: number[]): Promise<void> {
-    await this.inTurn(async () => {
+    const withdrawn = this.inTurn.run(async () => {
       const own = [...this.byOrigin].filter(([origin]) => origins.includes(origin));
       for (const [origin] of own) this.byOrigin.delete(origin);
       if (own.length === 0) return;
@@ -88,7 +90,8 @@ export class Senders {
         own.map(([, { cluster }]) => cluster),
         own.map(([, { id }]) => String(id.number)),
       ]);
-    }).catch(() => undefined);
+    });
+    await withdrawn.catch(() => undefined);
   }
 
   private isEnrolled({ origin, epoch }: Job, id: ProducerId): boolean {
@@ -111,12 +114,5 @@ export class Senders {
       const rivals = rows.filter((it) => it.origin === origin && it.cluster === cluster);
       this.byOrigin.set(origin, { epoch, id, cluster, rivals });
     }
-  }
-
-  /** Two statements at once could take the same rows in different orders. */
-  private inTurn(work: () => Promise<void>): Promise<void> {
-    const done = this.last.then(work);
-    this.last = done.catch(() => undefined);
-    return done;
   }
 }

@@ -1,4 +1,5 @@
 import type { GroupRef } from '../../jobs/job.js';
+import { groupColumns } from '../../jobs/sql/columns.js';
 import type { OpsPool } from '../ops-pool.js';
 
 interface Head {
@@ -22,8 +23,5 @@ const READ = `
 
 /** The first job of each group that has one. */
 export function readHeads(pool: OpsPool, groups: GroupRef[]): Promise<Head[]> {
-  const columns = (['origin', 'queue', 'group'] as const).map((name) =>
-    groups.map((it) => it[name]),
-  );
-  return pool.run<Head>({ text: READ }, columns);
+  return pool.run<Head>({ text: READ }, groupColumns(groups));
 }
