@@ -9,8 +9,6 @@ import { Notifications } from './notifications.js';
 import { ownDataSource } from './own-data-source.js';
 import { TransactionGuard } from './internals/transaction-guard.js';
 
-export type { DatabaseOptions };
-
 @Module({})
 export class DatabaseModule {
   static forRoot(options: DatabaseOptions): DynamicModule {

@@ -13,8 +13,6 @@ import { checkOwner, claimDatabase } from './owner.js';
 import { checkPrivileges, needingPrivileges } from './privileges.js';
 import { serverAt, type Server } from './server.js';
 
-export type { Migrations };
-
 const TRY_LOCK = "SELECT WHERE pg_try_advisory_lock(hashtext('waybill migrations'))";
 // The session that holds the lock idles while the library's data source connects.
 const STAY_CONNECTED = `
@@ -74,7 +72,7 @@ export async function withMigrationLock<T>(
   target: string | Server,
   migrations: Migrations,
   work: (executor: MigrationExecutor, runner: QueryRunner) => Promise<T>,
-  options: DatabaseOptions = {},
+  options: DatabaseOptions,
 ): Promise<T> {
   const server = serverOf(target, options);
   await checkPooler(server);

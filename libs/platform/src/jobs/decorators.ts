@@ -123,7 +123,7 @@ function cursorOf({ type, cursor, policy }: JobDefinition, batched: boolean): Ha
 export function bind<Payload, Context>(
   pattern: string,
   options: BindingOptions,
-  extras: object = {},
+  extras: object,
 ): HandlerDecorator<Payload, Context> {
   const { type, queue, batched, decode, recurring, formerNames, cursor } = options;
   // Decoded anew for each attempt, so a handler that edits its payload cannot spoil a retry.

@@ -177,7 +177,7 @@ export interface Overview extends Ownership {
   waits: Record<string, Wait>;
   types: TypeReport[];
   /** `lag` is null while Kafka does not answer. */
-  consumes: (TopicNames & { consumerGroup?: string; rate: number; lag: number | null })[];
+  consumes: (TopicNames & { rate: number; lag: number | null })[];
   /** `waiting` counts the messages in the outbox. */
   publishes: (TopicNames & { rate: number; waiting: number })[];
   /** The last ten minutes, oldest first. */

@@ -59,7 +59,7 @@ export const Requests = {
     ],
     'expected JSON with a job\'s "id", with "ids", or with an "error" and optionally a "type" and a "state"',
   ),
-  // Strict, because a filter that is dropped would take every message. So is each earlier release.
+  // Strict, because a filter that is dropped would take every message.
   reconsume: z
     .strictObject({
       topic: text,

@@ -1,12 +1,11 @@
 import { Inject, Injectable } from '@nestjs/common';
-import { AppIdentity } from '../../app/app-identity.js';
 import { LIBRARY_STATEMENT_TIMEOUT_MS } from '../../database/library-pool.js';
 import { Pauses } from '../../jobs/pauses.js';
 import { Backlog } from '../../jobs/upkeep/backlog.js';
 import { Lag } from '../../kafka/admin/lag.js';
 import { Inbox } from '../../kafka/inbox/inbox.js';
 import { KafkaSettings } from '../../kafka/kafka-settings.js';
-import { consumerGroupOf, kafkaNameOf } from '../../kafka/names.js';
+import { kafkaNameOf } from '../../kafka/names.js';
 import { PUBLISHED_TOPICS, publishJobType } from '../../kafka/outbox/outbox.js';
 import { Topics } from '../../kafka/topics.js';
 import type { Topic } from '../../topic/define-topic.js';
@@ -27,7 +26,6 @@ export class ServiceReports {
   constructor(
     @Inject(PUBLISHED_TOPICS) private readonly published: Topic[],
     private readonly settings: KafkaSettings,
-    private readonly identity: AppIdentity,
     private readonly pool: OpsPool,
     private readonly rollCall: RollCall,
     private readonly pauses: Pauses,
@@ -51,7 +49,7 @@ export class ServiceReports {
 
   /** Adds what the instance holds in memory to what had to be asked for. */
   overviewOf(ownership: Ownership, lags: ReadonlyMap<string, number>, roll: Roll): Overview {
-    const { backlog, rates, settings, identity } = this;
+    const { backlog, rates, settings } = this;
     return {
       ...ownership,
       problems: problemsOf(roll),
@@ -63,7 +61,6 @@ export class ServiceReports {
       consumes: [...this.inbox.subscriptions].map(([topic, subscription]) => ({
         topic,
         kafkaName: kafkaNameOf(settings, subscription),
-        consumerGroup: consumerGroupOf(settings, identity, subscription),
         rate: rates.of('read', topic),
         lag: lags.get(topic) ?? null,
       })),
