@@ -1,5 +1,5 @@
 import type Broker from 'kafkajs/src/broker/index.js';
-import { setTimeout } from 'node:timers/promises';
+import { once } from 'node:events';
 import { settlesWithin } from '../../util/promises.js';
 import type { KafkaSettings } from '../kafka-settings.js';
 import { topicIn, type ClusterState, type TopicState } from './cluster-state.js';
@@ -150,9 +150,12 @@ export class Brokers {
     return isAlive;
   }
 
+  /** Not by `node:timers/promises`, which a test's fake clock does not reach. */
   private async rest(millis: number): Promise<void> {
     const { signal } = this.closed;
-    await setTimeout(millis, undefined, { signal }).catch(() => undefined);
+    const rested = new AbortController();
+    if (!signal.aborted) await settlesWithin(once(signal, 'abort', rested), millis);
+    rested.abort();
     signal.throwIfAborted();
   }
 
