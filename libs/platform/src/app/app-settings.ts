@@ -34,8 +34,12 @@ export class AppSettings extends defineSettings(
     PORT === METRICS_PORT ? ['METRICS_PORT must differ from PORT, or be left unset'] : [],
 ) {}
 
-/** How long running jobs may go on at a shutdown. The rest is for connections, leases and hooks. */
-export function workersTimeMs(settings: AppSettings | undefined): number {
+/**
+ * How long running jobs may go on at a shutdown. The rest is for connections, leases and hooks. An
+ * app that makes itself has no `settings`, and only `wantedMs` can tell how long it has.
+ */
+export function workersTimeMs(settings: AppSettings | undefined, wantedMs?: number): number {
   const allMs = settings?.SHUTDOWN_TIMEOUT ?? toMillis(SHUTDOWN_TIMEOUT);
-  return allMs - Math.min(4000, allMs / 3);
+  const mostMs = allMs - Math.min(4000, allMs / 3);
+  return settings ? Math.min(wantedMs ?? mostMs, mostMs) : (wantedMs ?? mostMs);
 }

@@ -4,6 +4,7 @@ import { AppSettings, workersTimeMs } from '../app/app-settings.js';
 import { LibraryPool } from '../database/library-pool.js';
 import { Executor } from '../jobs/executor/executor.js';
 import { Handlers } from '../jobs/handlers.js';
+import { JobSettings } from '../jobs/job-settings.js';
 import { LapseWatch } from '../jobs/leases/lapse-watch.js';
 import { Backlog } from '../jobs/upkeep/backlog.js';
 import { Upkeep } from '../jobs/upkeep/upkeep.js';
@@ -39,6 +40,7 @@ export class Workers implements Lifecycle {
   constructor(
     @Inject(PUBLISHED_TOPICS) private readonly published: Topic[],
     private readonly settings: KafkaSettings,
+    private readonly jobSettings: JobSettings,
     private readonly identity: AppIdentity,
     private readonly metrics: Metrics,
     private readonly health: Health,
@@ -117,7 +119,8 @@ export class Workers implements Lifecycle {
   }
 
   private async stopInOrder(): Promise<void> {
-    const deadline = performance.now() + workersTimeMs(this.app);
+    const deadline =
+      performance.now() + workersTimeMs(this.app, this.jobSettings.JOB_HANDOVER_TIMEOUT);
     await this.topics.stop();
     // Jobs go on while the groups are left, so the rebalance is under way when the leases go.
     await Promise.all([...this.members.values()].map((member) => member.stop()));

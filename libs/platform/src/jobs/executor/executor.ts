@@ -142,15 +142,12 @@ export class Executor {
     this.parts?.leases.loop.wake();
   }
 
-  /** Hands the origins over, and lets running jobs go on for `graceMs` or `JOB_HANDOVER_TIMEOUT`. */
+  /** Hands the origins over, and lets running jobs go on for `graceMs`. */
   async stop(graceMs = 1000): Promise<void> {
     if (!this.parts) return;
     const { leases, scheduler, sweeper, leasePool, stalls } = this.parts;
     this.parts = undefined;
-    await Promise.all([
-      leases.stop(this.settings.JOB_HANDOVER_TIMEOUT ?? graceMs),
-      sweeper.loop.stop(),
-    ]);
+    await Promise.all([leases.stop(graceMs), sweeper.loop.stop()]);
     stalls.stop();
     await Promise.all([scheduler.stop(), leasePool.close()]);
   }
