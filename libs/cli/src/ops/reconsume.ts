@@ -3,7 +3,6 @@ import { Readable } from 'node:stream';
 import type { ReconsumeProgress, ReconsumeRequest } from '@app/platform/ops/api';
 import { CommandError } from '../workspace/command-error.js';
 import { NothingFound, Unreachable } from './exit-codes.js';
-import { Refused } from './http-api.js';
 import { OpsClient, type CommonOptions } from './ops-client.js';
 import { confirm, plural, printable, printJson } from './output.js';
 
@@ -52,7 +51,7 @@ export async function reconsume(
   // Naming a service, a topic and a time is deliberate enough for a script.
   await confirm(`${service} will ${action(subject)}. Go on?`, options.yes ?? !process.stdin.isTTY);
 
-  const last = await follow(await send(client, service, request));
+  const last = await follow(await client.send(`${service}/reconsume`, request));
   if (!last?.done && !last?.error) throw new Unreachable(`The connection broke. ${afterFailure}`);
   if (options.json) printJson(last);
   else console.log(describeResult(last));
@@ -64,28 +63,12 @@ async function count(
   service: string,
   request: ReconsumeRequest,
 ): Promise<ReconsumeProgress> {
-  const plan = await follow(await send(client, service, { ...request, dryRun: true }));
+  const plan = await follow(
+    await client.send(`${service}/reconsume`, { ...request, dryRun: true }),
+  );
   if (plan?.error) throw new CommandError(`${printable(plan.error)}. No job was made.`);
   if (!plan?.done) throw new Unreachable('The connection broke. No job was made.');
   return plan;
-}
-
-async function send(
-  client: OpsClient,
-  service: string,
-  request: ReconsumeRequest,
-): Promise<Response> {
-  try {
-    return await client.send(`${service}/reconsume`, request);
-  } catch (error) {
-    // An earlier release refuses the fields that it does not know.
-    if (!(error instanceof Refused && /Unrecognized key.*"(keys|headers)"/.test(error.message))) {
-      throw error;
-    }
-    throw new CommandError(
-      `${service} runs a release of Waybill that has no --key or --header. No job was made.`,
-    );
-  }
 }
 
 function describeResult({ read, matched, jobs }: ReconsumeProgress): string {
