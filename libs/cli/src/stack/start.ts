@@ -1,4 +1,4 @@
-import { watchFile } from 'node:fs';
+import { statSync, watchFile } from 'node:fs';
 import colors from 'picocolors';
 import { buildApps } from '../build/build.js';
 import { Watcher } from '../build/watcher.js';
@@ -22,6 +22,7 @@ export interface StartOptions extends Selection {
 }
 
 const OUT_DIRECTORY = 'dist';
+const CONFIGURATION = ['services.json', 'nest-cli.json', 'tsconfig.json'];
 
 /** `npm start` and `npm run dev`. Ends the process once everything it started has stopped. */
 export async function start(options: StartOptions): Promise<never> {
@@ -99,15 +100,21 @@ function followConfiguration(
 ): void {
   // A stack that has failed to start follows nothing.
   let turn = new Promise<void>((resolve) => void started.then(resolve, () => undefined));
-  for (const file of ['services.json', 'nest-cli.json', 'tsconfig.json']) {
+  const changeTimes = (): (number | undefined)[] =>
+    CONFIGURATION.map((file) => statSync(file, { throwIfNoEntry: false })?.ctimeMs);
+  let seen = changeTimes();
+  // A generator changes two of the files, and the first turn takes up both.
+  const follow = async (): Promise<void> => {
+    const before = seen;
+    seen = changeTimes();
+    const changed = CONFIGURATION.filter((_, index) => seen[index] !== before[index]);
+    if (changed.includes('services.json')) await supervisor.relist();
+    if (changed.length > 0) await watcher.watch([GATEWAY.name, ...stack.services]);
+  };
+  for (const file of CONFIGURATION) {
     // By polling, which also sees an editor replace the file.
     watchFile(file, { interval: 200 }, () => {
-      turn = turn
-        .then(async () => {
-          if (file === 'services.json') await supervisor.relist();
-          await watcher.watch([GATEWAY.name, ...stack.services]);
-        })
-        .catch((error: Error) => terminal.problem(error.message));
+      turn = turn.then(follow).catch((error: Error) => terminal.problem(error.message));
     });
   }
 }
