@@ -1,7 +1,7 @@
 import { CommandError } from '../workspace/command-error.js';
 import { sourceFolder } from '../workspace/services.js';
+import { findSources } from '../workspace/sources.js';
 import type { Changes } from './changes.js';
-import { findSource } from './controllers.js';
 import { checkName, pascalCase } from './names.js';
 import type { GeneratorOptions } from './options.js';
 import { addToConstant } from './source-edits.js';
@@ -15,7 +15,7 @@ export function generateEntity(changes: Changes, name: string, options: Generato
   if (RESERVED.has(name)) throw new CommandError(`"${name}" is reserved: TypeORM needs that name.`);
   const folder = sourceFolder(options.service);
   const table = name.replaceAll('-', '_');
-  const existing = findSource(folder, new RegExp(`@Entity\\(\\s*['"]${table}['"]`));
+  const [existing] = findSources(folder, new RegExp(`@Entity\\(\\s*['"]${table}['"]`));
   if (existing) throw new CommandError(`${existing} has the table "${table}" already.`);
 
   const Entity = pascalCase(name);

@@ -1,8 +1,9 @@
 import { CommandError } from '../workspace/command-error.js';
 import { CONTRACTS_INDEX, readContracts, type Contract } from '../workspace/contracts.js';
 import { sourceFolder } from '../workspace/services.js';
+import { findSources } from '../workspace/sources.js';
 import type { Changes } from './changes.js';
-import { addController, findSource } from './controllers.js';
+import { addController } from './controllers.js';
 import { topicNames } from './names.js';
 import type { GeneratorOptions } from './options.js';
 import { reexports } from './source-edits.js';
@@ -17,7 +18,7 @@ export async function generateHandler(
   const { name: topic, constant } = await findContract(name);
   const quoted = `['"]${topic.replaceAll('.', '\\.')}['"]`;
   const decorator = `^\\s*@(OnMessage(Batch)?\\(\\s*${constant}\\b|EventPattern\\(\\s*${quoted})`;
-  const existing = findSource(folder, new RegExp(decorator, 'm'));
+  const [existing] = findSources(folder, new RegExp(decorator, 'm'));
   if (existing) {
     throw new CommandError(
       `${existing} handles "${topic}" already, and a service has one handler a topic.`,

@@ -1,7 +1,8 @@
 import { CommandError } from '../workspace/command-error.js';
 import { sourceFolder } from '../workspace/services.js';
+import { findSources } from '../workspace/sources.js';
 import type { Changes } from './changes.js';
-import { addController, findSource } from './controllers.js';
+import { addController } from './controllers.js';
 import { checkName, constantName } from './names.js';
 import type { GeneratorOptions } from './options.js';
 import { addTemplates } from './templates.js';
@@ -13,7 +14,7 @@ export function generateJob(changes: Changes, name: string, { service }: Generat
   const type = `${service}.${name}`;
   const definition = `define(Recurring)?Job\\(\\s*['"]${service}\\.${name}['"]`;
   const declaration = `\\b(const|class) ${constant}(Handler)?\\b`;
-  const existing = findSource(folder, new RegExp(`${definition}|${declaration}`));
+  const [existing] = findSources(folder, new RegExp(`${definition}|${declaration}`));
   if (existing) {
     throw new CommandError(`${existing} has the job "${type}" or the name ${constant} already.`);
   }

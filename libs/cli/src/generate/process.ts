@@ -1,7 +1,8 @@
 import { CommandError } from '../workspace/command-error.js';
 import { sourceFolder } from '../workspace/services.js';
+import { findSources } from '../workspace/sources.js';
 import type { Changes } from './changes.js';
-import { addController, findSource } from './controllers.js';
+import { addController } from './controllers.js';
 import { checkName, constantName } from './names.js';
 import type { GeneratorOptions } from './options.js';
 import { addTemplates } from './templates.js';
@@ -23,7 +24,7 @@ export function generateProcess(
   }
   const definition = `defineProcess\\(\\s*['"]${name}['"]`;
   const declaration = `\\b(const|class) (${constant}(Steps)?|Confirm${constant})\\b`;
-  const existing = findSource(folder, new RegExp(`${definition}|${declaration}`));
+  const [existing] = findSources(folder, new RegExp(`${definition}|${declaration}`));
   if (existing) {
     throw new CommandError(
       `${existing} has the process "${name}" or the name ${constant} already.`,

@@ -1,11 +1,13 @@
 import { readFileSync } from 'node:fs';
 import { globSync } from 'tinyglobby';
 
-/** The TypeScript files of a service, without its tests. */
-export function sourcesOf(service: string): string[] {
-  return globSync(`apps/${service}/src/**/*.ts`, { ignore: '**/*.spec.ts' }).sort();
+/** The TypeScript files in a folder that hold a match, without the tests. */
+export function findSources(folder: string, pattern: RegExp): string[] {
+  return globSync(`${folder}/**/*.ts`, { ignore: '**/*.spec.ts' })
+    .sort()
+    .filter((path) => pattern.test(readFileSync(path, 'utf8')));
 }
 
 export function filesThatMayDeclare(service: string): string[] {
-  return sourcesOf(service).filter((path) => readFileSync(path, 'utf8').includes('ServiceModule'));
+  return findSources(`apps/${service}/src`, /ServiceModule/);
 }
