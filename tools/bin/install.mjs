@@ -18,8 +18,8 @@ if (major < 20 || (major === 20 && minor < 19)) {
 /** @returns {Record<string, { version?: string, integrity?: string, optional?: boolean }> | undefined} */
 function readPackages(lockFile) {
   const url = new URL(lockFile, root);
-  // Trimming drops a byte-order mark.
-  return existsSync(url) ? JSON.parse(readFileSync(url, 'utf8').trim()).packages : undefined;
+  if (!existsSync(url)) return undefined;
+  return JSON.parse(new TextDecoder().decode(readFileSync(url))).packages;
 }
 
 const wanted = readPackages('package-lock.json');

@@ -1,5 +1,12 @@
 // All that `waybill init` changes, and how it takes that back.
-import { existsSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import {
+  appendFileSync,
+  existsSync,
+  readdirSync,
+  readFileSync,
+  rmSync,
+  writeFileSync,
+} from 'node:fs';
 import { dirname, join, relative } from 'node:path';
 import { specOf, vendorFiles } from '../release/vendor.mjs';
 import { writeFiles } from '../shared/files.mjs';
@@ -18,7 +25,7 @@ export function addPackages(project, release, peers) {
   const vendor = vendorFiles(release, [LIBRARY, COMMAND]);
   const vendored = [...vendor.keys()];
   const path = join(root, 'package.json');
-  const original = readText(path);
+  const original = readFileSync(path, 'utf8');
   const writeManifest = (rangeOf) => {
     const others = Object.fromEntries(peers.map((peer) => [peer.name, rangeOf(peer)]));
     const additions = {
@@ -68,7 +75,7 @@ function stopAudits({ root, top }) {
   if (/^\s*audit\s*(=|$)/m.test(text)) {
     return [`${file} asks for audits, which send the names of Waybill's packages to the registry.`];
   }
-  writeFileSync(path, text + (/[^\n]$/.test(text) ? '\n' : '') + NO_AUDIT);
+  appendFileSync(path, (/[^\n]$/.test(text) ? '\n' : '') + NO_AUDIT);
   return [
     `Set audit=false in ${file}, so that an install does not send the names of Waybill's packages\n` +
       'to the registry. `npm audit` still works, and sends them.',

@@ -3,6 +3,7 @@ import { execFileSync } from 'node:child_process';
 import { existsSync, readFileSync } from 'node:fs';
 import { dirname, join, relative } from 'node:path';
 import { RECORD } from '../release/vendor.mjs';
+import { decode } from '../shared/files.mjs';
 import { Refusal } from '../shared/programs.mjs';
 
 /**
@@ -70,14 +71,13 @@ export function installedVersion(root, name) {
 
 /** @returns {string | undefined} */
 export function readText(path) {
-  return existsSync(path) ? readFileSync(path, 'utf8') : undefined;
+  return existsSync(path) ? decode(readFileSync(path)) : undefined;
 }
 
 function readJson(path) {
   const text = readText(path);
   try {
-    // Trimming drops a byte-order mark.
-    return text === undefined ? undefined : JSON.parse(text.trim());
+    return text === undefined ? undefined : JSON.parse(text);
   } catch (error) {
     throw new Refusal(`${path} is not valid JSON: ${error.message}`, { cause: error });
   }

@@ -31,9 +31,14 @@ export function writeFiles(root, files) {
   }
 }
 
+/** @returns {string} A file's content as text, which has no byte-order mark. */
+export function decode(content) {
+  return new TextDecoder().decode(Buffer.from(content));
+}
+
 /** @returns {string} */
 export function textOf(files, path) {
-  return String(files.get(path).content);
+  return decode(files.get(path).content);
 }
 
 /** @returns {boolean} Whether the path is one of the files, or a folder above one. */

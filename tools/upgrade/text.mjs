@@ -1,5 +1,6 @@
 // Text as editors save it: with a byte-order mark, CRLF, or comments in JSON.
 import { isUtf8 } from 'node:buffer';
+import { decode } from '../shared/files.mjs';
 import { Refusal } from '../shared/programs.mjs';
 
 /** Strings are matched too, so that nothing inside one is taken for a comment. */
@@ -12,9 +13,7 @@ export function isText(content) {
 
 /** @returns {string} With no byte-order mark and no CRLF. */
 export function plain(content) {
-  return String(content)
-    .replace(/^\uFEFF/, '')
-    .replaceAll('\r\n', '\n');
+  return decode(content).replaceAll('\r\n', '\n');
 }
 
 /** @returns {boolean} Whether two contents differ in nothing but how an editor saved them. */

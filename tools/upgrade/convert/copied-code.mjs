@@ -65,6 +65,7 @@ function toolsThatGo(project, base, tracked) {
 /** Prettier padded the tables after the base was recorded. */
 export function isSamePage(path, ...contents) {
   const unpadded = (it) =>
+    it &&
     plain(it)
       .replaceAll(/^\|.*/gm, (row) => row.replaceAll(/([ -])\1+/g, '$1'))
       .trimEnd();
