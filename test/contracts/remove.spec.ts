@@ -133,6 +133,22 @@ test('a service goes, and the check passes once a commit says that this is meant
   expect(await waybill('contracts check --against HEAD~')).toMatch(/^Accepted by a commit/);
 });
 
+test('files that were saved with a byte-order mark are read, and keep it', async () => {
+  onTestFinished(reset);
+  const files = ['package.json', 'services.json', 'tsconfig.json', 'nest-cli.json'];
+  for (const path of files) await edit(path, /^/, '\uFEFF');
+  await write({ '.env': '\uFEFFSTOCK_URL=http://127.0.0.1:1\nLOG_LEVEL=warn\n' });
+
+  await waybill('generate library money');
+  await waybill('build');
+  await waybill('schema --check');
+  await waybill('remove service stock');
+
+  await waybill('sync --check');
+  expect(await read('.env')).toBe('\uFEFFLOG_LEVEL=warn\n');
+  for (const path of files) expect(await read(path)).toMatch(/^\uFEFF\{/);
+});
+
 test('the last service goes too, broken as it is, and what Git lacks is set aside', async () => {
   await edit('apps/stock/src/app.module.ts', /$/, 'not yet written');
   const [, place] = /set aside in (.*)\./.exec(await waybill('remove service stock'));

@@ -91,6 +91,16 @@ test.each([
   expect(text.startsWith(head.trimEnd() || head)).toBe(true);
 });
 
+test('a .env that was saved on Windows gains the new variable beside one that code reads', async () => {
+  onTestFinished(reset);
+  await write({
+    '.env': '\uFEFFORDERS_URL=a\r\nOLD_ORDERS_URL=b\r\n',
+    'apps/orders/src/url.ts': 'export const url = process.env.ORDERS_URL;\n',
+  });
+  await waybill('rename service orders sales');
+  expect(await read('.env')).toBe('\uFEFFORDERS_URL=a\r\nSALES_URL=a\r\nOLD_ORDERS_URL=b\r\n');
+});
+
 test('a name that only running code could tell is refused', async () => {
   onTestFinished(reset);
   await edit(MODULE, "'orders'", 'process.env.NAME!');

@@ -39,6 +39,7 @@ async function start(...args: string[]) {
 beforeAll(async () => {
   root = await copyWorkspace(env.WAYBILL_DATA_DIR);
   await writeFile(join(root, '.env'), '\uFEFFexport GREETING="good day"\r\n');
+  await writeFile(join(root, 'package.json'), `\uFEFF${await readFile('package.json', 'utf8')}`);
 });
 
 afterAll(async () => {

@@ -5,8 +5,8 @@ import { join, relative, resolve } from 'node:path';
 import { rspack, type Compilation, type RspackPluginFunction } from '@rspack/core';
 import { globSync } from 'tinyglobby';
 import { CommandError } from '../workspace/command-error.js';
-import { readIfPresent } from '../workspace/files.js';
 import { NEST_CLI, parseNestCli, type Asset } from '../workspace/nest-cli.js';
+import { readIfPresent } from '../workspace/text.js';
 
 interface Rule {
   sourceRoot: string;

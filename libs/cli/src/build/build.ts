@@ -1,4 +1,3 @@
-import { readFileSync } from 'node:fs';
 import { promisify } from 'node:util';
 import { rspack, type MultiCompiler, type MultiStats } from '@rspack/core';
 import colors from 'picocolors';
@@ -23,12 +22,6 @@ export async function buildApps(apps: string[], outDirectory: string): Promise<v
 }
 
 export function createCompiler(apps: string[], outDirectory: string): MultiCompiler {
-  // npm accepts one. Rspack does not, and says only that the file is not JSON.
-  if (readFileSync('package.json', 'utf8').startsWith('\uFEFF')) {
-    throw new CommandError(
-      'package.json starts with a byte-order mark, which the bundler cannot read. Save it as UTF-8 without one.',
-    );
-  }
   return rspack(apps.map((app) => serverBundle(app, outDirectory)));
 }
 

@@ -2,6 +2,7 @@ import { resolve } from 'node:path';
 import type { Configuration, RuleSetRule, SwcLoaderOptions } from '@rspack/core';
 import { builtModule } from '../workspace/package-file.js';
 import { assetsPlugin } from './assets.js';
+import { MANIFEST, manifestsPlugin } from './manifests.js';
 import { packageTest } from './packages.js';
 
 const RESOLVE: Configuration['resolve'] = {
@@ -39,6 +40,8 @@ export function serverBundle(app: string, outDirectory: string): Configuration {
       path: resolve(outDirectory, 'apps', app),
       filename: 'main.js',
       module: true,
+      // Otherwise Rspack takes it from package.json, which it then reads without the plugin.
+      uniqueName: app,
       devtoolModuleFilenameTemplate: '[absolute-resource-path]',
     },
     devtool: 'nosources-source-map',
@@ -53,7 +56,8 @@ export function serverBundle(app: string, outDirectory: string): Configuration {
       rules: [TYPESCRIPT],
     },
     optimization: { nodeEnv: false, emitOnErrors: false },
-    plugins: [assetsPlugin(app)],
+    experiments: { useInputFileSystem: [MANIFEST] },
+    plugins: [manifestsPlugin, assetsPlugin(app)],
   };
 }
 

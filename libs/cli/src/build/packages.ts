@@ -1,8 +1,8 @@
-import { readFileSync } from 'node:fs';
 import { isAbsolute } from 'node:path';
 import { ExternalModule, type Compilation } from '@rspack/core';
 import { parseConfig } from '../workspace/files.js';
 import { readManifest } from '../workspace/manifest.js';
+import { readText } from '../workspace/text.js';
 
 interface TsConfig {
   compilerOptions?: { paths?: object };
@@ -10,10 +10,7 @@ interface TsConfig {
 
 /** Tells an import of a package from one of the workspace's files, by path or by alias. */
 export function packageTest(): (request: string) => boolean {
-  const { compilerOptions } = parseConfig<TsConfig>(
-    'tsconfig.json',
-    readFileSync('tsconfig.json', 'utf8'),
-  );
+  const { compilerOptions } = parseConfig<TsConfig>('tsconfig.json', readText('tsconfig.json'));
   const aliases = Object.keys(compilerOptions?.paths ?? {}).filter((alias) => alias !== '*');
   const isAliased = (request: string): boolean =>
     aliases.some((alias) =>

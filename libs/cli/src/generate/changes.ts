@@ -1,10 +1,10 @@
 import { existsSync } from 'node:fs';
-import { mkdir, rename, rm, writeFile } from 'node:fs/promises';
+import { mkdir, rename, rm } from 'node:fs/promises';
 import { dirname } from 'node:path';
 import { createPatch } from 'diff';
 import { CommandError } from '../workspace/command-error.js';
-import { readIfPresent } from '../workspace/files.js';
 import { formatted } from '../workspace/formatted.js';
+import { readIfPresent, writeText } from '../workspace/text.js';
 
 export interface Change {
   path: string;
@@ -86,7 +86,7 @@ export class Changes {
     for (const path of this.removals) await rm(path, { recursive: true });
     for (const { path, after } of edits) {
       await mkdir(dirname(this.moved(path)), { recursive: true });
-      await writeFile(this.moved(path), after);
+      writeText(this.moved(path), after);
     }
   }
 

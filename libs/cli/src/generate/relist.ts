@@ -1,7 +1,7 @@
 import { derivedFiles } from '../sync/derived-files.js';
-import { readIfPresent } from '../workspace/files.js';
 import { NEST_CLI } from '../workspace/nest-cli.js';
 import { parseServices } from '../workspace/services.js';
+import { readIfPresent } from '../workspace/text.js';
 import { GENERATED_NOTICE, type Workspace } from '../workspace/workspace.js';
 import type { Changes } from './changes.js';
 
@@ -14,7 +14,7 @@ export function relist(
   edit: (entries: Entry[]) => Entry[],
   skip?: string,
 ): void {
-  const listed = JSON.parse(changes.read('services.json').trim()) as Record<string, Entry[1]>;
+  const listed = JSON.parse(changes.read('services.json')) as Record<string, Entry[1]>;
   // One line for each service, which Prettier then keeps.
   const lines = edit(Object.entries(listed)).map(([key, it]) => `"${key}": ${JSON.stringify(it)}`);
   const text = `{\n${lines.join(',\n')}}`;

@@ -1,6 +1,7 @@
-import { existsSync, readdirSync, readFileSync } from 'node:fs';
+import { existsSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { packageFile } from '../workspace/package-file.js';
+import { readText } from '../workspace/text.js';
 import type { Changes } from './changes.js';
 
 /** A folder here takes the place of the package's folder of the same name. */
@@ -36,7 +37,7 @@ export function fillTemplates(
         return value;
       });
     const path = `${target}/${fill(file.slice(0, -SUFFIX.length))}`;
-    files.set(path, fill(readFileSync(source, 'utf8')));
+    files.set(path, fill(readText(source)));
   }
   return files;
 }

@@ -14,7 +14,7 @@ export function cut(text: string, ranges: Node['range'][]): string {
     .reduce((rest, [start, end]) => {
       const [head, tail] = [rest.slice(0, start), rest.slice(end).replace(/^\s*,/, '')];
       const lineEnd = /^[ \t]*(\r?\n|$)/.exec(tail)?.[0];
-      if (lineEnd === undefined || !/(^\uFEFF?|\n)[ \t]*$/.test(head)) return head + tail;
+      if (lineEnd === undefined || !/(^|\n)[ \t]*$/.test(head)) return head + tail;
       return head.replace(/[ \t]*$/, '') + tail.slice(lineEnd.length);
     }, text);
 }

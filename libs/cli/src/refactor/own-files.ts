@@ -5,13 +5,14 @@ import { glob } from 'tinyglobby';
 import type { Changes } from '../generate/changes.js';
 import { derivedFiles } from '../sync/derived-files.js';
 import { formatted } from '../workspace/formatted.js';
+import { readText } from '../workspace/text.js';
 import { readWorkspace } from '../workspace/workspace.js';
 
 const NOT_OWN =
   /(^|\/)(node_modules|\.git|\.waybill|dist)\/|^(vendor\/|package-lock\.json$|services\.json$)/;
 const MAX_BYTES = 1_000_000;
 
-/** The text files that people write in this workspace, by path, with any byte-order mark. */
+/** The text files that people write in this workspace, by path. */
 export async function readOwnFiles(): Promise<Map<string, string>> {
   const git = await execa('git', ['ls-files', '-z', '-co', '--exclude-standard'], {
     reject: false,
@@ -28,7 +29,7 @@ export async function readOwnFiles(): Promise<Map<string, string>> {
     if (!path || NOT_OWN.test(path) || derived.has(path)) continue;
     const stats = lstatSync(path, { throwIfNoEntry: false });
     const bytes = stats?.isFile() && stats.size <= MAX_BYTES ? readFileSync(path) : undefined;
-    if (bytes && isUtf8(bytes) && !bytes.includes(0)) files.set(path, bytes.toString());
+    if (bytes && isUtf8(bytes) && !bytes.includes(0)) files.set(path, readText(path));
   }
   return files;
 }

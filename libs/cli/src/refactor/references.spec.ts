@@ -43,7 +43,7 @@ test("Compose's override follows, but its volumes do not", () => {
 });
 
 test("the gateway's variable stays beside the new one while other code reads it", () => {
-  const text = '\uFEFFORDERS_URL=a\r\nOLD_ORDERS_URL=b\r\n';
+  const text = 'ORDERS_URL=a\r\nOLD_ORDERS_URL=b\r\n';
   expect(renameVariable(text, renaming, false)).toBe(text.replace('ORDERS', 'ORDER_DESK'));
   expect(renameVariable(text, renaming, true)).toBe(
     text.replace('\r\n', '\r\nORDER_DESK_URL=a\r\n'),

@@ -44,7 +44,7 @@ export function renameVariable(text: string, { from, to }: Renaming, isRead: boo
   const [old, now] = [urlVariable(from), urlVariable(to)];
   if (!isRead) return text.replaceAll(new RegExp(`\\b${old}\\b`, 'g'), now);
   const end = text.includes('\r\n') ? '\r\n' : '\n';
-  const line = new RegExp(`^\uFEFF?((?:export )?)${old}(\\s*[=:].*)`, 'gm');
+  const line = new RegExp(`^((?:export )?)${old}(\\s*[=:].*)`, 'gm');
   return text.replaceAll(line, `$&${end}$1${now}$2`);
 }
 

@@ -92,7 +92,7 @@ function dropVariable(changes: Changes, files: Map<string, string>, name: string
   const isRead = (path: string, text: string): boolean =>
     new RegExp(`${isCode(path) ? '\\b' : '\\$\\{?'}${variable}\\b`).test(text);
   if ([...files].some(([path, text]) => isRead(path, text))) return;
-  const line = new RegExp(`(?<=^\uFEFF?)(export )?${variable}\\s*=.*\\r?\\n?`, 'gm');
+  const line = new RegExp(`^(export )?${variable}\\s*=.*\\r?\\n?`, 'gm');
   for (const [path, text] of files) {
     if (/^\.env(\.|$)/.test(path)) changes.set(path, text.replaceAll(line, ''), { isFinal: true });
   }

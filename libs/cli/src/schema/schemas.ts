@@ -4,9 +4,9 @@ import { dirname, join } from 'node:path';
 import { apiSchemaOf, compose } from '@app/gateway/compose';
 import pLimit from 'p-limit';
 import { CommandError } from '../workspace/command-error.js';
-import { readIfPresent } from '../workspace/files.js';
 import { runOnServices } from '../workspace/run-on-services.js';
 import { readServices, schemaPath } from '../workspace/services.js';
+import { readGenerated } from '../workspace/text.js';
 import { differOnlyInPaging, undescribed } from './descriptions.js';
 import { nonNullRootFields } from './root-fields.js';
 
@@ -23,7 +23,7 @@ export async function writeSchemas(names = serviceNames(), run = runOnServices):
 /** Throws unless the schema files match the code and compose. */
 export async function checkSchemas(): Promise<void> {
   const stale = (await findStale(serviceNames())).filter(
-    ({ name, schema }) => !differOnlyInPaging(schema, readSchema(schemaPath(name))),
+    ({ name, schema }) => !differOnlyInPaging(schema, readGenerated(schemaPath(name))),
   );
   if (stale.length > 0) {
     const paths = stale.map(({ name }) => schemaPath(name)).join(', ');
@@ -68,7 +68,7 @@ async function findStale(
 ): Promise<{ name: string; schema?: string }[]> {
   const stale = await pLimit(availableParallelism()).map(names, async (name) => {
     const schema = await schemaFromCode(name, run);
-    return schema === readSchema(schemaPath(name)) ? [] : [{ name, schema }];
+    return schema === readGenerated(schemaPath(name)) ? [] : [{ name, schema }];
   });
   return stale.flat();
 }
@@ -82,7 +82,7 @@ async function schemaFromCode(
   try {
     const module = `apps/${name}/src/app.module.ts`;
     await run(['schema/print-schema', module, output], `the schema of ${name}`);
-    return readSchema(output);
+    return readGenerated(output);
   } finally {
     await rm(folder, { recursive: true });
   }
@@ -90,7 +90,7 @@ async function schemaFromCode(
 
 function readSubgraphs(names = serviceNames()): { name: string; schema: string }[] {
   return names.flatMap((name) => {
-    const schema = readSchema(schemaPath(name));
+    const schema = readGenerated(schemaPath(name));
     return schema ? { name, schema } : [];
   });
 }
@@ -107,9 +107,4 @@ export function checkComposition(names = serviceNames()): void {
 
 function serviceNames(): string[] {
   return readServices().map(({ name }) => name);
-}
-
-/** Git may have checked the file out with Windows line ends. */
-function readSchema(path: string): string | undefined {
-  return readIfPresent(path)?.replaceAll('\r\n', '\n');
 }

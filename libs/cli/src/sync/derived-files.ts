@@ -6,9 +6,9 @@ import { COMPOSE_FILE } from '../stack/docker-engine.js';
 import { composeFile, KAFKA_ENV, KAFKA_ENV_FILE } from './compose-file.js';
 import { KUBERNETES_APPS, kubernetesFiles } from './kubernetes-files.js';
 import { CommandError } from '../workspace/command-error.js';
-import { readIfPresent } from '../workspace/files.js';
 import { formatted } from '../workspace/formatted.js';
 import { NEST_CLI } from '../workspace/nest-cli.js';
+import { readGenerated, readIfPresent } from '../workspace/text.js';
 import { GENERATED_NOTICE, readWorkspace, type Workspace } from '../workspace/workspace.js';
 
 /** The text of every file that follows from the list of services, by path. Touches no disk. */
@@ -25,15 +25,11 @@ export function derivedFiles(workspace: Workspace): Map<string, string> {
 /** Throws unless the files of the workspace at `root` are as `sync` writes them. */
 export function checkDerivedFiles(root = '.'): void {
   const stale = [...derivedFiles(readWorkspace(root))]
-    // Git may have checked a file out with Windows line ends.
-    .filter(([path, text]) => lines(readIfPresent(join(root, path))) !== lines(text))
+    // The text of nest-cli.json may be the file's own, with its line ends.
+    .filter(([path, text]) => readGenerated(join(root, path)) !== text.replaceAll('\r\n', '\n'))
     .map(([path]) => path);
   if (stale.length === 0) return;
   throw new CommandError(`Out of date: ${stale.join(', ')}. Run "npm run waybill -- sync".`);
-}
-
-function lines(text?: string): string | undefined {
-  return text?.replaceAll('\r\n', '\n');
 }
 
 /** Brings the files of the workspace at `root` up to date, and returns the paths that changed. */

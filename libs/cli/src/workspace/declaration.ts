@@ -1,5 +1,5 @@
-import { readFileSync } from 'node:fs';
 import { nodesOf, type Node } from './syntax.js';
+import { readText } from './text.js';
 
 export interface Option {
   /** Of the whole property. */
@@ -20,7 +20,7 @@ export interface Declaration {
 
 export function findDeclarations(paths: string[]): Declaration[] {
   return paths.flatMap((path) => {
-    const text = readFileSync(path, 'utf8');
+    const text = readText(path);
     const nodes = nodesOf(path, text);
     const codeOf = (node?: Node): string => (node ? text.slice(...node.range) : '');
     const textOf = (node?: Node): string | undefined =>

@@ -1,8 +1,8 @@
-// Compose reads the same file, so this follows its syntax. dotenv and Node's own parser do not:
-// they cut a value at any "#", and leave "$" alone.
-import { isUtf8 } from 'node:buffer';
-import { existsSync, readFileSync } from 'node:fs';
+// Compose reads the same file, so this follows its syntax. Node's parseEnv, dotenv with dotenv-expand
+// and dotenvx do not, and would silently change a password: they read a#b as "a", and none of them
+// reads a$$b as "a$b". The cases are in env-file.spec.ts.
 import { CommandError } from './command-error.js';
+import { readIfPresent } from './text.js';
 
 const NAME = String.raw`(?:export[ \t]+)?(?<name>[\w.-]+)[ \t]*`;
 const QUOTED = String.raw`[ \t]*(?:'(?<single>(?:\\[^]|[^'\\])*)'|"(?<double>(?:\\[^]|[^"\\])*)")`;
@@ -30,11 +30,7 @@ type Groups = Record<string, string | undefined>;
 
 /** Adds the file's variables to `env`, where a variable that is already set wins. */
 export async function loadEnvFile(file: string, env: NodeJS.ProcessEnv): Promise<void> {
-  if (!existsSync(file)) return;
-  const bytes = readFileSync(file);
-  if (!isUtf8(bytes)) throw new CommandError(`${file} is not UTF-8 text. Save it as UTF-8.`);
-  const text = new TextDecoder().decode(bytes).replaceAll(/\r\n?/g, '\n');
-
+  const text = (readIfPresent(file) ?? '').replaceAll(/\r\n?/g, '\n');
   const values: NodeJS.ProcessEnv = {};
   const entries = new RegExp(ENTRY, 'y');
   while (entries.lastIndex < text.length) {

@@ -1,18 +1,13 @@
-import { existsSync, readFileSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { parse, printParseErrorCode, type ParseError } from 'jsonc-parser';
 import { CommandError } from './command-error.js';
 import { importCycleHint, typeImportHint } from './import-hints.js';
 
-export function readIfPresent(path: string): string | undefined {
-  return existsSync(path) ? readFileSync(path, 'utf8') : undefined;
-}
-
 /** Reads JSON as TypeScript does, with comments and trailing commas. `path` names it in errors. */
 export function parseConfig<Config>(path: string, text: string): Config {
   const errors: ParseError[] = [];
-  const config = parse(text.trimStart(), errors, { allowTrailingComma: true }) as Config;
+  const config = parse(text, errors, { allowTrailingComma: true }) as Config;
   const [first] = errors;
   if (!first) return config;
   const line = text.slice(0, first.offset).split('\n').length;

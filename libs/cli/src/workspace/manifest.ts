@@ -1,6 +1,6 @@
-import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { parseConfig } from './files.js';
+import { readText } from './text.js';
 
 interface Manifest {
   name: string;
@@ -9,8 +9,8 @@ interface Manifest {
   devDependencies?: Record<string, string>;
 }
 
-/** The package.json in `root`. Like npm, this accepts a byte-order mark. */
+/** The package.json in `root`. */
 export function readManifest(root = '.'): Manifest {
   const path = join(root, 'package.json');
-  return parseConfig<Manifest>(path, readFileSync(path, 'utf8'));
+  return parseConfig<Manifest>(path, readText(path));
 }

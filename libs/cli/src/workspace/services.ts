@@ -1,8 +1,8 @@
-import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { visit } from 'jsonc-parser';
 import { z } from 'zod';
 import { CommandError } from './command-error.js';
+import { readText } from './text.js';
 
 export interface Service {
   name: string;
@@ -32,7 +32,7 @@ const ServicesFile = z.record(
 
 /** The services of the workspace at `root`, in the order of its services.json. */
 export function readServices(root = '.'): Service[] {
-  return parseServices(new TextDecoder().decode(readFileSync(join(root, 'services.json'))));
+  return parseServices(readText(join(root, 'services.json')));
 }
 
 /** The source folder of a service that services.json lists. */

@@ -1,9 +1,9 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { readIfPresent } from './files.js';
 import { readManifest } from './manifest.js';
 import { NEST_CLI } from './nest-cli.js';
 import { readServices, type Service } from './services.js';
+import { readIfPresent } from './text.js';
 
 /** All that the Compose, Kubernetes and Nest files depend on. */
 export interface Workspace {
