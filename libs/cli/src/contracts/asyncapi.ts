@@ -28,7 +28,7 @@ const OUTBOX_HEADERS = {
 
 /** `waybill contracts export`. */
 export async function exportContracts(path: string): Promise<void> {
-  const { name, version = '0.0.0' } = readManifest();
+  const { name = 'workspace', version = '0.0.0' } = readManifest();
   const document = toAsyncApi(await readCatalog(), { title: name, version });
   const content = /\.json$/i.test(path)
     ? `${JSON.stringify(document, null, 2)}\n`

@@ -42,6 +42,13 @@ it('removes the manifest of a service that is gone, but no file that a person wr
   expect(await writeDerivedFiles(root)).toEqual([]);
 });
 
+it.each(['{}', '{ "name": "магазин" }'])('asks for a name if package.json is %s', async (text) => {
+  const root = await mkdtemp(join(tmpdir(), 'waybill-test-'));
+  onTestFinished(() => rm(root, { recursive: true }));
+  await writeFile(join(root, 'package.json'), text);
+  expect(() => readWorkspace(root)).toThrow('package.json needs a "name"');
+});
+
 it("keeps the user's options and libraries in nest-cli.json, and drops a service that is gone", () => {
   const assets = ['templates'];
   const money = { type: 'library', root: 'libs/money' };

@@ -3,7 +3,7 @@ import { parseConfig } from './files.js';
 import { readText } from './text.js';
 
 interface Manifest {
-  name: string;
+  name?: string;
   version?: string;
   dependencies?: Record<string, string>;
   devDependencies?: Record<string, string>;

@@ -1,5 +1,6 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
+import { CommandError } from './command-error.js';
 import { readManifest } from './manifest.js';
 import { NEST_CLI } from './nest-cli.js';
 import { readServices, type Service } from './services.js';
@@ -20,9 +21,16 @@ export const SIMULATOR = 'apps/simulator/src/main.ts';
 export const GENERATED_NOTICE = '# Written from services.json by `npm run waybill -- sync`.';
 
 export function readWorkspace(root = '.'): Workspace {
-  const { name } = readManifest(root);
+  const words = readManifest(root)
+    .name?.toLowerCase()
+    .match(/[a-z0-9]+/g);
+  if (!words) {
+    throw new CommandError(
+      'package.json needs a "name" with Latin letters or digits, to name the images after.',
+    );
+  }
   return {
-    name: (name.toLowerCase().match(/[a-z0-9]+/g) ?? []).join('-'),
+    name: words.join('-'),
     services: readServices(root),
     hasSimulator: existsSync(join(root, SIMULATOR)),
     nestCli: readIfPresent(join(root, NEST_CLI)),
