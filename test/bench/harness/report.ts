@@ -6,6 +6,7 @@ import { KAFKA_VERSION } from '../../../libs/cli/src/stack/kafka-jars.js';
 import { NODE } from './contestant.js';
 import type { Lab } from './lab.js';
 import { format, spread, type Result } from './race.js';
+import { PEERS } from './set-up.js';
 
 const loadAtStart = loadavg()[0]!;
 
@@ -28,9 +29,7 @@ export async function describeSetting(lab: Lab) {
       `Kafka ${process.env.KAFKA_BROKERS ? 'at KAFKA_BROKERS' : KAFKA_VERSION}`,
     [
       ...['@nestjs/core', 'typeorm', 'kafkajs'].map(version('node_modules')),
-      ...['graphile-worker', 'pg-boss', '@restatedev/restate-server'].map(
-        version('test/bench/node_modules'),
-      ),
+      ...PEERS.map(version('test/bench/node_modules')),
     ].join(', '),
     `Scale ${scale}, rounds ${rounds}${profile ? ', slowed by the profiler' : ''}`,
   ].join('\n');

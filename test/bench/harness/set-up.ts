@@ -10,15 +10,15 @@ import { bundle } from '../../support/bundle.js';
 import { NODE } from './contestant.js';
 import type { Servers } from './lab.js';
 
+export const PEERS = ['graphile-worker', 'pg-boss', '@restatedev/restate-server'];
+
 const HERE = resolve('test/bench');
 
 /** Installs the peers and their Node, unless they are there in the locked versions. */
 export async function installPeers() {
   const versions = async (file: string) => {
     const { packages } = JSON.parse(await readFile(join(HERE, file), 'utf8'));
-    return ['graphile-worker', 'pg-boss', '@restatedev/restate-server', 'node']
-      .map((name) => packages[`node_modules/${name}`]?.version)
-      .join();
+    return [...PEERS, 'node'].map((name) => packages[`node_modules/${name}`]?.version).join();
   };
   const installed = await versions('node_modules/.package-lock.json').catch(() => undefined);
   if (existsSync(NODE) && installed === (await versions('package-lock.json'))) return;

@@ -11,7 +11,7 @@ import { request, throwIfFailed, type Request } from './requests.js';
 /** How long a broker has to answer, connecting included, beyond any wait that a quota imposes. */
 export const ANSWER_MS = 10_000;
 /** The same for one that is seen to be alive, as in Java. Event Hubs throttles by answering late. */
-export const LATE_ANSWER_MS = 30_000;
+const LATE_ANSWER_MS = 30_000;
 /** A broker that is cut off from its cluster goes on naming the old leaders, so they take turns. */
 const TURN_MS = 60_000;
 
