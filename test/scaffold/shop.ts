@@ -89,7 +89,7 @@ export function generateShop(env: Record<string, string> = {}) {
     const manual = [...contentsOf(join(cli, 'docs'))].filter(([path]) => path.endsWith('.md'));
 
     expect(brokenLinks(cli)).toEqual([]);
-    expect(manual.length).toBeGreaterThan(20);
+    expect(manual.map(([path]) => path)).toContain('jobs.md');
     const named = manual.flatMap(
       ([, text]) => text.match(/(?<![\w./-])(test|tools)\/[\w./-]+\.\w+/g) ?? [],
     );

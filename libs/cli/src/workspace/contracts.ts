@@ -17,6 +17,6 @@ export async function readContracts(): Promise<Contract[]> {
   );
 }
 
-function isTopic(value: unknown): value is Topic {
+export function isTopic(value: unknown): value is Topic {
   return typeof value === 'object' && value !== null && 'partitions' in value && 'codec' in value;
 }
