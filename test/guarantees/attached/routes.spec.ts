@@ -71,7 +71,7 @@ test('its guards, filters, prefix, versions and parsers reach its own routes onl
   expect(await text('/health/live')).toBe('{"status":"ok"}');
   expect(await text('/metrics')).toContain('waybill_');
   expect((await ask('/api/health/live')).status).toBe(418);
-  expect(await text('/ops/search', { ...ops, json: { limit: 1, error: 'x'.repeat(99) } })).toBe(
+  expect(await text('/ops/search', { ...ops, json: { limit: 1, type: 'x'.repeat(99) } })).toBe(
     '[]',
   );
   expect((await ask('/ops/status')).status).toBe(401);

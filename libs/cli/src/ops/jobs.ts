@@ -16,7 +16,7 @@ import {
 export interface ShowOptions extends CommonOptions {
   service?: string;
 }
-export type ListOptions = ShowOptions & Omit<api.JobFilter, 'error'>;
+export type ListOptions = ShowOptions & api.JobFilter;
 export type ActOptions = ShowOptions & { sameError?: boolean; yes?: boolean };
 
 type Found<Job> = Job & { service: string };

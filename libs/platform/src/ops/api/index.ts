@@ -50,8 +50,6 @@ export interface JobFilter {
   state?: JobState;
   type?: string;
   group?: string;
-  /** The whole error, exactly. */
-  error?: string;
   limit: number;
 }
 

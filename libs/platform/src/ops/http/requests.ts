@@ -36,7 +36,6 @@ export const Requests = {
     state: z.enum(['waiting', 'delayed', 'retrying', 'blocked', 'dead']).optional(),
     type: text.optional(),
     group: group.optional(),
-    error: text.optional(),
     limit: z.int().min(1).max(MAX_JOBS_LISTED),
   }),
   failurePage: z.strictObject({

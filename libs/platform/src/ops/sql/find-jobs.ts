@@ -24,19 +24,18 @@ export function listLongJobs(pool: OpsPool, limit: number): Promise<JobSummary[]
 
 /** Without a state in the filter, the failed jobs come first. */
 export function listJobs(pool: OpsPool, filter: JobFilter): Promise<JobSummary[]> {
-  const { group, type, error, limit } = filter;
+  const { group, type, limit } = filter;
   const states = filter.state ? [filter.state] : (Object.keys(BY_STATE) as JobState[]);
   const parts = states.map(
     (state, index) => `(
       SELECT ${SUMMARY} FROM (${BY_STATE[state].view}) AS job
-      WHERE ${IN_ANY_OR_GROUP} AND state = $${6 + index}
-        AND ($3::text IS NULL OR type = $3) AND ($4::text IS NULL OR error = $4)
-      ORDER BY ${BY_STATE[state].order} LIMIT $5
+      WHERE ${IN_ANY_OR_GROUP} AND state = $${5 + index} AND ($3::text IS NULL OR type = $3)
+      ORDER BY ${BY_STATE[state].order} LIMIT $4
     )`,
   );
   // One statement, so that a job which changes its state meanwhile is listed once.
-  const text = `SELECT * FROM (${parts.join(' UNION ALL ')}) AS found LIMIT $5`;
-  return pool.run<JobSummary>({ text }, [...groupValues(group), type, error, limit, ...states]);
+  const text = `SELECT * FROM (${parts.join(' UNION ALL ')}) AS found LIMIT $4`;
+  return pool.run<JobSummary>({ text }, [...groupValues(group), type, limit, ...states]);
 }
 
 /** `group` only makes it quicker. */
