@@ -72,7 +72,7 @@ function Row(props: { entry: TimelineEntry; address: Address; withKey: boolean }
         {entry.outcome === 'delayed' && `${dayOf(at)} `}
         {clockOf(at)}
       </time>
-      <span class="who">
+      <span>
         <Swatch colour={colourOf(service)} />
         {service}
       </span>
