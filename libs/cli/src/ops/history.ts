@@ -23,9 +23,10 @@ export async function history(key: string | undefined, options: HistoryOptions):
       "Give a key or a job's id, or else a correlation id with --correlation.",
     );
   }
-  const services = new Services(await OpsClient.connect(options));
+  const client = await OpsClient.connect(options);
+  const services = new Services(client);
   const by: EntryRequest['by'] = key === undefined ? ['correlation'] : ['group', 'id'];
-  const pages = await services.each((service) => readAll(services, service, { text, by, limit }));
+  const pages = await services.each((service) => readAll(client, service, { text, by, limit }));
   const { entries: all, older } = joinPages(pages);
   const entries = await withKnownCauses(services, all.slice(-limit));
 
@@ -47,11 +48,7 @@ export async function history(key: string | undefined, options: HistoryOptions):
 class Services {
   readonly missed = new Map<string, CommandError>();
 
-  constructor(private readonly client: OpsClient) {}
-
-  post<T>(path: string, body: object): Promise<T> {
-    return this.client.search(path, body);
-  }
+  constructor(readonly client: OpsClient) {}
 
   async each<T>(ask: (service: string) => Promise<T>): Promise<[string, T][]> {
     const asking = this.client.services().map(async (service): Promise<[string, T][]> => {
@@ -77,12 +74,12 @@ class Services {
 
 /** A service's newest `limit` entries, as one page. */
 async function readAll(
-  services: Services,
+  client: OpsClient,
   service: string,
   request: EntryRequest,
 ): Promise<EntryPage> {
   const read = (more: Partial<EntryRequest> = {}): Promise<EntryPage> =>
-    services.post(`${service}/history`, {
+    client.search(`${service}/history`, {
       ...request,
       limit: Math.min(PAGE, request.limit),
       ...more,
@@ -105,7 +102,7 @@ async function withKnownCauses(
   for (const left = [...causes]; left.length > 0;) {
     const ids = left.splice(0, IDS_AT_ONCE);
     const found = await services.each((it) =>
-      services.post<Entry[]>(`${it}/history/links`, { ids }),
+      services.client.search<Entry[]>(`${it}/history/links`, { ids }),
     );
     for (const { id } of found.flatMap(([, links]) => links)) known.add(id);
   }
