@@ -1,4 +1,4 @@
-// The one place where a user's file becomes text, so that no other code meets a byte-order mark.
+// Turns a user's file into text, so that no code that parses or edits it meets a byte-order mark.
 import { isUtf8 } from 'node:buffer';
 import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { CommandError } from './command-error.js';
