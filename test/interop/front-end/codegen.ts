@@ -7,7 +7,7 @@ const config: CodegenConfig = {
   generates: {
     'src/gql/': {
       preset: 'client',
-      config: { scalars: { DateTime: 'string' }, strictScalars: true },
+      config: { scalars: { DateTime: 'string' }, strictScalars: true, useTypeImports: true },
     },
   },
 };
