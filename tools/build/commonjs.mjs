@@ -42,6 +42,8 @@ async function bundle(folder, names, copies) {
     target: 'node20',
     entry: Object.fromEntries(names.map((name) => [name, name])),
     output: { path: copies, library: { type: 'commonjs2' } },
+    // Comments name each module's path, and its real one would differ from machine to machine.
+    resolve: { symlinks: false },
     optimization: { minimize: false },
     devtool: false,
   });
