@@ -50,7 +50,10 @@ export async function backfill(
 
   const report = await followOwner(service, read);
   if (report.state !== 'finished') throw new CommandError(stopped(report));
-  say(`${service} has published ${plural(report.done, 'row')} of ${report.entity} to ${topic}.`);
+  // Not "published": the owner may leave rows out.
+  say(
+    `${service} has gone through ${plural(report.done, 'row')} of ${report.entity} for ${topic}.`,
+  );
   const consumers = await followConsumers(client, { topic, since: report.startedAt ?? '' }, say);
   if (options.json) printJson({ ...report, consumers });
   const behind = consumers.filter(({ caughtUp }) => !caughtUp);

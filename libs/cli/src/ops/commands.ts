@@ -81,7 +81,11 @@ export function registerOps(program: Command): void {
   command(program, 'backfill', "publish all of an owner's rows, and see each consumer catch up")
     .argument('<service>', "the topic's owner")
     .argument('<topic>')
-    .option('--rate <n>', 'the most rows a second (default: 2000)', wholeNumber(1, 1_000_000))
+    .option(
+      '--rate <n>',
+      "the most rows a second (default: the last run's, or 2000)",
+      wholeNumber(1, 1_000_000),
+    )
     .option('--restart', 'begin with the first row, and not where it was stopped')
     .addOption(
       new Option('--stop', 'stop it, and keep its place').conflicts([...starting, 'watch']),
