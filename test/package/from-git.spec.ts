@@ -32,6 +32,11 @@ it('has taken over the dependencies that npm installed to pack the template', ()
   expect(existsSync(join(cache, 'waybill', 'spare-node-modules'))).toBe(false);
 });
 
+it('has packages that do not name the folder in which they were built', async () => {
+  const copy = join(root, 'node_modules/@app/platform/dist/cjs/copies/jose.js');
+  expect(await readFile(copy, 'utf8')).not.toContain('git-clone');
+});
+
 it('takes a service from nest generate, whose API composes with the others', async () => {
   await $`node_modules/.bin/nest generate service order-desk`;
 
