@@ -18,11 +18,16 @@ async function startKeeper() {
   const table = {
     renew: async () => (postgres.isUp ? postgres.leases : Promise.reject(new Error('Down'))),
     acquire: vi.fn(async () => 0),
+    async release() {},
   };
   const holder = {
     assigned: () => new Set([1, 2]),
     onAcquired() {},
-    vacate: vi.fn(() => ({ ready: Promise.resolve(), ended: Promise.resolve() })),
+    vacate: vi.fn(() => ({
+      ready: Promise.resolve(),
+      ended: Promise.resolve(),
+      busyGroups: () => [],
+    })),
   };
   const standIn = { beat() {}, renewed() {}, holds: () => false };
   const settings = new JobSettings(new Environment({}));
@@ -87,6 +92,18 @@ test('when the clock steps ahead the others get time to renew, and health names 
   postgres.leases = [{ ...MINE, now: 2 * HOUR }];
   await vi.advanceTimersByTimeAsync(500);
   expect(keeper.clock.problem()).toBeUndefined();
+});
+
+test('an adopted origin gets a second of work before it goes to its assignee', async () => {
+  const { keeper, postgres, holder } = await startKeeper();
+
+  postgres.leases.push({ origin: 3, epoch: '3', mine: true, freeForMs: null, wanted: true });
+  await vi.advanceTimersByTimeAsync(1000);
+  const lease = keeper.get(3);
+  expect(lease).toBeDefined();
+
+  await vi.advanceTimersByTimeAsync(300);
+  expect(holder.vacate).toHaveBeenCalledExactlyOnceWith([lease], Infinity);
 });
 
 test('health is quiet during a handover, and says when the leases have run out', async () => {

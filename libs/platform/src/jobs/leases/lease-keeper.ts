@@ -14,6 +14,11 @@ const RENEW_MS = 300;
 const HANDOVER_POLL_MS = 100;
 const RETRY_MS = 100;
 const LAPSE_CHECK_MS = 1000;
+/**
+ * How long an adopted origin works before it goes to its assignee. It has stood still for seconds,
+ * and a handover that began before its jobs had started would add its own pause to that.
+ */
+const KEEP_ADOPTED_MS = 1000;
 /** How long an instance may take to get its first leases, before health speaks of it. */
 const PATIENCE_MS = 3000;
 /** The same for an origin that another must hand over. */
@@ -42,7 +47,7 @@ export class LeaseKeeper {
   readonly clock = new ClockWatch();
 
   private readonly logger = new Logger(LeaseKeeper.name);
-  private readonly held = new Map<number, Lease>();
+  private readonly held = new Map<number, Lease & { keepUntil: number }>();
   /** The epochs that the table last showed as this instance's, leaving or not, with their origins. */
   private confirmed = new Map<string, number>();
   /** The groups of its origins whose jobs still run under an earlier owner's lease. */
@@ -121,7 +126,8 @@ export class LeaseKeeper {
     if (this.stopping) return this.handovers.isEmpty ? RENEW_MS : HANDOVER_POLL_MS;
 
     const plan = planLeases(rows, assigned, performance.now() - this.lapsedAt);
-    this.giveUp(plan.giveUp.flatMap(({ origin }) => this.held.get(origin) ?? []));
+    const wanted = plan.giveUp.flatMap(({ origin }) => this.held.get(origin) ?? []);
+    this.giveUp(wanted.filter(({ keepUntil }) => keepUntil <= performance.now()));
     // What was acquired is taken up from the next reading, so a lost reply changes nothing.
     if (plan.acquire.length > 0 && (await this.table.acquire(plan.acquire)) > 0) return 0;
     if (plan.revoke.length > 0 && (await this.table.revoke(plan.revoke)) > 0) return 0;
@@ -159,7 +165,7 @@ export class LeaseKeeper {
     standIn.renewed(performance.now() - sentAt);
     this.awaitLapse(this.validUntil - performance.now());
     this.waits.read(origins, assigned, isAfterGap);
-    this.follow(rows);
+    this.follow(rows, assigned);
     // Nobody has taken what is still held, but its hints have been turned away.
     if (hadLapsed) this.holder.onAcquired();
     return rows;
@@ -184,7 +190,7 @@ export class LeaseKeeper {
   }
 
   /** Makes the leases in memory those in the table. */
-  private follow(rows: LeaseRow[]): void {
+  private follow(rows: LeaseRow[], assigned: ReadonlySet<number>): void {
     const epochs = new Set(rows.filter((row) => row.mine).map((row) => row.epoch));
     const known = [...this.handovers.leases(), ...this.held.values()];
     this.lose(known.filter((lease) => !epochs.has(lease.epoch)));
@@ -200,8 +206,9 @@ export class LeaseKeeper {
     for (const { origin, epoch, ...row } of mine) {
       const probation = row.probation || hasStalled;
       const lease = this.held.get(origin);
+      const keepUntil = assigned.has(origin) ? 0 : performance.now() + KEEP_ADOPTED_MS;
       if (lease) lease.probation = probation;
-      else this.held.set(origin, { origin, epoch, probation });
+      else this.held.set(origin, { origin, epoch, probation, keepUntil });
     }
     if ([...wereTaken].some((id) => !this.taken.has(id))) this.holder.onFreed();
     if (this.held.size === before) return;
