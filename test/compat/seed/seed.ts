@@ -109,6 +109,17 @@ async function seedEarlyPosition(lab: Lab, database: string) {
   return transportId;
 }
 
+/** An invalid message blocks its key, until an operator makes it a dead letter. */
+async function skipInvalid(lab: Lab, ledger: App) {
+  for (const group of ['message-invalid', ...REFUSED.map(({ key }) => key)]) {
+    await lab.waitFor(`${group} to be skipped`, async () => {
+      const [job] = await system.jobsOf(ledger, { group });
+      if (job?.state === 'blocked') await call(`${ledger.url}/ops/actions/skip`, { id: job.id });
+      return job?.state === 'dead';
+    });
+  }
+}
+
 /** Returns the dumps, and what a test needs to know of them. It stops the lab's broker. */
 export async function seed(lab: Lab, root: string) {
   const databases: Record<string, string> = {};
@@ -131,6 +142,7 @@ export async function seed(lab: Lab, root: string) {
   const placed = await place(WHILE_UP);
   const [finished, halfway] = await seedSample(lab, gateway);
   const unplanned = await seedEarlyPosition(lab, databases.eta!);
+  await skipInvalid(lab, ledger);
   await lab.waitFor('the jobs to fail', async () => {
     const jobs = (await system.jobsOf(ledger)).filter((it) => it.queue !== 'process:errand');
     const states = jobs.map(({ state }) => state);
